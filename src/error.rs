@@ -1,0 +1,97 @@
+//! The one error type of the crate, and the diagnostics that it carries for graphs.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// The result of any fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that can go wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A graph or one of its assets is wrong. There is at least one diagnostic.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))]
+    Graph(Vec<Diagnostic>),
+    /// An argument is wrong, or past a limit.
+    #[error("{0}")]
+    Input(String),
+    /// An input file cannot be read.
+    #[error("cannot read {}: {}", .0.display(), .1)]
+    Read(PathBuf, #[source] std::io::Error),
+    /// An output file cannot be written.
+    #[error("cannot write {}: {}", .0.display(), .1)]
+    Write(PathBuf, #[source] std::io::Error),
+    /// The GPU was asked for, and no adapter fits.
+    #[error("{0}")]
+    NoAdapter(String),
+    /// The job is valid, but this adapter cannot compute it rightly. The CPU can.
+    #[error("the adapter cannot run this job: {0}")]
+    Unsupported(String),
+    /// The device was lost or ran out of memory.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    /// Whether the fault lies in what the caller gave, not in the machine.
+    pub fn is_bad_input(&self) -> bool {
+        matches!(self, Self::Graph(_) | Self::Input(_) | Self::Read(..))
+    }
+}
+
+/// Returns an [`Error::Input`] with the given message unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $($message:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err($crate::error::Error::Input(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;
+
+/// An error or a warning, at a place in a graph file.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The graph's path, or the name that it was given.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column in characters, from 1.
+    pub column: usize,
+    /// The node, param, asset or function that holds the place.
+    pub node: Option<String>,
+    /// What is wrong, and what to do.
+    pub message: String,
+    /// The text around the place, and under it a line with a caret.
+    #[serde(skip)]
+    pub(crate) excerpt: String,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}: ", self.file, self.line, self.column)?;
+        if let Some(node) = &self.node {
+            write!(f, "in `{}`: ", node.escape_debug())?;
+        }
+        write!(f, "{}\n{}", self.message, self.excerpt)
+    }
+}
+
+/// The end of a message about an unknown name: the nearest known one, or else all of them if they are few.
+pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let unknown = unknown.to_lowercase();
+    let nearest = known
+        .iter()
+        .filter(|name| name.len().max(unknown.len()) <= 64)
+        .map(|name| (strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase()), name))
+        .min_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    match nearest {
+        Some((likeness, name)) if likeness >= 0.5 => format!("; did you mean `{}`?", name.escape_debug()),
+        _ if (1..=16).contains(&known.len()) => format!("; the choices are {}", known.join(", ")),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,122 @@
+//! Builds a graph from code.
+
+use super::{Graph, Loader};
+use crate::error::{Result, require};
+use toml::{Table, Value};
+
+/// Builds a graph from code. It writes the text of a graph file, so the two can say the same things.
+///
+/// ```
+/// let graph = landform::Graph::builder()
+///     .seed(7)
+///     .param("relief", &[60.0])
+///     .curve("profile", &[[-1.0, -0.2], [0.0, 0.0], [1.0, 1.0]])
+///     .node("hills", "fbm(p.xz, size = 256, octaves = 6)")
+///     .node("height", "relief * curve(profile, hills)")
+///     .build()?;
+/// assert!(graph.source().contains("[nodes]"));
+/// # Ok::<(), landform::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct GraphBuilder {
+    file: Table,
+    loader: Loader,
+    fault: Option<String>,
+}
+
+impl GraphBuilder {
+    /// Sets the seed.
+    pub fn seed(mut self, seed: i64) -> Self {
+        self.file.insert("seed".into(), seed.into());
+        self
+    }
+
+    /// Adds a param: one number, or a vector's 2 to 4.
+    pub fn param(self, name: &str, components: &[f64]) -> Self {
+        self.add("params", name, if let [float] = *components { float.into() } else { components.to_vec().into() })
+    }
+
+    /// Adds a node, as an expression.
+    pub fn node(self, name: &str, expression: &str) -> Self {
+        self.add("nodes", name, expression.into())
+    }
+
+    /// Adds a function, with its own nodes as names and expressions.
+    pub fn function(self, name: &str, inputs: &[&str], nodes: &[(&str, &str)], output: &str) -> Self {
+        let function =
+            [("inputs", inputs.to_vec().into()), ("nodes", table(nodes.iter().copied())), ("output", output.into())];
+        self.add("functions", name, table::<Value>(function))
+    }
+
+    /// Adds a smooth curve through some points.
+    pub fn curve(self, name: &str, points: &[[f64; 2]]) -> Self {
+        self.add("assets", name, table([("type", "curve".into()), ("points", pairs(points))]))
+    }
+
+    /// Adds lines of one width, each a list of x and z in metres.
+    pub fn lines(self, name: &str, lines: &[&[[f64; 2]]], width: f64) -> Self {
+        let points = Value::Array(lines.iter().map(|line| pairs(line)).collect());
+        self.add("assets", name, table([("type", "lines".into()), ("points", points), ("width", width.into())]))
+    }
+
+    /// Adds an image from rows of `width` values. The first pixel's centre lies at `origin`, in x and z.
+    pub fn image(self, name: &str, pixels: &[f32], width: u32, origin: [f64; 2], pixel_size: f64) -> Self {
+        let path = format!("{name}.r32");
+        let image = [
+            ("type", "image".into()),
+            ("path", path.as_str().into()),
+            ("width", width.into()),
+            ("origin", origin.to_vec().into()),
+            ("pixel_size", pixel_size.into()),
+        ];
+        let bytes: Vec<u8> = pixels.iter().flat_map(|pixel| pixel.to_le_bytes()).collect();
+        self.file(&path, bytes).add("assets", name, table::<Value>(image))
+    }
+
+    /// Adds any asset, as the inline table that a graph file would hold: `{ type = "image", path = "dem.tif" }`.
+    pub fn asset(mut self, name: &str, inline_table: &str) -> Self {
+        match inline_table.parse() {
+            Ok(asset) => self.add("assets", name, asset),
+            Err(error) => {
+                self.fault = Some(format!("the asset `{name}` is not an inline TOML table: {error}"));
+                self
+            }
+        }
+    }
+
+    /// Gives the bytes of the asset whose `path` is exactly this, in place of a file.
+    pub fn file(mut self, path: &str, bytes: impl Into<std::sync::Arc<[u8]>>) -> Self {
+        self.loader = self.loader.file(path, bytes);
+        self
+    }
+
+    /// Ties x = z = 0 to a longitude and latitude, on a grid such as "EPSG:32632" or a local one.
+    pub fn geo(self, origin: [f64; 2], crs: Option<&str>) -> Self {
+        let placed = self.add("geo", "origin", origin.to_vec().into());
+        crs.into_iter().fold(placed, |builder, crs| builder.add("geo", "crs", crs.into()))
+    }
+
+    /// Checks the graph and reads its assets.
+    pub fn build(self) -> Result<Graph> {
+        require!(self.fault.is_none(), "{}", self.fault.unwrap_or_default());
+        self.loader.parse("built graph", &self.file.to_string())
+    }
+
+    fn add(mut self, section: &str, name: &str, value: Value) -> Self {
+        if let Value::Table(entries) = self.file.entry(section).or_insert(Table::new().into())
+            && entries.insert(name.into(), value).is_some()
+        {
+            self.fault = Some(format!("`{name}` was added to the graph's {section} twice"));
+        }
+        self
+    }
+}
+
+fn table<'a, V: Into<Value>>(entries: impl IntoIterator<Item = (&'a str, V)>) -> Value {
+    Value::Table(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+}
+
+fn pairs(points: &[[f64; 2]]) -> Value {
+    Value::Array(points.iter().map(|point| point.to_vec().into()).collect())
+}

@@ -1,0 +1,15 @@
+//! Where samples lie: boxes of chunks, and the pixels of maps.
+//!
+//! A position is a whole index until the last moment, and then one product in f64. So it is the same number in every
+//! chunk or tile that holds it.
+
+mod map;
+mod region;
+
+pub use map::MapGrid;
+pub use region::{ChunkRange, Lattice, Region};
+
+/// The largest lattice index, and the largest coordinate in metres.
+pub const FARTHEST: f64 = (1u64 << 30) as f64;
+/// The most chunks or files in one job.
+pub const MOST_PIECES: u64 = 1 << 30;

@@ -1,0 +1,134 @@
+//! Boxes of chunks.
+
+use super::{FARTHEST, MOST_PIECES};
+use crate::error::{Result, require};
+use glam::{DVec3, IVec2, IVec3};
+
+/// A half-open box in metres, and how finely to mesh it. Every chunk that overlaps it is meshed whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    min: DVec3,
+    max: DVec3,
+    lattice: Lattice,
+}
+
+impl Region {
+    /// A box with voxels of 1 m, in chunks of 32 cells a side.
+    pub fn new(min: impl Into<DVec3>, max: impl Into<DVec3>) -> Self {
+        Self { min: min.into(), max: max.into(), lattice: Lattice { voxel: 1.0, cells: 32 } }
+    }
+
+    /// Sets the metres between samples. They lie on whole multiples of it.
+    pub fn voxel(mut self, metres: f64) -> Self {
+        self.lattice.voxel = metres;
+        self
+    }
+
+    /// Sets the cells along a chunk's side: 16, 32 or 64.
+    pub fn chunk_cells(mut self, cells: u32) -> Self {
+        self.lattice.cells = cells;
+        self
+    }
+
+    /// The number of chunks that overlap the box, or why it cannot be meshed.
+    pub fn chunk_count(&self) -> Result<u64> {
+        Ok(self.chunks()?.count())
+    }
+
+    /// The lattice indices of the first sample in the box, and of the first one past it.
+    pub(crate) fn samples(&self) -> Result<[IVec3; 2]> {
+        self.check()?;
+        Ok([self.min, self.max].map(|corner| snapped(corner / self.lattice.voxel).ceil().as_ivec3()))
+    }
+
+    pub(crate) fn chunks(&self) -> Result<ChunkRange> {
+        self.check()?;
+        let [min, max] = [self.min, self.max].map(|corner| snapped(corner / self.lattice.chunk_metres()));
+        let first = min.floor().as_ivec3();
+        let range = ChunkRange { lattice: self.lattice, first, end: max.ceil().as_ivec3().max(first + 1) };
+        require!(
+            (range.end - first).as_dvec3().element_product() <= MOST_PIECES as f64,
+            "the box is past the limit of 2^30 chunks in one job; make it smaller, or the voxel larger"
+        );
+        Ok(range)
+    }
+
+    fn check(&self) -> Result<()> {
+        let Self { min, max, lattice: Lattice { voxel, cells } } = *self;
+        require!((1e-9..=1e9).contains(&voxel), "the voxel size must be a positive number from 1e-9 to 1e9");
+        require!(matches!(cells, 16 | 32 | 64), "a chunk must have 16, 32 or 64 cells a side, not {cells}");
+        require!(min.cmplt(max).all(), "the box is empty: its min {min} must be below its max {max} on each axis");
+        require!(
+            min.abs().max(max.abs()).max_element() / voxel <= FARTHEST,
+            "the box is past the limit of 2^30 voxels from the origin"
+        );
+        Ok(())
+    }
+}
+
+/// A corner that was typed as a whole multiple counts as one, though 0.3 / 0.1 is not 3 in binary.
+fn snapped(quotient: DVec3) -> DVec3 {
+    quotient.map(|q| if (q - q.round()).abs() <= q.abs() * 1e-15 { q.round() } else { q })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lattice {
+    pub voxel: f64,
+    /// Along a chunk's side.
+    pub cells: u32,
+}
+
+impl Lattice {
+    pub fn chunk_metres(self) -> f64 {
+        f64::from(self.cells) * self.voxel
+    }
+
+    /// The coordinate that lies `offset` samples from a chunk's start.
+    pub fn coordinate(self, chunk: i32, offset: i32) -> f64 {
+        (i64::from(chunk) * i64::from(self.cells) + i64::from(offset)) as f64 * self.voxel
+    }
+
+    pub fn position(self, chunk: IVec3, offset: IVec3) -> DVec3 {
+        DVec3::from([0, 1, 2].map(|axis| self.coordinate(chunk[axis], offset[axis])))
+    }
+}
+
+/// The chunks from `first` up to but not including `end`. Their order is by z, then x, then y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ChunkRange {
+    pub lattice: Lattice,
+    pub first: IVec3,
+    pub end: IVec3,
+}
+
+impl ChunkRange {
+    pub fn count(&self) -> u64 {
+        (self.end - self.first).as_u64vec3().element_product()
+    }
+
+    pub fn height(&self) -> u64 {
+        (self.end.y - self.first.y) as u64
+    }
+
+    pub fn columns(&self) -> u64 {
+        self.count() / self.height()
+    }
+
+    /// The x and z of the column at a place in the order.
+    pub fn column(&self, place: u64) -> IVec2 {
+        let width = (self.end.x - self.first.x) as u64;
+        IVec2::new(self.first.x + (place % width) as i32, self.first.z + (place / width) as i32)
+    }
+
+    /// The chunk at a place in the order.
+    pub fn chunk(&self, place: u64) -> IVec3 {
+        let column = self.column(place / self.height());
+        IVec3::new(column.x, self.first.y + (place % self.height()) as i32, column.y)
+    }
+
+    /// How many chunks come before this one.
+    pub fn place(&self, chunk: IVec3) -> u64 {
+        let (from_first, size) = ((chunk - self.first).as_u64vec3(), (self.end - self.first).as_u64vec3());
+        (from_first.z * size.x + from_first.x) * size.y + from_first.y
+    }
+}

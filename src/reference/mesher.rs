@@ -1,0 +1,68 @@
+//! Surface nets, one lattice edge at a time.
+
+use super::Evaluator;
+use crate::grid::Lattice;
+use crate::mesh::{Indices, Mesh, OFFSET_STEPS, Vertex};
+use crate::program::Id;
+use glam::{DVec3, IVec3};
+use rustc_hash::FxHashMap;
+
+/// Meshes one chunk. The evaluator runs both `density` and `material`.
+pub fn mesh(evaluator: &mut Evaluator, density: Id, material: Option<Id>, lattice: Lattice, chunk: IVec3) -> Mesh {
+    let cells = lattice.cells as i32;
+    let sample = |at| {
+        let values = evaluator.run(lattice.position(chunk, at));
+        (values.value(density), material.map_or(0, |material| values.value(material) as u32))
+    };
+    let samples: Vec<(f64, u32)> = cube(-1, cells + 2).map(sample).collect();
+    let at = |point: IVec3| samples[(((point.y + 1) * (cells + 2) + point.z + 1) * (cells + 2) + point.x + 1) as usize];
+
+    let (mut vertices, mut indices, mut made) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for (point, axis) in cube(0, cells).flat_map(|point| (0..3).map(move |axis| (point, axis))) {
+        let starts_inside = at(point).0 < 0.0;
+        if starts_inside == (at(point + IVec3::AXES[axis]).0 < 0.0) {
+            continue;
+        }
+        let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
+        let [a, b, c, d] = [point, point - u, point - u - v, point - v].map(|cell| {
+            *made.entry(cell).or_insert_with(|| {
+                vertices.push(vertex(cell, &cube(0, 2).map(|step| (step, at(cell + step))).collect::<Vec<_>>()));
+                vertices.len() as u32 - 1
+            })
+        });
+        indices.extend(if starts_inside { [a, b, c, a, c, d] } else { [a, d, c, a, c, b] });
+    }
+    Mesh { indices: Indices::narrowest(&indices, vertices.len()), vertices }
+}
+
+/// x varies fastest, then z, then y.
+fn cube(first: i32, side: i32) -> impl Iterator<Item = IVec3> {
+    (0..side.pow(3)).map(move |i| IVec3::new(i % side, i / side / side, i / side % side) + first)
+}
+
+/// `corners` holds each corner's step from the cell, its density and its material.
+fn vertex(cell: IVec3, corners: &[(IVec3, (f64, u32))]) -> Vertex {
+    let edges = (0..3).flat_map(|axis| {
+        let pairs = corners.iter().flat_map(|from| corners.iter().map(move |to| (from, to)));
+        let along = pairs.filter(move |(from, to)| to.0 - from.0 == IVec3::AXES[axis]);
+        along.map(move |(from, to)| (from.0.as_dvec3(), DVec3::AXES[axis], from.1.0, to.1.0))
+    });
+    let edges: Vec<(DVec3, DVec3, f64, f64)> = edges.collect();
+    let crossed: Vec<_> = edges.iter().filter(|&&(_, _, from, to)| (from < 0.0) != (to < 0.0)).collect();
+    let sum: DVec3 = crossed.iter().map(|&&(start, along, from, to)| start + along * (from / (from - to))).sum();
+    let steps = f64::from(OFFSET_STEPS);
+    let offset = (sum / crossed.len() as f64 * steps).round() / steps;
+
+    let weight = |start: DVec3, along: DVec3| (1.0 - (offset - start).abs() * (1.0 - along)).element_product();
+    let gradient: DVec3 =
+        edges.iter().map(|&(start, along, from, to)| along * (to - from) * weight(start, along)).sum();
+    let (_, along, from, to) = *crossed[0];
+    let normal = gradient.try_normalize().unwrap_or(along * (to - from).signum());
+    let deepest =
+        corners.iter().fold(corners[0].1, |deepest, corner| if corner.1.0 < deepest.0 { corner.1 } else { deepest });
+    Vertex {
+        position: (cell.as_dvec3() + offset).as_vec3().into(),
+        normal: normal.as_vec3().into(),
+        material: deepest.1,
+    }
+}

@@ -1,0 +1,171 @@
+//! Vector arithmetic for the CPU kernels: the twin of `shaders/fast.wgsl` and `shaders/exact.wgsl`.
+//!
+//! Kernels are generic over [`Lanes`], and everything that they call is `#[inline(always)]`: a function that is not
+//! inlined loses the instruction set.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::Simd;
+pub use fearless_simd::prelude::*;
+
+/// Samples in a [`Packet`]: a tile of 4 by 4 columns, and the widest vector of any instruction set.
+pub const PACKET: usize = 16;
+pub const SIGN: u32 = 1 << 31;
+/// Exact mode flushes magnitudes below this to zero. It lies above the smallest normal number, so that it does not
+/// matter whether a device flushes before or after it rounds.
+pub const TINY: f32 = 2.0 * f32::MIN_POSITIVE;
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Packet(pub [f32; PACKET]);
+
+impl Packet {
+    #[inline(always)]
+    pub fn splat(value: f32) -> Self {
+        Self([value; PACKET])
+    }
+}
+
+pub type Floats<L> = <<L as Lanes>::Simd as Simd>::f32s;
+pub type Words<L> = <<L as Lanes>::Simd as Simd>::u32s;
+pub type Mask<L> = <<L as Lanes>::Simd as Simd>::mask32s;
+
+/// An instruction set, with default or exact arithmetic.
+#[derive(Clone, Copy)]
+pub struct Arithmetic<S, const EXACT: bool>(pub S);
+
+impl<S: Simd, const EXACT: bool> Lanes for Arithmetic<S, EXACT> {
+    type Simd = S;
+    const EXACT: bool = EXACT;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+}
+
+/// Runs an expression with `$lanes` bound to the [`Lanes`] of an instruction set and a mode.
+macro_rules! with_lanes {
+    ($level:expr, $exact:expr, $lanes:ident => $body:expr) => {
+        if $exact {
+            fearless_simd::dispatch!($level, simd => { let $lanes = $crate::simd::Arithmetic::<_, true>(simd); $body })
+        } else {
+            fearless_simd::dispatch!($level, simd => { let $lanes = $crate::simd::Arithmetic::<_, false>(simd); $body })
+        }
+    };
+}
+pub(crate) use with_lanes;
+
+pub trait Lanes: Copy {
+    type Simd: Simd;
+    const EXACT: bool;
+    /// Samples in one of the instruction set's vectors.
+    const WIDTH: usize = <Floats<Self> as SimdBase<Self::Simd>>::LEN;
+    /// Vectors in a packet.
+    const PARTS: usize = PACKET / Self::WIDTH;
+
+    fn simd(self) -> Self::Simd;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Floats<Self> {
+        Floats::<Self>::splat(self.simd(), value)
+    }
+
+    #[inline(always)]
+    fn word(self, value: u32) -> Words<Self> {
+        Words::<Self>::splat(self.simd(), value)
+    }
+
+    #[inline(always)]
+    fn load(self, packet: &Packet, part: usize) -> Floats<Self> {
+        Floats::<Self>::from_slice(self.simd(), &packet.0[part * Self::WIDTH..][..Self::WIDTH])
+    }
+
+    #[inline(always)]
+    fn store(self, value: Floats<Self>, packet: &mut Packet, part: usize) {
+        value.store_slice(&mut packet.0[part * Self::WIDTH..][..Self::WIDTH]);
+    }
+
+    /// `a * b + c`, fused where that is faster and allowed.
+    #[inline(always)]
+    fn mad(
+        self,
+        a: Floats<Self>,
+        b: impl SimdInto<Floats<Self>, Self::Simd>,
+        c: impl SimdInto<Floats<Self>, Self::Simd>,
+    ) -> Floats<Self> {
+        if Self::EXACT { a * b.simd_into(self.simd()) + c.simd_into(self.simd()) } else { a.mul_add(b, c) }
+    }
+
+    /// Saturates an overflow. Exact mode also turns tiny values and -0 into 0.
+    #[inline(always)]
+    fn settle(self, value: Floats<Self>) -> Floats<Self> {
+        let finite = value.min(f32::MAX).max(f32::MIN);
+        if Self::EXACT { value.abs().simd_lt(TINY).select(self.splat(0.0), finite) } else { finite }
+    }
+
+    /// `1 / value`, for values from 2^-60 to 2^60.
+    #[inline(always)]
+    fn reciprocal(self, value: Floats<Self>) -> Floats<Self> {
+        if !Self::EXACT {
+            return self.splat(1.0) / value;
+        }
+        let mut guess = self.of_bits(self.word(0x7ef3_11c7) - value.to_bits());
+        for _ in 0..3 {
+            guess *= self.splat(2.0) - value * guess;
+        }
+        guess
+    }
+
+    /// `1 / sqrt(value)`, for values from 2^-100 to 2^100.
+    #[inline(always)]
+    fn inverse_sqrt(self, value: Floats<Self>) -> Floats<Self> {
+        if !Self::EXACT {
+            return self.splat(1.0) / value.sqrt();
+        }
+        let mut guess = self.of_bits(self.word(0x5f37_5a86) - (value.to_bits() >> 1));
+        for _ in 0..3 {
+            guess *= self.splat(1.5) - value * 0.5 * guess * guess;
+        }
+        guess
+    }
+
+    #[inline(always)]
+    fn of_bits(self, bits: Words<Self>) -> Floats<Self> {
+        bits.bitcast()
+    }
+
+    /// A whole float within the range of an i32, as that integer's bits.
+    #[inline(always)]
+    fn integer(self, whole: Floats<Self>) -> Words<Self> {
+        whole.to_int::<<Self::Simd as Simd>::i32s>().bitcast()
+    }
+
+    /// The bits of an i32 as a float.
+    #[inline(always)]
+    fn float(self, word: Words<Self>) -> Floats<Self> {
+        self.signed(word).to_float()
+    }
+
+    #[inline(always)]
+    fn signed(self, word: Words<Self>) -> <Self::Simd as Simd>::i32s {
+        word.bitcast()
+    }
+
+    /// `value`, negated where the top bit of `sign` is set.
+    #[inline(always)]
+    fn flip(self, value: Floats<Self>, sign: Words<Self>) -> Floats<Self> {
+        self.of_bits(value.to_bits() ^ (sign & SIGN))
+    }
+}
+
+/// A value as exact mode would leave it. Everything that the host hands to a fast back end passes through here.
+pub fn settled(value: f64) -> f32 {
+    let narrow = (value as f32).clamp(f32::MIN, f32::MAX);
+    if narrow.abs() < TINY { 0.0 } else { narrow }
+}
+
+/// An f64 as a high and a low f32, whose sum keeps 48 of its bits.
+pub fn wide(value: f64) -> [f32; 2] {
+    let high = settled(value);
+    [high, if high.abs() == f32::MAX { 0.0 } else { settled(value - f64::from(high)) }]
+}
