@@ -1,10 +1,14 @@
 //! landform
 mod assets;
+mod constants;
+mod cpu;
 mod error;
+mod mesher;
 mod graph;
 mod grid;
 mod mesh;
 mod noise;
+mod plan;
 mod program;
 mod reference;
 mod simd;

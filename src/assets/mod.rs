@@ -20,7 +20,7 @@ pub use self::geojson::{LineReading, read_lines};
 pub use self::image::{Fill, Image, Placement};
 pub use self::lsystem::LSystem;
 pub use self::pyramid::Pyramid;
-pub use self::segments::{Branch, LEAF, Line, Lines, Segment, Segments};
+pub use self::segments::{Branch, Line, Lines, Segment, Segments};
 
 use std::sync::Arc;
 

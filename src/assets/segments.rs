@@ -1,13 +1,12 @@
 //! Line segments in a tree of boxes, which finds the nearest one without testing them all.
 
+use crate::constants::LEAF;
 use super::{Shared, Table};
 use crate::simd::{settled, wide};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 use std::sync::OnceLock;
 
-/// Segments in a leaf. A leaf with fewer repeats its last.
-pub const LEAF: usize = 4;
 const MOST_SEGMENTS: usize = 1 << 22;
 const FARTHEST: f64 = (1u64 << 30) as f64;
 /// An f32 offset along a piece of this length is good to a tenth of a millimetre.
@@ -89,6 +88,8 @@ pub struct Segments {
     pub ends: Vec<[DVec2; 2]>,
     pub rows: Shared<Table>,
     pub branches: Shared<Table>,
+    /// The length of the longest, which sets how finely offsets along them are rounded.
+    pub longest: f64,
 }
 
 impl Segments {
@@ -104,7 +105,8 @@ impl Segments {
             Segment { start: start.to_array().map(wide), along, inverse }
         };
         let rows: Vec<Segment> = ends.iter().map(row).collect();
-        Shared::new(Self { ends, rows: Table::of_rows(&rows), branches: Table::of_rows(&branches) })
+        let longest = ends.iter().map(|[start, end]| start.distance(*end)).fold(0.0, f64::max);
+        Shared::new(Self { ends, rows: Table::of_rows(&rows), branches: Table::of_rows(&branches), longest })
     }
 
     pub fn leaves(&self) -> usize {

@@ -1,12 +1,9 @@
 //! Meshes, as plain arrays.
 
+use crate::constants::MOST_SHORT_VERTICES;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
-/// A vertex's offset in its cell is a whole number of these parts, so two chunks that share it agree to the bit.
-pub const OFFSET_STEPS: f32 = 32_768.0;
-/// Meshes with up to this many vertices have 16-bit indices. It leaves out 65,535, which restarts a strip.
-pub const MOST_SHORT_VERTICES: usize = 65_535;
 
 /// One vertex, laid out as the GPU writes it: 28 bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

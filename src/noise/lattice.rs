@@ -1,15 +1,9 @@
 //! What every kernel shares: cells, their hashes, and the gradients that hashes choose.
 
+use crate::constants::{LONG_LEG, MIXERS, PRIMES, THIRD};
 use super::Octave;
 use crate::simd::*;
 
-/// An axis's hash is its cell times this, plus the octave's salt.
-pub const PRIMES: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_ae3d];
-pub const MIXERS: [u32; 3] = [0x2c1b_3c6d, 0x297a_2d39, 0x27d4_eb2f];
-/// Cuts the range of an i32 into thirds.
-pub const THIRD: i32 = i32::MAX / 3;
-/// The long leg of a 2D gradient whose short leg is 1, which puts eight of them 45° apart.
-pub const LONG_LEG: f32 = 1.0 + std::f32::consts::SQRT_2;
 
 /// A position on one axis, in cells.
 #[derive(Clone, Copy)]

@@ -13,6 +13,8 @@ pub mod simplex;
 pub use lattice::Split;
 pub use octave::{Octave, Octaves};
 
+use crate::constants;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Basis {
     Perlin2,
@@ -38,13 +40,12 @@ impl Basis {
         }
     }
 
-    /// Brings the largest value that any choice of gradients can give to just under 1.
     pub const fn scale(self) -> f32 {
         match self {
-            Self::Perlin2 => 0.579,
-            Self::Perlin3 => 0.964,
-            Self::Simplex2 => 3.087,
-            Self::Simplex3 => 31.25,
+            Self::Perlin2 => constants::PERLIN2_SCALE,
+            Self::Perlin3 => constants::PERLIN3_SCALE,
+            Self::Simplex2 => constants::SIMPLEX2_SCALE,
+            Self::Simplex3 => constants::SIMPLEX3_SCALE,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Curves, textures and lines, read plainly.
 
-use crate::assets::{Branch, Curve, LEAF, Segments};
+use crate::assets::{Branch, Curve, Segments};
+use crate::constants::LEAF;
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
 use glam::{DVec2, Vec2};

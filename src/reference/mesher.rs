@@ -2,7 +2,8 @@
 
 use super::Evaluator;
 use crate::grid::Lattice;
-use crate::mesh::{Indices, Mesh, OFFSET_STEPS, Vertex};
+use crate::mesh::{Indices, Mesh, Vertex};
+use crate::constants::OFFSET_STEPS;
 use crate::program::Id;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;

@@ -1,6 +1,6 @@
 //! Noise as `docs/noise.md` defines it. It shares its constants and seeds with the fast kernels, and no arithmetic.
 
-use crate::noise::lattice::{MIXERS, PRIMES, THIRD};
+use crate::constants::{MIXERS, PRIMES, THIRD};
 use crate::noise::{Basis, Fold, Fractal, Measure, Octave, Octaves};
 use glam::{DVec3, I64Vec3};
 

@@ -91,7 +91,7 @@ fn exp(a: Scalar) -> Scalar {
 }
 
 fn log(a: Scalar) -> Scalar {
-    a.greater(0.0).select(Scalar::special(Function::Log, &[a.max(f64::from(crate::simd::TINY))]), 0.0)
+    a.greater(0.0).select(Scalar::special(Function::Log, &[a.max(f64::from(crate::constants::TINY))]), 0.0)
 }
 
 pub fn sin(a: Scalar) -> Scalar {

@@ -1,18 +1,17 @@
-//! Vector arithmetic for the CPU kernels: the twin of `shaders/fast.wgsl` and `shaders/exact.wgsl`.
+//! Vector arithmetic for the CPU kernels. Its twins are `shaders/fast.wgsl` and `shaders/exact.wgsl`.
 //!
 //! Kernels are generic over [`Lanes`], and everything that they call is `#[inline(always)]`: a function that is not
 //! inlined loses the instruction set.
 
+pub mod floats;
+
+use crate::constants::{INVERSE_SQRT_GUESS, RECIPROCAL_GUESS, SIGN, TINY};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Simd;
 pub use fearless_simd::prelude::*;
 
 /// Samples in a [`Packet`]: a tile of 4 by 4 columns, and the widest vector of any instruction set.
 pub const PACKET: usize = 16;
-pub const SIGN: u32 = 1 << 31;
-/// Exact mode flushes magnitudes below this to zero. It lies above the smallest normal number, so that it does not
-/// matter whether a device flushes before or after it rounds.
-pub const TINY: f32 = 2.0 * f32::MIN_POSITIVE;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -43,15 +42,23 @@ impl<S: Simd, const EXACT: bool> Lanes for Arithmetic<S, EXACT> {
     }
 }
 
-/// Runs an expression with `$lanes` bound to the [`Lanes`] of an instruction set and a mode.
+/// The instruction set and the mode that kernels run with.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub level: fearless_simd::Level,
+    pub exact: bool,
+}
+
+/// Runs an expression with `$lanes` bound to the [`Lanes`] of a [`Target`].
 macro_rules! with_lanes {
-    ($level:expr, $exact:expr, $lanes:ident => $body:expr) => {
-        if $exact {
-            fearless_simd::dispatch!($level, simd => { let $lanes = $crate::simd::Arithmetic::<_, true>(simd); $body })
+    ($target:expr, $lanes:ident => $body:expr) => {{
+        let $crate::simd::Target { level, exact } = $target;
+        if exact {
+            fearless_simd::dispatch!(level, simd => { let $lanes = $crate::simd::Arithmetic::<_, true>(simd); $body })
         } else {
-            fearless_simd::dispatch!($level, simd => { let $lanes = $crate::simd::Arithmetic::<_, false>(simd); $body })
+            fearless_simd::dispatch!(level, simd => { let $lanes = $crate::simd::Arithmetic::<_, false>(simd); $body })
         }
-    };
+    }};
 }
 pub(crate) use with_lanes;
 
@@ -109,7 +116,7 @@ pub trait Lanes: Copy {
         if !Self::EXACT {
             return self.splat(1.0) / value;
         }
-        let mut guess = self.of_bits(self.word(0x7ef3_11c7) - value.to_bits());
+        let mut guess = self.of_bits(self.word(RECIPROCAL_GUESS) - value.to_bits());
         for _ in 0..3 {
             guess *= self.splat(2.0) - value * guess;
         }
@@ -122,7 +129,7 @@ pub trait Lanes: Copy {
         if !Self::EXACT {
             return self.splat(1.0) / value.sqrt();
         }
-        let mut guess = self.of_bits(self.word(0x5f37_5a86) - (value.to_bits() >> 1));
+        let mut guess = self.of_bits(self.word(INVERSE_SQRT_GUESS) - (value.to_bits() >> 1));
         for _ in 0..3 {
             guess *= self.splat(1.5) - value * 0.5 * guess * guess;
         }

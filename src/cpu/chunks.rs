@@ -1,0 +1,204 @@
+//! Evaluates a chunk only where its surface may be, and meshes it.
+//!
+//! A packet of values is one level of a 4 by 4 tile of columns. A lane of bounds is a whole block.
+
+use super::frame::BATCH;
+use super::{Machine, Stack, Surface};
+use crate::grid::Lattice;
+use crate::mesh::Chunk;
+use crate::mesher::{Blocks, Mesher};
+use crate::constants::BLOCK;
+use crate::plan::Stage;
+use crate::simd::{PACKET, wide};
+use glam::{IVec2, IVec3};
+
+/// The two savings that can be switched off, to measure them. Neither changes a bit of the result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortcuts {
+    /// Pass over what bounds prove to hold no surface.
+    pub skips: bool,
+    /// Share work between samples with the same x, y, z, or x and z.
+    pub hoists: bool,
+}
+
+/// One thread's room for making chunks.
+pub struct ChunkMaker {
+    values: Machine,
+    bounds: Machine,
+    mesher: Mesher,
+    lattice: Lattice,
+    blocks: Blocks,
+    shortcuts: Shortcuts,
+    roots: usize,
+    givens: usize,
+    /// The blocks to evaluate next.
+    open: Vec<usize>,
+    /// Samples evaluated so far.
+    pub samples: u64,
+}
+
+impl ChunkMaker {
+    pub fn new(surface: &Surface, lattice: Lattice, shortcuts: Shortcuts) -> Self {
+        let blocks = Blocks::new(lattice.cells);
+        // After the tiles' packets comes one for the whole column, and after the layers' those that hold them all.
+        let tiles = blocks.tiles().div_ceil(PACKET) + 1;
+        let layers = blocks.side + blocks.side.div_ceil(PACKET);
+        Self {
+            values: Machine::new(&surface.values, [blocks.side, blocks.samples(), blocks.side], blocks.tiles()),
+            bounds: Machine::new(&surface.blocks, [tiles, layers, tiles], tiles),
+            mesher: Mesher::new(blocks, surface.roots > 1, surface.values.target),
+            givens: surface.values.plan.schedule.outputs.len() - surface.roots,
+            roots: surface.roots,
+            open: Vec::new(),
+            samples: 0,
+            lattice,
+            blocks,
+            shortcuts,
+        }
+    }
+
+    /// The stack's chunks that have triangles.
+    pub fn make(&mut self, stack: &Stack) -> Vec<Chunk> {
+        self.evaluate_columns(stack.column);
+        self.bound_columns(stack.column);
+        stack.ys.iter().filter_map(|&y| self.make_chunk(stack.chunk(y))).collect()
+    }
+
+    fn make_chunk(&mut self, index: IVec3) -> Option<Chunk> {
+        let ys = self.coordinates(index.y);
+        self.mesher.clear();
+        if self.shortcuts.skips {
+            self.bound_blocks(&ys)?;
+        } else {
+            self.open.extend(0..self.blocks.count());
+        }
+        ys.iter().enumerate().for_each(|(level, &y)| self.values.set_coordinates(1, 0, level, [y; PACKET]));
+        self.values.run_along(Stage::Y, ys.len());
+        self.evaluate_blocks();
+        self.mesher.classify(&mut self.open);
+        self.evaluate_blocks();
+        Some(Chunk::new(self.lattice, index, self.mesher.emit()?))
+    }
+
+    fn coordinates(&self, chunk: i32) -> Vec<[f32; 2]> {
+        self.blocks.offsets().map(|offset| wide(self.lattice.coordinate(chunk, offset))).collect()
+    }
+
+    fn evaluate_columns(&mut self, column: IVec2) {
+        let (side, [xs, zs]) = (self.blocks.side, [column.x, column.y].map(|chunk| self.coordinates(chunk)));
+        for tile in 0..side {
+            self.values.set_coordinates(0, 0, tile, std::array::from_fn(|lane| xs[BLOCK * tile + lane % BLOCK]));
+            self.values.set_coordinates(2, 0, tile, std::array::from_fn(|lane| zs[BLOCK * tile + lane / BLOCK]));
+        }
+        self.values.run_along(Stage::X, side);
+        self.values.run_along(Stage::Z, side);
+        for first in (0..self.blocks.tiles()).step_by(BATCH) {
+            let tiles = first..self.blocks.tiles().min(first + BATCH);
+            self.values.sites.clear();
+            tiles.clone().for_each(|tile| self.values.sites.push([tile % side, 0, tile / side], tile));
+            self.values.run(Stage::Column);
+            for (given, tile) in (0..self.givens).flat_map(|given| tiles.clone().map(move |tile| (given, tile))) {
+                for (end, value) in extremes(&self.values.output(self.roots + given, tile - first).0).into_iter().enumerate() {
+                    self.bounds.input(Stage::Column, 2 * given + end, tile / PACKET).0[tile % PACKET] = value;
+                }
+            }
+        }
+    }
+
+    fn bound_columns(&mut self, column: IVec2) {
+        let (side, tiles) = (self.blocks.side, self.blocks.tiles());
+        let whole = tiles.div_ceil(PACKET);
+        for (axis, chunk, stride) in [(0, column.x, 1), (2, column.y, side)] {
+            let along = self.coordinates(chunk);
+            for end in 0..2 {
+                let tile_end = |tile: usize| along[tile / stride % side * BLOCK + end * (BLOCK - 1)];
+                for packet in 0..whole {
+                    self.bounds.set_coordinates(axis, end, packet, std::array::from_fn(|lane| tile_end(packet * PACKET + lane)));
+                }
+                self.bounds.set_coordinates(axis, end, whole, [along[end * (along.len() - 1)]; PACKET]);
+            }
+        }
+        for slot in 0..2 * self.givens {
+            let ends = (0..tiles).map(|tile| self.bounds.input(Stage::Column, slot, tile / PACKET).0[tile % PACKET]);
+            let extreme = ends.reduce(if slot % 2 == 0 { f32::min } else { f32::max }).unwrap_or_default();
+            self.bounds.input(Stage::Column, slot, whole).0 = [extreme; PACKET];
+        }
+        [Stage::X, Stage::Z, Stage::Column].into_iter().for_each(|stage| self.bounds.run_along(stage, whole + 1));
+    }
+
+    /// Bounds whole layers, and then the blocks of those that are left. Gives nothing if all is air, or all ground.
+    fn bound_blocks(&mut self, ys: &[[f32; 2]]) -> Option<()> {
+        let (side, tiles) = (self.blocks.side, self.blocks.tiles());
+        let (whole, layer_packets) = (tiles.div_ceil(PACKET), side.div_ceil(PACKET));
+        for end in 0..2 {
+            let layer_end = |layer: usize| ys[layer.min(side - 1) * BLOCK + end * (BLOCK - 1)];
+            (0..side).for_each(|layer| self.bounds.set_coordinates(1, end, layer, [layer_end(layer); PACKET]));
+            for packet in 0..layer_packets {
+                self.bounds.set_coordinates(1, end, side + packet, std::array::from_fn(|lane| layer_end(packet * PACKET + lane)));
+            }
+        }
+        self.bounds.run_along(Stage::Y, side + layer_packets);
+        self.bounds.sites.clear();
+        (0..layer_packets).for_each(|packet| self.bounds.sites.push([whole, side + packet, whole], whole));
+        self.bounds.run(Stage::Sample);
+        let layers: Vec<Option<bool>> = (0..side).map(|layer| self.proven_ground(layer)).collect();
+        if layers[0].is_some() && layers.iter().all(|&layer| layer == layers[0]) {
+            return None;
+        }
+        let mut open_layers = Vec::new();
+        for (layer, proven) in layers.into_iter().enumerate() {
+            match proven {
+                Some(is_ground) => self.mesher.fill(layer * tiles..(layer + 1) * tiles, is_ground),
+                None => open_layers.push(layer),
+            }
+        }
+        for layers in open_layers.chunks(BATCH / whole) {
+            self.bounds.sites.clear();
+            for &layer in layers {
+                (0..whole).for_each(|packet| self.bounds.sites.push([packet, layer, packet], packet));
+            }
+            self.bounds.run(Stage::Sample);
+            for (site, (layer, packet)) in layers.iter().flat_map(|layer| (0..whole).map(move |p| (layer, p))).enumerate() {
+                let [least, greatest] = [0, 1].map(|end| self.bounds.output(end, site).0);
+                for (lane, tile) in (packet * PACKET..tiles).take(PACKET).enumerate() {
+                    let block = layer * tiles + tile;
+                    self.mesher.fill(block..block + 1, greatest[lane] < 0.0);
+                    self.open.extend((least[lane] < 0.0 && greatest[lane] >= 0.0).then_some(block));
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Whether a lane of the last bounds is all ground, if it is all one thing.
+    fn proven_ground(&self, lane: usize) -> Option<bool> {
+        let [least, greatest] = [0, 1].map(|end| self.bounds.output_lane(end, lane));
+        (least >= 0.0 || greatest < 0.0).then_some(greatest < 0.0)
+    }
+
+    fn evaluate_blocks(&mut self) {
+        for blocks in self.open.chunks(BATCH / BLOCK) {
+            self.values.sites.clear();
+            for &block in blocks {
+                let [x, y, z] = self.mesher.place(block);
+                (0..BLOCK).for_each(|level| self.values.sites.push([x, BLOCK * y + level, z], x + z * self.blocks.side));
+            }
+            let first = if self.shortcuts.hoists { Stage::VARYING.len() - 1 } else { 0 };
+            Stage::VARYING[first..].iter().for_each(|&stage| self.values.run(stage));
+            for root in 0..self.roots {
+                self.mesher.store(root, blocks, |site| self.values.output(root, site));
+            }
+        }
+        self.samples += (self.open.len() * BLOCK.pow(3)) as u64;
+        self.open.clear();
+    }
+}
+
+fn extremes(lanes: &[f32; PACKET]) -> [f32; 2] {
+    // No value is NaN, and plain comparisons vectorise.
+    let fold = |pick: fn(f32, f32) -> f32| {
+        let quarter: [f32; 4] = std::array::from_fn(|i| pick(pick(lanes[i], lanes[i + 4]), pick(lanes[i + 8], lanes[i + 12])));
+        pick(pick(quarter[0], quarter[1]), pick(quarter[2], quarter[3]))
+    };
+    [fold(|a, b| if a < b { a } else { b }), fold(|a, b| if a > b { a } else { b })]
+}

@@ -1,0 +1,49 @@
+//! How a chunk's samples are cut into blocks.
+
+use crate::constants::{BLOCK, MARGIN};
+
+/// A cube of blocks around a chunk. They are counted as samples are: x, then z, then y.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocks {
+    pub side: usize,
+}
+
+impl Blocks {
+    pub fn new(cells: u32) -> Self {
+        Self { side: (cells as usize + 2 * MARGIN) / BLOCK }
+    }
+
+    /// Blocks in a layer.
+    pub fn tiles(self) -> usize {
+        self.side * self.side
+    }
+
+    pub fn count(self) -> usize {
+        self.side.pow(3)
+    }
+
+    /// Along a side.
+    pub fn samples(self) -> usize {
+        self.side * BLOCK
+    }
+
+    /// Each sample along a side, counted from the chunk's first.
+    pub fn offsets(self) -> std::ops::Range<i32> {
+        -(MARGIN as i32)..(self.samples() - MARGIN) as i32
+    }
+
+    pub fn place(self, block: usize) -> [usize; 3] {
+        [block % self.side, block / self.tiles(), block / self.side % self.side]
+    }
+
+    /// From a sample to the next on x, y and z.
+    #[inline]
+    pub fn strides(self) -> [usize; 3] {
+        [1, self.samples() * self.samples(), self.samples()]
+    }
+
+    #[inline]
+    pub fn first_sample(self, [x, y, z]: [usize; 3]) -> usize {
+        BLOCK * (x + self.samples() * (z + self.samples() * y))
+    }
+}

@@ -1,0 +1,91 @@
+//! Surface nets on the CPU, from bit masks of signs. Each stage is named as its shader is, and gives the same order.
+//!
+//! A chunk's samples are cut into [`Blocks`]. Only blocks near the surface need values: for the rest a sign is enough.
+//! A chunk owns the lattice edges whose lower end it holds, and has a vertex for each cell around a crossed one.
+
+mod blocks;
+mod classify;
+mod emit;
+mod vertex;
+
+pub use blocks::Blocks;
+
+use crate::constants::BLOCK;
+use crate::simd::*;
+use classify::Crossings;
+use std::ops::Range;
+
+pub struct Mesher {
+    blocks: Blocks,
+    target: Target,
+    /// Each block's x, y and z, to save dividing.
+    places: Vec<[u8; 3]>,
+    /// For each block, the samples that are in the ground.
+    signs: Vec<u64>,
+    is_evaluated: Vec<bool>,
+    /// The density and maybe the material of each sample: x varies fastest, then z, then y.
+    fields: Vec<Vec<f32>>,
+    crossings: Vec<Crossings>,
+    /// The cell of each vertex, and the vertex of each cell, by the sample at the cell's lowest corner.
+    cells: Vec<emit::Cell>,
+    vertex_of_cell: Vec<u32>,
+}
+
+impl Mesher {
+    pub fn new(blocks: Blocks, has_materials: bool, target: Target) -> Self {
+        let samples = blocks.samples().pow(3);
+        Self {
+            places: (0..blocks.count()).map(|block| blocks.place(block).map(|along| along as u8)).collect(),
+            signs: vec![0; blocks.count()],
+            is_evaluated: vec![false; blocks.count()],
+            fields: (0..=usize::from(has_materials)).map(|_| vec![0.0; samples]).collect(),
+            crossings: Vec::new(),
+            cells: Vec::new(),
+            vertex_of_cell: vec![0; samples],
+            blocks,
+            target,
+        }
+    }
+
+    /// Starts a chunk. Each block must then be filled or stored.
+    pub fn clear(&mut self) {
+        self.is_evaluated.fill(false);
+    }
+
+    #[inline]
+    pub fn place(&self, block: usize) -> [usize; 3] {
+        self.places[block].map(usize::from)
+    }
+
+    /// Marks blocks as all ground or all air.
+    #[inline]
+    pub fn fill(&mut self, blocks: Range<usize>, is_ground: bool) {
+        self.signs[blocks].fill(if is_ground { u64::MAX } else { 0 });
+    }
+
+    /// Takes densities (field 0) or materials (field 1). `level` gives each block's four levels in turn.
+    pub fn store<'a>(&mut self, field: usize, blocks: &[usize], level: impl Fn(usize) -> &'a Packet) {
+        with_lanes!(self.target, l => {
+            for (nth, &block) in blocks.iter().enumerate() {
+                self.store_block(l, field, block, std::array::from_fn(|y| level(nth * BLOCK + y)));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn store_block<L: Lanes>(&mut self, l: L, field: usize, block: usize, levels: [&Packet; BLOCK]) {
+        let (first, [_, y_stride, z_stride]) = (self.blocks.first_sample(self.place(block)), self.blocks.strides());
+        let (values, mut signs) = (&mut self.fields[field][first..], 0);
+        for (y, level) in levels.into_iter().enumerate() {
+            for (z, row) in level.0.chunks_exact(BLOCK).enumerate() {
+                values[y * y_stride + z * z_stride..][..BLOCK].copy_from_slice(row);
+            }
+            for part in 0..L::PARTS {
+                signs |= l.load(level, part).simd_lt(0.0).to_bitmask() << (y * PACKET + part * L::WIDTH);
+            }
+        }
+        if field == 0 {
+            (self.signs[block], self.is_evaluated[block]) = (signs, true);
+        }
+    }
+}
