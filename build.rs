@@ -19,8 +19,9 @@ const GRAPH_LIBRARY: &[&str] = &[
 ];
 
 /// Each module's name, whether a graph goes with it, and its own files.
-const MODULES: [(&str, bool, &[&str]); 4] = [
-    ("pixels", true, &["jobs/pixels", "jobs/search"]),
+const MODULES: [(&str, bool, &[&str]); 5] = [
+    ("pixels", true, &["jobs/pixels"]),
+    ("search", true, &["jobs/pixels", "jobs/search"]),
     ("density", true, &["chunks/batch", "chunks/density"]),
     ("mesher", false, &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex"]),
     ("probes", false, &["jobs/probes"]),

@@ -5,7 +5,7 @@ macro_rules! shared {
         $($(#[$doc])* pub const $name: $kind = $value;)+
 
         /// The same constants as WGSL.
-        #[cfg_attr(not(feature = "gpu"), allow(dead_code))]
+        #[allow(dead_code, reason = "the build script calls it")]
         pub fn wgsl() -> String {
             [$(format!("const {} = {};\n", stringify!($name), $name.literal())),+].concat()
         }

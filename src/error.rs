@@ -42,12 +42,12 @@ impl Error {
 
 /// Returns an [`Error::Input`] with the given message unless the condition holds.
 macro_rules! require {
-    ($holds:expr, $($message:tt)+) => {
+    ($holds:expr, $($message:tt)+) => {{
         let holds: bool = $holds;
         if !holds {
             return Err($crate::error::Error::Input(format!($($message)+)));
         }
-    };
+    }};
 }
 pub(crate) use require;
 

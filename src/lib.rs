@@ -1,18 +1,63 @@
-//! landform
+//! A GPU terrain generator. A [`Graph`] of nodes describes a world, and a [`Generator`] turns it into meshes and
+//! heightmaps: on the GPU through wgpu, or on the CPU with SIMD.
+//!
+//! ```
+//! use landform::{Generator, Graph, Options, Region};
+//!
+//! let graph = Graph::parse(r#"
+//!     [nodes]
+//!     hills = "40 * fbm(p.xz, size = 200)"
+//!     density = "y - hills + 8 * simplex(p, size = 30)"
+//! "#)?;
+//! let terrain = Generator::new(&graph, Options::default())?;
+//! for chunk in terrain.chunks(Region::new([-64.0; 3], [64.0; 3])) {
+//!     let chunk = chunk?;
+//!     println!("{} has {} triangles", chunk.index, chunk.mesh.triangle_count());
+//! }
+//! # Ok::<(), landform::Error>(())
+//! ```
+//!
+//! Units are metres, +y is up, and north is -z. Density is negative in the ground.
+
 mod assets;
+#[cfg(feature = "gpu")]
+mod benchmark;
+#[cfg(feature = "gpu")]
+mod compare;
 mod constants;
 mod cpu;
 mod error;
-mod mesher;
+mod export;
+mod generator;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod graph;
 mod grid;
 mod mesh;
+mod mesher;
 mod noise;
 mod plan;
 mod program;
 mod reference;
 mod simd;
+mod stats;
+#[cfg(feature = "gpu")]
+mod wgsl;
 
+#[cfg(feature = "gpu")]
+pub use benchmark::{BenchReport, Benchmark, DeviceFigures, Figures};
+#[cfg(feature = "gpu")]
+pub use compare::{CompareReport, Comparison, MeshDifference, Pair, Parting};
 pub use error::{Diagnostic, Error, Result};
+pub use export::{HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, abandon_outputs};
+pub use generator::{Backend, Chunks, Generator, Map, Options};
+pub use glam;
+#[cfg(feature = "gpu")]
+pub use gpu::{Adapter, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader};
+pub use grid::{MapGrid, Region};
+pub use mesh::{Chunk, Indices, Mesh, Vertex};
+pub use stats::Stats;
+#[cfg(feature = "gpu")]
+pub use wgpu;

@@ -1,7 +1,7 @@
 // What a graph's stages read and keep.
 
 // Whatever depends on params and the seed alone.
-@group(0) @binding(1) var<uniform> uniforms: array<vec4f, UNIFORM_COUNT>;
+@group(0) @binding(1) var<uniform> uniforms: array<vec4u, UNIFORM_COUNT>;
 
 fn load(address: u32) -> f32 { return bitcast<f32>(memory[address]); }
 fn store(address: u32, value: f32) { memory[address] = bitcast<u32>(value); }

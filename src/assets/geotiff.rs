@@ -13,13 +13,48 @@ const GEOGRAPHIC_GRID_KEY: u16 = 2048;
 const PROJECTED_GRID_KEY: u16 = 3072;
 const USER_DEFINED: u16 = 32_767;
 
+/// Longitude, latitude, scale, false easting and false northing of a grid that a file defines itself.
+const OWN_GRID_KEYS: [u16; 5] = [3080, 3081, 3092, 3082, 3083];
+
+fn own_grid(geo: &Geo) -> [f64; 5] {
+    [geo.origin[0], geo.origin[1], 1.0, 0.0, 0.0]
+}
+
+/// The key directory for a map of point samples, and the numbers that it refers to.
+pub fn geo_keys(geo: Option<&Geo>) -> (Vec<u16>, Vec<f64>) {
+    let (projected, metres, wgs_84, transverse_mercator) =
+        ((1024, 1), (3076, 9001), (GEOGRAPHIC_GRID_KEY, 4326), (3075, 1));
+    let (grid, numbers) = match geo {
+        None => (vec![], vec![]),
+        Some(Geo { epsg: Some(code), .. }) => (vec![projected, (PROJECTED_GRID_KEY, *code), metres], vec![]),
+        Some(geo) => {
+            let keys = vec![
+                projected,
+                wgs_84,
+                (PROJECTED_GRID_KEY, USER_DEFINED),
+                (3074, USER_DEFINED),
+                transverse_mercator,
+                metres,
+            ];
+            (keys, own_grid(geo).into())
+        }
+    };
+    let words = grid.into_iter().chain([(RASTER_TYPE_KEY, PIXEL_IS_POINT)]).map(|(key, value)| [key, 0, 1, value]);
+    let doubles = OWN_GRID_KEYS
+        .into_iter()
+        .zip(0..numbers.len() as u16)
+        .map(|(key, nth)| [key, Tag::GeoDoubleParamsTag.to_u16(), 1, nth]);
+    let mut entries: Vec<[u16; 4]> = words.chain(doubles).collect();
+    entries.sort_unstable();
+    ([&[1, 1, 0, entries.len() as u16], entries.as_flattened()].concat(), numbers)
+}
+
 #[derive(Default)]
 pub struct GeoTags {
     /// The easting and northing of the first pixel's centre, and the steps east and south to the next.
     grid: Option<([f64; 2], [f64; 2])>,
     is_rotated: bool,
     epsg: Option<u16>,
-    /// Longitude, latitude, scale, false easting and false northing of a grid that the file defines itself.
     own_grid: [Option<f64>; 5],
 }
 
@@ -33,10 +68,11 @@ impl GeoTags {
         let Some(([east, north], pixel_size)) = self.grid else { return Ok(None) };
         let matches = match geo.epsg {
             Some(code) => self.epsg == Some(code),
-            None => {
-                let wanted = [geo.origin[0], geo.origin[1], 1.0, 0.0, 0.0];
-                self.own_grid.iter().zip(wanted).all(|(got, wanted)| got.is_some_and(|got| (got - wanted).abs() < 1e-9))
-            }
+            None => self
+                .own_grid
+                .iter()
+                .zip(own_grid(geo))
+                .all(|(got, wanted)| got.is_some_and(|got| (got - wanted).abs() < 1e-9)),
         };
         if !matches {
             let own = self.epsg.map_or("another grid".into(), |code| format!("EPSG:{code}"));
@@ -73,7 +109,7 @@ impl GeoTags {
             grid: Some((first, steps)),
             is_rotated: is_skewed || !is_plain,
             epsg: key(PROJECTED_GRID_KEY).or(key(GEOGRAPHIC_GRID_KEY)).filter(|&code| code != USER_DEFINED),
-            own_grid: [3080, 3081, 3092, 3082, 3083].map(double),
+            own_grid: OWN_GRID_KEYS.map(double),
         }
     }
 }

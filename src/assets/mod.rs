@@ -17,6 +17,7 @@ pub use self::curve::{Curve, Interpolation, Knot};
 pub use self::decode::{Decoding, decode};
 pub use self::geo::Geo;
 pub use self::geojson::{LineReading, read_lines};
+pub use self::geotiff::geo_keys;
 pub use self::image::{Fill, Image, Placement};
 pub use self::lsystem::LSystem;
 pub use self::pyramid::Pyramid;

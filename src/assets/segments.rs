@@ -1,7 +1,7 @@
 //! Line segments in a tree of boxes, which finds the nearest one without testing them all.
 
-use crate::constants::LEAF;
 use super::{Shared, Table};
+use crate::constants::LEAF;
 use crate::simd::{settled, wide};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;

@@ -4,12 +4,13 @@
 
 use super::frame::BATCH;
 use super::{Machine, Stack, Surface};
+use crate::constants::BLOCK;
 use crate::grid::Lattice;
 use crate::mesh::Chunk;
 use crate::mesher::{Blocks, Mesher};
-use crate::constants::BLOCK;
 use crate::plan::Stage;
 use crate::simd::{PACKET, wide};
+use crate::stats::{Meter, Stopwatch};
 use glam::{IVec2, IVec3};
 
 /// The two savings that can be switched off, to measure them. Neither changes a bit of the result.
@@ -33,8 +34,8 @@ pub struct ChunkMaker {
     givens: usize,
     /// The blocks to evaluate next.
     open: Vec<usize>,
-    /// Samples evaluated so far.
-    pub samples: u64,
+    /// Samples evaluated, which the meter has yet to be told of.
+    samples: usize,
 }
 
 impl ChunkMaker {
@@ -58,13 +59,17 @@ impl ChunkMaker {
     }
 
     /// The stack's chunks that have triangles.
-    pub fn make(&mut self, stack: &Stack) -> Vec<Chunk> {
+    pub fn make(&mut self, stack: &Stack, meter: &Meter) -> Vec<Chunk> {
+        let mut watch = meter.stopwatch();
         self.evaluate_columns(stack.column);
+        watch.lap("columns");
         self.bound_columns(stack.column);
-        stack.ys.iter().filter_map(|&y| self.make_chunk(stack.chunk(y))).collect()
+        let chunks = stack.ys.iter().filter_map(|&y| self.make_chunk(stack.chunk(y), &mut watch)).collect();
+        meter.stats().samples += std::mem::take(&mut self.samples) as u64;
+        chunks
     }
 
-    fn make_chunk(&mut self, index: IVec3) -> Option<Chunk> {
+    fn make_chunk(&mut self, index: IVec3, watch: &mut Stopwatch) -> Option<Chunk> {
         let ys = self.coordinates(index.y);
         self.mesher.clear();
         if self.shortcuts.skips {
@@ -72,12 +77,18 @@ impl ChunkMaker {
         } else {
             self.open.extend(0..self.blocks.count());
         }
+        watch.lap("bound");
         ys.iter().enumerate().for_each(|(level, &y)| self.values.set_coordinates(1, 0, level, [y; PACKET]));
         self.values.run_along(Stage::Y, ys.len());
         self.evaluate_blocks();
+        watch.lap("evaluate");
         self.mesher.classify(&mut self.open);
+        watch.lap("classify");
         self.evaluate_blocks();
-        Some(Chunk::new(self.lattice, index, self.mesher.emit()?))
+        watch.lap("evaluate");
+        let mesh = self.mesher.emit();
+        watch.lap("emit");
+        Some(Chunk::new(self.lattice, index, mesh?))
     }
 
     fn coordinates(&self, chunk: i32) -> Vec<[f32; 2]> {
@@ -98,7 +109,9 @@ impl ChunkMaker {
             tiles.clone().for_each(|tile| self.values.sites.push([tile % side, 0, tile / side], tile));
             self.values.run(Stage::Column);
             for (given, tile) in (0..self.givens).flat_map(|given| tiles.clone().map(move |tile| (given, tile))) {
-                for (end, value) in extremes(&self.values.output(self.roots + given, tile - first).0).into_iter().enumerate() {
+                for (end, value) in
+                    extremes(&self.values.output(self.roots + given, tile - first).0).into_iter().enumerate()
+                {
                     self.bounds.input(Stage::Column, 2 * given + end, tile / PACKET).0[tile % PACKET] = value;
                 }
             }
@@ -113,7 +126,12 @@ impl ChunkMaker {
             for end in 0..2 {
                 let tile_end = |tile: usize| along[tile / stride % side * BLOCK + end * (BLOCK - 1)];
                 for packet in 0..whole {
-                    self.bounds.set_coordinates(axis, end, packet, std::array::from_fn(|lane| tile_end(packet * PACKET + lane)));
+                    self.bounds.set_coordinates(
+                        axis,
+                        end,
+                        packet,
+                        std::array::from_fn(|lane| tile_end(packet * PACKET + lane)),
+                    );
                 }
                 self.bounds.set_coordinates(axis, end, whole, [along[end * (along.len() - 1)]; PACKET]);
             }
@@ -134,7 +152,12 @@ impl ChunkMaker {
             let layer_end = |layer: usize| ys[layer.min(side - 1) * BLOCK + end * (BLOCK - 1)];
             (0..side).for_each(|layer| self.bounds.set_coordinates(1, end, layer, [layer_end(layer); PACKET]));
             for packet in 0..layer_packets {
-                self.bounds.set_coordinates(1, end, side + packet, std::array::from_fn(|lane| layer_end(packet * PACKET + lane)));
+                self.bounds.set_coordinates(
+                    1,
+                    end,
+                    side + packet,
+                    std::array::from_fn(|lane| layer_end(packet * PACKET + lane)),
+                );
             }
         }
         self.bounds.run_along(Stage::Y, side + layer_packets);
@@ -158,7 +181,9 @@ impl ChunkMaker {
                 (0..whole).for_each(|packet| self.bounds.sites.push([packet, layer, packet], packet));
             }
             self.bounds.run(Stage::Sample);
-            for (site, (layer, packet)) in layers.iter().flat_map(|layer| (0..whole).map(move |p| (layer, p))).enumerate() {
+            for (site, (layer, packet)) in
+                layers.iter().flat_map(|layer| (0..whole).map(move |p| (layer, p))).enumerate()
+            {
                 let [least, greatest] = [0, 1].map(|end| self.bounds.output(end, site).0);
                 for (lane, tile) in (packet * PACKET..tiles).take(PACKET).enumerate() {
                     let block = layer * tiles + tile;
@@ -181,7 +206,8 @@ impl ChunkMaker {
             self.values.sites.clear();
             for &block in blocks {
                 let [x, y, z] = self.mesher.place(block);
-                (0..BLOCK).for_each(|level| self.values.sites.push([x, BLOCK * y + level, z], x + z * self.blocks.side));
+                (0..BLOCK)
+                    .for_each(|level| self.values.sites.push([x, BLOCK * y + level, z], x + z * self.blocks.side));
             }
             let first = if self.shortcuts.hoists { Stage::VARYING.len() - 1 } else { 0 };
             Stage::VARYING[first..].iter().for_each(|&stage| self.values.run(stage));
@@ -189,7 +215,7 @@ impl ChunkMaker {
                 self.mesher.store(root, blocks, |site| self.values.output(root, site));
             }
         }
-        self.samples += (self.open.len() * BLOCK.pow(3)) as u64;
+        self.samples += self.open.len() * BLOCK.pow(3);
         self.open.clear();
     }
 }
@@ -197,7 +223,8 @@ impl ChunkMaker {
 fn extremes(lanes: &[f32; PACKET]) -> [f32; 2] {
     // No value is NaN, and plain comparisons vectorise.
     let fold = |pick: fn(f32, f32) -> f32| {
-        let quarter: [f32; 4] = std::array::from_fn(|i| pick(pick(lanes[i], lanes[i + 4]), pick(lanes[i + 8], lanes[i + 12])));
+        let quarter: [f32; 4] =
+            std::array::from_fn(|i| pick(pick(lanes[i], lanes[i + 4]), pick(lanes[i + 8], lanes[i + 12])));
         pick(pick(quarter[0], quarter[1]), pick(quarter[2], quarter[3]))
     };
     [fold(|a, b| if a < b { a } else { b }), fold(|a, b| if a > b { a } else { b })]

@@ -22,7 +22,8 @@ pub struct Bound {
 impl Bound {
     pub fn new(plan: &Arc<Plan>, inputs: &Inputs, target: Target) -> Self {
         let bindings = plan.bind(inputs);
-        let given = Self { plan: plan.clone(), target, uniforms: bindings.uniforms.into(), octaves: bindings.octaves.into() };
+        let given =
+            Self { plan: plan.clone(), target, uniforms: bindings.uniforms.into(), octaves: bindings.octaves.into() };
         let mut machine = Machine::new(&given, [0; 3], 0);
         machine.run_along(Stage::Uniform, 1);
         let uniforms = machine.arena[..plan.schedule.slots[Stage::Uniform]].iter().map(|packet| packet.0[0]).collect();
@@ -41,7 +42,8 @@ pub struct Surface {
 
 impl Surface {
     pub fn new(plans: &SurfacePlans, inputs: &Inputs, target: Target) -> Self {
-        let [values, blocks, boxes] = [&plans.values, &plans.blocks, &plans.boxes].map(|plan| Bound::new(plan, inputs, target));
+        let [values, blocks, boxes] =
+            [&plans.values, &plans.blocks, &plans.boxes].map(|plan| Bound::new(plan, inputs, target));
         Self { values, blocks, boxes, roots: plans.roots }
     }
 }
@@ -69,10 +71,6 @@ impl Sites {
             self.indices[stage][self.count] = index as u32;
         }
         self.count += 1;
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
     }
 
     /// Replaces the batch with packets that have the same index in every stage.
@@ -165,9 +163,12 @@ impl Machine {
         for id in &schedule.runs[stage] {
             let step = &schedule.steps[id.index()];
             let [args, to] = [&step.args[..], &[*id]].map(|ids| {
-                ids.iter().map(|id| self.operand(sites, schedule.places[id.index()])).collect::<arrayvec::ArrayVec<_, 8>>()
+                ids.iter()
+                    .map(|id| self.operand(sites, schedule.places[id.index()]))
+                    .collect::<arrayvec::ArrayVec<_, 8>>()
             });
-            let frame = Frame { arena: &mut arena, args: &args, to: to[0], count: sites.count, is_strip: sites.is_strip };
+            let frame =
+                Frame { arena: &mut arena, args: &args, to: to[0], count: sites.count, is_strip: sites.is_strip };
             kernels::run(self.bound.target, &step.op, &self.bound.octaves, frame);
         }
         self.arena = arena;

@@ -56,22 +56,25 @@ pub fn for_each_strip(
     mut visit: impl FnMut(&mut [(&mut Machine, usize)], &Strip),
 ) {
     let [width, height] = grid.size;
-    let prepare = |machines: &mut [(&mut Machine, usize)], axis, packets, lanes: &dyn Fn(usize) -> [[f32; 2]; PACKET]| {
-        for (machine, ends) in machines {
-            for packet in 0..packets {
-                (0..*ends).for_each(|end| machine.set_coordinates(axis, end, packet, lanes(packet)));
+    let prepare =
+        |machines: &mut [(&mut Machine, usize)], axis, packets, lanes: &dyn Fn(usize) -> [[f32; 2]; PACKET]| {
+            for (machine, ends) in machines {
+                for packet in 0..packets {
+                    (0..*ends).for_each(|end| machine.set_coordinates(axis, end, packet, lanes(packet)));
+                }
+                machine.sites.is_strip = false;
+                machine.run_along(Stage::AXES[axis], packets);
             }
-            machine.sites.is_strip = false;
-            machine.run_along(Stage::AXES[axis], packets);
-        }
-    };
+        };
     for top in (0..height).step_by(BATCH) {
         let rows = BATCH.min(height - top);
         prepare(machines, 2, rows, &|row| [wide(grid.coordinate(1, top + row)); PACKET]);
         for left in (0..width).step_by(Machine::LANES) {
             let packets = BATCH.min((width - left).div_ceil(PACKET));
             let column = |packet: usize| left + packet * PACKET;
-            prepare(machines, 0, packets, &|packet| std::array::from_fn(|lane| wide(grid.coordinate(0, column(packet) + lane))));
+            prepare(machines, 0, packets, &|packet| {
+                std::array::from_fn(|lane| wide(grid.coordinate(0, column(packet) + lane)))
+            });
             for packet in 0..packets {
                 let (first_pixel, strip_width) = (top * width + column(packet), PACKET.min(width - column(packet)));
                 visit(machines, &Strip { packet, rows, first_pixel, width: strip_width, map_width: width });

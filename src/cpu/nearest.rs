@@ -1,12 +1,11 @@
 //! Walks a tree of segments with all lanes together. `shaders/nearest.wgsl` walks in another order, to the same end:
 //! no branch that could hold the nearest segment is passed over, and a tie goes to the first row.
 
-use crate::constants::{DOUBT, LEAF};
 use crate::assets::{Branch, Segment, Segments};
+use crate::constants::{DOUBT, LEAF};
 use crate::simd::floats::tame;
 use crate::simd::*;
 use arrayvec::ArrayVec;
-
 
 #[inline(always)]
 fn dot<L: Lanes>(l: L, a: [Floats<L>; 2], b: [Floats<L>; 2]) -> Floats<L> {

@@ -105,7 +105,8 @@ fn perlin_strip<L: Lanes>(l: L, folding: Fold, octaves: &[Octave], frame: Frame)
                 far = x.on_row(l, l.word(far_hash));
                 while site < count && row(&hashes[0], site).to_bits() == near_hash {
                     let [a, b, c, d] = &weights;
-                    let across = [l.splat(row(a, site)), l.splat(row(b, site)), l.splat(row(c, site)), l.splat(row(d, site))];
+                    let across =
+                        [l.splat(row(a, site)), l.splat(row(b, site)), l.splat(row(c, site)), l.splat(row(d, site))];
                     let value = fold(l, between_rows(l, near, far, across), folding);
                     l.store(l.mad(value, octave.amplitude, l.load(&sums[site], part)), &mut sums[site], part);
                     site += 1;

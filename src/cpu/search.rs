@@ -2,15 +2,14 @@
 //!
 //! Each pixel goes down the grid's levels, in strides over what bounds prove to be air, until one is in the ground.
 
-use crate::constants::{BISECTIONS, SHORTEST_STRIDE, TINY};
 use super::frame::BATCH;
 use super::map::{Strip, for_each_strip};
 use super::{Machine, Surface};
+use crate::constants::{BISECTIONS, SHORTEST_STRIDE, TINY};
 use crate::grid::MapGrid;
 use crate::plan::Stage;
 use crate::simd::floats::{divide, sum_low};
 use crate::simd::*;
-
 
 /// Fills `pixels` with heights. `levels` holds the grid's search levels as high and low parts.
 pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixels: &mut [f32]) {
@@ -60,7 +59,8 @@ fn descend(values: &mut Machine, bounds: &mut Machine, strip: &Strip, levels: &[
         let mut near = Vec::with_capacity(BATCH);
         for (site, &row) in open.iter().enumerate() {
             let descent = &mut descents[row];
-            if bounds.output(0, site).0.iter().zip(descent.ground).all(|(&least, ground)| least >= 0.0 || ground < end) {
+            if bounds.output(0, site).0.iter().zip(descent.ground).all(|(&least, ground)| least >= 0.0 || ground < end)
+            {
                 (descent.level, descent.stride) = (descent.level + descent.stride, 2 * descent.stride);
             } else if descent.stride > SHORTEST_STRIDE {
                 descent.stride /= 2;
@@ -102,7 +102,8 @@ impl Bracket {
     #[inline(always)]
     fn height<L: Lanes>(&self, l: L, part: usize, share: Floats<L>) -> [Floats<L>; 2] {
         let (high, low) = (l.load(&self.below[0], part), l.load(&self.below[1], part));
-        let gap = l.settle(l.settle(l.load(&self.above[0], part) - high) + l.settle(l.load(&self.above[1], part) - low));
+        let gap =
+            l.settle(l.settle(l.load(&self.above[0], part) - high) + l.settle(l.load(&self.above[1], part) - low));
         let rise = l.settle(low + l.settle(share * gap));
         [l.settle(high + rise), sum_low(l, high, rise)]
     }
@@ -147,7 +148,8 @@ fn bisect<L: Lanes>(l: L, values: &mut Machine, brackets: &mut [Bracket]) -> Vec
     let mut heights = vec![Packet::default(); brackets.len()];
     for (bracket, heights) in brackets.iter().zip(&mut heights) {
         for part in 0..L::PARTS {
-            let (depth, clearance) = (l.load(&bracket.densities[0], part).abs(), l.load(&bracket.densities[1], part).abs());
+            let (depth, clearance) =
+                (l.load(&bracket.densities[0], part).abs(), l.load(&bracket.densities[1], part).abs());
             let crossing = divide(l, depth, l.settle(depth + clearance).max(TINY)).min(1.0);
             let share = l.settle(l.load(&bracket.share, part) + l.settle(crossing * reach));
             l.store(bracket.height(l, part, share)[0], heights, part);

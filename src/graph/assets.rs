@@ -30,7 +30,8 @@ pub struct AssetReader<'a> {
 
 impl AssetReader<'_> {
     pub fn read(&mut self, item: &Item) -> Result<Asset, Problem> {
-        let kinds: [(&str, fn(&mut Self, &Item) -> _); 4] =
+        type Read<R, T> = fn(&mut R, &Item) -> T;
+        let kinds: [(&str, Read<Self, _>); 4] =
             [("curve", Self::curve), ("image", Self::image), ("lines", Self::lines), ("lsystem", Self::lsystem)];
         item.required("type")?.word(&kinds)?(self, item)
     }

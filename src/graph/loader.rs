@@ -63,7 +63,8 @@ impl Loader {
                 "this is not UTF-8 text; save the file as UTF-8",
             )])
         })?;
-        Self { folder: path.parent().unwrap_or(path).into(), ..self.clone() }.parse(&name, &text)
+        let graph = Self { folder: path.parent().unwrap_or(path).into(), ..self.clone() }.parse(&name, &text)?;
+        Ok(Graph { path: Some(path.into()), ..graph })
     }
 
     /// Reads a graph from text. `name` stands for its file in errors, and paths are relative to the current folder.

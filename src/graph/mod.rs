@@ -23,7 +23,7 @@ use definition::{Definition, Global};
 use expression::Action;
 use lower::Lowered;
 use source::{Problem, Problems, Source};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A checked graph with its assets, params and seed. Clones share the assets.
@@ -35,6 +35,7 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Graph {
+    path: Option<PathBuf>,
     source: Arc<Source>,
     definition: Arc<Definition>,
     inputs: Inputs,
@@ -69,7 +70,13 @@ impl Graph {
         let Some(definition) = problems.keep(definition) else { return Err(source.error(problems.0)) };
         let inputs = Inputs { seed: definition.seed, params: definition.default_params.clone() };
         let lowered = lower::lower(&definition, &inputs, &mut problems).ok_or_else(|| source.error(problems.0))?;
-        Ok(Self { source: Arc::new(source), definition: Arc::new(definition), inputs, lowered: Arc::new(lowered) })
+        Ok(Self {
+            path: None,
+            source: Arc::new(source),
+            definition: Arc::new(definition),
+            inputs,
+            lowered: Arc::new(lowered),
+        })
     }
 
     /// The graph's text.
@@ -179,6 +186,11 @@ impl Graph {
 
     pub(crate) fn inputs(&self) -> &Inputs {
         &self.inputs
+    }
+
+    /// Its own file and its assets'.
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = &Path> {
+        self.path.as_deref().into_iter().chain(self.files())
     }
 
     pub(crate) fn geo(&self) -> Option<&Geo> {

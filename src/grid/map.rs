@@ -75,6 +75,11 @@ impl MapGrid {
         self.origin[axis] + (self.first[axis] + index as i64) as f64 * self.spacing
     }
 
+    /// The point at a height over a pixel, counted row by row.
+    pub(crate) fn position(&self, pixel: usize, y: f64) -> glam::DVec3 {
+        glam::DVec3::new(self.coordinate(0, pixel % self.size[0]), y, self.coordinate(1, pixel / self.size[0]))
+    }
+
     /// Pixels of the same map, counted from this one's first. They may lie outside it.
     pub(crate) fn window(&self, first: [i64; 2], size: [usize; 2]) -> Self {
         Self { first: [0, 1].map(|axis| self.first[axis] + first[axis]), size, ..*self }

@@ -110,10 +110,6 @@ impl ChunkRange {
         (self.end.y - self.first.y) as u64
     }
 
-    pub fn columns(&self) -> u64 {
-        self.count() / self.height()
-    }
-
     /// The x and z of the column at a place in the order.
     pub fn column(&self, place: u64) -> IVec2 {
         let width = (self.end.x - self.first.x) as u64;

@@ -4,7 +4,6 @@ use crate::constants::MOST_SHORT_VERTICES;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
-
 /// One vertex, laid out as the GPU writes it: 28 bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -46,7 +46,8 @@ impl Mesher {
     pub fn classify(&mut self, fringe: &mut Vec<usize>) {
         self.crossings.clear();
         let (side, tiles) = (self.blocks.side, self.blocks.tiles());
-        let is_plain = |signs: &[u64]| [0, u64::MAX].contains(&signs[0]) && signs.iter().all(|&other| other == signs[0]);
+        let is_plain =
+            |signs: &[u64]| [0, u64::MAX].contains(&signs[0]) && signs.iter().all(|&other| other == signs[0]);
         for y in 0..side {
             // A block at the end stands in for the one after it. No owned edge reaches there.
             let step = |along: usize, stride: usize| if along + 1 < side { stride } else { 0 };
@@ -59,7 +60,9 @@ impl Mesher {
                     let (to_x, to_y, to_z) = (step(x, 1), step(y, tiles), step(z, side));
                     let around = [0, to_x, to_z, to_x + to_z, to_y, to_y + to_x, to_y + to_z, to_y + to_x + to_z];
                     let signs = around.map(|step| self.signs[block + step]);
-                    if signs.iter().fold(0, |any, signs| any | signs) != 0 && signs.iter().fold(!0, |all, signs| all & signs) != !0 {
+                    if signs.iter().fold(0, |any, signs| any | signs) != 0
+                        && signs.iter().fold(!0, |all, signs| all & signs) != !0
+                    {
                         self.classify_block([x, y, z], around.map(|step| block + step), signs, fringe);
                     }
                 }
@@ -68,18 +71,26 @@ impl Mesher {
     }
 
     #[inline(always)]
-    fn classify_block(&mut self, place: [usize; 3], around: [usize; 8], mut corners: [u64; 8], fringe: &mut Vec<usize>) {
+    fn classify_block(
+        &mut self,
+        place: [usize; 3],
+        around: [usize; 8],
+        mut corners: [u64; 8],
+        fringe: &mut Vec<usize>,
+    ) {
         for (axis, stride) in CORNER_STRIDES.into_iter().enumerate() {
             for corner in (0..8).filter(|corner| corner & stride != 0) {
                 corners[corner] = shifted(corners[corner - stride], corners[corner], axis);
             }
         }
-        let held = [0, 1, 2].map(|axis| HELD[axis][usize::from(place[axis] > 0) + usize::from(place[axis] + 1 == self.blocks.side)]);
+        let held = [0, 1, 2]
+            .map(|axis| HELD[axis][usize::from(place[axis] > 0) + usize::from(place[axis] + 1 == self.blocks.side)]);
         let owned_edges = |corner: usize, axis: usize| {
             let [x, y, z] = [0, 1, 2].map(|axis| held[axis][usize::from(corner & CORNER_STRIDES[axis] != 0)]);
             (corners[corner] ^ corners[corner | CORNER_STRIDES[axis]]) & x & y & z
         };
-        let cells = (0..7).fold(0, |cells, corner| cells | owned_edges(corner, 0) | owned_edges(corner, 1) | owned_edges(corner, 2));
+        let cells = (0..7)
+            .fold(0, |cells, corner| cells | owned_edges(corner, 0) | owned_edges(corner, 1) | owned_edges(corner, 2));
         if cells == 0 {
             return;
         }

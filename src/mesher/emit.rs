@@ -1,8 +1,8 @@
 //! Writes a chunk's vertices and quads: block by block, and within one by axis and then by bit.
 
+use super::Mesher;
 use super::classify::CORNER_STRIDES;
 use super::vertex::vertex;
-use super::Mesher;
 use crate::constants::{BLOCK, MARGIN, MOST_SHORT_VERTICES};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::*;
@@ -55,7 +55,8 @@ impl Mesher {
 
     #[inline(always)]
     fn quads<I: Copy>(&self, within: &[Cell; 64], narrow: impl Fn(u32) -> I) -> Vec<I> {
-        let count = self.crossings.iter().flat_map(|crossings| crossings.edges).map(|edges| edges.count_ones() as usize);
+        let count =
+            self.crossings.iter().flat_map(|crossings| crossings.edges).map(|edges| edges.count_ones() as usize);
         let (mut quads, strides) = (Vec::with_capacity(count.sum()), self.blocks.strides());
         for crossings in &self.crossings {
             let (first, signs) = (self.blocks.first_sample(self.place(crossings.block)), self.signs[crossings.block]);
@@ -65,7 +66,8 @@ impl Mesher {
                     // The quad faces away from the end that is in the ground.
                     let turn = std::hint::select_unpredictable(signs >> bit & 1 == 1, u, v);
                     let sample = first + within[bit].sample as usize;
-                    let [a, b, c, d] = [0, turn, u + v, u + v - turn].map(|back| narrow(self.vertex_of_cell[sample - back]));
+                    let [a, b, c, d] =
+                        [0, turn, u + v, u + v - turn].map(|back| narrow(self.vertex_of_cell[sample - back]));
                     [a, b, c, a, c, d]
                 }));
             }

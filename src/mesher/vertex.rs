@@ -5,7 +5,6 @@ use crate::constants::{FAINTEST, FLATTEST, OFFSET_STEPS};
 use crate::simd::floats::{exponent, power_of_two};
 use crate::simd::*;
 
-
 /// The lower corners of the edges on x, y and z.
 const EDGES: [[usize; 4]; 3] = [[0, 2, 4, 6], [0, 1, 2, 3], [0, 1, 4, 5]];
 /// For those four edges, the axis that varies fastest, and the other.
@@ -78,7 +77,8 @@ fn along_first_crossed_edge<L: Lanes>(l: L, corners: [Floats<L>; 8], lanes: Mask
             let to = corners[corner + CORNER_STRIDES[axis]];
             let is_chosen = lanes & (corners[corner] * to).simd_lt(0.0);
             for (other, along) in normal.iter_mut().enumerate() {
-                *along = is_chosen.select(if other == axis { l.flip(l.splat(1.0), to.to_bits()) } else { l.splat(0.0) }, *along);
+                *along = is_chosen
+                    .select(if other == axis { l.flip(l.splat(1.0), to.to_bits()) } else { l.splat(0.0) }, *along);
             }
         }
     }

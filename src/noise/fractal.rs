@@ -51,6 +51,7 @@ pub fn fractal<L: Lanes, const D: usize>(
 ) -> Floats<L> {
     let mut sum = l.splat(0.0);
     for octave in octaves {
+        #[expect(clippy::manual_map, reason = "a closure would lose the instruction set")]
         let limit = match radius {
             Some(radius) => Some(l.splat(1.0) - reach::<L>(radius, octave)),
             None => None,

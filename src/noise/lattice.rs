@@ -1,9 +1,8 @@
 //! What every kernel shares: cells, their hashes, and the gradients that hashes choose.
 
-use crate::constants::{LONG_LEG, MIXERS, PRIMES, THIRD};
 use super::Octave;
+use crate::constants::{LONG_LEG, MIXERS, PRIMES, THIRD};
 use crate::simd::*;
-
 
 /// A position on one axis, in cells.
 #[derive(Clone, Copy)]

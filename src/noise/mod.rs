@@ -52,7 +52,7 @@ impl Basis {
     /// The steepest slope, per cell, that any choice of gradients can give.
     pub fn slope(self) -> f64 {
         match self {
-            Self::Perlin2 => 3.14,
+            Self::Perlin2 => 3.145,
             Self::Perlin3 => 3.63,
             Self::Simplex2 => 4.66,
             Self::Simplex3 => 6.58,

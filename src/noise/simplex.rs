@@ -3,11 +3,10 @@
 //! A bump ends exactly at the opposite face, so the noise never jumps. The axes arrive stretched
 //! ([`Basis::stretch`]) such that whole cells skew to whole cells, and only fractions are skewed as floats.
 
-use crate::constants::{PRIMES, ROW_HEIGHT};
 use super::lattice::{axis_hash, gradient2, slope3};
 use super::{Basis, Octave, Split};
+use crate::constants::{PRIMES, ROW_HEIGHT};
 use crate::simd::*;
-
 
 #[inline(always)]
 fn bump2<L: Lanes>(l: L, corner: Words<L>, x: Floats<L>, z: Floats<L>, sum: Floats<L>) -> Floats<L> {

@@ -3,8 +3,8 @@
 use super::Kernel;
 use super::number::{NARROW_ROUNDING, Narrow, Number, Wide};
 use super::span::Span;
-use crate::program::Basic;
 use crate::constants::TINY;
+use crate::program::Basic;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 /// The leading bits of ln 2. Its product with any exponent is exact.

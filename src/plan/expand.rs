@@ -36,14 +36,18 @@ pub fn plan(program: &Arc<Program>, roots: &[Id], domain: Domain) -> Plan {
         tape.borrow_mut().node = step.node;
         let value = match step.axes {
             Axes::NONE => expander.uniform(id),
-            _ => expander.varying(id, &step.args.iter().map(|arg| values[arg]).collect::<Vec<_>>(), precisions[id.index()]),
+            _ => expander.varying(
+                id,
+                &step.args.iter().map(|arg| values[arg]).collect::<Vec<_>>(),
+                precisions[id.index()],
+            ),
         };
         values.insert(id, value);
     }
     let ends = if domain == Domain::Point { 1 } else { 2 };
     let outputs = roots.iter().flat_map(|root| values[root].narrow.ends().into_iter().take(ends)).map(|end| end.id);
     let schedule = Schedule::new(&tape.borrow().steps, outputs.collect(), ends);
-    Plan { program: program.clone(), schedule, noises: expander.noises.steps }
+    Plan { program: program.clone(), schedule, noises: expander.noises.steps, octaves: expander.noises.octaves }
 }
 
 struct Expander<'a> {
@@ -60,7 +64,9 @@ impl<'a> Expander<'a> {
 
     fn uniform(&self, step: Id) -> Value<'a> {
         let [high, low] = match self.program.step(step).op {
-            Op::Constant(bits) => crate::simd::wide(f64::from_bits(bits)).map(|part| Narrow::constant(self.tape, part.into())),
+            Op::Constant(bits) => {
+                crate::simd::wide(f64::from_bits(bits)).map(|part| Narrow::constant(self.tape, part.into()))
+            }
             _ => [0, 1].map(|part| self.input(Input::Uniform { step, part })),
         };
         Value { narrow: Span::point(high), wide: Span::point(Wide { high, low }) }
@@ -109,9 +115,11 @@ impl<'a> Expander<'a> {
             Function::Sin => elementary::sin(wides[0], 0.0),
             Function::Cos => elementary::sin(wides[0], 0.25),
             Function::Atan2 => elementary::atan2(narrows[0], narrows[1]),
-            Function::Fractal(fractal) => {
-                noise::fractal(*fractal, self.noises.octaves(self.program, id, Some(*fractal)), &wides[NOISE_SETTINGS..])
-            }
+            Function::Fractal(fractal) => noise::fractal(
+                *fractal,
+                self.noises.octaves(self.program, id, Some(*fractal)),
+                &wides[NOISE_SETTINGS..],
+            ),
             Function::Cellular(measure) => {
                 let (octave, jitter) = (self.noises.octaves(self.program, id, None), narrows.len() - 1);
                 noise::cellular(*measure, octave, &wides[NOISE_SETTINGS..jitter], narrows[jitter])

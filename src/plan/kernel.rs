@@ -56,7 +56,7 @@ impl Kernel {
     /// The most times that its loops can repeat in one call.
     pub fn iterations(&self) -> usize {
         match self {
-            Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 1,
+            Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 2,
             Self::Cellular(..) => 6 * 6 * 6,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
             Self::NearestSegment(segments) => 2 * segments.leaves() + 1,

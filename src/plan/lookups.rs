@@ -70,7 +70,8 @@ fn blend<'a>(sampler: &Sampler, pixels: &[(Narrow<'a>, Narrow<'a>)], row: Narrow
     let ((first, t), size) = (pixels[axis], sampler.image.size[axis] as f64);
     let tap = |step: f64| {
         let index = first + step;
-        let wrapped = if sampler.repeats { index + (index.less(0.0) - index.greater(size - 1.0)) * size } else { index };
+        let wrapped =
+            if sampler.repeats { index + (index.less(0.0) - index.greater(size - 1.0)) * size } else { index };
         let index = wrapped.clamp(0.0, size - 1.0);
         match axis {
             0 => fetch(&sampler.image.pixels, index, row),

@@ -27,6 +27,7 @@ pub struct Plan {
     pub schedule: Schedule,
     /// The program's noise steps whose octaves, in a row, an [`OctaveRange`] counts through.
     noises: Vec<Id>,
+    pub octaves: usize,
 }
 
 /// A plan's run-time data for one choice of params and seed.
@@ -60,7 +61,8 @@ impl Plan {
 
     /// Whatever depends on no coordinate is worked out here, in f64.
     pub fn bind(&self, inputs: &Inputs) -> Bindings {
-        let uniform = |input: &Input| if let Input::Uniform { step, part } = *input { Some((step, part)) } else { None };
+        let uniform =
+            |input: &Input| if let Input::Uniform { step, part } = *input { Some((step, part)) } else { None };
         let uniforms: Vec<(Id, usize)> = self.schedule.inputs[Stage::Uniform].iter().filter_map(uniform).collect();
         let settings = |&noise: &Id| &self.program.step(noise).args[..crate::program::NOISE_SETTINGS];
         let roots = uniforms.iter().map(|&(step, _)| step).chain(self.noises.iter().flat_map(settings).copied());

@@ -1,8 +1,8 @@
 //! The two kinds of number on a plan's tape: one f32, and a pair whose sum keeps a far position true.
 
 use super::Kernel;
-use crate::program::{Basic, Expr};
 use crate::constants::TINY;
+use crate::program::{Basic, Expr};
 use crate::simd::wide;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 

@@ -70,7 +70,8 @@ impl Schedule {
     pub fn new(tape: &[Step<Kernel>], outputs: Vec<Id>, ends: usize) -> Self {
         let live = reachable(tape, &outputs, |_| true);
         let renumber = |id: &Id| Id(live.partition_point(|other| other < id) as u32);
-        let copy = |id: &Id| Step { args: tape[id.index()].args.iter().map(renumber).collect(), ..tape[id.index()].clone() };
+        let copy =
+            |id: &Id| Step { args: tape[id.index()].args.iter().map(renumber).collect(), ..tape[id.index()].clone() };
         let steps: Vec<Step<Kernel>> = live.iter().map(copy).collect();
         let inputs = inputs(&steps, ends);
         let mut schedule = Self {
@@ -124,9 +125,14 @@ impl Schedule {
         self.places[self.outputs[index].index()]
     }
 
-    pub fn kernels(&self, stages: &[Stage]) -> impl Iterator<Item = &Kernel> {
+    fn kernels(&self, stages: &[Stage]) -> impl Iterator<Item = &Kernel> {
         let steps = stages.iter().flat_map(|&stage| &self.runs[stage]).map(|id| &self.steps[id.index()]);
         steps.filter_map(|step| if let Op::Special(kernel) = &step.op { Some(kernel) } else { None })
+    }
+
+    /// The most times that loops can repeat in these stages, for one sample.
+    pub fn iterations(&self, stages: &[Stage]) -> usize {
+        self.kernels(stages).map(Kernel::iterations).sum()
     }
 
     /// About how many arithmetic operations these stages take for one sample.

@@ -6,8 +6,8 @@
 mod expr;
 mod tape;
 
-pub use expr::{Expr, Operand};
-pub use tape::{Args, Axes, Basic, Id, Op, Special, Step, Tape, reachable};
+pub use expr::Expr;
+pub use tape::{Axes, Basic, Id, Op, Special, Step, Tape, reachable};
 
 use crate::assets::{Curve, Image, Segments, Shared};
 use crate::noise::{Fractal, Measure, Octaves};

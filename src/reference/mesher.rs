@@ -1,9 +1,9 @@
 //! Surface nets, one lattice edge at a time.
 
 use super::Evaluator;
+use crate::constants::OFFSET_STEPS;
 use crate::grid::Lattice;
 use crate::mesh::{Indices, Mesh, Vertex};
-use crate::constants::OFFSET_STEPS;
 use crate::program::Id;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;

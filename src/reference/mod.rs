@@ -26,11 +26,6 @@ impl<'a> Evaluator<'a> {
         Self { program, inputs, values: vec![0.0; order.last().map_or(0, |last| last.index() + 1)], order }
     }
 
-    /// The steps that are run, in order.
-    pub fn order(&self) -> &[Id] {
-        &self.order
-    }
-
     pub fn run(&mut self, position: DVec3) -> &Self {
         self.run_nudged(position, |_, _| {})
     }
@@ -84,4 +79,15 @@ pub fn apply(op: &Op<Function>, args: &[f64], inputs: &Inputs, position: DVec3) 
         }
         Function::LineOffset(segments, axis) => assets::to_nearest(segments, DVec2::from_slice(args))[*axis],
     }
+}
+
+/// The height at which a column first meets the ground, going down through `levels`.
+pub fn top_surface(levels: &[f64], mut density: impl FnMut(f64) -> f64) -> f64 {
+    let Some(first) = levels.iter().position(|&y| density(y) < 0.0) else { return levels[levels.len() - 1] };
+    let (mut ground, mut air) = (levels[first], levels[first.saturating_sub(1)]);
+    for _ in 0..f32::MANTISSA_DIGITS {
+        let middle = ground.midpoint(air);
+        *(if density(middle) < 0.0 { &mut ground } else { &mut air }) = middle;
+    }
+    air
 }

@@ -1,8 +1,7 @@
 //! The parts of a float, what rounding takes from it, and exact mode's division. `shaders/floats.wgsl` is the twin.
 
-use crate::constants::{EXPONENT_BITS, HIGH_HALF, HUGE};
 use super::*;
-
+use crate::constants::{EXPONENT_BITS, HIGH_HALF, HUGE};
 
 #[inline(always)]
 pub fn exponent<L: Lanes>(l: L, a: Floats<L>) -> Floats<L> {

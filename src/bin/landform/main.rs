@@ -1,1 +1,68 @@
-fn main() {}
+//! The command line: a thin layer over the library, with a file for each command.
+
+mod adapters;
+mod bench;
+mod check;
+mod chunks;
+mod common;
+mod compare;
+mod console;
+mod heightmap;
+mod nodes;
+mod sample;
+mod values;
+mod wgsl;
+
+use clap::Parser;
+use common::Common;
+use console::{Failure, Outcome};
+use std::process::ExitCode;
+
+/// Turns a node graph into meshes and heightmaps, on the GPU or the CPU
+#[derive(Parser)]
+#[command(version, args_override_self = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Common options")]
+    common: Common,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Chunks(chunks::Command),
+    Heightmap(heightmap::Command),
+    Compare(compare::Command),
+    Sample(sample::Command),
+    Check(check::Command),
+    Wgsl(wgsl::Command),
+    Nodes(nodes::Command),
+    Adapters(adapters::Command),
+    Bench(bench::Command),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, common } = Arguments::parse();
+    console::exit_code(run(command, &common))
+}
+
+fn run(command: Command, common: &Common) -> Outcome {
+    const INTERRUPTED: i32 = 130;
+    let stop = || {
+        landform::abandon_outputs();
+        std::process::exit(INTERRUPTED)
+    };
+    ctrlc::set_handler(stop).map_err(|error| Failure::Running(error.to_string()))?;
+    common.start_threads()?;
+    match command {
+        Command::Chunks(command) => command.run(common),
+        Command::Heightmap(command) => command.run(common),
+        Command::Compare(command) => command.run(common),
+        Command::Sample(command) => command.run(common),
+        Command::Check(command) => command.run(common),
+        Command::Wgsl(command) => command.run(common),
+        Command::Nodes(command) => command.run(common),
+        Command::Adapters(command) => command.run(common),
+        Command::Bench(command) => command.run(common),
+    }
+}

@@ -1,0 +1,43 @@
+use crate::common::{BoxFlags, Common, Work};
+use crate::console::{self, Outcome};
+use crate::values;
+use landform::{MeshExport, MeshReport, glam::DVec3};
+use std::path::PathBuf;
+
+/// Meshes every chunk that overlaps a box, which is -128 to 128 on each axis unless told
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  landform chunks island.toml -o island.glb
+  landform chunks island.toml --min -512,-64,-512 --max 512,192,512 -o 'chunks/{x}_{y}_{z}.glb'")]
+pub struct Command {
+    /// A TOML or JSON graph
+    graph: PathBuf,
+    #[command(flatten)]
+    extent: BoxFlags,
+    /// Cells along a chunk's side: 16, 32 or 64
+    #[arg(long, value_name = "CELLS", default_value_t = 32)]
+    chunk: u32,
+    /// Does only share K of N, counted from 0
+    #[arg(long, value_name = "K/N", default_value = "0/1", value_parser = values::shard)]
+    shard: [u64; 2],
+    /// A .glb, .obj or .ply file; with {x}, {y} and {z} in its name, one for each chunk
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn run(self, common: &Common) -> Outcome {
+        let region = self.extent.region(DVec3::splat(128.0)).chunk_cells(self.chunk);
+        region.chunk_count()?;
+        let export =
+            self.output.iter().fold(MeshExport::new(region).shard(self.shard[0], self.shard[1]), MeshExport::file);
+        let generator = common.generator(&self.graph)?;
+        let report = export.run_with_progress(&generator, console::progress())?;
+        console::warn(&report.warnings);
+        let MeshReport { chunks, meshed_chunks, triangles, .. } = report;
+        common.report(Work::of(&generator, report.write_time), &report, |how| {
+            let file = self.output.map(|path| format!("{}: ", path.display())).unwrap_or_default();
+            format!("{file}{triangles} triangles in {meshed_chunks} of {chunks} chunks, {how}")
+        })
+    }
+}

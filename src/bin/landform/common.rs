@@ -1,0 +1,116 @@
+//! The flags that every command takes, and what they do.
+
+use crate::console::{self, Failure, Outcome};
+use crate::values;
+use landform::glam::DVec3;
+use landform::{Backend, Generator, Graph, Loader, Options, Region};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// What evaluates the graph
+    #[arg(long, global = true, value_enum, ignore_case = true, default_value_t)]
+    backend: Backend,
+    /// An adapter's index, or part of its name
+    #[arg(long, global = true, value_name = "TEXT")]
+    adapter: Option<String>,
+    /// Overrides the graph's seed
+    #[arg(long, global = true, value_name = "N", allow_hyphen_values = true)]
+    pub seed: Option<i64>,
+    /// Overrides a param
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = values::setting)]
+    pub set: Vec<(String, Vec<f64>)>,
+    /// CPU threads [default: all]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    /// Gives the same bits on every GPU and CPU
+    #[arg(long, global = true)]
+    exact: bool,
+    /// Refuses assets outside this folder, for graphs from strangers
+    #[arg(long, global = true, value_name = "DIR")]
+    asset_root: Option<PathBuf>,
+    /// Prints one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[arg(skip = Instant::now())]
+    started: Instant,
+}
+
+/// Where the time went, and on what.
+#[derive(Default)]
+pub struct Work {
+    pub backend: Option<Backend>,
+    pub adapter: Option<String>,
+    pub compile: Duration,
+    pub write: Duration,
+}
+
+impl Work {
+    pub fn of(generator: &Generator, write: Duration) -> Self {
+        console::warn(generator.take_warnings());
+        let adapter = generator.adapter().map(|adapter| adapter.name.clone());
+        Self { backend: Some(generator.backend()), adapter, compile: generator.stats().compile, write }
+    }
+}
+
+impl Common {
+    pub fn start_threads(&self) -> Outcome {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).use_current_thread();
+        pool.build_global().map_err(|error| Failure::Running(format!("cannot start the threads: {error}")))
+    }
+
+    pub fn load(&self, path: &Path) -> landform::Result<Graph> {
+        let mut graph = self.asset_root.iter().fold(Loader::new(), Loader::asset_root).load(path)?;
+        graph.set_params(self.set.iter().map(|(name, value)| (name.as_str(), value.as_slice())))?;
+        self.seed.map(|seed| graph.set_seed(seed)).transpose()?;
+        console::warn(graph.warnings());
+        Ok(graph)
+    }
+
+    pub fn options(&self) -> Options {
+        self.adapter.iter().fold(Options::default().backend(self.backend).exact(self.exact), Options::adapter)
+    }
+
+    pub fn generator(&self, path: &Path) -> landform::Result<Generator> {
+        Generator::new(&self.load(path)?, self.options())
+    }
+
+    /// Prints the results: as an object's fields under `--json`, and else as words.
+    pub fn report(&self, work: Work, fields: impl serde::Serialize, words: impl FnOnce(String) -> String) -> Outcome {
+        let total = self.started.elapsed();
+        if !self.json {
+            let device = work.adapter.unwrap_or_else(|| format!("the {}", work.backend.unwrap_or(Backend::Cpu)));
+            return console::print(words(format!("in {:.2} s on {device}", total.as_secs_f64())));
+        }
+        let [compile, write, generate] =
+            [work.compile, work.write, total.saturating_sub(work.compile + work.write)].map(|time| time.as_secs_f64());
+        let mut object: Value = json!(fields);
+        (object["backend"], object["adapter"]) = (json!(work.backend.unwrap_or(Backend::Cpu)), json!(work.adapter));
+        object["seconds"] = json!({ "compile": compile, "generate": generate, "write": write });
+        console::print(object)
+    }
+}
+
+/// A box of samples.
+#[derive(clap::Args)]
+pub struct BoxFlags {
+    /// The box's least corner, in metres
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    min: Option<DVec3>,
+    /// Its greatest corner, which it leaves out
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
+    max: Option<DVec3>,
+    /// Metres between samples
+    #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
+    voxel: f64,
+}
+
+impl BoxFlags {
+    /// A corner that is not given lies this far from the origin.
+    pub fn region(&self, reach: DVec3) -> Region {
+        Region::new(self.min.unwrap_or(-reach), self.max.unwrap_or(reach)).voxel(self.voxel)
+    }
+}

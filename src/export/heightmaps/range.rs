@@ -1,0 +1,99 @@
+//! A map's lowest and highest value, by branch and bound: only pixels that bounds cannot rule out are evaluated.
+
+use super::band::Extremes;
+use crate::cpu::Machine;
+use crate::error::Result;
+use crate::generator::{Backend, Engine, Generator};
+use crate::grid::MapGrid;
+use crate::program::Id;
+use crate::stats::locked;
+use glam::DVec3;
+use rayon::prelude::*;
+use std::sync::Mutex;
+
+/// The sides of the squares that threads take, and of the smallest that is bounded.
+const SECTION: usize = 256;
+const LEAF: usize = 4;
+/// Samples along each side of a first look, which lets most squares be ruled out at once.
+const FIRST_LOOK: usize = 256;
+
+pub fn extremes(generator: &Generator, engine: &dyn Engine, node: Option<Id>, grid: &MapGrid) -> Result<Extremes> {
+    let graph = generator.graph();
+    // Bounds hold for the fast back ends' arithmetic, and not for a surface that is searched for.
+    let bounded =
+        node.or(graph.height()).filter(|&root| !graph.is_upright(root) && generator.backend() != Backend::Reference);
+    let bounds = bounded.map(|root| generator.engines.cpu.bounds(graph, root)).transpose()?;
+    let evaluate = |root, points: &[DVec3]| {
+        Ok(Extremes::of(
+            &engine.sample(graph, &[root], points)?.into_iter().map(|value| value as f32).collect::<Vec<_>>(),
+        ))
+    };
+    let found = Mutex::new(bounded.map_or(Ok(Extremes::NONE), |root| evaluate(root, &first_look(grid)))?);
+
+    let [across, down] = grid.size.map(|side| side.div_ceil(SECTION));
+    let machine = || bounds.as_deref().map(Machine::for_points);
+    (0..across * down).into_par_iter().try_for_each_init(machine, |machine, section| {
+        let first = [section % across, section / across].map(|nth| nth * SECTION);
+        let section =
+            grid.window(first.map(|pixel| pixel as i64), [0, 1].map(|axis| SECTION.min(grid.size[axis] - first[axis])));
+        let so_far = *locked(&found);
+        let doubtful = machine.as_mut().and_then(|machine| doubtful_points(machine, &section, so_far));
+        let own = match bounded.zip(doubtful) {
+            Some((_, points)) if points.is_empty() => return Ok(()),
+            Some((root, points)) => evaluate(root, &points)?,
+            None => {
+                let mut pixels = vec![0.0; section.pixels()];
+                generator.fill(engine, node, &section, &mut pixels).map(|()| Extremes::of(&pixels))?
+            }
+        };
+        let mut found = locked(&found);
+        *found = found.and(own);
+        Result::<()>::Ok(())
+    })?;
+    Ok(*locked(&found))
+}
+
+fn first_look(grid: &MapGrid) -> Vec<DVec3> {
+    let along = |axis: usize| (0..grid.size[axis]).step_by(grid.size[axis].div_ceil(FIRST_LOOK).max(4 * LEAF));
+    along(1)
+        .flat_map(|row| {
+            along(0).map(move |column| DVec3::new(grid.coordinate(0, column), 0.0, grid.coordinate(1, row)))
+        })
+        .collect()
+}
+
+/// The pixels that may lie beyond what has been found, unless they are so many that a plain pass is faster.
+fn doubtful_points(
+    machine: &mut Machine,
+    section: &MapGrid,
+    Extremes([least, greatest]): Extremes,
+) -> Option<Vec<DVec3>> {
+    let corners = |first: [usize; 2], side: usize, step: usize| {
+        let along = move |axis: usize| (first[axis]..section.size[axis].min(first[axis] + side)).step_by(step);
+        along(1).flat_map(move |row| along(0).map(move |column| [column, row]))
+    };
+    let mut side = SECTION / 8;
+    let mut squares: Vec<[usize; 2]> = corners([0, 0], SECTION, side).collect();
+    loop {
+        let mut kept = Vec::new();
+        for batch in squares.chunks(Machine::LANES) {
+            for (lane, first) in batch.iter().enumerate() {
+                for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                    machine.set_lane(2 * axis, end, lane, section.coordinate(axis, first[axis] + end * (side - 1)));
+                }
+            }
+            machine.run_apart(batch.len());
+            let is_doubtful =
+                |&lane: &usize| machine.output_lane(0, lane) < least || machine.output_lane(1, lane) > greatest;
+            kept.extend((0..batch.len()).filter(is_doubtful).map(|lane| batch[lane]));
+        }
+        if side == LEAF {
+            let point = |[column, row]: [usize; 2]| section.position(row * section.size[0] + column, 0.0);
+            let is_worth_it = 4 * kept.len() * LEAF * LEAF < section.pixels();
+            return is_worth_it
+                .then(|| kept.into_iter().flat_map(|first| corners(first, LEAF, 1)).map(point).collect());
+        }
+        squares = kept.into_iter().flat_map(|first| corners(first, side, side / 2)).collect();
+        side /= 2;
+    }
+}

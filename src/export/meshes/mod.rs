@@ -1,0 +1,154 @@
+//! Exports a region's chunks, to one file or to one for each.
+
+mod encoder;
+mod glb;
+mod obj;
+mod ply;
+mod sink;
+
+use super::Shard;
+use super::output::Inputs;
+use super::pattern::Pattern;
+use crate::error::{Error, Result, require};
+use crate::generator::Generator;
+use crate::grid::{ChunkRange, Region};
+use crate::mesh::Chunk;
+use encoder::Start;
+use sink::{Files, Sink};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// A job that meshes a region.
+///
+/// ```no_run
+/// # use landform::*;
+/// let terrain = Generator::new(&Graph::load("island.toml")?, Options::default())?;
+/// let report = MeshExport::new(Region::new([-128.0; 3], [128.0; 3])).file("island.glb").run(&terrain)?;
+/// println!("{} triangles", report.triangles);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct MeshExport {
+    region: Region,
+    file: Option<PathBuf>,
+    shard: Shard,
+}
+
+/// What a [`MeshExport`] made.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct MeshReport {
+    /// The chunks in the region, or in this shard of it.
+    pub chunks: u64,
+    /// Those that have triangles.
+    pub meshed_chunks: u64,
+    /// In all chunks. One on a seam counts in each chunk that has it.
+    pub vertices: u64,
+    /// In all chunks.
+    pub triangles: u64,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+    /// Time spent on encoding and writing, some of it while the next chunks were made.
+    #[serde(skip)]
+    pub write_time: Duration,
+}
+
+impl MeshExport {
+    /// Without a file, the meshes are made and dropped.
+    pub fn new(region: Region) -> Self {
+        Self { region, file: None, shard: Shard::WHOLE }
+    }
+
+    /// Names a `.glb`, `.obj` or `.ply` file. With `{x}`, `{y}` and `{z}` in the name, each chunk that has triangles
+    /// gets its own, and the file of one that has none is removed.
+    pub fn file(self, path: impl Into<PathBuf>) -> Self {
+        Self { file: Some(path.into()), ..self }
+    }
+
+    /// Does only one of `count` equal shares of the chunks, counted from 0.
+    pub fn shard(self, index: u64, count: u64) -> Self {
+        Self { shard: Shard { index, count }, ..self }
+    }
+
+    /// Runs the job.
+    pub fn run(&self, generator: &Generator) -> Result<MeshReport> {
+        self.run_with_progress(generator, |_| {})
+    }
+
+    /// The same, and reports the share that is done, from 0 to 1.
+    pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
+        let range = self.region.chunks()?;
+        let places = self.shard.share(range.count())?;
+        generator.graph().density()?;
+        let files = self.file.as_ref().map(|path| self.files(path, generator, range, &places)).transpose()?;
+        generator.engines.attempt(|_| {
+            let mut report = MeshReport { chunks: places.end - places.start, ..MeshReport::default() };
+            let mut sink = files.as_ref().map(|files| Sink::open(files, range, places.clone())).transpose()?;
+            let (mut chunks, mut batch) = (generator.chunks_at(range, places.clone()), Some(Vec::new()));
+            while let Some(made) = batch {
+                report.count(&made);
+                made.last()
+                    .inspect(|last| progress((range.place(last.index) - places.start) as f64 / report.chunks as f64));
+                let write =
+                    || timed(&mut report.write_time, || sink.as_mut().map_or(Ok(()), |sink| sink.add(&{ made })));
+                let (written, next) = rayon::join(write, || chunks.next_batch());
+                batch = written.and(next.transpose())?;
+            }
+            timed(&mut report.write_time, || sink.map_or(Ok(()), Sink::finish))?;
+            if report.triangles == 0 && self.shard.count == 1 {
+                let corner = range.lattice.position(range.first, glam::IVec3::ZERO);
+                let density = generator.engines.current().sample(
+                    generator.graph(),
+                    &[generator.graph().density()?],
+                    &[corner],
+                )?;
+                let (what, way) = if density[0] < 0.0 { ("ground", "higher") } else { ("air", "lower") };
+                report.warnings.push(format!("the box holds no surface: it is all {what}; try a {way} or larger one"));
+            }
+            Ok(report)
+        })
+    }
+
+    fn files(&self, path: &Path, generator: &Generator, range: ChunkRange, places: &Range<u64>) -> Result<Files> {
+        let pattern = Pattern::new(path, &["x", "y", "z"])?;
+        let start: Start = match &*pattern.extension() {
+            "glb" => glb::start,
+            "obj" => obj::start,
+            "ply" => ply::start,
+            _ => return Err(Error::Input(format!("{} must end in .glb, .obj or .ply", path.display()))),
+        };
+        let files = Files { pattern, start, has_materials: generator.graph().has_materials() };
+        let mut named = places.clone();
+        if files.pattern.has_fields() {
+            let varying =
+                ["x", "y", "z"].into_iter().zip((range.end - range.first).to_array()).filter(|&(_, count)| count > 1);
+            files.pattern.check_distinct(&varying.map(|(field, _)| field).collect::<Vec<_>>())?;
+        } else {
+            require!(
+                self.shard.count == 1,
+                "a shard writes a file for each chunk; put {{x}}, {{y}} and {{z}} in the name"
+            );
+            named.end = named.start + 1;
+        }
+        Inputs::of(generator.graph())
+            .spare(&files.pattern.extension(), named.map(|place| files.name(range.chunk(place))))?;
+        Ok(files)
+    }
+}
+
+impl MeshReport {
+    fn count(&mut self, chunks: &[Chunk]) {
+        for Chunk { mesh, .. } in chunks {
+            self.meshed_chunks += 1;
+            self.vertices += mesh.vertices.len() as u64;
+            self.triangles += mesh.triangle_count() as u64;
+        }
+    }
+}
+
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let (started, result) = (Instant::now(), work());
+    *total += started.elapsed();
+    result
+}

@@ -1,0 +1,102 @@
+//! Streams the chunks of a region.
+
+use super::Generator;
+use super::engine::{Batches, Runs};
+use crate::error::Result;
+use crate::grid::{ChunkRange, Region};
+use crate::mesh::Chunk;
+use crate::program::Id;
+use std::ops::Range;
+
+/// The chunks of a region that have triangles, by z, then x, then y. It ends after an error.
+pub struct Chunks<'a> {
+    generator: &'a Generator,
+    batches: Batches<'a>,
+    ready: std::vec::IntoIter<Chunk>,
+}
+
+impl Generator {
+    /// Meshes a region, a batch at a time, in bounded memory.
+    ///
+    /// If the device fails on the way, the error is the last item. The automatic back end then uses the CPU for all
+    /// later calls.
+    ///
+    /// ```
+    /// use landform::{Generator, Graph, Options, Region};
+    ///
+    /// let graph = Graph::parse("nodes.height = '20 * fbm(p.xz, size = 100)'")?;
+    /// let terrain = Generator::new(&graph, Options::default())?;
+    /// for chunk in terrain.chunks(Region::new([0.0, -32.0, 0.0], [64.0, 32.0, 64.0])) {
+    ///     assert!(chunk?.mesh.triangle_count() > 0);
+    /// }
+    /// # Ok::<(), landform::Error>(())
+    /// ```
+    pub fn chunks(&self, region: Region) -> Chunks<'_> {
+        match region.chunks() {
+            Ok(range) => self.chunks_at(range, 0..range.count()),
+            Err(error) => Chunks::new(self, Err(error)),
+        }
+    }
+
+    /// Those at some places in a range's order.
+    pub(crate) fn chunks_at(&self, range: ChunkRange, places: Range<u64>) -> Chunks<'_> {
+        Chunks::new(
+            self,
+            self.engines
+                .attempt(|engine| engine.chunks(&self.graph, &self.mesh_roots()?, range.lattice, runs(range, &places))),
+        )
+    }
+
+    /// Meshes a region on the device and leaves it there, to time that alone.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn mesh_on_device(&self, gpu: &super::on_gpu::OnGpu, range: ChunkRange) -> Result<()> {
+        let runs = runs(range, &(0..range.count()));
+        gpu.meshing(&self.graph, &self.mesh_roots()?, range.lattice, runs, false)?.try_for_each(|batch| batch.map(drop))
+    }
+
+    pub(crate) fn mesh_roots(&self) -> Result<Vec<Id>> {
+        Ok([self.graph.density()?].into_iter().chain(self.graph.material()).collect())
+    }
+}
+
+pub(super) fn runs(range: ChunkRange, places: &Range<u64>) -> Runs {
+    let (Range { start, end }, height) = (places.clone(), range.height());
+    let run = move |column: u64| {
+        let y = |place: u64| range.first.y + place.saturating_sub(column * height).min(height) as i32;
+        (range.column(column), y(start)..y(end))
+    };
+    Box::new((start / height..end.div_ceil(height)).map(run).filter(|(_, ys)| !ys.is_empty()))
+}
+
+impl<'a> Chunks<'a> {
+    fn new(generator: &'a Generator, batches: Result<Batches<'a>>) -> Self {
+        let batches = batches.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
+        Self { generator, batches, ready: Vec::new().into_iter() }
+    }
+
+    pub(crate) fn next_batch(&mut self) -> Option<Result<Vec<Chunk>>> {
+        let engines = &self.generator.engines;
+        let batch = engines.on_threads(|| self.batches.next());
+        if let Some(Err(error)) = &batch {
+            engines.falls_back(error);
+            self.batches = Box::new(std::iter::empty());
+        }
+        batch
+    }
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Result<Chunk>> {
+        loop {
+            if let Some(chunk) = self.ready.next() {
+                return Some(Ok(chunk));
+            }
+            match self.next_batch()? {
+                Ok(batch) => self.ready = batch.into_iter(),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}

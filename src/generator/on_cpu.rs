@@ -1,0 +1,122 @@
+//! The cpu back end: plans, shared out between threads.
+
+use super::cache::{Cache, Spares};
+use super::engine::{Batches, Engine, Runs, every_chunk};
+use crate::cpu::{self, Bound, ChunkMaker, Culler, Machine, Shortcuts, Stack, Surface};
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::grid::{Lattice, MapGrid};
+use crate::plan::{Plan, SurfacePlans};
+use crate::program::Id;
+use crate::simd::{Target, wide};
+use crate::stats::Meter;
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Enough to keep threads busy to the end of a batch, and few enough that its meshes stay in their caches.
+const CHUNKS_FOR_A_THREAD: usize = 64;
+/// A full batch of the interpreter.
+const ROWS_FOR_A_THREAD: usize = 64;
+
+pub struct OnCpu {
+    target: Target,
+    shortcuts: Shortcuts,
+    meter: Meter,
+    values: Cache<Arc<Plan>, Bound>,
+    bounds: Cache<Arc<Plan>, Bound>,
+    surfaces: Cache<SurfacePlans, Surface>,
+    makers: Spares<(Arc<Surface>, Lattice, ChunkMaker)>,
+}
+
+impl OnCpu {
+    pub fn new(target: Target, shortcuts: Shortcuts, meter: Meter) -> Self {
+        Self {
+            target,
+            shortcuts,
+            meter,
+            values: Cache::default(),
+            bounds: Cache::default(),
+            surfaces: Cache::default(),
+            makers: Spares::default(),
+        }
+    }
+
+    pub fn values(&self, graph: &Graph, roots: &[Id]) -> Result<Arc<Bound>> {
+        let compile = || Ok(self.meter.compiling(|| Arc::new(Plan::values(graph.program(), roots))));
+        Ok(self.values.get(graph, roots, compile, |plan| Ok(Bound::new(plan, graph.inputs(), self.target)))?.1)
+    }
+
+    pub fn bounds(&self, graph: &Graph, root: Id) -> Result<Arc<Bound>> {
+        let compile = || Ok(self.meter.compiling(|| Arc::new(Plan::bounds(graph.program(), root))));
+        Ok(self.bounds.get(graph, &[root], compile, |plan| Ok(Bound::new(plan, graph.inputs(), self.target)))?.1)
+    }
+
+    pub fn surface(&self, graph: &Graph, roots: &[Id]) -> Result<(Arc<SurfacePlans>, Arc<Surface>)> {
+        let compile = || Ok(self.meter.compiling(|| SurfacePlans::new(graph.program(), roots)));
+        self.surfaces.get(graph, roots, compile, |plans| Ok(Surface::new(plans, graph.inputs(), self.target)))
+    }
+
+    /// The chunks that may hold a surface.
+    pub fn cull(&self, surface: &Surface, lattice: Lattice, runs: Runs) -> Box<dyn Iterator<Item = IVec3> + Send> {
+        if self.shortcuts.skips {
+            Box::new(Culler::new(&surface.boxes, lattice, runs))
+        } else {
+            Box::new(every_chunk(runs))
+        }
+    }
+}
+
+/// Shares a map's rows between threads.
+pub fn in_bands(grid: &MapGrid, pixels: &mut [f32], fill: impl Fn(&MapGrid, &mut [f32]) + Sync) {
+    let [width, height] = grid.size;
+    let rows = height.div_ceil(rayon::current_num_threads()).min(ROWS_FOR_A_THREAD);
+    let bands = pixels.par_chunks_mut(rows * width).enumerate();
+    bands.for_each(|(band, pixels)| fill(&grid.rows(band * rows..band * rows + pixels.len() / width), pixels));
+}
+
+impl Engine for OnCpu {
+    fn sample(&self, graph: &Graph, roots: &[Id], points: &[DVec3]) -> Result<Vec<f64>> {
+        let (bound, mut values) = (self.values(graph, roots)?, vec![0.0; points.len() * roots.len()]);
+        let shares = points.par_chunks(Machine::LANES).zip(values.par_chunks_mut(Machine::LANES * roots.len()));
+        shares
+            .for_each_init(|| Machine::for_points(&bound), |machine, (points, values)| machine.sample(points, values));
+        Ok(values.into_iter().map(f64::from).collect())
+    }
+
+    fn map(&self, graph: &Graph, root: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let bound = self.values(graph, &[root])?;
+        in_bands(grid, pixels, |grid, pixels| cpu::map(&bound, grid, pixels));
+        Ok(())
+    }
+
+    fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let (_, surface) = self.surface(graph, &[density])?;
+        let levels: Vec<[f32; 2]> = grid.search_levels().into_iter().map(wide).collect();
+        in_bands(grid, pixels, |grid, pixels| cpu::top_surface(&surface, grid, &levels, pixels));
+        Ok(())
+    }
+
+    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
+        let (_, surface) = self.surface(graph, roots)?;
+        let mut wanted = self.cull(&surface, lattice, runs);
+        let make = move |stack: &Stack| {
+            let spare = self.makers.take(|(other, on, _)| Arc::ptr_eq(other, &surface) && *on == lattice);
+            let mut maker =
+                spare.map_or_else(|| ChunkMaker::new(&surface, lattice, self.shortcuts), |(.., maker)| maker);
+            let chunks = maker.make(stack, &self.meter);
+            self.makers.give_back((surface.clone(), lattice, maker));
+            chunks
+        };
+        Ok(Box::new(std::iter::from_fn(move || {
+            let (mut stacks, mut watch) = (Vec::new(), self.meter.stopwatch());
+            wanted
+                .by_ref()
+                .take(CHUNKS_FOR_A_THREAD * rayon::current_num_threads())
+                .for_each(|chunk| Stack::add(&mut stacks, chunk));
+            watch.lap("cull");
+            stacks.first()?;
+            Some(Ok(stacks.par_iter().with_max_len(1).flat_map_iter(&make).collect()))
+        })))
+    }
+}

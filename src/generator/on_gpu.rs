@@ -1,0 +1,109 @@
+//! The gpu back end. The CPU plans for it, works out its uniform values, and rules out whole chunks.
+
+use super::cache::{Cache, Spares};
+use super::engine::{Batches, Engine, Runs};
+use super::on_cpu::OnCpu;
+use crate::cpu::Bound;
+use crate::error::Result;
+use crate::gpu::{BatchRoom, BoundShader, ChunkJob, Gpu, GraphShader, Meshing, PixelRoom};
+use crate::graph::Graph;
+use crate::grid::{Lattice, MapGrid};
+use crate::program::Id;
+use crate::wgsl::{Library, Transpiled};
+use glam::DVec3;
+use std::sync::Arc;
+
+pub struct OnGpu {
+    pub gpu: Arc<Gpu>,
+    cpu: Arc<OnCpu>,
+    /// For [`Library::Pixels`], [`Library::Search`] and [`Library::Density`].
+    shaders: [Cache<GraphShader, BoundShader>; 3],
+    pixel_rooms: Spares<PixelRoom>,
+    batch_rooms: Spares<BatchRoom>,
+}
+
+impl OnGpu {
+    pub fn new(gpu: Gpu, cpu: Arc<OnCpu>) -> Self {
+        Self {
+            gpu: Arc::new(gpu),
+            cpu,
+            shaders: Default::default(),
+            pixel_rooms: Spares::default(),
+            batch_rooms: Spares::default(),
+        }
+    }
+
+    fn shader(
+        &self,
+        graph: &Graph,
+        roots: &[Id],
+        library: Library,
+        plans: &[&Bound],
+        transpile: impl FnOnce() -> Transpiled,
+    ) -> Result<BoundShader> {
+        let compile = || GraphShader::new(&self.gpu, &transpile(), library);
+        let bind = |shader: &Arc<GraphShader>| BoundShader::new(&self.gpu, shader.clone(), plans);
+        Ok(BoundShader::clone(&self.shaders[library as usize].get(graph, roots, compile, bind)?.1))
+    }
+
+    fn values(&self, graph: &Graph, roots: &[Id]) -> Result<(BoundShader, Arc<Bound>)> {
+        let bound = self.cpu.values(graph, roots)?;
+        Ok((self.shader(graph, roots, Library::Pixels, &[&bound], || Transpiled::values(&bound.plan))?, bound))
+    }
+
+    fn surface(&self, graph: &Graph, roots: &[Id], library: Library) -> Result<BoundShader> {
+        let (plans, surface) = self.cpu.surface(graph, roots)?;
+        self.shader(graph, roots, library, &[&surface.values, &surface.blocks], || Transpiled::surface(&plans))
+    }
+
+    /// A room that failed may hold a mapped buffer, so it is not kept.
+    fn in_pixel_room(&self, job: impl FnOnce(&mut PixelRoom) -> Result<()>) -> Result<()> {
+        let mut room = self.pixel_rooms.take(|_| true).unwrap_or_default();
+        job(&mut room).map(|()| self.pixel_rooms.give_back(room))
+    }
+
+    pub fn meshing(
+        &self,
+        graph: &Graph,
+        roots: &[Id],
+        lattice: Lattice,
+        runs: Runs,
+        reads_back: bool,
+    ) -> Result<Batches<'_>> {
+        let (plans, surface) = self.cpu.surface(graph, roots)?;
+        let job = ChunkJob::new(&self.gpu, self.surface(graph, roots, Library::Density)?, plans, lattice)?;
+        let room = self.batch_rooms.take(|_| true).unwrap_or_default();
+        let mut meshing =
+            Some(Meshing::new(self.gpu.clone(), job, room, self.cpu.cull(&surface, lattice, runs), reads_back));
+        Ok(Box::new(std::iter::from_fn(move || {
+            let batch = meshing.as_mut()?.next_batch().transpose();
+            if batch.is_none() {
+                self.batch_rooms.give_back(meshing.take()?.room);
+            }
+            batch
+        })))
+    }
+}
+
+impl Engine for OnGpu {
+    fn sample(&self, graph: &Graph, roots: &[Id], points: &[DVec3]) -> Result<Vec<f64>> {
+        let ((shader, bound), mut values) = (self.values(graph, roots)?, vec![0.0; points.len() * roots.len()]);
+        self.in_pixel_room(|room| room.sample(&self.gpu, &shader, &bound.plan, points, &mut values))?;
+        Ok(values.into_iter().map(f64::from).collect())
+    }
+
+    fn map(&self, graph: &Graph, root: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let (shader, bound) = self.values(graph, &[root])?;
+        self.in_pixel_room(|room| room.map(&self.gpu, &shader, &bound.plan, grid, pixels))
+    }
+
+    fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let (shader, (plans, _)) =
+            (self.surface(graph, &[density], Library::Search)?, self.cpu.surface(graph, &[density])?);
+        self.in_pixel_room(|room| room.top_surface(&self.gpu, &shader, &plans, grid, pixels))
+    }
+
+    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
+        self.meshing(graph, roots, lattice, runs, true)
+    }
+}

@@ -1,0 +1,74 @@
+//! The reference back end: every sample, one at a time.
+
+use super::engine::{Batches, Engine, Runs, every_chunk};
+use super::on_cpu::in_bands;
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::grid::{Lattice, MapGrid};
+use crate::mesh::Chunk;
+use crate::program::Id;
+use crate::reference::{self, Evaluator};
+use glam::{DVec3, IVec3};
+use rayon::prelude::*;
+
+pub struct OnReference;
+
+fn evaluator<'a>(graph: &'a Graph, roots: &[Id]) -> Evaluator<'a> {
+    Evaluator::new(graph.program(), graph.inputs(), roots)
+}
+
+fn fill(
+    graph: &Graph,
+    root: Id,
+    grid: &MapGrid,
+    pixels: &mut [f32],
+    pixel: impl Fn(&mut Evaluator, DVec3) -> f64 + Sync,
+) {
+    in_bands(grid, pixels, |grid, pixels| {
+        let mut evaluator = evaluator(graph, &[root]);
+        pixels
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, value)| *value = pixel(&mut evaluator, grid.position(index, 0.0)) as f32);
+    });
+}
+
+impl Engine for OnReference {
+    fn sample(&self, graph: &Graph, roots: &[Id], points: &[DVec3]) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; points.len() * roots.len()];
+        values.par_chunks_mut(roots.len()).zip(points).for_each_with(
+            evaluator(graph, roots),
+            |evaluator, (values, &point)| {
+                let evaluated = evaluator.run(point);
+                values.iter_mut().zip(roots).for_each(|(value, &root)| *value = evaluated.value(root));
+            },
+        );
+        Ok(values)
+    }
+
+    fn map(&self, graph: &Graph, root: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        fill(graph, root, grid, pixels, |evaluator, point| evaluator.run(point).value(root));
+        Ok(())
+    }
+
+    fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let levels = grid.search_levels();
+        fill(graph, density, grid, pixels, |evaluator, point| {
+            reference::top_surface(&levels, |y| evaluator.run(point.with_y(y)).value(density))
+        });
+        Ok(())
+    }
+
+    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
+        let (evaluator, density, material) = (evaluator(graph, roots), roots[0], roots.get(1).copied());
+        let mut wanted = every_chunk(runs);
+        Ok(Box::new(std::iter::from_fn(move || {
+            let batch: Vec<IVec3> = wanted.by_ref().take(2 * rayon::current_num_threads()).collect();
+            batch.first()?;
+            let chunk = |&index: &IVec3| {
+                Chunk::new(lattice, index, reference::mesh(&mut evaluator.clone(), density, material, lattice, index))
+            };
+            Some(Ok(batch.par_iter().map(chunk).filter(|chunk| chunk.mesh.triangle_count() > 0).collect()))
+        })))
+    }
+}

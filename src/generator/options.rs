@@ -1,0 +1,89 @@
+//! How a generator runs.
+
+use crate::cpu::Shortcuts;
+use std::fmt;
+
+/// What evaluates a graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one that can run the job, and else the CPU
+    #[default]
+    Auto,
+    /// Any wgpu adapter, software too, and never a quiet switch
+    Gpu,
+    /// SIMD on all cores
+    Cpu,
+    /// Plain f64, which defines the world
+    Reference,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Settings for a [`Generator`](super::Generator).
+///
+/// ```
+/// let options = landform::Options::default().backend(landform::Backend::Cpu).exact(true);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) backend: Backend,
+    pub(crate) adapter: Option<String>,
+    pub(crate) threads: Option<usize>,
+    pub(crate) exact: bool,
+    pub(crate) times_stages: bool,
+    pub(crate) shortcuts: Shortcuts,
+    pub(crate) level: fearless_simd::Level,
+    /// See `Gpu::fault`.
+    #[cfg(all(test, feature = "gpu"))]
+    pub(crate) fault: Option<[&'static str; 2]>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            backend: Backend::Auto,
+            adapter: None,
+            threads: None,
+            exact: false,
+            times_stages: false,
+            shortcuts: Shortcuts { skips: true, hoists: true },
+            level: fearless_simd::Level::new(),
+            #[cfg(all(test, feature = "gpu"))]
+            fault: None,
+        }
+    }
+}
+
+impl Options {
+    /// Picks the back end.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Picks an adapter by its index or part of its name. The automatic back end then takes it even if it is software.
+    pub fn adapter(self, text: impl Into<String>) -> Self {
+        Self { adapter: Some(text.into()), ..self }
+    }
+
+    /// Gives the generator threads of its own. Without this it uses rayon's current pool.
+    pub fn threads(self, count: usize) -> Self {
+        Self { threads: Some(count), ..self }
+    }
+
+    /// Asks for the same bits on every GPU and CPU. An adapter is then tested before it is used.
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// Fills [`Stats::stages`](crate::Stats::stages), at a small cost.
+    pub fn time_stages(self, times_stages: bool) -> Self {
+        Self { times_stages, ..self }
+    }
+}

@@ -1,0 +1,93 @@
+//! An open device, and the one place where its failures become errors.
+
+use super::adapter::{Adapter, Choice};
+use super::shader::Module;
+use crate::error::{Error, Result};
+use crate::stats::Meter;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+/// Working buffers stay within WebGPU's default limit, even where the adapter allows more.
+const LARGEST_WORKING_BUFFER: u64 = 128 << 20;
+/// Longer than any compile that is allowed. A device that takes this long counts as lost.
+pub const PATIENCE: Duration = Duration::from_secs(300);
+/// The arithmetic operations in one submission. A modest GPU does them well within a watchdog's 100 ms.
+pub const SUBMISSION_COST: usize = 30_000_000_000;
+
+pub struct Gpu {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    pub adapter: Adapter,
+    pub(super) exact: bool,
+    pub(super) meter: Meter,
+    pub(super) mesher: OnceLock<Module>,
+    pub(super) caps_loops: OnceLock<bool>,
+    /// Text to replace in every shader, and what with.
+    #[cfg(test)]
+    pub fault: Option<[&'static str; 2]>,
+}
+
+impl Gpu {
+    pub fn open(choice: Choice, exact: bool, meter: Meter) -> Result<Self> {
+        let (adapter, description) = choice.find()?;
+        let wanted = if meter.times_stages { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("landform"),
+            required_features: adapter.features() & wanted,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(|error| Error::Device(error.to_string()))?;
+        Self::new(device, queue, description, exact, meter)
+    }
+
+    fn new(device: wgpu::Device, queue: wgpu::Queue, adapter: Adapter, exact: bool, meter: Meter) -> Result<Self> {
+        match &adapter.shortfall {
+            Some(shortfall) => Err(Error::Unsupported(shortfall.clone())),
+            None => Ok(Self {
+                device,
+                queue,
+                adapter,
+                exact,
+                meter,
+                mesher: OnceLock::new(),
+                caps_loops: OnceLock::new(),
+                #[cfg(test)]
+                fault: None,
+            }),
+        }
+    }
+
+    #[cfg(test)]
+    pub fn with_fault(self, fault: Option<[&'static str; 2]>) -> Self {
+        Self { fault, ..self }
+    }
+
+    pub(super) fn largest_working_buffer(&self) -> u64 {
+        self.adapter.largest_binding.min(LARGEST_WORKING_BUFFER)
+    }
+
+    /// Runs work on the device. Outside this, wgpu would panic at an error.
+    pub(super) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::*;
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(result, |error| Err(Error::Device(error.to_string().trim().into())))
+    }
+
+    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub(super) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
+        self.queue.submit([encoder.finish()]).ok_or_else(|| Error::Device("the device was lost".into()))
+    }
+
+    pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.meter.stats().waits += 1;
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
+        self.device.poll(wait).map(drop).map_err(|error| Error::Device(error.to_string()))
+    }
+}
