@@ -10,8 +10,7 @@ use std::path::Path;
 const GRAPH_LIBRARY: &[&str] = &[
     "graph/memory",
     "graph/lattice",
-    "graph/perlin",
-    "graph/simplex",
+    "graph/strands",
     "graph/fractal",
     "graph/cellular",
     "graph/mandelbrot",

@@ -33,8 +33,9 @@ shared! {
     THIRD: i32 = i32::MAX / 3;
     /// The long leg of a 2D gradient whose short leg is 1, which puts eight of them 45° apart.
     LONG_LEG: f32 = 1.0 + std::f32::consts::SQRT_2;
-    /// The distance between rows of triangles whose sides are 1.
-    ROW_HEIGHT: f32 = 0.866_025_4;
+    /// The sides of the box in which a simplex lattice repeats: √3 and 1, or √2, √3 / 2 and √6.
+    SIMPLEX2_CELL: [f32; 2] = [1.732_050_8, 1.0];
+    SIMPLEX3_CELL: [f32; 3] = [std::f32::consts::SQRT_2, 0.866_025_4, 2.449_489_8];
     /// These bring the largest value that any choice of gradients can give to just under 1.
     PERLIN2_SCALE: f32 = 0.579;
     PERLIN3_SCALE: f32 = 0.964;

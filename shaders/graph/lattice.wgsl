@@ -79,10 +79,13 @@ fn gradient2(corner: u32) -> vec2f {
     return vec2(flip(legs.x, hash), flip(legs.y, hash << 1u));
 }
 
-// The dot product of an offset with one of the twelve gradients that point at a cube's edges.
-fn slope3(corner: u32, offset: vec3f) -> f32 {
+// One of the twelve gradients that point at a cube's edges, times a factor on each axis: x and z added up, and y.
+fn gradient3(corner: u32, factors: vec3f) -> vec2f {
     let hash = mix_bits(corner, MIXERS.x);
-    let pick = bitcast<i32>(hash << 2u);
-    let first = select(offset.x, offset.y, pick < -THIRD);
-    return add(flip(first, hash), flip(select(offset.z, offset.y, pick > THIRD), hash << 1u));
+    let lacks_x = bitcast<i32>(hash << 2u) < -THIRD;
+    let lacks_z = bitcast<i32>(hash << 2u) > THIRD;
+    let first = flip(select(factors.x, factors.y, lacks_x), hash);
+    let second = flip(select(factors.z, factors.y, lacks_z), hash << 1u);
+    let across = add(select(first, 0.0, lacks_x), select(second, 0.0, lacks_z));
+    return vec2(across, select(select(0.0, second, lacks_z), first, lacks_x));
 }

@@ -7,7 +7,7 @@ use super::{Machine, Stack, Surface};
 use crate::constants::BLOCK;
 use crate::grid::Lattice;
 use crate::mesh::Chunk;
-use crate::mesher::{Blocks, Mesher};
+use crate::mesher::{Blocks, Mesher, set_bits};
 use crate::plan::Stage;
 use crate::simd::{PACKET, wide};
 use crate::stats::{Meter, Stopwatch};
@@ -105,7 +105,7 @@ impl ChunkMaker {
         self.values.run_along(Stage::Z, side);
         for first in (0..self.blocks.tiles()).step_by(BATCH) {
             let tiles = first..self.blocks.tiles().min(first + BATCH);
-            self.values.sites.clear();
+            self.values.sites.clear(None);
             tiles.clone().for_each(|tile| self.values.sites.push([tile % side, 0, tile / side], tile));
             self.values.run(Stage::Column);
             for (given, tile) in (0..self.givens).flat_map(|given| tiles.clone().map(move |tile| (given, tile))) {
@@ -161,7 +161,7 @@ impl ChunkMaker {
             }
         }
         self.bounds.run_along(Stage::Y, side + layer_packets);
-        self.bounds.sites.clear();
+        self.bounds.sites.clear(None);
         (0..layer_packets).for_each(|packet| self.bounds.sites.push([whole, side + packet, whole], whole));
         self.bounds.run(Stage::Sample);
         let layers: Vec<Option<bool>> = (0..side).map(|layer| self.proven_ground(layer)).collect();
@@ -175,24 +175,34 @@ impl ChunkMaker {
                 None => open_layers.push(layer),
             }
         }
-        for layers in open_layers.chunks(BATCH / whole) {
-            self.bounds.sites.clear();
-            for &layer in layers {
-                (0..whole).for_each(|packet| self.bounds.sites.push([packet, layer, packet], packet));
+        // Tile by tile and from the bottom up, here and in `open`, so that noise comes in runs.
+        let at_once = BATCH / open_layers.len().max(1);
+        for first in (0..whole).step_by(at_once) {
+            let packets = first..whole.min(first + at_once);
+            self.bounds.sites.clear(Some(Stage::Y));
+            for packet in packets.clone() {
+                open_layers.iter().for_each(|&layer| self.bounds.sites.push([packet, layer, packet], packet));
             }
             self.bounds.run(Stage::Sample);
-            for (site, (layer, packet)) in
-                layers.iter().flat_map(|layer| (0..whole).map(move |p| (layer, p))).enumerate()
-            {
-                let [least, greatest] = [0, 1].map(|end| self.bounds.output(end, site).0);
-                for (lane, tile) in (packet * PACKET..tiles).take(PACKET).enumerate() {
-                    let block = layer * tiles + tile;
-                    self.mesher.fill(block..block + 1, greatest[lane] < 0.0);
-                    self.open.extend((least[lane] < 0.0 && greatest[lane] >= 0.0).then_some(block));
-                }
-            }
+            packets.for_each(|packet| self.sort_blocks(packet, (packet - first) * open_layers.len(), &open_layers));
         }
         Some(())
+    }
+
+    /// Reads the bounds of one packet of tiles, whose layers start at a site.
+    fn sort_blocks(&mut self, packet: usize, first_site: usize, layers: &[usize]) {
+        let (tiles, mut open) = (self.blocks.tiles(), [0u32; PACKET]);
+        let lanes = PACKET.min(tiles - packet * PACKET);
+        for (site, &layer) in (first_site..).zip(layers) {
+            let (least, greatest) = (&self.bounds.output(0, site).0, &self.bounds.output(1, site).0);
+            for lane in 0..PACKET {
+                open[lane] |= u32::from((least[lane] < 0.0) & (greatest[lane] >= 0.0)) << layer;
+            }
+            self.mesher.fill_each(layer * tiles + packet * PACKET, greatest[..lanes].iter().map(|&most| most < 0.0));
+        }
+        for (tile, &open) in (packet * PACKET..).zip(&open[..lanes]) {
+            self.open.extend(set_bits(open.into()).map(|layer| layer * tiles + tile));
+        }
     }
 
     /// Whether a lane of the last bounds is all ground, if it is all one thing.
@@ -203,7 +213,7 @@ impl ChunkMaker {
 
     fn evaluate_blocks(&mut self) {
         for blocks in self.open.chunks(BATCH / BLOCK) {
-            self.values.sites.clear();
+            self.values.sites.clear(self.shortcuts.hoists.then_some(Stage::Y));
             for &block in blocks {
                 let [x, y, z] = self.mesher.place(block);
                 (0..BLOCK)

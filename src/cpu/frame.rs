@@ -1,16 +1,73 @@
 //! One step's view of a batch: where its arguments lie, and where its results go.
 
 use crate::plan::Stage;
+use crate::program::Id;
 use crate::simd::*;
+use std::ops::Range;
 
-/// Packets in a batch. A dozen registers of this size still fit a core's first cache.
+/// Packets in a batch. Several registers of this size still fit a core's first cache.
 pub const BATCH: usize = 64;
+
+/// A batch: for each of its packets, which of each stage's packets go with it.
+pub struct Sites {
+    indices: [[u32; BATCH]; 6],
+    count: usize,
+    /// An axis whose packets each hold one coordinate in all their lanes. Noise is fastest if sites that differ only
+    /// on that axis come in runs.
+    pub runs_along: Option<Stage>,
+}
+
+impl Default for Sites {
+    fn default() -> Self {
+        let mut indices = [[0; BATCH]; 6];
+        indices[Stage::Sample] = std::array::from_fn(|site| site as u32);
+        Self { indices, count: 0, runs_along: None }
+    }
+}
+
+impl Sites {
+    /// Starts a batch.
+    pub fn clear(&mut self, runs_along: Option<Stage>) {
+        (self.count, self.runs_along) = (0, runs_along);
+    }
+
+    #[inline]
+    pub fn push(&mut self, [x, y, z]: [usize; 3], column: usize) {
+        for (stage, index) in [(Stage::X, x), (Stage::Y, y), (Stage::Z, z), (Stage::Column, column)] {
+            self.indices[stage][self.count] = index as u32;
+        }
+        self.count += 1;
+    }
+
+    /// Replaces the batch with packets that have the same index in every stage.
+    pub fn set_alike(&mut self, packets: Range<usize>) {
+        self.clear(None);
+        packets.for_each(|packet| self.push([packet; 3], packet));
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count.min(BATCH)
+    }
+
+    #[inline(always)]
+    pub fn operand(&self, Slot { start, stage }: Slot) -> Operand<'_> {
+        Operand { start, stage, indices: &self.indices[stage] }
+    }
+}
+
+/// Where a step's packets start in the arena, and which stage's index counts through them.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub start: usize,
+    pub stage: Stage,
+}
 
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
-    pub start: usize,
+    start: usize,
     pub stage: Stage,
-    pub indices: &'a [u32; BATCH],
+    indices: &'a [u32; BATCH],
 }
 
 impl Operand<'_> {
@@ -22,25 +79,31 @@ impl Operand<'_> {
 
 pub struct Frame<'a> {
     pub arena: &'a mut [Packet],
-    pub args: &'a [Operand<'a>],
+    pub sites: &'a Sites,
+    /// For each step of the plan.
+    pub slots: &'a [Slot],
+    pub args: &'a [Id],
     pub to: Operand<'a>,
-    pub count: usize,
-    /// See `Sites::is_strip`.
-    pub is_strip: bool,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub fn arg(&self, nth: usize) -> Operand<'a> {
+        self.sites.operand(self.slots[self.args[nth].index()])
+    }
+
     #[inline(always)]
     pub fn apply<L: Lanes, const N: usize>(self, l: L, kernel: impl Fn([Floats<L>; N]) -> Floats<L>) {
-        let operands: [Operand; N] = std::array::from_fn(|arg| self.args[arg]);
-        for site in 0..self.count {
-            for part in 0..L::PARTS {
-                let mut args = [l.splat(0.0); N];
-                for (arg, operand) in args.iter_mut().zip(&operands) {
-                    *arg = l.load(&self.arena[operand.at(site)], part);
-                }
-                l.store(kernel(args), &mut self.arena[self.to.at(site)], part);
+        let mut operands = [self.to; N];
+        for (nth, operand) in operands.iter_mut().enumerate() {
+            *operand = self.arg(nth);
+        }
+        for site in 0..self.sites.count() {
+            let mut args = [l.splat(0.0); N];
+            for (arg, operand) in args.iter_mut().zip(&operands) {
+                *arg = l.load(&self.arena[operand.at(site)]);
             }
+            self.arena[self.to.at(site)] = l.packet(kernel(args));
         }
     }
 }

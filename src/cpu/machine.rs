@@ -1,12 +1,11 @@
 //! The interpreter. Each step runs over a whole batch of packets, so choosing the next step costs next to nothing.
 
-use super::frame::{BATCH, Frame, Operand};
+use super::frame::{BATCH, Frame, Sites, Slot};
 use super::kernels;
 use crate::noise::Octave;
 use crate::plan::{Place, Plan, Stage, SurfacePlans};
 use crate::program::Inputs;
 use crate::simd::{PACKET, Packet, Target, wide};
-use std::ops::Range;
 use std::sync::Arc;
 
 /// A plan with its params and seed.
@@ -48,42 +47,6 @@ impl Surface {
     }
 }
 
-/// A batch: for each of its packets, which of each stage's packets go with it.
-pub struct Sites {
-    indices: [[u32; BATCH]; 6],
-    count: usize,
-    /// All share their x packet, and each has one z in all its lanes.
-    pub is_strip: bool,
-}
-
-impl Default for Sites {
-    fn default() -> Self {
-        let mut indices = [[0; BATCH]; 6];
-        indices[Stage::Sample] = std::array::from_fn(|site| site as u32);
-        Self { indices, count: 0, is_strip: false }
-    }
-}
-
-impl Sites {
-    #[inline]
-    pub fn push(&mut self, [x, y, z]: [usize; 3], column: usize) {
-        for (stage, index) in [(Stage::X, x), (Stage::Y, y), (Stage::Z, z), (Stage::Column, column)] {
-            self.indices[stage][self.count] = index as u32;
-        }
-        self.count += 1;
-    }
-
-    /// Replaces the batch with packets that have the same index in every stage.
-    fn set_alike(&mut self, packets: Range<usize>) {
-        self.count = 0;
-        packets.for_each(|packet| self.push([packet; 3], packet));
-    }
-
-    pub fn clear(&mut self) {
-        self.count = 0;
-    }
-}
-
 /// A bound plan, and room for what its stages keep.
 pub struct Machine {
     bound: Bound,
@@ -91,7 +54,9 @@ pub struct Machine {
     /// Packets in each slot of a stage.
     counts: [usize; 6],
     starts: [usize; 6],
-    registers: usize,
+    /// For each step of the plan, and for each of its outputs.
+    slots: Vec<Slot>,
+    outputs: Vec<Slot>,
     pub sites: Sites,
 }
 
@@ -100,10 +65,16 @@ impl Machine {
     pub fn new(bound: &Bound, [x, y, z]: [usize; 3], columns: usize) -> Self {
         let (schedule, counts) = (&bound.plan.schedule, [1, x, y, z, columns, BATCH]);
         let start = |stage: usize| (0..stage).map(|earlier| counts[earlier] * schedule.slots[earlier]).sum();
-        let (starts, registers) = (std::array::from_fn(start), start(counts.len()));
+        let (starts, registers): ([usize; 6], _) = (std::array::from_fn(start), start(counts.len()));
         let mut arena: Vec<Packet> = bound.uniforms.iter().map(|&value| Packet::splat(value)).collect();
         arena.resize(registers + schedule.registers * BATCH, Packet::default());
-        Self { bound: bound.clone(), arena, counts, starts, registers, sites: Sites::default() }
+        let slot = |place: &Place| match *place {
+            Place::Kept(stage, slot) => Slot { start: starts[stage] + slot * counts[stage], stage },
+            Place::Scratch(register) => Slot { start: registers + register * BATCH, stage: Stage::Sample },
+        };
+        let slots: Vec<Slot> = schedule.places.iter().map(slot).collect();
+        let outputs = schedule.outputs.iter().map(|output| slots[output.index()]).collect();
+        Self { bound: bound.clone(), arena, counts, starts, slots, outputs, sites: Sites::default() }
     }
 
     /// For samples that share nothing: see [`Machine::run_apart`].
@@ -139,7 +110,7 @@ impl Machine {
     /// One of the plan's outputs, at a site of the last batch.
     #[inline]
     pub fn output(&self, index: usize, site: usize) -> &Packet {
-        &self.arena[self.operand(&self.sites, self.bound.plan.schedule.output(index)).at(site)]
+        &self.arena[self.sites.operand(self.outputs[index]).at(site)]
     }
 
     #[inline]
@@ -147,31 +118,14 @@ impl Machine {
         self.output(index, lane / PACKET).0[lane % PACKET]
     }
 
-    #[inline]
-    fn operand<'a>(&self, sites: &'a Sites, place: Place) -> Operand<'a> {
-        let (start, stage) = match place {
-            Place::Kept(stage, slot) => (self.starts[stage] + slot * self.counts[stage], stage),
-            Place::Scratch(register) => (self.registers + register * BATCH, Stage::Sample),
-        };
-        Operand { start, stage, indices: &sites.indices[stage] }
-    }
-
     /// Runs a stage at [`Machine::sites`].
     pub fn run(&mut self, stage: Stage) {
-        let mut arena = std::mem::take(&mut self.arena);
-        let (schedule, sites) = (&self.bound.plan.schedule, &self.sites);
-        for id in &schedule.runs[stage] {
-            let step = &schedule.steps[id.index()];
-            let [args, to] = [&step.args[..], &[*id]].map(|ids| {
-                ids.iter()
-                    .map(|id| self.operand(sites, schedule.places[id.index()]))
-                    .collect::<arrayvec::ArrayVec<_, 8>>()
-            });
-            let frame =
-                Frame { arena: &mut arena, args: &args, to: to[0], count: sites.count, is_strip: sites.is_strip };
-            kernels::run(self.bound.target, &step.op, &self.bound.octaves, frame);
+        let Self { bound: Bound { plan, target, octaves, .. }, arena, slots, sites, .. } = self;
+        for id in &plan.schedule.runs[stage] {
+            let step = &plan.schedule.steps[id.index()];
+            let frame = Frame { arena, sites, slots, args: &step.args, to: sites.operand(slots[id.index()]) };
+            kernels::run(*target, &step.op, octaves, frame);
         }
-        self.arena = arena;
     }
 
     /// Runs a stage for its first packets, each with the same packet of any earlier stage.

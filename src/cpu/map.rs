@@ -4,81 +4,75 @@ use super::frame::BATCH;
 use super::{Bound, Machine};
 use crate::grid::MapGrid;
 use crate::plan::Stage;
-use crate::simd::{PACKET, wide};
+use crate::simd::{PACKET, Packet, wide};
+
+/// Strips are copied into the map this many at a time. One by one, their rows would fight for the same cache lines.
+const STRIPS_TOGETHER: usize = 16;
 
 /// Fills `pixels` with the plan's first output, row by row.
 pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
-    let mut machine = Machine::new(bound, [BATCH, 1, BATCH], BATCH);
-    for_each_strip(&mut [(&mut machine, 1)], grid, |machines, strip| {
+    let mut machine = Machine::new(bound, [STRIPS_TOGETHER, 1, BATCH], BATCH);
+    for_each_strip(&mut [(&mut machine, 1)], grid, pixels, |machines, strip, values| {
         let machine = &mut *machines[0].0;
         strip.select(machine);
         machine.run(Stage::Column);
-        (0..strip.rows).for_each(|row| strip.write(row, &machine.output(0, row).0, pixels));
+        values.iter_mut().enumerate().for_each(|(row, values)| *values = *machine.output(0, row));
     });
 }
 
-/// One packet's width of a map, up to a batch of rows long. The row is the index on z and among the columns.
+/// One packet's width of a map, up to a batch of rows long. The row is the index on y, on z and among the columns.
 pub struct Strip {
     /// Its index on x.
-    pub packet: usize,
+    packet: usize,
     pub rows: usize,
-    first_pixel: usize,
-    width: usize,
-    map_width: usize,
 }
 
 impl Strip {
     pub fn select(&self, machine: &mut Machine) {
         self.select_rows(machine, 0..self.rows);
-        machine.sites.is_strip = true;
     }
 
-    /// Each row also has a packet of its own on y.
     pub fn select_rows(&self, machine: &mut Machine, rows: impl Iterator<Item = usize>) {
-        machine.sites.clear();
+        machine.sites.clear(Some(Stage::Z));
         rows.for_each(|row| machine.sites.push([self.packet, row, row], row));
     }
+}
 
-    #[inline]
-    pub fn write(&self, row: usize, lanes: &[f32; PACKET], pixels: &mut [f32]) {
-        let pixels = &mut pixels[self.first_pixel + row * self.map_width..][..self.width];
-        match <&mut [f32; PACKET]>::try_from(&mut *pixels) {
-            Ok(whole) => *whole = *lanes,
-            Err(_) => pixels.copy_from_slice(&lanes[..self.width]),
+/// A machine, and the number of ends that its coordinates have.
+type Machines<'a, 'b> = &'a mut [(&'b mut Machine, usize)];
+
+/// Has `fill` give each strip's rows, once its x and z stages have run.
+pub fn for_each_strip(
+    machines: Machines,
+    grid: &MapGrid,
+    pixels: &mut [f32],
+    mut fill: impl FnMut(Machines, &Strip, &mut [Packet]),
+) {
+    let (width, mut strips) = (grid.size[0], vec![[Packet::default(); BATCH + 1]; STRIPS_TOGETHER]);
+    for (top, pixels) in (0..).step_by(BATCH).zip(pixels.chunks_mut(BATCH * width)) {
+        let rows = pixels.len() / width;
+        enter_axis(machines, 2, rows, |row| [wide(grid.coordinate(1, top + row)); PACKET]);
+        for left in (0..width).step_by(STRIPS_TOGETHER * PACKET) {
+            let columns = (width - left).min(STRIPS_TOGETHER * PACKET);
+            let xs = |packet| std::array::from_fn(|lane| wide(grid.coordinate(0, left + packet * PACKET + lane)));
+            enter_axis(machines, 0, columns.div_ceil(PACKET), xs);
+            for (packet, values) in strips.iter_mut().enumerate().take(columns.div_ceil(PACKET)) {
+                fill(machines, &Strip { packet, rows }, &mut values[..rows]);
+            }
+            for (row, pixels) in pixels.chunks_mut(width).enumerate() {
+                let (whole, rest) = pixels[left..][..columns].as_chunks_mut();
+                whole.iter_mut().zip(&strips).for_each(|(pixels, strip)| *pixels = strip[row].0);
+                rest.copy_from_slice(&strips[whole.len() % STRIPS_TOGETHER][row].0[..rest.len()]);
+            }
         }
     }
 }
 
-/// Visits each strip once its x and z stages have run. Each machine comes with the number of ends that it takes.
-pub fn for_each_strip(
-    machines: &mut [(&mut Machine, usize)],
-    grid: &MapGrid,
-    mut visit: impl FnMut(&mut [(&mut Machine, usize)], &Strip),
-) {
-    let [width, height] = grid.size;
-    let prepare =
-        |machines: &mut [(&mut Machine, usize)], axis, packets, lanes: &dyn Fn(usize) -> [[f32; 2]; PACKET]| {
-            for (machine, ends) in machines {
-                for packet in 0..packets {
-                    (0..*ends).for_each(|end| machine.set_coordinates(axis, end, packet, lanes(packet)));
-                }
-                machine.sites.is_strip = false;
-                machine.run_along(Stage::AXES[axis], packets);
-            }
-        };
-    for top in (0..height).step_by(BATCH) {
-        let rows = BATCH.min(height - top);
-        prepare(machines, 2, rows, &|row| [wide(grid.coordinate(1, top + row)); PACKET]);
-        for left in (0..width).step_by(Machine::LANES) {
-            let packets = BATCH.min((width - left).div_ceil(PACKET));
-            let column = |packet: usize| left + packet * PACKET;
-            prepare(machines, 0, packets, &|packet| {
-                std::array::from_fn(|lane| wide(grid.coordinate(0, column(packet) + lane)))
-            });
-            for packet in 0..packets {
-                let (first_pixel, strip_width) = (top * width + column(packet), PACKET.min(width - column(packet)));
-                visit(machines, &Strip { packet, rows, first_pixel, width: strip_width, map_width: width });
-            }
+fn enter_axis(machines: Machines, axis: usize, packets: usize, lanes: impl Fn(usize) -> [[f32; 2]; PACKET]) {
+    for (machine, ends) in machines {
+        for packet in 0..packets {
+            (0..*ends).for_each(|end| machine.set_coordinates(axis, end, packet, lanes(packet)));
         }
+        machine.run_along(Stage::AXES[axis], packets);
     }
 }

@@ -8,6 +8,7 @@ mod machine;
 mod map;
 mod nearest;
 mod noise;
+mod runs;
 mod search;
 
 pub use chunks::{ChunkMaker, Shortcuts};

@@ -15,7 +15,7 @@ use crate::simd::*;
 pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixels: &mut [f32]) {
     let [mut values, mut bounds] = [&surface.values, &surface.blocks].map(Machine::for_points);
     let givens = surface.values.plan.schedule.outputs.len() - surface.roots;
-    for_each_strip(&mut [(&mut values, 1), (&mut bounds, 2)], grid, |machines, strip| {
+    for_each_strip(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, strip, heights| {
         let [(values, _), (bounds, _)] = machines else { unreachable!("there are two") };
         strip.select(values);
         values.run(Stage::Column);
@@ -25,9 +25,7 @@ pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixel
         strip.select(bounds);
         bounds.run(Stage::Column);
         let descents = descend(values, bounds, strip, levels);
-        for (row, heights) in refine(values, strip, levels, &descents).iter().enumerate() {
-            strip.write(row, &heights.0, pixels);
-        }
+        heights.copy_from_slice(&refine(values, strip, levels, &descents));
     });
 }
 
@@ -100,10 +98,9 @@ struct Bracket {
 impl Bracket {
     /// The high and low part of the height at a share of the way up.
     #[inline(always)]
-    fn height<L: Lanes>(&self, l: L, part: usize, share: Floats<L>) -> [Floats<L>; 2] {
-        let (high, low) = (l.load(&self.below[0], part), l.load(&self.below[1], part));
-        let gap =
-            l.settle(l.settle(l.load(&self.above[0], part) - high) + l.settle(l.load(&self.above[1], part) - low));
+    fn height<L: Lanes>(&self, l: L, share: Floats<L>) -> [Floats<L>; 2] {
+        let (high, low) = (l.load(&self.below[0]), l.load(&self.below[1]));
+        let gap = l.settle(l.settle(l.load(&self.above[0]) - high) + l.settle(l.load(&self.above[1]) - low));
         let rise = l.settle(low + l.settle(share * gap));
         [l.settle(high + rise), sum_low(l, high, rise)]
     }
@@ -129,11 +126,9 @@ fn bisect<L: Lanes>(l: L, values: &mut Machine, brackets: &mut [Bracket]) -> Vec
     for probe in 0..BISECTIONS + 2 {
         reach = if probe < 2 { probe as f32 } else { reach * 0.5 };
         for (row, bracket) in brackets.iter().enumerate() {
-            for part in 0..L::PARTS {
-                let [high, low] = bracket.height(l, part, l.load(&bracket.share, part) + reach);
-                l.store(high, values.input(Stage::Y, 0, row), part);
-                l.store(low, values.input(Stage::Y, 1, row), part);
-            }
+            let [high, low] = bracket.height(l, l.load(&bracket.share) + reach);
+            *values.input(Stage::Y, 0, row) = l.packet(high);
+            *values.input(Stage::Y, 1, row) = l.packet(low);
         }
         values.run(Stage::Y);
         values.run(Stage::Sample);
@@ -147,13 +142,9 @@ fn bisect<L: Lanes>(l: L, values: &mut Machine, brackets: &mut [Bracket]) -> Vec
     }
     let mut heights = vec![Packet::default(); brackets.len()];
     for (bracket, heights) in brackets.iter().zip(&mut heights) {
-        for part in 0..L::PARTS {
-            let (depth, clearance) =
-                (l.load(&bracket.densities[0], part).abs(), l.load(&bracket.densities[1], part).abs());
-            let crossing = divide(l, depth, l.settle(depth + clearance).max(TINY)).min(1.0);
-            let share = l.settle(l.load(&bracket.share, part) + l.settle(crossing * reach));
-            l.store(bracket.height(l, part, share)[0], heights, part);
-        }
+        let (depth, clearance) = (l.load(&bracket.densities[0]).abs(), l.load(&bracket.densities[1]).abs());
+        let crossing = divide(l, depth, l.settle(depth + clearance).max(TINY)).min(1.0);
+        *heights = l.packet(bracket.height(l, l.settle(l.load(&bracket.share) + l.settle(crossing * reach)))[0]);
     }
     heights
 }

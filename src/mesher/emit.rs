@@ -14,7 +14,8 @@ pub struct Cell {
     place: u32,
 }
 
-fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
     (0..mask.count_ones()).map(move |_| {
         let bit = mask.trailing_zeros();
         mask &= mask - 1;
@@ -92,17 +93,14 @@ impl Mesher {
                 }
                 places.0[lane] = f32::from_bits(cell.place);
             }
-            for part in 0..cells.len().div_ceil(L::WIDTH) {
-                let mut densities = [l.splat(0.0); 8];
-                for (density, corner) in densities.iter_mut().zip(&corners) {
-                    *density = l.load(corner, part);
-                }
-                let (offset, normal) = vertex(l, densities);
-                for axis in 0..3 {
-                    let cell = l.float(l.load(&places, part).to_bits() >> (8 * axis as u32) & 0xff) - MARGIN as f32;
-                    l.store(cell + offset[axis], &mut positions[axis], part);
-                    l.store(normal[axis], &mut normals[axis], part);
-                }
+            let mut densities = [l.splat(0.0); 8];
+            for (density, corner) in densities.iter_mut().zip(&corners) {
+                *density = l.load(corner);
+            }
+            let (offset, normal) = vertex(l, densities);
+            for axis in 0..3 {
+                let cell = l.float(l.load(&places).to_bits() >> (8 * axis as u32) & 0xff) - MARGIN as f32;
+                (positions[axis], normals[axis]) = (l.packet(cell + offset[axis]), l.packet(normal[axis]));
             }
             vertices.extend((0..cells.len().min(PACKET)).map(|lane| {
                 let [position, normal] = [&positions, &normals].map(|[x, y, z]| [x.0[lane], y.0[lane], z.0[lane]]);

@@ -9,6 +9,7 @@ mod emit;
 mod vertex;
 
 pub use blocks::Blocks;
+pub use emit::set_bits;
 
 use crate::constants::BLOCK;
 use crate::simd::*;
@@ -63,6 +64,15 @@ impl Mesher {
         self.signs[blocks].fill(if is_ground { u64::MAX } else { 0 });
     }
 
+    /// The same for each block in turn, from `first`.
+    #[inline]
+    pub fn fill_each(&mut self, first: usize, are_ground: impl Iterator<Item = bool>) {
+        self.signs[first..]
+            .iter_mut()
+            .zip(are_ground)
+            .for_each(|(signs, is_ground)| *signs = if is_ground { u64::MAX } else { 0 });
+    }
+
     /// Takes densities (field 0) or materials (field 1). `level` gives each block's four levels in turn.
     pub fn store<'a>(&mut self, field: usize, blocks: &[usize], level: impl Fn(usize) -> &'a Packet) {
         with_lanes!(self.target, l => {
@@ -80,9 +90,7 @@ impl Mesher {
             for (z, row) in level.0.chunks_exact(BLOCK).enumerate() {
                 values[y * y_stride + z * z_stride..][..BLOCK].copy_from_slice(row);
             }
-            for part in 0..L::PARTS {
-                signs |= l.load(level, part).simd_lt(0.0).to_bitmask() << (y * PACKET + part * L::WIDTH);
-            }
+            signs |= l.load(level).simd_lt(0.0).to_bitmask() << (y * PACKET);
         }
         if field == 0 {
             (self.signs[block], self.is_evaluated[block]) = (signs, true);

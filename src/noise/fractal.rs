@@ -4,13 +4,12 @@
 //! ±1. So it stays within `reach` of that value clamped to `±(1 - reach)`. [`fractal`] sums the clamped values when it
 //! is given a radius, and [`spread`] sums the reaches.
 
-use super::perlin::{perlin2, perlin3};
-use super::simplex::{simplex2, simplex3};
+use super::strand::{Across, Along};
 use super::{Basis, Fold, Octave, Split};
 use crate::simd::*;
 
 #[inline(always)]
-pub fn fold<L: Lanes>(l: L, value: Floats<L>, fold: Fold) -> Floats<L> {
+fn fold<L: Lanes>(l: L, value: Floats<L>, fold: Fold) -> Floats<L> {
     match fold {
         Fold::None => value,
         Fold::Ridged => l.mad(value.abs(), -2.0, 1.0),
@@ -23,16 +22,42 @@ fn reach<L: Lanes>(radius: Floats<L>, octave: &Octave) -> Floats<L> {
     (radius * octave.slope).min(1.0)
 }
 
+/// Whether an octave can take any value within each lane's radius, and so adds nothing to the middle.
+#[inline(always)]
+pub fn is_unbounded<L: Lanes>(radius: Floats<L>, octave: &Octave) -> bool {
+    reach::<L>(radius, octave).simd_ge(1.0).all_true()
+}
+
+/// Adds an octave's noise to the sum of those before it.
+#[inline(always)]
+pub fn with_octave<L: Lanes>(
+    l: L,
+    sum: Floats<L>,
+    noise: Floats<L>,
+    folding: Fold,
+    radius: Option<Floats<L>>,
+    octave: &Octave,
+) -> Floats<L> {
+    let mut value = fold(l, noise, folding);
+    if let Some(radius) = radius {
+        let limit = l.splat(1.0) - reach::<L>(radius, octave);
+        value = value.min(limit).max(-limit);
+    }
+    l.mad(value, octave.amplitude, sum)
+}
+
 /// One octave at a position whose cells are within the period, if there is one.
 #[inline(always)]
-pub fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [Split<L>; D], octave: &Octave) -> Floats<L> {
-    let (a, b) = (at[0].in_octave(l, octave, 0), at[1].in_octave(l, octave, 1));
-    match basis {
-        Basis::Perlin2 => perlin2(l, a, b, octave),
-        Basis::Simplex2 => simplex2(l, a, b, octave),
-        Basis::Perlin3 => perlin3(l, a, b, at[D - 1].in_octave(l, octave, 2), octave),
-        Basis::Simplex3 => simplex3(l, a, b, at[D - 1].in_octave(l, octave, 2), octave),
+fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [Split<L>; D], octave: &Octave) -> Floats<L> {
+    let (x, y, z) = (at[0].in_octave(l, octave, 0), at[1].in_octave(l, octave, 1), at[D - 1].in_octave(l, octave, 2));
+    let mut sum = l.splat(0.0);
+    for strand in 0..basis.strands() {
+        let (across, along) = (Across::new(l, basis, strand, x, z, octave), Along::new(l, basis, strand, y, octave));
+        for side in 0..2 {
+            sum = across.add(l, basis, across.layer(l, basis, along.hashes[side]), along.weights[side], sum);
+        }
     }
+    sum
 }
 
 /// The period in cells of the first octave, where positions are split.
@@ -51,21 +76,12 @@ pub fn fractal<L: Lanes, const D: usize>(
 ) -> Floats<L> {
     let mut sum = l.splat(0.0);
     for octave in octaves {
-        #[expect(clippy::manual_map, reason = "a closure would lose the instruction set")]
-        let limit = match radius {
-            Some(radius) => Some(l.splat(1.0) - reach::<L>(radius, octave)),
-            None => None,
-        };
-        if let Some(limit) = limit
-            && !limit.simd_gt(0.0).any_true()
+        if let Some(radius) = radius
+            && is_unbounded::<L>(radius, octave)
         {
             continue;
         }
-        let mut value = fold(l, octave_value(l, basis, at, octave), folding);
-        if let Some(limit) = limit {
-            value = value.min(limit).max(-limit);
-        }
-        sum = l.mad(value, octave.amplitude, sum);
+        sum = with_octave(l, sum, octave_value(l, basis, at, octave), folding, radius, octave);
     }
     l.settle(sum)
 }

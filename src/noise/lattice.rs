@@ -96,10 +96,12 @@ pub fn gradient2<L: Lanes>(l: L, corner: Words<L>) -> [Floats<L>; 2] {
     [l.flip(steep.select(short, long), hash), l.flip(steep.select(long, short), hash << 1)]
 }
 
-/// The dot product of an offset with one of the twelve gradients that point at a cube's edges.
+/// One of the twelve gradients that point at a cube's edges, times a factor on each axis: x and z added up, and y.
 #[inline(always)]
-pub fn slope3<L: Lanes>(l: L, corner: Words<L>, [x, y, z]: [Floats<L>; 3]) -> Floats<L> {
-    let hash = mix::<L>(corner, 0);
-    let pick = l.signed(hash << 2);
-    l.flip(pick.simd_lt(-THIRD).select(y, x), hash) + l.flip(pick.simd_gt(THIRD).select(y, z), hash << 1)
+pub fn gradient3<L: Lanes>(l: L, corner: Words<L>, [x, y, z]: [Floats<L>; 3]) -> [Floats<L>; 2] {
+    let (hash, zero) = (mix::<L>(corner, 0), l.splat(0.0));
+    let (lacks_x, lacks_z) = (l.signed(hash << 2).simd_lt(-THIRD), l.signed(hash << 2).simd_gt(THIRD));
+    let (first, second) = (l.flip(lacks_x.select(y, x), hash), l.flip(lacks_z.select(y, z), hash << 1));
+    let across = lacks_x.select(zero, first) + lacks_z.select(zero, second);
+    [across, lacks_x.select(first, lacks_z.select(second, zero))]
 }

@@ -1,14 +1,13 @@
 //! Noise: what each kind is, its bounds, and its SIMD kernel. `docs/noise.md` is the definition.
 //!
 //! A kernel takes each axis as a [`Split`], a whole cell and a small fraction, so it is as precise far from the origin
-//! as near it. `shaders/noise.wgsl` repeats every kernel operation for operation, which exact mode depends on.
+//! as near it. `shaders/graph/` repeats every kernel operation for operation, which exact mode depends on.
 
 pub mod cellular;
 pub mod fractal;
 pub mod lattice;
 pub mod octave;
-pub mod perlin;
-pub mod simplex;
+pub mod strand;
 
 pub use lattice::Split;
 pub use octave::{Octave, Octaves};
@@ -35,9 +34,25 @@ impl Basis {
     pub fn stretch(self) -> [f64; 3] {
         match self {
             Self::Perlin2 | Self::Perlin3 => [1.0; 3],
-            Self::Simplex2 => [1.0, 1.0 / 3f64.sqrt(), 1.0],
-            Self::Simplex3 => [1.0 / 3.0; 3],
+            Self::Simplex2 => [3f64, 1.0, 1.0].map(|squared| 1.0 / squared.sqrt()),
+            Self::Simplex3 => [2f64, 0.75, 6.0].map(|squared| 1.0 / squared.sqrt()),
         }
+    }
+
+    /// See [`strand`].
+    #[inline(always)]
+    pub fn strands(self) -> usize {
+        match self {
+            Self::Perlin2 | Self::Perlin3 => 1,
+            Self::Simplex2 => 2,
+            Self::Simplex3 => 3,
+        }
+    }
+
+    /// How far a strand is set back, in cells.
+    #[inline(always)]
+    fn phase(self, strand: usize) -> f32 {
+        strand as f32 / self.strands() as f32
     }
 
     pub const fn scale(self) -> f32 {

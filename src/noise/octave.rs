@@ -10,7 +10,7 @@ const LARGEST_MULTIPLIER: f64 = (1u32 << 30) as f64;
 const CELLULAR_STREAM: u64 = 4;
 const SEED_OFFSET_STREAM: u64 = 5;
 
-/// One octave, laid out as `Octave` in `shaders/noise.wgsl`.
+/// One octave, laid out as `Octave` in `shaders/graph/lattice.wgsl`.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "gpu", derive(encase::ShaderType))]
 pub struct Octave {

@@ -121,10 +121,6 @@ impl Schedule {
         self.registers = registers.into_iter().max().unwrap_or(0);
     }
 
-    pub fn output(&self, index: usize) -> Place {
-        self.places[self.outputs[index].index()]
-    }
-
     fn kernels(&self, stages: &[Stage]) -> impl Iterator<Item = &Kernel> {
         let steps = stages.iter().flat_map(|&stage| &self.runs[stage]).map(|id| &self.steps[id.index()]);
         steps.filter_map(|step| if let Op::Special(kernel) = &step.op { Some(kernel) } else { None })

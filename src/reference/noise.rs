@@ -2,16 +2,17 @@
 
 use crate::constants::{MIXERS, PRIMES, THIRD};
 use crate::noise::{Basis, Fold, Fractal, Measure, Octave, Octaves};
+use arrayvec::ArrayVec;
 use glam::{DVec3, I64Vec3};
 
 pub fn fractal(fractal: Fractal, octaves: &Octaves, position: &[f64]) -> f64 {
     let term = |octave: &Octave| {
-        let at = in_octave(position, octave);
-        let raw = match fractal.basis {
-            Basis::Perlin2 | Basis::Perlin3 => perlin(at, position.len(), octave),
-            Basis::Simplex2 => simplex2(at, octave),
-            Basis::Simplex3 => simplex3(at, octave),
+        let (dimensions, (cell, fraction)) = (position.len(), in_octave(position, octave));
+        let term = |(step, offset): Place| {
+            let point = cell * indices_in_cell(fractal.basis) + step;
+            weight(fractal.basis, offset) * gradient(hash(point, dimensions, octave), dimensions).dot(offset)
         };
+        let raw: f64 = nearby_points(fractal.basis, fraction).into_iter().map(term).sum();
         let value = raw * f64::from(fractal.basis.scale());
         let folded = match fractal.fold {
             Fold::None => value,
@@ -66,51 +67,49 @@ fn gradient(hash: u32, dimensions: usize) -> DVec3 {
     }
 }
 
-/// The steps from a cell to the corners of its square or cube.
-fn corners(dimensions: usize) -> impl Iterator<Item = I64Vec3> {
-    (0..1 << dimensions).map(|corner| I64Vec3::new(corner & 1, corner >> 1 & 1, corner >> 2))
-}
-
-fn perlin_weight(offset: DVec3) -> f64 {
-    offset.abs().map(|t| 1.0 - t * t * t * (t * (6.0 * t - 15.0) + 10.0)).element_product()
-}
-
-fn perlin((cell, fraction): Place, dimensions: usize, octave: &Octave) -> f64 {
-    let term = |step: I64Vec3| {
-        let offset = fraction - step.as_dvec3();
-        perlin_weight(offset) * gradient(hash(cell + step, dimensions, octave), dimensions).dot(offset)
-    };
-    corners(dimensions).map(term).sum()
-}
-
-fn simplex_weight(offset: DVec3, dimensions: usize) -> f64 {
-    let falloff = (if dimensions == 2 { 0.75 } else { 0.5 } - offset.length_squared()).max(0.0);
-    falloff * falloff * falloff
-}
-
-fn unskew(skewed: DVec3, dimensions: usize) -> DVec3 {
-    match dimensions {
-        2 => DVec3::new(skewed.x + skewed.y / 2.0, skewed.y * 0.75f64.sqrt(), 0.0),
-        _ => skewed - skewed.element_sum() / 6.0,
+/// Lattice points have whole indices, and there are this many to a cell on each axis.
+fn indices_in_cell(basis: Basis) -> I64Vec3 {
+    match basis {
+        Basis::Perlin2 | Basis::Perlin3 => I64Vec3::ONE,
+        Basis::Simplex2 => I64Vec3::new(2, 1, 1),
+        Basis::Simplex3 => I64Vec3::new(2, 1, 6),
     }
 }
 
-/// Sums over the whole skewed cell: corners that are not of the sample's simplex are out of reach, and add 0.
-fn simplex((cell, skewed): Place, dimensions: usize, octave: &Octave) -> f64 {
-    let (cell, skewed) = (cell + skewed.floor().as_i64vec3(), skewed - skewed.floor());
-    let term = |step: I64Vec3| {
-        let offset = unskew(skewed - step.as_dvec3(), dimensions);
-        simplex_weight(offset, dimensions) * gradient(hash(cell + step, dimensions, octave), dimensions).dot(offset)
+/// All the lattice points that may reach a place in a cell: each one's indices, and the offset from it.
+fn nearby_points(basis: Basis, fraction: DVec3) -> ArrayVec<Place, 12> {
+    let mut points = ArrayVec::new();
+    let mut add_line = |line: DVec3, phase: f64| {
+        for layer in [0.0, 1.0].map(|side| (fraction.y + phase).floor() + side) {
+            let indices = (line.with_y(layer) * indices_in_cell(basis).as_dvec3()).round().as_i64vec3();
+            points.push((indices, (fraction - line.with_y(layer - phase)) / DVec3::from(basis.stretch())));
+        }
     };
-    corners(dimensions).map(term).sum()
+    let nearest = |first: DVec3| (fraction - first).round() + first;
+    match basis {
+        Basis::Perlin2 => [0.0, 1.0].into_iter().for_each(|x| add_line(x * DVec3::X, 0.0)),
+        Basis::Perlin3 => (0..4).for_each(|corner| add_line(I64Vec3::new(corner % 2, 0, corner / 2).as_dvec3(), 0.0)),
+        Basis::Simplex2 => [0.0, 0.5].into_iter().for_each(|phase| add_line(nearest((0.5 - phase) * DVec3::X), phase)),
+        Basis::Simplex3 => {
+            for (phase, middle) in
+                [0.0, 1.0 / 3.0, 2.0 / 3.0].into_iter().flat_map(|phase| [(phase, 0.0), (phase, 0.5)])
+            {
+                add_line(nearest(DVec3::new(middle, 0.0, middle - phase)), phase);
+            }
+        }
+    }
+    points
 }
 
-fn simplex2((cell, at): Place, octave: &Octave) -> f64 {
-    simplex((I64Vec3::new(cell.x - cell.y, 2 * cell.y, 0), DVec3::new(at.x - at.y, 2.0 * at.y, 0.0)), 2, octave)
-}
-
-fn simplex3((cell, at): Place, octave: &Octave) -> f64 {
-    simplex((3 * cell + cell.element_sum(), 3.0 * at + at.element_sum()), 3, octave)
+fn weight(basis: Basis, offset: DVec3) -> f64 {
+    let bump = |reach: f64| [(reach - offset.length_squared()).max(0.0); 3].iter().product();
+    match basis {
+        Basis::Perlin2 | Basis::Perlin3 => {
+            offset.abs().map(|t| 1.0 - t * t * t * (t * (6.0 * t - 15.0) + 10.0)).element_product()
+        }
+        Basis::Simplex2 => bump(0.75),
+        Basis::Simplex3 => bump(0.5),
+    }
 }
 
 pub fn cellular(measure: Measure, octaves: &Octaves, position: &[f64], jitter: f64) -> f64 {
@@ -155,20 +154,12 @@ mod tests {
     fn worst(basis: Basis, at: DVec3, measure: impl Fn(&dyn Fn(DVec3) -> f64) -> f64) -> f64 {
         let dimensions = basis.dimensions();
         let gradients = (0..16u32).map(|bits| gradient(bits << 28 | 1 << 27, dimensions));
-        let corner = |step: I64Vec3| {
-            let term = |gradient: DVec3, shift: DVec3| match basis {
-                Basis::Perlin2 | Basis::Perlin3 => {
-                    let offset = at - step.as_dvec3() + shift;
-                    perlin_weight(offset) * gradient.dot(offset)
-                }
-                Basis::Simplex2 | Basis::Simplex3 => {
-                    let offset = unskew(at - step.as_dvec3(), dimensions) + shift;
-                    simplex_weight(offset, dimensions) * gradient.dot(offset)
-                }
-            };
+        let point = |(_, offset): Place| {
+            let term = |gradient: DVec3, shift: DVec3| weight(basis, offset + shift) * gradient.dot(offset + shift);
             gradients.clone().map(|gradient| measure(&|shift| term(gradient, shift))).fold(f64::MIN, f64::max)
         };
-        corners(dimensions).map(corner).sum::<f64>() * f64::from(basis.scale())
+        nearby_points(basis, at.min(DVec3::splat(1.0 - 1e-9))).into_iter().map(point).sum::<f64>()
+            * f64::from(basis.scale())
     }
 
     /// Climbs from many starts, over a point in the cell and a direction.
@@ -186,7 +177,7 @@ mod tests {
             }
             best.0
         };
-        (0..24).map(&mut climb).fold(f64::MIN, f64::max)
+        (0..96).map(&mut climb).fold(f64::MIN, f64::max)
     }
 
     #[test]

@@ -24,9 +24,11 @@ impl Packet {
     }
 }
 
-pub type Floats<L> = <<L as Lanes>::Simd as Simd>::f32s;
-pub type Words<L> = <<L as Lanes>::Simd as Simd>::u32s;
-pub type Mask<L> = <<L as Lanes>::Simd as Simd>::mask32s;
+// A whole packet, whatever the instruction set. Narrower ones then interleave its parts, which hides their latency.
+pub type Floats<L> = fearless_simd::f32x16<<L as Lanes>::Simd>;
+pub type Words<L> = fearless_simd::u32x16<<L as Lanes>::Simd>;
+pub type Mask<L> = fearless_simd::mask32x16<<L as Lanes>::Simd>;
+type Integers<L> = fearless_simd::i32x16<<L as Lanes>::Simd>;
 
 /// An instruction set, with default or exact arithmetic.
 #[derive(Clone, Copy)]
@@ -65,10 +67,6 @@ pub(crate) use with_lanes;
 pub trait Lanes: Copy {
     type Simd: Simd;
     const EXACT: bool;
-    /// Samples in one of the instruction set's vectors.
-    const WIDTH: usize = <Floats<Self> as SimdBase<Self::Simd>>::LEN;
-    /// Vectors in a packet.
-    const PARTS: usize = PACKET / Self::WIDTH;
 
     fn simd(self) -> Self::Simd;
 
@@ -83,13 +81,13 @@ pub trait Lanes: Copy {
     }
 
     #[inline(always)]
-    fn load(self, packet: &Packet, part: usize) -> Floats<Self> {
-        Floats::<Self>::from_slice(self.simd(), &packet.0[part * Self::WIDTH..][..Self::WIDTH])
+    fn load(self, packet: &Packet) -> Floats<Self> {
+        Floats::<Self>::from_slice(self.simd(), &packet.0)
     }
 
     #[inline(always)]
-    fn store(self, value: Floats<Self>, packet: &mut Packet, part: usize) {
-        value.store_slice(&mut packet.0[part * Self::WIDTH..][..Self::WIDTH]);
+    fn packet(self, value: Floats<Self>) -> Packet {
+        Packet(value.into())
     }
 
     /// `a * b + c`, fused where that is faster and allowed.
@@ -144,7 +142,7 @@ pub trait Lanes: Copy {
     /// A whole float within the range of an i32, as that integer's bits.
     #[inline(always)]
     fn integer(self, whole: Floats<Self>) -> Words<Self> {
-        whole.to_int::<<Self::Simd as Simd>::i32s>().bitcast()
+        whole.to_int::<Integers<Self>>().bitcast()
     }
 
     /// The bits of an i32 as a float.
@@ -154,7 +152,7 @@ pub trait Lanes: Copy {
     }
 
     #[inline(always)]
-    fn signed(self, word: Words<Self>) -> <Self::Simd as Simd>::i32s {
+    fn signed(self, word: Words<Self>) -> Integers<Self> {
         word.bitcast()
     }
 
