@@ -3,14 +3,15 @@
 // A chunk is a cube of blocks, and a block's 64 samples are the bits of a mask: x varies fastest, then z, then y.
 // Only blocks near the surface get a page of values. For the rest a sign is enough.
 
+// Blocks along a chunk's side. As a constant, it turns every division into a product.
+override SIDE: u32;
+
 struct Batch {
     // Where each stage's slots start in `memory`.
     value_starts: vec4u,
     bounds_starts: vec4u,
     // Rows of coordinates on x, y and z. Chunks with the same index on an axis share one.
     rows: vec3u,
-    // Blocks along a chunk's side.
-    side: u32,
     chunks: u32,
     columns: u32,
     // 1 for densities alone, and 2 with materials.
@@ -82,7 +83,7 @@ fn groups_for(invocations: u32) -> vec4u {
 }
 
 fn blocks_in_chunk() -> u32 {
-    return batch.side * batch.side * batch.side;
+    return SIDE * SIDE * SIDE;
 }
 
 fn place_in_cube(index: u32, side: u32) -> vec3u {

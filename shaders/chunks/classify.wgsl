@@ -42,7 +42,7 @@ fn along_z(own: Mask, next: Mask) -> Mask {
 
 // The samples that the chunk holds, given those of them in the first block on an axis.
 fn held(along: u32, in_first: Mask) -> Mask {
-    return select(select(~Mask(), in_first, along == 0u), ~in_first, along + 1u == batch.side);
+    return select(select(~Mask(), in_first, along == 0u), ~in_first, along + 1u == SIDE);
 }
 
 // Gives a page to a block that bounds ruled out, if it holds a corner of these cells.
@@ -62,8 +62,8 @@ fn classify(invocation: Invocation) {
         return;
     }
     // A block at the end stands in for the one after it. No owned edge reaches there.
-    let place = place_in_cube(block, batch.side);
-    let to = select(vec3(0u), vec3(1u, batch.side * batch.side, batch.side), place + 1u < vec3(batch.side));
+    let place = place_in_cube(block, SIDE);
+    let to = select(vec3(0u), vec3(1u, SIDE * SIDE, SIDE), place + 1u < vec3(SIDE));
     let low = block + vec4(0u, to.x, to.z, to.x + to.z);
     let high = low + to.y;
 

@@ -1,7 +1,7 @@
 // Evaluates the graph: once for each row, once for each column, and then only in blocks that bounds cannot rule out.
 
 fn samples_along() -> u32 {
-    return batch.side * BLOCK;
+    return SIDE * BLOCK;
 }
 
 // The x row, y row, z row and column of a chunk.
@@ -25,7 +25,7 @@ fn value_site(rows: vec4u, sample: vec3u) -> vec4u {
 }
 
 fn bounds_site(rows: vec4u, block: vec3u) -> vec4u {
-    return batch.bounds_starts + site_index(rows, block, batch.side) * BOUNDS_SLOTS;
+    return batch.bounds_starts + site_index(rows, block, SIDE) * BOUNDS_SLOTS;
 }
 
 // The dispatch's y is the axis.
@@ -69,12 +69,12 @@ fn columns(invocation: Invocation) {
 @compute @workgroup_size(GROUP)
 fn tiles(invocation: Invocation) {
     let index = index_of(invocation);
-    let column = index / (batch.side * batch.side);
+    let column = index / (SIDE * SIDE);
     if column >= batch.columns {
         return;
     }
     let rows = rows_of_column(column);
-    let tile = place_in_cube(index, batch.side);
+    let tile = place_in_cube(index, SIDE);
     let span = bounds_site(rows, tile);
     var least = value_givens(value_site(rows, tile * BLOCK));
     var greatest = least;
@@ -98,7 +98,7 @@ fn bound(invocation: Invocation) {
     if chunk >= batch.chunks {
         return;
     }
-    let range = bounds_sample(bounds_site(rows_of_chunk(chunk), place_in_cube(block, batch.side)));
+    let range = bounds_sample(bounds_site(rows_of_chunk(chunk), place_in_cube(block, SIDE)));
     var page = NO_PAGE;
     if range[0] < 0.0 && range[1] >= 0.0 {
         page = new_page(block);
@@ -115,7 +115,7 @@ fn evaluate(invocation: Invocation) {
     }
     let block = control.block_of_page[page];
     let bit = invocation.id.x % PAGE;
-    let sample = place_in_cube(block, batch.side) * BLOCK + place_in_cube(bit, BLOCK);
+    let sample = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
     let values = value_sample(value_site(rows_of_chunk(block / blocks_in_chunk()), sample));
     pool[pool_address(page, 0u, bit)] = values[0];
     if ROOTS > 1u {

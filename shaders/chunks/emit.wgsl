@@ -31,7 +31,7 @@ fn count_below(mask: Mask, bit: u32) -> u32 {
 
 // The block and the bit of a sample in a chunk.
 fn locate(chunk: u32, sample: vec3u) -> vec2u {
-    let block = chunk * blocks_in_chunk() + index_in_cube(sample / BLOCK, batch.side);
+    let block = chunk * blocks_in_chunk() + index_in_cube(sample / BLOCK, SIDE);
     return vec2(block, index_in_cube(sample % BLOCK, BLOCK));
 }
 
@@ -105,7 +105,7 @@ fn emit(invocation: Invocation) {
     let block = vertices[first] / PAGE;
     let bit = vertices[first] % PAGE;
     let chunk = block / blocks_in_chunk();
-    let cell = place_in_cube(block, batch.side) * BLOCK + place_in_cube(bit, BLOCK);
+    let cell = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
 
     let low = face_addresses(chunk, cell);
     let high = face_addresses(chunk, cell + vec3(0u, 1u, 0u));

@@ -7,9 +7,9 @@ use super::{Machine, Stack, Surface};
 use crate::constants::BLOCK;
 use crate::grid::Lattice;
 use crate::mesh::Chunk;
-use crate::mesher::{Blocks, Mesher, set_bits};
+use crate::mesher::{Blocks, Mesher};
 use crate::plan::Stage;
-use crate::simd::{PACKET, wide};
+use crate::simd::{PACKET, set_bits, wide};
 use crate::stats::{Meter, Stopwatch};
 use glam::{IVec2, IVec3};
 
@@ -216,13 +216,12 @@ impl ChunkMaker {
             self.values.sites.clear(self.shortcuts.hoists.then_some(Stage::Y));
             for &block in blocks {
                 let [x, y, z] = self.mesher.place(block);
-                (0..BLOCK)
-                    .for_each(|level| self.values.sites.push([x, BLOCK * y + level, z], x + z * self.blocks.side));
+                self.values.sites.push_run([x, BLOCK * y, z, x + z * self.blocks.side], [0, 1, 0, 0], BLOCK);
             }
             let first = if self.shortcuts.hoists { Stage::VARYING.len() - 1 } else { 0 };
             Stage::VARYING[first..].iter().for_each(|&stage| self.values.run(stage));
             for root in 0..self.roots {
-                self.mesher.store(root, blocks, |site| self.values.output(root, site));
+                self.mesher.store(root, blocks, self.values.outputs(root));
             }
         }
         self.samples += self.open.len() * BLOCK.pow(3);

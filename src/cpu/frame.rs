@@ -33,16 +33,24 @@ impl Sites {
 
     #[inline]
     pub fn push(&mut self, [x, y, z]: [usize; 3], column: usize) {
-        for (stage, index) in [(Stage::X, x), (Stage::Y, y), (Stage::Z, z), (Stage::Column, column)] {
-            self.indices[stage][self.count] = index as u32;
+        self.push_run([x, y, z, column], [0; 4], 1);
+    }
+
+    /// Adds several sites. From each to the next, the indices on x, y, z and of the column grow by `steps`.
+    #[inline(always)]
+    pub fn push_run(&mut self, first: [usize; 4], steps: [u32; 4], count: usize) {
+        for (nth, stage) in [Stage::X, Stage::Y, Stage::Z, Stage::Column].into_iter().enumerate() {
+            for (index, site) in self.indices[stage][self.count..][..count].iter_mut().zip(0..) {
+                *index = first[nth] as u32 + site * steps[nth];
+            }
         }
-        self.count += 1;
+        self.count += count;
     }
 
     /// Replaces the batch with packets that have the same index in every stage.
     pub fn set_alike(&mut self, packets: Range<usize>) {
         self.clear(None);
-        packets.for_each(|packet| self.push([packet; 3], packet));
+        self.push_run([packets.start; 4], [1; 4], packets.len());
     }
 
     #[inline(always)]
@@ -74,6 +82,18 @@ impl Operand<'_> {
     #[inline(always)]
     pub fn at(self, site: usize) -> usize {
         self.start + self.indices[site % BATCH] as usize
+    }
+
+    /// A bit for each site whose packet is not the next site's.
+    #[inline(always)]
+    pub fn changes<L: Lanes>(self, l: L) -> u64 {
+        let (mut next, mut changes) = ([0; BATCH], 0);
+        next[..BATCH - 1].copy_from_slice(&self.indices[1..]);
+        for first in (0..BATCH).step_by(PACKET) {
+            let own = Words::<L>::from_slice(l.simd(), &self.indices[first..][..PACKET]);
+            changes |= (!own.simd_eq(Words::<L>::from_slice(l.simd(), &next[first..][..PACKET]))).to_bitmask() << first;
+        }
+        changes
     }
 }
 

@@ -113,6 +113,13 @@ impl Machine {
         &self.arena[self.sites.operand(self.outputs[index]).at(site)]
     }
 
+    /// The same at each site in turn.
+    #[inline(always)]
+    pub fn outputs(&self, index: usize) -> impl Iterator<Item = &Packet> {
+        let (operand, arena) = (self.sites.operand(self.outputs[index]), &self.arena[..]);
+        (0..self.sites.count()).map(move |site| &arena[operand.at(site)])
+    }
+
     #[inline]
     pub fn output_lane(&self, index: usize, lane: usize) -> f32 {
         self.output(index, lane / PACKET).0[lane % PACKET]

@@ -4,7 +4,7 @@ use super::frame::BATCH;
 use super::{Bound, Machine};
 use crate::grid::MapGrid;
 use crate::plan::Stage;
-use crate::simd::{PACKET, Packet, wide};
+use crate::simd::*;
 
 /// Strips are copied into the map this many at a time. One by one, their rows would fight for the same cache lines.
 const STRIPS_TOGETHER: usize = 16;
@@ -16,7 +16,11 @@ pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
         let machine = &mut *machines[0].0;
         strip.select(machine);
         machine.run(Stage::Column);
-        values.iter_mut().enumerate().for_each(|(row, values)| *values = *machine.output(0, row));
+        with_lanes!(bound.target, l => {
+            for (values, output) in values.iter_mut().zip(machine.outputs(0)) {
+                *values = l.packet(l.load(output));
+            }
+        });
     });
 }
 
@@ -29,7 +33,8 @@ pub struct Strip {
 
 impl Strip {
     pub fn select(&self, machine: &mut Machine) {
-        self.select_rows(machine, 0..self.rows);
+        machine.sites.clear(Some(Stage::Z));
+        machine.sites.push_run([self.packet, 0, 0, 0], [0, 1, 1, 1], self.rows);
     }
 
     pub fn select_rows(&self, machine: &mut Machine, rows: impl Iterator<Item = usize>) {

@@ -7,7 +7,6 @@ use crate::noise::strand::{Across, Along};
 use crate::noise::{Basis, Fold, Octave};
 use crate::plan::Stage;
 use crate::simd::*;
-use arrayvec::ArrayVec;
 
 /// Whether the batch runs along the noise's second axis, and along no other.
 pub fn suit(basis: Basis, frame: &Frame) -> bool {
@@ -89,10 +88,9 @@ fn sum<L: Lanes>(l: L, basis: Basis, folding: Fold, has_radius: bool, octaves: &
     let (arena, radii) = (&*frame.arena, frame.arg(frame.args.len() - 1));
     let [cells, fractions] = [BySite::of(arena, frame.arg(2), count), BySite::of(arena, frame.arg(3), count)];
     let across = [frame.arg(0), frame.arg(1), frame.arg(last), frame.arg(last + 1)];
-    let goes_on = |site: usize| {
-        across[0].at(site) == across[0].at(site - 1) && (last == 2 || across[2].at(site) == across[2].at(site - 1))
-    };
-    let run_ends: ArrayVec<usize, BATCH> = (1..=count).filter(|&site| site == count || !goes_on(site)).collect();
+    let changes = across[0].changes(l) | if last == 2 { 0 } else { across[2].changes(l) };
+    let last_site = 1u64 << (count.max(1) - 1);
+    let run_ends = changes & (last_site - 1) | last_site;
     let mut least_radius = l.splat(if has_radius { f32::MAX } else { 0.0 });
     for site in 0..if has_radius { count } else { 0 } {
         least_radius = least_radius.min(l.load(&arena[radii.at(site)]));
@@ -107,7 +105,7 @@ fn sum<L: Lanes>(l: L, basis: Basis, folding: Fold, has_radius: bool, octaves: &
                 alongs.set(l, packet, Along::new(l, basis, strand, at.in_octave(l, octave, 1), octave));
             }
             let mut site = 0;
-            for &end in &run_ends {
+            for end in set_bits(run_ends).map(|last| count.min(last + 1)) {
                 let x = split::<L>(l.load(&arena[across[0].at(site)]), l.load(&arena[across[1].at(site)]), period);
                 let z = split::<L>(l.load(&arena[across[2].at(site)]), l.load(&arena[across[3].at(site)]), period);
                 let across =

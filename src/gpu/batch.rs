@@ -28,7 +28,7 @@ struct Batch {
     value_starts: UVec4,
     bounds_starts: UVec4,
     rows: UVec3,
-    side: u32,
+
     chunks: u32,
     columns: u32,
     fields: u32,
@@ -129,10 +129,10 @@ impl ChunkJob {
             chunks.iter().map(|chunk| [row(chunk, 1), column(chunk)]).chain(columns.iter().copied()).chain(coordinates);
         let [x, y, z] = rows.each_ref().map(Vec::len);
         let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.len()]);
-        let [x, y, z, side, chunks, columns, fields] =
-            [x, y, z, self.blocks.side, chunks.len(), columns.len(), self.plans.roots].map(|n| n as u32);
+        let [x, y, z, chunks, columns, fields] =
+            [x, y, z, chunks.len(), columns.len(), self.plans.roots].map(|n| n as u32);
         (
-            Batch { value_starts, bounds_starts, rows: UVec3::new(x, y, z), side, chunks, columns, fields },
+            Batch { value_starts, bounds_starts, rows: UVec3::new(x, y, z), chunks, columns, fields },
             records.collect(),
             words,
         )
@@ -232,7 +232,7 @@ impl BatchRoom {
             });
             let mut pass = job.shader.pass(encoder, &group, timestamps);
             for &(module, entry, launch) in pass_stages {
-                pass.set_pipeline(&module.pipeline(gpu, entry));
+                pass.set_pipeline(&module.pipeline(gpu, entry, Some(job.blocks.side)));
                 launch.dispatch(&mut pass, groups);
             }
             drop(pass);

@@ -34,7 +34,7 @@ pub struct Module {
     shaders: wgpu::ShaderModule,
     groups: [wgpu::BindGroupLayout; 2],
     layout: wgpu::PipelineLayout,
-    pipelines: Mutex<FxHashMap<&'static str, wgpu::ComputePipeline>>,
+    pipelines: Mutex<FxHashMap<(&'static str, Option<usize>), wgpu::ComputePipeline>>,
 }
 
 impl Module {
@@ -63,20 +63,22 @@ impl Module {
         Self { shaders, groups, layout, pipelines: Mutex::default() }
     }
 
-    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str) -> wgpu::ComputePipeline {
+    /// The shaders for chunks take the blocks along one's side.
+    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, side: Option<usize>) -> wgpu::ComputePipeline {
+        let constants = side.map(|side| ("SIDE", side as f64));
         let settings = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(&self.layout),
             module: &self.shaders,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[],
+                constants: constants.as_slice(),
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,
         };
         let compile = || gpu.meter.compiling(|| gpu.device.create_compute_pipeline(&settings));
-        locked(&self.pipelines).entry(entry).or_insert_with(compile).clone()
+        locked(&self.pipelines).entry((entry, side)).or_insert_with(compile).clone()
     }
 
     pub fn bind(&self, gpu: &Gpu, group: usize, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
@@ -184,7 +186,7 @@ impl BoundShader {
     ) {
         let mut pass = self.pass(encoder, &self.module().bind(gpu, 1, job), None);
         for entry in entries {
-            pass.set_pipeline(&self.module().pipeline(gpu, entry));
+            pass.set_pipeline(&self.module().pipeline(gpu, entry, None));
             pass.dispatch_workgroups(groups as u32, 1, 1);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Mesher;
 use crate::constants::{BLOCK, MARGIN};
+use crate::simd::set_bits;
 
 /// From a bit to its neighbour on x, y and z.
 const BIT_STRIDES: [usize; 3] = [1, 16, 4];
@@ -46,58 +47,67 @@ impl Mesher {
     pub fn classify(&mut self, fringe: &mut Vec<usize>) {
         self.crossings.clear();
         let (side, tiles) = (self.blocks.side, self.blocks.tiles());
-        let is_plain =
-            |signs: &[u64]| [0, u64::MAX].contains(&signs[0]) && signs.iter().all(|&other| other == signs[0]);
+        // A block at the end stands in for the one after it. No owned edge reaches there.
+        let step = |along: usize, stride: usize| if along + 1 < side { stride } else { 0 };
+        // For each row of blocks, a bit for each that has some ground, and for each that has some air.
+        let kinds = |row: &[u64]| {
+            row.iter().rfold([0u64; 2], |[ground, air], &signs| {
+                [2 * ground + u64::from(signs != 0), 2 * air + u64::from(signs != !0)]
+            })
+        };
+        let rows: Vec<[u64; 2]> = self.signs.chunks_exact(side).map(kinds).collect();
         for y in 0..side {
-            // A block at the end stands in for the one after it. No owned edge reaches there.
-            let step = |along: usize, stride: usize| if along + 1 < side { stride } else { 0 };
-            if is_plain(&self.signs[y * tiles..(y + 1) * tiles + step(y, tiles)]) {
-                continue;
-            }
             for z in 0..side {
-                for x in 0..side {
-                    let block = x + side * z + tiles * y;
-                    let (to_x, to_y, to_z) = (step(x, 1), step(y, tiles), step(z, side));
-                    let around = [0, to_x, to_z, to_x + to_z, to_y, to_y + to_x, to_y + to_z, to_y + to_x + to_z];
-                    let signs = around.map(|step| self.signs[block + step]);
-                    if signs.iter().fold(0, |any, signs| any | signs) != 0
-                        && signs.iter().fold(!0, |all, signs| all & signs) != !0
-                    {
-                        self.classify_block([x, y, z], around.map(|step| block + step), signs, fringe);
-                    }
+                let (row, south, up) = (y * side + z, step(z, 1), step(y, side));
+                let near = |kind: usize| {
+                    let blocks =
+                        rows[row][kind] | rows[row + south][kind] | rows[row + up][kind] | rows[row + up + south][kind];
+                    blocks | blocks >> 1
+                };
+                for x in set_bits(near(0) & near(1)) {
+                    self.classify_block([x, y, z], [step(x, 1), step(y, tiles), step(z, side)], fringe);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn classify_block(
-        &mut self,
-        place: [usize; 3],
-        around: [usize; 8],
-        mut corners: [u64; 8],
-        fringe: &mut Vec<usize>,
-    ) {
+    fn classify_block(&mut self, place: [usize; 3], steps: [usize; 3], fringe: &mut Vec<usize>) {
+        let is_far = |corner: usize, axis: usize| corner & CORNER_STRIDES[axis] != 0;
+        let mut around = [place[0] + self.blocks.side * (place[2] + self.blocks.side * place[1]); 8];
+        let mut corners = [0; 8];
+        for corner in 0..8 {
+            around[corner] += (0..3).map(|axis| usize::from(is_far(corner, axis)) * steps[axis]).sum::<usize>();
+            corners[corner] = self.signs[around[corner]];
+        }
         for (axis, stride) in CORNER_STRIDES.into_iter().enumerate() {
-            for corner in (0..8).filter(|corner| corner & stride != 0) {
-                corners[corner] = shifted(corners[corner - stride], corners[corner], axis);
+            for corner in 0..8 {
+                if is_far(corner, axis) {
+                    corners[corner] = shifted(corners[corner - stride], corners[corner], axis);
+                }
             }
         }
-        let held = [0, 1, 2]
-            .map(|axis| HELD[axis][usize::from(place[axis] > 0) + usize::from(place[axis] + 1 == self.blocks.side)]);
-        let owned_edges = |corner: usize, axis: usize| {
-            let [x, y, z] = [0, 1, 2].map(|axis| held[axis][usize::from(corner & CORNER_STRIDES[axis] != 0)]);
-            (corners[corner] ^ corners[corner | CORNER_STRIDES[axis]]) & x & y & z
+        let held = |corner: usize, axis: usize| {
+            HELD[axis][usize::from(place[axis] > 0) + usize::from(steps[axis] == 0)][usize::from(is_far(corner, axis))]
         };
-        let cells = (0..7)
-            .fold(0, |cells, corner| cells | owned_edges(corner, 0) | owned_edges(corner, 1) | owned_edges(corner, 2));
+        let (mut cells, mut edges) = (0, [0; 3]);
+        for corner in (0..7).rev() {
+            for axis in 0..3 {
+                edges[axis] = (corners[corner] ^ corners[corner | CORNER_STRIDES[axis]])
+                    & held(corner, 0)
+                    & held(corner, 1)
+                    & held(corner, 2);
+                cells |= edges[axis];
+            }
+        }
         if cells == 0 {
             return;
         }
-        self.crossings.push(Crossings { block: around[0], cells, edges: [0, 1, 2].map(|axis| owned_edges(0, axis)) });
+        // The last corner was the lowest, whose edges are the block's own.
+        self.crossings.push(Crossings { block: around[0], cells, edges });
         for (corner, block) in around.into_iter().enumerate() {
-            let reach = |axis: usize| if corner & CORNER_STRIDES[axis] != 0 { !shifted(!0, 0, axis) } else { !0 };
-            if !self.is_evaluated[block] && cells & reach(0) & reach(1) & reach(2) != 0 {
+            let reach = |axis: usize| if is_far(corner, axis) { !shifted(!0, 0, axis) } else { !0 };
+            if !self.is_evaluated[block] & (cells & reach(0) & reach(1) & reach(2) != 0) {
                 self.is_evaluated[block] = true;
                 fringe.push(block);
             }

@@ -1,7 +1,7 @@
 //! Writes a chunk's vertices and quads: block by block, and within one by axis and then by bit.
 
 use super::Mesher;
-use super::classify::CORNER_STRIDES;
+use super::classify::{CORNER_STRIDES, Crossings};
 use super::vertex::vertex;
 use crate::constants::{BLOCK, MARGIN, MOST_SHORT_VERTICES};
 use crate::mesh::{Indices, Mesh, Vertex};
@@ -12,15 +12,6 @@ pub struct Cell {
     sample: u32,
     /// x, y and z, a byte each, counted from the margin's start.
     place: u32,
-}
-
-#[inline(always)]
-pub fn set_bits(mut mask: u64) -> impl ExactSizeIterator<Item = usize> {
-    (0..mask.count_ones()).map(move |_| {
-        let bit = mask.trailing_zeros();
-        mask &= mask - 1;
-        bit as usize % 64
-    })
 }
 
 impl Mesher {
@@ -41,8 +32,9 @@ impl Mesher {
         for crossings in &self.crossings {
             let place @ [x, y, z] = self.place(crossings.block);
             let (sample, place) = (self.blocks.first_sample(place) as u32, (BLOCK * (x | y << 8 | z << 16)) as u32);
-            let cell = |bit: usize| Cell { sample: sample + within[bit].sample, place: place + within[bit].place };
-            self.cells.extend(set_bits(crossings.cells).map(cell));
+            for bit in set_bits(crossings.cells) {
+                self.cells.push(Cell { sample: sample + within[bit].sample, place: place + within[bit].place });
+            }
         }
         for (vertex, cell) in self.cells.iter().enumerate() {
             self.vertex_of_cell[cell.sample as usize] = vertex as u32;
@@ -56,21 +48,24 @@ impl Mesher {
 
     #[inline(always)]
     fn quads<I: Copy>(&self, within: &[Cell; 64], narrow: impl Fn(u32) -> I) -> Vec<I> {
-        let count =
-            self.crossings.iter().flat_map(|crossings| crossings.edges).map(|edges| edges.count_ones() as usize);
-        let (mut quads, strides) = (Vec::with_capacity(count.sum()), self.blocks.strides());
+        let mut count = 0;
+        for Crossings { edges: [x, y, z], .. } in &self.crossings {
+            count += (x.count_ones() + y.count_ones() + z.count_ones()) as usize;
+        }
+        let (mut quads, strides, vertex_of_cell) =
+            (Vec::with_capacity(count), self.blocks.strides(), &self.vertex_of_cell[..]);
         for crossings in &self.crossings {
             let (first, signs) = (self.blocks.first_sample(self.place(crossings.block)), self.signs[crossings.block]);
             for (axis, edges) in crossings.edges.into_iter().enumerate() {
                 let (u, v) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
-                quads.extend(set_bits(edges).map(|bit| {
+                for bit in set_bits(edges) {
                     // The quad faces away from the end that is in the ground.
                     let turn = std::hint::select_unpredictable(signs >> bit & 1 == 1, u, v);
                     let sample = first + within[bit].sample as usize;
-                    let [a, b, c, d] =
-                        [0, turn, u + v, u + v - turn].map(|back| narrow(self.vertex_of_cell[sample - back]));
-                    [a, b, c, a, c, d]
-                }));
+                    let vertex = |back: usize| narrow(vertex_of_cell[sample - back]);
+                    let (own, opposite) = (vertex(0), vertex(u + v));
+                    quads.push([own, vertex(turn), opposite, own, opposite, vertex(u + v - turn)]);
+                }
             }
         }
         quads.into_flattened()
@@ -87,8 +82,9 @@ impl Mesher {
         let [mut positions, mut normals] = [[Packet::default(); 3]; 2];
         for cells in self.cells.chunks(PACKET) {
             for (lane, cell) in (0..PACKET).zip(cells) {
+                let around = &self.fields[0][cell.sample as usize..][..=steps[7]];
                 for pair in 0..4 {
-                    let densities = &self.fields[0][cell.sample as usize + steps[2 * pair]..][..2];
+                    let densities = &around[steps[2 * pair]..steps[2 * pair] + 2];
                     (corners[2 * pair].0[lane], corners[2 * pair + 1].0[lane]) = (densities[0], densities[1]);
                 }
                 places.0[lane] = f32::from_bits(cell.place);
@@ -102,14 +98,23 @@ impl Mesher {
                 let cell = l.float(l.load(&places).to_bits() >> (8 * axis as u32) & 0xff) - MARGIN as f32;
                 (positions[axis], normals[axis]) = (l.packet(cell + offset[axis]), l.packet(normal[axis]));
             }
-            vertices.extend((0..cells.len().min(PACKET)).map(|lane| {
-                let [position, normal] = [&positions, &normals].map(|[x, y, z]| [x.0[lane], y.0[lane], z.0[lane]]);
-                let material = self.fields.get(1).map_or(0, |materials| {
-                    let deeper = |a: usize, b: usize| if corners[b].0[lane] < corners[a].0[lane] { b } else { a };
-                    materials[cells[lane].sample as usize + steps[(1..8).fold(0, deeper)]] as u32
-                });
-                Vertex { position, normal, material }
-            }));
+            let mut made = [Vertex::default(); PACKET];
+            for (lane, vertex) in made.iter_mut().enumerate() {
+                for axis in 0..3 {
+                    (vertex.position[axis], vertex.normal[axis]) = (positions[axis].0[lane], normals[axis].0[lane]);
+                }
+            }
+            if let Some(materials) = self.fields.get(1) {
+                let (mut least, mut deepest) = (densities[0], l.word(0));
+                for (density, step) in densities.into_iter().zip(steps) {
+                    (least, deepest) =
+                        (least.min(density), density.simd_lt(least).select(l.word(step as u32), deepest));
+                }
+                for ((vertex, cell), step) in made.iter_mut().zip(cells).zip(deepest.as_slice()) {
+                    vertex.material = materials[(cell.sample + step) as usize] as u32;
+                }
+            }
+            vertices.extend_from_slice(&made[..cells.len()]);
         }
         vertices
     }

@@ -9,7 +9,6 @@ mod emit;
 mod vertex;
 
 pub use blocks::Blocks;
-pub use emit::set_bits;
 
 use crate::constants::BLOCK;
 use crate::simd::*;
@@ -55,7 +54,8 @@ impl Mesher {
 
     #[inline]
     pub fn place(&self, block: usize) -> [usize; 3] {
-        self.places[block].map(usize::from)
+        let [x, y, z] = self.places[block];
+        [x.into(), y.into(), z.into()]
     }
 
     /// Marks blocks as all ground or all air.
@@ -73,22 +73,29 @@ impl Mesher {
             .for_each(|(signs, is_ground)| *signs = if is_ground { u64::MAX } else { 0 });
     }
 
-    /// Takes densities (field 0) or materials (field 1). `level` gives each block's four levels in turn.
-    pub fn store<'a>(&mut self, field: usize, blocks: &[usize], level: impl Fn(usize) -> &'a Packet) {
+    /// Takes densities (field 0) or materials (field 1): each block's four levels in turn.
+    pub fn store<'a>(&mut self, field: usize, blocks: &[usize], mut levels: impl Iterator<Item = &'a Packet>) {
         with_lanes!(self.target, l => {
-            for (nth, &block) in blocks.iter().enumerate() {
-                self.store_block(l, field, block, std::array::from_fn(|y| level(nth * BLOCK + y)));
+            for &block in blocks {
+                self.store_block(l, field, block, &mut levels);
             }
         });
     }
 
     #[inline(always)]
-    fn store_block<L: Lanes>(&mut self, l: L, field: usize, block: usize, levels: [&Packet; BLOCK]) {
+    fn store_block<'a, L: Lanes>(
+        &mut self,
+        l: L,
+        field: usize,
+        block: usize,
+        levels: impl Iterator<Item = &'a Packet>,
+    ) {
         let (first, [_, y_stride, z_stride]) = (self.blocks.first_sample(self.place(block)), self.blocks.strides());
-        let (values, mut signs) = (&mut self.fields[field][first..], 0);
-        for (y, level) in levels.into_iter().enumerate() {
-            for (z, row) in level.0.chunks_exact(BLOCK).enumerate() {
-                values[y * y_stride + z * z_stride..][..BLOCK].copy_from_slice(row);
+        let (values, mut signs) = (&mut self.fields[field][..], 0);
+        for (y, level) in (0..BLOCK).zip(levels) {
+            let rows = &mut values[first + y * y_stride..][..(BLOCK - 1) * z_stride + BLOCK];
+            for z in 0..BLOCK {
+                rows[z * z_stride..z * z_stride + BLOCK].copy_from_slice(&level.0[z * BLOCK..][..BLOCK]);
             }
             signs |= l.load(level).simd_lt(0.0).to_bitmask() << (y * PACKET);
         }

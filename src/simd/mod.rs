@@ -163,6 +163,16 @@ pub trait Lanes: Copy {
     }
 }
 
+/// From the lowest.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = std::num::NonZero::new(mask)?.trailing_zeros();
+        mask &= mask - 1;
+        Some(bit as usize)
+    })
+}
+
 /// A value as exact mode would leave it. Everything that the host hands to a fast back end passes through here.
 pub fn settled(value: f64) -> f32 {
     let narrow = (value as f32).clamp(f32::MIN, f32::MAX);
