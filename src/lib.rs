@@ -19,6 +19,8 @@
 //!
 //! Units are metres, +y is up, and north is -z. Density is negative in the ground.
 
+#![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "plans and graphs also say what only a GPU asks"))]
+
 mod assets;
 #[cfg(feature = "gpu")]
 mod benchmark;
@@ -61,3 +63,6 @@ pub use mesh::{Chunk, Indices, Mesh, Vertex};
 pub use stats::Stats;
 #[cfg(feature = "gpu")]
 pub use wgpu;
+
+#[cfg(all(test, feature = "gpu"))]
+mod tests;

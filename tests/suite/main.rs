@@ -1,0 +1,13 @@
+//! Tests of the library's public face and of the command line. Those on the GPU fail if there is no adapter.
+
+mod assets;
+mod cli;
+mod common;
+mod conformance;
+mod heightmaps;
+mod limits;
+mod manual;
+mod meshes;
+mod nodes;
+mod snapshots;
+mod worlds;
