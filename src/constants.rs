@@ -40,7 +40,7 @@ shared! {
     PERLIN2_SCALE: f32 = 0.579;
     PERLIN3_SCALE: f32 = 0.964;
     SIMPLEX2_SCALE: f32 = 3.087;
-    SIMPLEX3_SCALE: f32 = 31.25;
+    SIMPLEX3_SCALE: f32 = 29.36;
 
     /// Segments in a leaf of their tree. A leaf with fewer repeats its last.
     LEAF: usize = 4;

@@ -66,3 +66,7 @@ pub use wgpu;
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

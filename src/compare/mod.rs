@@ -222,9 +222,7 @@ mod tests {
     #[test]
     fn a_wrong_operation_on_the_gpu_is_traced_to_its_node() {
         assert!(compare(None).ok);
-        for (fault, node) in
-            [([" = min(v", " = max(v"], "ledge"), (["cubed_falloff(0.5,", "cubed_falloff(0.6,"], "waves")]
-        {
+        for (fault, node) in [([" = min(v", " = max(v"], "ledge"), (["sub(0.5, mad(", "sub(0.6, mad("], "waves")] {
             let report = compare(Some(fault));
             let named: Vec<_> =
                 report.pairs.iter().map(|pair| pair.parting.as_ref().map(|parting| &*parting.node)).collect();
@@ -235,7 +233,7 @@ mod tests {
     #[test]
     fn a_fault_is_not_excused_by_a_step_beside_it() {
         // Every x is a whole number, so every sample sits on the floor's step.
-        let graph = Graph::parse("nodes.density = 'floor(x) + 9 * abs(y - 3)'").unwrap();
+        let graph = Graph::parse("nodes.density = 'floor(x) + 99 * abs(perlin(p, size = 5))'").unwrap();
         let options = Options { fault: Some([" = abs(v", " = -abs(v"]), ..Options::default() };
         assert!(!Comparison::new(Region::new([0.0; 3], [8.0; 3]).chunk_cells(16)).run(&graph, options).unwrap().ok);
     }

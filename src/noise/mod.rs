@@ -70,7 +70,7 @@ impl Basis {
             Self::Perlin2 => 3.145,
             Self::Perlin3 => 3.63,
             Self::Simplex2 => 4.66,
-            Self::Simplex3 => 6.58,
+            Self::Simplex3 => 6.42,
         }
     }
 }

@@ -216,7 +216,7 @@ impl<'a> Number<'a> for Wide<'a> {
         let Self { high, low } = self.normalized();
         let nearest = (high + 0.5).floor();
         let allowance = (high.abs() * WIDE_ROUNDING).min(1.0 / 1024.0);
-        Self { high: nearest, low: (high - nearest + low + allowance).floor() }
+        Self::sum(nearest, (high - nearest + low + allowance).floor())
     }
 
     fn sqrt(self) -> Self {

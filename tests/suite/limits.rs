@@ -35,7 +35,7 @@ fn a_search_through_all_of_many_segments_is_never_cut_short() {
     // From a circle's middle, no segment can be ruled out.
     for segments in [100_000, 300_000] {
         let circle: Vec<[f64; 2]> = (0..=segments)
-            .map(|n| (f64::from(n) * 6.28 / f64::from(segments)).sin_cos())
+            .map(|n| (f64::from(n) * std::f64::consts::TAU / f64::from(segments)).sin_cos())
             .map(|(x, z)| [500.0 * x, 500.0 * z])
             .collect();
         let graph = Graph::builder()

@@ -23,7 +23,7 @@ fn the_node_reference_is_the_catalog() {
         current.extend(family.iter().map(|node| format!("\n### {}\n\n{node}\n", node.name())));
     }
     if std::env::var_os("UPDATE_MANUAL").is_some() {
-        fs::write(&path, &current).unwrap();
+        return fs::write(&path, &current).unwrap();
     }
     assert!(written == current, "docs/nodes.md is stale; run the tests with UPDATE_MANUAL=1");
 }

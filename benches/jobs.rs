@@ -1,0 +1,100 @@
+//! The figures in `docs/performance.md` that `landform bench` does not give. Arguments pick groups by name.
+
+mod common;
+
+use common::*;
+use landform::glam::DVec3;
+use landform::{Backend, Generator, Graph, HeightmapExport, MapGrid, MeshExport, Options, Region};
+
+fn main() {
+    let groups: [(&str, fn()); 4] = [("assets", assets), ("compile", compile), ("growth", growth), ("export", export)];
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    groups
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+        .for_each(|(_, run)| run());
+}
+
+fn show(what: &str, milliseconds: f64) {
+    println!("{what:<64}{milliseconds:>10.3} ms");
+}
+
+fn example(name: &str) -> Graph {
+    Graph::parse(&example_text(name)).unwrap()
+}
+
+fn on(backend: Backend, graph: &Graph) -> Generator {
+    Generator::new(graph, Options::default().backend(backend)).unwrap()
+}
+
+fn assets() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mask: Vec<f32> = (0..4096 * 4096).map(|_| f32::from(random.u16(..) < 60)).collect();
+    let builder = Graph::builder().image("mask", &mask, 4096, [0.0; 2], 1.0).node("height", "distance_transform(mask)");
+    show("distance transform of a 4096² mask, with loading", best(3, || builder.clone().build().unwrap()));
+
+    for roads in [10, 1000] {
+        // Winding roads of 100 segments each, over the same 4 km square.
+        let mut road = |_| {
+            let (mut at, mut heading) = ([random.f64() * 4096.0, random.f64() * 4096.0], random.f64() * 7.0);
+            let mut step = |_| {
+                heading += random.f64() * 0.6 - 0.3;
+                at = [at[0] + 8.0 * heading.cos(), at[1] + 8.0 * heading.sin()];
+                at
+            };
+            (0..=100).map(&mut step).collect::<Vec<_>>()
+        };
+        let lines: Vec<Vec<[f64; 2]>> = (0..roads).map(&mut road).collect();
+        let builder = Graph::builder().lines("roads", &lines.iter().map(Vec::as_slice).collect::<Vec<_>>(), 6.0);
+        let terrain = on(Backend::Cpu, &builder.node("height", "distance_to_lines(roads)").build().unwrap());
+        let time = best(3, || terrain.heightmap(MapGrid::new(2048, 2048).spacing(2.0)).unwrap());
+        show(&format!("distance_to_lines at 2048² pixels, {} segments", 100 * roads), time);
+    }
+}
+
+/// Set `MESA_SHADER_CACHE_DISABLE=true`, or a driver's own cache hides the work.
+fn compile() {
+    let noise = |nth: usize| {
+        format!(
+            "fbm({}, '{}', size = {}, seed = {nth})",
+            ["p", "p.xz"][nth % 2],
+            ["perlin", "simplex"][nth / 2 % 2],
+            20 + nth
+        )
+    };
+    let fifty = Graph::builder()
+        .node("density", &format!("y + {}", (0..50).map(noise).collect::<Vec<_>>().join(" + ")))
+        .build()
+        .unwrap();
+    for (name, graph) in [("alpine", example("alpine")), ("fifty noises", fifty)] {
+        let column = Region::new([0.0, -64.0, 0.0], [32.0, 160.0, 32.0]);
+        show(
+            &format!("{name}: from nothing to the first chunk on the GPU"),
+            best(1, || on(Backend::Gpu, &graph).chunks(column).next().unwrap().unwrap()),
+        );
+    }
+}
+
+fn growth() {
+    let terrain = on(Backend::Cpu, &example("overhangs"));
+    let time = |runs, region| best(runs, || MeshExport::new(region).run(&terrain).unwrap());
+    show("headline world", time(20, headline_box()));
+    show("  ten times as wide", time(5, Region::new([-2560.0, -128.0, -256.0], [2560.0, 128.0, 256.0])));
+    show("  ten times as tall", time(20, Region::new([-256.0, -1280.0, -256.0], [256.0, 1280.0, 256.0])));
+    let origins: Vec<DVec3> = terrain.chunks(headline_box()).map(|chunk| chunk.unwrap().origin).collect();
+    let alone = |origin: DVec3| best(1, || terrain.chunks(Region::new(origin, origin + 32.0)).next());
+    let mut times: Vec<f64> = origins.into_iter().map(alone).collect();
+    times.sort_by(f64::total_cmp);
+    show("  its median surface chunk, alone", times[times.len() / 2]);
+    let (far, reach) = (DVec3::new(16_777_216.0, 0.0, 0.0), DVec3::new(256.0, 128.0, 256.0));
+    show("  2^24 m from the origin", time(20, Region::new(far - reach, far + reach)));
+}
+
+fn export() {
+    let (terrain, folder) = (on(Backend::Cpu, &example("hills")), tempfile::tempdir().unwrap());
+    let job = |name: &str| HeightmapExport::new(MapGrid::new(8192, 8192), folder.path().join(name));
+    show("8192² hills as RAW, with a given range", best(3, || job("h.raw").range(-60.0, 60.0).run(&terrain).unwrap()));
+    for name in ["h.raw", "h.png", "h.tif", "h.exr"] {
+        show(&format!("8192² hills as {name}"), best(3, || job(name).run(&terrain).unwrap()));
+    }
+}
