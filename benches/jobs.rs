@@ -4,10 +4,14 @@ mod common;
 
 use common::*;
 use landform::glam::DVec3;
-use landform::{Backend, Generator, Graph, HeightmapExport, MapGrid, MeshExport, Options, Region};
+use landform::{
+    Backend, Budget, ChunkKey, Generator, Graph, HeightmapExport, LodPlanner, MapGrid, MeshExport, Options, Region,
+    Scene,
+};
 
 fn main() {
-    let groups: [(&str, fn()); 4] = [("assets", assets), ("compile", compile), ("growth", growth), ("export", export)];
+    let groups: [(&str, fn()); 5] =
+        [("assets", assets), ("compile", compile), ("growth", growth), ("export", export), ("stream", stream)];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     groups
         .into_iter()
@@ -97,4 +101,49 @@ fn export() {
     for name in ["h.raw", "h.png", "h.tif", "h.exr"] {
         show(&format!("8192² hills as {name}"), best(3, || job(name).run(&terrain).unwrap()));
     }
+}
+
+fn stream() {
+    let (terrain, world) = (on(Backend::Cpu, &example("alpine")), Region::new([-1e6, -128.0, -1e6], [1e6, 256.0, 1e6]));
+    let (planner, eye) = (LodPlanner::new(world, 6, 4000.0).unwrap(), |metres: u32| {
+        DVec3::new(0.8, 0.0, 0.6) * f64::from(metres) + DVec3::Y * 30.0
+    });
+    let mut scene = Scene::new(planner.clone(), terrain.stream(world, Budget::default()).unwrap());
+    let mut polls = Vec::new();
+    let mut fly_to = |metres| {
+        while {
+            polls.push(best(1, || scene.update(eye(metres)).unwrap()));
+            scene.pending() > 0
+        } {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    };
+    show("alpine out to 4 km: filling the scene", best(1, || fly_to(0)));
+    let peak = || {
+        std::fs::read_to_string("/proc/self/status")
+            .unwrap_or_default()
+            .lines()
+            .find_map(|line| Some(line.strip_prefix("VmHWM:")?.trim().to_owned()))
+    };
+    for kilometres in [0..1, 1..10, 10..100] {
+        (1000 * kilometres.start..1000 * kilometres.end).step_by(250).for_each(&mut fly_to);
+        println!("  peak memory after {} km: {}", kilometres.end, peak().unwrap_or("unknown".into()));
+    }
+    polls.sort_by(f64::total_cmp);
+    [("median", 0.5), ("99th percentile", 0.99), ("longest", 1.0)].into_iter().for_each(|(name, share)| {
+        show(&format!("  Scene::update, with planning: {name}"), polls[((polls.len() - 1) as f64 * share) as usize]);
+    });
+
+    let mut planner = planner;
+    let keys = planner.update(eye(0)).unwrap().add;
+    let apart: Vec<ChunkKey> = keys.iter().map(|key| ChunkKey::new(key.level, key.index)).collect();
+    show("  its chunks, stitched", best(15, || terrain.chunks_for(world, &keys).count()));
+    show("  the same chunks, apart", best(15, || terrain.chunks_for(world, &apart).count()));
+    let meshed = |keys: &[ChunkKey]| terrain.chunks_for(world, keys).count() as f64;
+    let remeshed: f64 = (1..=64).map(|step| meshed(&planner.update(eye(32 * step)).unwrap().add)).sum();
+    println!(
+        "  each 32 m of a 2 km flight remeshes {:.1}% of its {} meshes",
+        100.0 * remeshed / 64.0 / meshed(&keys),
+        meshed(&keys)
+    );
 }

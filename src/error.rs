@@ -31,6 +31,12 @@ pub enum Error {
     /// The device was lost or ran out of memory.
     #[error("the GPU failed: {0}")]
     Device(String),
+    /// Some meshes did not fit a stream's pool on the device.
+    #[error("the pool of meshes is full; drop some chunks, or raise the budget")]
+    PoolFull,
+    /// A stream makes no more chunks.
+    #[error("the stream has stopped: {0}")]
+    Stopped(String),
 }
 
 impl Error {

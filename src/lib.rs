@@ -35,6 +35,7 @@ mod generator;
 mod gpu;
 mod graph;
 mod grid;
+mod lod;
 mod mesh;
 mod mesher;
 mod noise;
@@ -43,6 +44,7 @@ mod program;
 mod reference;
 mod simd;
 mod stats;
+mod stream;
 #[cfg(feature = "gpu")]
 mod wgsl;
 
@@ -52,21 +54,24 @@ pub use benchmark::{BenchReport, Benchmark, DeviceFigures, Figures};
 pub use compare::{CompareReport, Comparison, MeshDifference, Pair, Parting};
 pub use error::{Diagnostic, Error, Result};
 pub use export::{HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, abandon_outputs};
-pub use generator::{Backend, Chunks, Generator, Map, Options};
+pub use generator::{Backend, Chunks, Generator, Hit, Map, Options, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
-pub use gpu::{Adapter, adapters};
+pub use gpu::{Adapter, DeviceChunk, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader};
-pub use grid::{MapGrid, Region};
+pub use grid::{ChunkKey, MapGrid, Region};
+pub use lod::{LodChange, LodPlanner};
 pub use mesh::{Chunk, Indices, Mesh, Vertex};
 pub use stats::Stats;
+pub use stream::{Budget, Scene, Stream};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "gpu"))]
 #[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../docs/engines.md")]
+struct Manual;

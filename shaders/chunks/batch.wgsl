@@ -5,6 +5,8 @@
 
 // Blocks along a chunk's side. As a constant, it turns every division into a product.
 override SIDE: u32;
+// The last block on an axis that has cells. Beside coarser chunks, one more follows it to hold their far corners.
+override LAST: u32;
 
 struct Batch {
     // Where each stage's slots start in `memory`.
@@ -16,6 +18,9 @@ struct Batch {
     columns: u32,
     // 1 for densities alone, and 2 with materials.
     fields: u32,
+    // Places in `records`.
+    first_column: u32,
+    first_coordinate: u32,
 }
 
 alias Mask = vec2u;
@@ -55,7 +60,8 @@ struct Control {
 }
 
 @group(1) @binding(0) var<uniform> batch: Batch;
-// Each chunk's y row and column, each column's x and z row, and then the rows: high and low parts of coordinates.
+// For each chunk, its y row and column, and then its table of owned edges and a bit for each coarser neighbour.
+// Then those tables, each column's x and z row, and the rows: high and low parts of coordinates.
 @group(1) @binding(1) var<storage> records: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> memory: array<u32>;
 @group(1) @binding(3) var<storage, read_write> blocks: array<Block>;
@@ -93,6 +99,10 @@ fn place_in_cube(index: u32, side: u32) -> vec3u {
 
 fn index_in_cube(place: vec3u, side: u32) -> u32 {
     return place.x + side * (place.z + side * place.y);
+}
+
+fn coarser_neighbours(chunk: u32) -> u32 {
+    return select(0u, records[2u * chunk + 1u].y, SIDE > LAST + 1u);
 }
 
 fn page_room() -> u32 {

@@ -40,11 +40,6 @@ fn along_z(own: Mask, next: Mask) -> Mask {
     return ((own >> vec2(4u)) & ~LAST_Z) | ((next << vec2(12u)) & LAST_Z);
 }
 
-// The samples that the chunk holds, given those of them in the first block on an axis.
-fn held(along: u32, in_first: Mask) -> Mask {
-    return select(select(~Mask(), in_first, along == 0u), ~in_first, along + 1u == SIDE);
-}
-
 // Gives a page to a block that bounds ruled out, if it holds a corner of these cells.
 fn reach_into(block: u32, cells: Mask) {
     if any(cells != Mask()) && atomicLoad(&blocks[block].page) == NO_PAGE {
@@ -79,31 +74,32 @@ fn classify(invocation: Invocation) {
     let yz = along_y(z, along_z(above, blocks[high.z].ground));
     let xyz = along_y(xz, along_z(above_x, along_x(blocks[high.z].ground, blocks[high.w].ground)));
 
-    // On each axis: the samples that the chunk holds, and those whose neighbour it holds.
-    const_assert MARGIN == 2u;
-    let on_x = array(held(place.x, Mask(0xccccccccu)), held(place.x, Mask(0xeeeeeeeeu)));
-    let on_y = array(held(place.y, Mask(0u, 0xffffffffu)), held(place.y, Mask(0xffff0000u, 0xffffffffu)));
-    let on_z = array(held(place.z, Mask(0xff00ff00u)), held(place.z, Mask(0xfff0fff0u)));
-    let owned = on_x[0] & on_y[0] & on_z[0];
-    let edges = array((o ^ x) & owned, (o ^ y) & owned, (o ^ z) & owned);
-    let cells = edges[0] | edges[1] | edges[2]
-        | (((x ^ xy) | (x ^ xz)) & on_x[1] & on_y[0] & on_z[0])
-        | (((y ^ xy) | (y ^ yz)) & on_x[0] & on_y[1] & on_z[0])
-        | (((z ^ xz) | (z ^ yz)) & on_x[0] & on_y[0] & on_z[1])
-        | ((xy ^ xyz) & on_x[1] & on_y[1] & on_z[0])
-        | ((xz ^ xyz) & on_x[1] & on_y[0] & on_z[1])
-        | ((yz ^ xyz) & on_x[0] & on_y[1] & on_z[1]);
-    blocks[block].cells = cells;
-    if all(cells == Mask()) {
+    blocks[block].cells = Mask();
+    if all(((o ^ x) | (o ^ y) | (o ^ z) | (o ^ xy) | (o ^ xz) | (o ^ yz) | (o ^ xyz)) == Mask()) || any(place > vec3(LAST)) {
         return;
     }
+
+    // `src/mesher/owned.rs` makes the table, and sets the order of the edges.
+    let chunk = block / blocks_in_chunk();
+    let kind = vec3u(place > vec3(0u)) + vec3u(place == vec3(LAST));
+    let owned = records[2u * chunk + 1u].x + 12u * index_in_cube(kind, 3u);
+    let edges = array((o ^ x) & records[owned], (o ^ y) & records[owned + 1u], (o ^ z) & records[owned + 2u]);
+    let cells = edges[0] | edges[1] | edges[2]
+        | ((x ^ xy) & records[owned + 3u]) | ((x ^ xz) & records[owned + 4u])
+        | ((z ^ xz) & records[owned + 5u]) | ((z ^ yz) & records[owned + 6u])
+        | ((y ^ yz) & records[owned + 7u]) | ((y ^ xy) & records[owned + 8u])
+        | ((xz ^ xyz) & records[owned + 9u]) | ((xy ^ xyz) & records[owned + 10u]) | ((yz ^ xyz) & records[owned + 11u]);
+    blocks[block].cells = cells;
     blocks[block].edges = edges;
-    reach_into(low.x, cells);
-    reach_into(low.y, cells & LAST_X);
-    reach_into(low.z, cells & LAST_Z);
-    reach_into(low.w, cells & LAST_X & LAST_Z);
-    reach_into(high.x, cells & LAST_Y);
-    reach_into(high.y, cells & LAST_Y & LAST_X);
-    reach_into(high.z, cells & LAST_Y & LAST_Z);
-    reach_into(high.w, cells & LAST_Y & LAST_X & LAST_Z);
+
+    // A coarser neighbour's cell is two samples deep.
+    let is_deep = coarser_neighbours(chunk) != 0u && any(kind != vec3(1u));
+    let to_x = select(LAST_X, LAST_X | (LAST_X >> vec2(1u)), is_deep);
+    let to_y = select(LAST_Y, LAST_Y | (LAST_Y >> vec2(16u)), is_deep);
+    let to_z = select(LAST_Z, LAST_Z | (LAST_Z >> vec2(4u)), is_deep);
+    for (var corner = 0u; corner < 8u && any(cells != Mask()); corner++) {
+        let way = place_in_cube(corner, 2u);
+        let reaching = select(cells, cells & to_x, way.x == 1u) & select(cells, to_y, way.y == 1u) & select(cells, to_z, way.z == 1u);
+        reach_into(block + dot(way, to), reaching);
+    }
 }

@@ -6,12 +6,12 @@ fn samples_along() -> u32 {
 
 // The x row, y row, z row and column of a chunk.
 fn rows_of_chunk(chunk: u32) -> vec4u {
-    let record = records[chunk];
+    let record = records[2u * chunk];
     return rows_of_column(record.y) + vec4(0u, record.x, 0u, 0u);
 }
 
 fn rows_of_column(column: u32) -> vec4u {
-    let record = records[batch.chunks + column];
+    let record = records[batch.first_column + column];
     return vec4(record.x, 0u, record.y, column);
 }
 
@@ -36,7 +36,7 @@ fn rows(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let rows_before = vec3(0u, batch.rows.x, batch.rows.x + batch.rows.y)[axis];
-    let coordinate = batch.chunks + batch.columns + rows_before * samples_along() + id.x;
+    let coordinate = batch.first_coordinate + rows_before * samples_along() + id.x;
     let site = batch.value_starts + id.x * VALUE_SLOTS;
     store_wide(site[axis], bitcast<vec2f>(records[coordinate]));
     switch axis {
@@ -98,9 +98,10 @@ fn bound(invocation: Invocation) {
     if chunk >= batch.chunks {
         return;
     }
-    let range = bounds_sample(bounds_site(rows_of_chunk(chunk), place_in_cube(block, SIDE)));
+    let place = place_in_cube(block, SIDE);
+    let range = bounds_sample(bounds_site(rows_of_chunk(chunk), place));
     var page = NO_PAGE;
-    if range[0] < 0.0 && range[1] >= 0.0 {
+    if range[0] < 0.0 && range[1] >= 0.0 && all(place <= vec3(LAST)) {
         page = new_page(block);
     }
     blocks[block].ground = select(Mask(), ~Mask(), range[1] < 0.0);

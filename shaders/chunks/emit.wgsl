@@ -40,14 +40,37 @@ fn density_address(chunk: u32, sample: vec3u) -> u32 {
     return pool_address(atomicLoad(&blocks[at.x].page), 0u, at.y);
 }
 
-// Of a cell's four corners at one height.
-fn face_addresses(chunk: u32, cell: vec3u) -> vec4u {
+// A cube of samples that a vertex comes from: its lowest corner, and in w its side.
+alias Source = vec4u;
+
+// Of a source's four corners at its bottom or its top.
+fn face_addresses(chunk: u32, source: Source, up: u32) -> vec4u {
+    let first = source.xyz + vec3(0u, up * source.w, 0u);
     return vec4(
-        density_address(chunk, cell),
-        density_address(chunk, cell + vec3(1u, 0u, 0u)),
-        density_address(chunk, cell + vec3(0u, 0u, 1u)),
-        density_address(chunk, cell + vec3(1u, 0u, 1u)),
+        density_address(chunk, first),
+        density_address(chunk, first + vec3(source.w, 0u, 0u)),
+        density_address(chunk, first + vec3(0u, 0u, source.w)),
+        density_address(chunk, first + vec3(source.w, 0u, source.w)),
     );
+}
+
+// A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first of
+// its eighths that has one stands for it.
+fn source_of(chunk: u32, cell: vec3u) -> Source {
+    let way = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK));
+    if SIDE == LAST + 1u || ((coarser_neighbours(chunk) >> index_in_cube(way, 3u)) & 1u) == 0u {
+        return Source(cell, 1u);
+    }
+    var source = Source(cell & ~vec3(1u), 2u);
+    for (var eighth = 0u; eighth < 8u; eighth++) {
+        let low = densities(face_addresses(chunk, source, 0u)) < vec4(0.0);
+        let high = densities(face_addresses(chunk, source, 1u)) < vec4(0.0);
+        if any(low | high) && !all(low & high) {
+            break;
+        }
+        source = Source((cell & ~vec3(1u)) + place_in_cube(eighth, 2u), 1u);
+    }
+    return source;
 }
 
 fn densities(addresses: vec4u) -> vec4f {
@@ -67,17 +90,11 @@ fn vertex_of(chunk: u32, cell: vec3u) -> u32 {
     return blocks[at.x].before.x + count_below(blocks[at.x].cells, at.y);
 }
 
-// `around` holds the vertices around the edge, counter-clockwise seen from its upper end.
-fn emit_quad(draw: Draw, edges: Mask, quads_before: u32, bit: u32, around: vec4u, starts_in_ground: bool) {
-    if !has_bit(edges, bit) {
-        return;
-    }
-    let quad = select(around.xwzy, around, starts_in_ground);
-    let first = draw.first_index + 6u * (quads_before + count_below(edges, bit));
-    if indices_in_word(draw) == 2u {
-        store_indices(first / 2u, quad.xzz | (quad.yxw << vec3(16u)));
-    } else {
-        store_indices(first, quad.xyz);
+// `first` counts indices, which are 16 bits wide where they fit.
+fn store_quad(draw: Draw, first: u32, quad: vec4u) {
+    let is_short = indices_in_word(draw) == 2u;
+    store_indices(first >> u32(is_short), select(quad.xyz, quad.xzz | (quad.yxw << vec3(16u)), is_short));
+    if !is_short {
         store_indices(first + 3u, quad.xzw);
     }
 }
@@ -107,10 +124,11 @@ fn emit(invocation: Invocation) {
     let chunk = block / blocks_in_chunk();
     let cell = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
 
-    let low = face_addresses(chunk, cell);
-    let high = face_addresses(chunk, cell + vec3(0u, 1u, 0u));
+    let source = source_of(chunk, cell);
+    let low = face_addresses(chunk, source, 0u);
+    let high = face_addresses(chunk, source, 1u);
     let found = vertex_in_cell(densities(low), densities(high));
-    store_vector(first, add3(vec3f(vec3i(cell) - i32(MARGIN)), found.offset));
+    store_vector(first, add3(vec3f(vec3i(source.xyz) - i32(MARGIN)), scale3(found.offset, f32(source.w))));
     store_vector(first + 3u, found.normal);
     var material = 0u;
     if batch.fields > 1u {
@@ -119,16 +137,19 @@ fn emit(invocation: Invocation) {
     vertices[first + 6u] = material;
 
     let draw = control.draws[chunk];
-    let own = index - draw.first_vertex;
-    let x = vertex_of(chunk, cell - vec3(1u, 0u, 0u));
-    let y = vertex_of(chunk, cell - vec3(0u, 1u, 0u));
-    let z = vertex_of(chunk, cell - vec3(0u, 0u, 1u));
-    let edges = blocks[block].edges;
     let is_ground = has_bit(blocks[block].ground, bit);
     var before = blocks[block].before.y;
-    emit_quad(draw, edges[0], before, bit, vec4(own, y, vertex_of(chunk, cell - vec3(0u, 1u, 1u)), z), is_ground);
-    before += count_bits(edges[0]);
-    emit_quad(draw, edges[1], before, bit, vec4(own, z, vertex_of(chunk, cell - vec3(1u, 0u, 1u)), x), is_ground);
-    before += count_bits(edges[1]);
-    emit_quad(draw, edges[2], before, bit, vec4(own, x, vertex_of(chunk, cell - vec3(1u, 1u, 0u)), y), is_ground);
+    var along = vec3(1u, 0u, 0u);
+    for (var axis = guard.zero; axis < 3u; axis++) {
+        let edges = blocks[block].edges[axis];
+        if has_bit(edges, bit) {
+            // The quad faces away from the end that is in the ground.
+            let turn = select(along.yzx, along.zxy, is_ground);
+            let opposite = cell - along.yzx - along.zxy;
+            let others = vec3(vertex_of(chunk, cell - turn), vertex_of(chunk, opposite), vertex_of(chunk, opposite + turn));
+            store_quad(draw, draw.first_index + 6u * (before + count_below(edges, bit)), vec4(index - draw.first_vertex, others));
+        }
+        before += count_bits(edges);
+        along = along.zxy;
+    }
 }

@@ -33,7 +33,8 @@ fn with_octave(total: f32, noise: f32, sum: Sum, octave: Octave) -> f32 {
 fn perlin2_sum(at: Split, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
-        total = with_octave(total, perlin2(in_octave(at, octaves[i]), octaves[i]), sum, octaves[i]);
+        let octave = octaves[i];
+        total = with_octave(total, perlin2(in_octave(at, octave), octave), sum, octave);
     }
     return settle(total);
 }
@@ -41,7 +42,8 @@ fn perlin2_sum(at: Split, sum: Sum) -> f32 {
 fn perlin3_sum(at: Split, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
-        total = with_octave(total, perlin3(in_octave(at, octaves[i]), octaves[i]), sum, octaves[i]);
+        let octave = octaves[i];
+        total = with_octave(total, perlin3(in_octave(at, octave), octave), sum, octave);
     }
     return settle(total);
 }
@@ -49,7 +51,8 @@ fn perlin3_sum(at: Split, sum: Sum) -> f32 {
 fn simplex2_sum(at: Split, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
-        total = with_octave(total, simplex2(in_octave(at, octaves[i]), octaves[i]), sum, octaves[i]);
+        let octave = octaves[i];
+        total = with_octave(total, simplex2(in_octave(at, octave), octave), sum, octave);
     }
     return settle(total);
 }
@@ -57,7 +60,8 @@ fn simplex2_sum(at: Split, sum: Sum) -> f32 {
 fn simplex3_sum(at: Split, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
-        total = with_octave(total, simplex3(in_octave(at, octaves[i]), octaves[i]), sum, octaves[i]);
+        let octave = octaves[i];
+        total = with_octave(total, simplex3(in_octave(at, octave), octave), sum, octave);
     }
     return settle(total);
 }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::export::MeshExport;
 use crate::generator::{Backend, Generator, Options};
 use crate::graph::Graph;
-use crate::grid::{MapGrid, Region};
+use crate::grid::{MapGrid, Region, Selection};
 use crate::plan::Stage;
 use std::time::{Duration, Instant};
 
@@ -80,11 +80,9 @@ impl Benchmark {
         let export = MeshExport::new(self.region);
         let (triangles, chunk_seconds) = (export.run(&generator)?.triangles, best(|| export.run(&generator))?);
         let before = generator.stats();
-        let mesh_bytes = generator.chunks(self.region).try_fold(0, |bytes, chunk| {
-            chunk.map(|chunk| {
-                bytes + (size_of_val(&chunk.mesh.vertices[..]) + chunk.mesh.indices.as_bytes().len()) as u64
-            })
-        })?;
+        let mesh_bytes = generator
+            .chunks(self.region)
+            .try_fold(0, |bytes, chunk| chunk.map(|chunk| bytes + chunk.mesh.bytes() as u64))?;
         let after = generator.stats();
         let (range, samples) = (self.region.chunks()?, after.samples - before.samples);
         let counts =
@@ -124,7 +122,7 @@ impl Benchmark {
     ) -> Result<Option<DeviceFigures>> {
         let Some(engine) = &generator.engines.gpu else { return Ok(None) };
         let (range, peaks, [waits, bytes_read, allocations]) = (self.region.chunks()?, engine.gpu.peaks()?, counts);
-        let seconds = best(|| generator.mesh_on_device(engine, range))?;
+        let seconds = best(|| generator.mesh_on_device(engine, &Selection::Range(range), |_, _| {}))?;
         let (plans, _) = generator.engines.cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
         // The least traffic: each value written and read once, and each mesh written.
         let bytes = (8 * samples * plans.roots as u64 + mesh_bytes) as f64;

@@ -12,9 +12,9 @@ use crate::error::{Result, require};
 use crate::export::{Inputs, Output};
 use crate::generator::{Backend, Generator, Options};
 use crate::graph::Graph;
-use crate::grid::Region;
+use crate::grid::{Region, Samples};
 use crate::reference::Evaluator;
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use picture::Picture;
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -69,7 +69,7 @@ impl Comparison {
         let samples = self.check(graph)?;
         let [gpu, cpu, reference] = BACKENDS.map(|backend| Generator::new(graph, options.clone().backend(backend)));
         let sides = [gpu?, cpu?, reference?];
-        let mut picture = Picture::new(samples.size);
+        let mut picture = Picture::new(samples.size.as_ivec3());
         let mut report = sides[2].engines.on_threads(|| self.measure(&sides, &samples, &mut picture))?;
         if self.node == "density" {
             let [gpu, cpu, reference] =
@@ -97,10 +97,9 @@ impl Comparison {
     }
 
     fn check(&self, graph: &Graph) -> Result<Samples> {
-        let [first, end] = self.region.samples()?;
-        let size = (end.as_i64vec3() - first.as_i64vec3()).as_dvec3();
-        require!(size.min_element() > 0.0, "the box holds no sample; make it larger, or the voxel smaller");
-        let values = size.element_product() * graph.node(&self.node)?.len() as f64;
+        let samples = self.region.samples()?;
+        require!(samples.count() > 0, "the box holds no sample; make it larger, or the voxel smaller");
+        let values = samples.count() as f64 * graph.node(&self.node)?.len() as f64;
         require!(values <= MOST_SAMPLES, "the box is past the limit of 2^28 samples in one comparison");
         require!(
             self.tolerance >= 0.0 && self.tolerance.is_finite(),
@@ -113,18 +112,14 @@ impl Comparison {
             );
             Inputs::of(graph).spare("png", [path.clone()].into_iter())?;
         }
-        Ok(Samples { first, size: end - first, voxel: self.region.chunks()?.lattice.voxel })
+        Ok(samples)
     }
 
     fn measure(&self, sides: &[Generator; 3], samples: &Samples, picture: &mut Picture) -> Result<CompareReport> {
-        let (graph, count) = (sides[2].graph(), samples.size.element_product() as usize);
+        let graph = sides[2].graph();
         let (roots, sample) =
             (graph.node(&self.node)?, |side: usize, points: &[DVec3]| sides[side].sample(&[&self.node], points));
-        let shares = || {
-            (0..count)
-                .step_by(POINTS_AT_A_TIME)
-                .map(|first| (first, samples.points(first..count.min(first + POINTS_AT_A_TIME))))
-        };
+        let shares = || samples.in_shares(POINTS_AT_A_TIME);
         let truth = shares().map(|(_, points)| sample(2, &points)).collect::<Result<Vec<_>>>()?;
         let [least, greatest] =
             truth.iter().flatten().fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
@@ -180,24 +175,6 @@ impl Comparison {
             }
         }
         Ok(last)
-    }
-}
-
-/// The lattice points of a box.
-struct Samples {
-    first: IVec3,
-    size: IVec3,
-    voxel: f64,
-}
-
-impl Samples {
-    fn place(&self, index: usize) -> IVec3 {
-        let (index, size) = (index as i32, self.size);
-        IVec3::new(index % size.x, index / size.x / size.z, index / size.x % size.z)
-    }
-
-    fn points(&self, indices: std::ops::Range<usize>) -> Vec<DVec3> {
-        indices.map(|index| (self.first + self.place(index)).as_dvec3() * self.voxel).collect()
     }
 }
 

@@ -5,13 +5,12 @@
 use super::frame::BATCH;
 use super::{Machine, Stack, Surface};
 use crate::constants::BLOCK;
-use crate::grid::Lattice;
+use crate::grid::{ChunkKey, Lattice};
 use crate::mesh::Chunk;
 use crate::mesher::{Blocks, Mesher};
 use crate::plan::Stage;
 use crate::simd::{PACKET, set_bits, wide};
 use crate::stats::{Meter, Stopwatch};
-use glam::{IVec2, IVec3};
 
 /// The two savings that can be switched off, to measure them. Neither changes a bit of the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +38,8 @@ pub struct ChunkMaker {
 }
 
 impl ChunkMaker {
-    pub fn new(surface: &Surface, lattice: Lattice, shortcuts: Shortcuts) -> Self {
-        let blocks = Blocks::new(lattice.cells);
+    pub fn new(surface: &Surface, lattice: Lattice, reaches_farther: bool, shortcuts: Shortcuts) -> Self {
+        let blocks = Blocks::new(lattice.cells, reaches_farther);
         // After the tiles' packets comes one for the whole column, and after the layers' those that hold them all.
         let tiles = blocks.tiles().div_ceil(PACKET) + 1;
         let layers = blocks.side + blocks.side.div_ceil(PACKET);
@@ -61,17 +60,17 @@ impl ChunkMaker {
     /// The stack's chunks that have triangles.
     pub fn make(&mut self, stack: &Stack, meter: &Meter) -> Vec<Chunk> {
         let mut watch = meter.stopwatch();
-        self.evaluate_columns(stack.column);
+        self.evaluate_columns(&stack.keys[0]);
         watch.lap("columns");
-        self.bound_columns(stack.column);
-        let chunks = stack.ys.iter().filter_map(|&y| self.make_chunk(stack.chunk(y), &mut watch)).collect();
+        self.bound_columns(&stack.keys[0]);
+        let chunks = stack.keys.iter().filter_map(|&key| self.make_chunk(key, &mut watch)).collect();
         meter.stats().samples += std::mem::take(&mut self.samples) as u64;
         chunks
     }
 
-    fn make_chunk(&mut self, index: IVec3, watch: &mut Stopwatch) -> Option<Chunk> {
-        let ys = self.coordinates(index.y);
-        self.mesher.clear();
+    fn make_chunk(&mut self, key: ChunkKey, watch: &mut Stopwatch) -> Option<Chunk> {
+        let ys = self.coordinates(&key, 1);
+        self.mesher.clear(key.seams);
         if self.shortcuts.skips {
             self.bound_blocks(&ys)?;
         } else {
@@ -88,15 +87,18 @@ impl ChunkMaker {
         watch.lap("evaluate");
         let mesh = self.mesher.emit();
         watch.lap("emit");
-        Some(Chunk::new(self.lattice, index, mesh?))
+        Some(Chunk::new(self.lattice, key, mesh?))
     }
 
-    fn coordinates(&self, chunk: i32) -> Vec<[f32; 2]> {
-        self.blocks.offsets().map(|offset| wide(self.lattice.coordinate(chunk, offset))).collect()
+    fn coordinates(&self, key: &ChunkKey, axis: usize) -> Vec<[f32; 2]> {
+        self.blocks
+            .offsets()
+            .map(|offset| wide(self.lattice.at_level(key.level).coordinate(key.index[axis], offset)))
+            .collect()
     }
 
-    fn evaluate_columns(&mut self, column: IVec2) {
-        let (side, [xs, zs]) = (self.blocks.side, [column.x, column.y].map(|chunk| self.coordinates(chunk)));
+    fn evaluate_columns(&mut self, key: &ChunkKey) {
+        let (side, [xs, zs]) = (self.blocks.side, [0, 2].map(|axis| self.coordinates(key, axis)));
         for tile in 0..side {
             self.values.set_coordinates(0, 0, tile, std::array::from_fn(|lane| xs[BLOCK * tile + lane % BLOCK]));
             self.values.set_coordinates(2, 0, tile, std::array::from_fn(|lane| zs[BLOCK * tile + lane / BLOCK]));
@@ -118,11 +120,11 @@ impl ChunkMaker {
         }
     }
 
-    fn bound_columns(&mut self, column: IVec2) {
+    fn bound_columns(&mut self, key: &ChunkKey) {
         let (side, tiles) = (self.blocks.side, self.blocks.tiles());
         let whole = tiles.div_ceil(PACKET);
-        for (axis, chunk, stride) in [(0, column.x, 1), (2, column.y, side)] {
-            let along = self.coordinates(chunk);
+        for (axis, stride) in [(0, 1), (2, side)] {
+            let along = self.coordinates(key, axis);
             for end in 0..2 {
                 let tile_end = |tile: usize| along[tile / stride % side * BLOCK + end * (BLOCK - 1)];
                 for packet in 0..whole {
@@ -200,8 +202,12 @@ impl ChunkMaker {
             }
             self.mesher.fill_each(layer * tiles + packet * PACKET, greatest[..lanes].iter().map(|&most| most < 0.0));
         }
+        // Blocks past the last that has cells only ever hold corners, which the fringe asks for.
+        let last = self.blocks.last;
         for (tile, &open) in (packet * PACKET..).zip(&open[..lanes]) {
-            self.open.extend(set_bits(open.into()).map(|layer| layer * tiles + tile));
+            if self.mesher.place(tile).iter().all(|&along| along <= last) {
+                self.open.extend(set_bits(u64::from(open) & ((2 << last) - 1)).map(|layer| layer * tiles + tile));
+            }
         }
     }
 

@@ -1,90 +1,84 @@
 //! Finds the chunks that may hold a surface, for both fast back ends.
 
 use super::{Bound, Machine};
-use crate::grid::Lattice;
-use glam::{IVec2, IVec3};
-use std::ops::Range;
+use crate::grid::{ChunkKey, Lattice, Runs};
+use glam::IVec3;
 
-/// Some chunks of one column, from the bottom up.
+/// Some chunks of one column, which share its values.
 #[derive(Clone, Debug)]
 pub struct Stack {
-    /// x and z.
-    pub column: IVec2,
-    pub ys: Vec<i32>,
+    pub keys: Vec<ChunkKey>,
 }
 
 impl Stack {
-    /// So that a tall column is still shared between threads, and a batch has a bounded size.
-    pub const TALLEST: usize = 16;
-
-    pub fn chunk(&self, y: i32) -> IVec3 {
-        IVec3::new(self.column.x, y, self.column.y)
-    }
+    /// So that a tall column is still shared between threads.
+    const TALLEST: usize = 16;
 
     /// Adds a chunk to the last stack if it can go there, and else starts one.
-    pub fn add(stacks: &mut Vec<Self>, chunk: IVec3) {
-        let column = IVec2::new(chunk.x, chunk.z);
+    pub fn add(stacks: &mut Vec<Self>, key: ChunkKey) {
+        let column = |key: &ChunkKey| (key.level, key.index.with_y(0));
         match stacks.last_mut() {
-            Some(last) if last.column == column && last.ys.len() < Self::TALLEST => last.ys.push(chunk.y),
-            _ => stacks.push(Self { column, ys: vec![chunk.y] }),
+            Some(last) if column(&last.keys[0]) == column(&key) && last.keys.len() < Self::TALLEST => {
+                last.keys.push(key)
+            }
+            _ => stacks.push(Self { keys: vec![key] }),
         }
     }
 }
 
 /// Yields, in order, the chunks of some runs that bounds cannot rule out. It halves runs, so its work follows the
 /// surface and not their height.
-pub struct Culler<I> {
+pub struct Culler {
     machine: Machine,
     lattice: Lattice,
-    runs: I,
+    runs: Runs,
     /// The next is last.
     pending: Vec<Run>,
 }
 
 struct Run {
-    column: IVec2,
-    ys: Range<i32>,
+    lowest: ChunkKey,
+    height: u32,
     /// It is one chunk, and has passed.
     is_kept: bool,
 }
 
-impl<I: Iterator<Item = (IVec2, Range<i32>)>> Culler<I> {
-    pub fn new(boxes: &Bound, lattice: Lattice, runs: I) -> Self {
+impl Culler {
+    pub fn new(boxes: &Bound, lattice: Lattice, runs: Runs) -> Self {
         Self { machine: Machine::for_points(boxes), lattice, runs, pending: Vec::new() }
     }
 
     /// Tests the first runs, and halves those that may hold a surface.
     fn refine(&mut self) {
         let runs = self.pending.split_off(self.pending.len().saturating_sub(Machine::LANES));
-        for (lane, run) in runs.iter().enumerate() {
-            let (x, z) = (run.column.x, run.column.y);
-            for (axis, ends) in [[x, x + 1], [run.ys.start, run.ys.end], [z, z + 1]].into_iter().enumerate() {
-                (0..2).for_each(|end| self.machine.set_lane(axis, end, lane, self.lattice.coordinate(ends[end], 0)));
-            }
+        for (lane, &Run { lowest: ChunkKey { level, index, .. }, height, .. }) in runs.iter().enumerate() {
+            let corners = [index, index + IVec3::new(1, height as i32, 1)];
+            self.machine
+                .set_box(lane, corners.map(|corner| self.lattice.at_level(level).position(corner, IVec3::ZERO)));
         }
         self.machine.run_apart(runs.len());
-        for (lane, Run { column, ys, .. }) in runs.into_iter().enumerate() {
+        for (lane, Run { lowest, height, .. }) in runs.into_iter().enumerate() {
             if self.machine.output_lane(0, lane) >= 0.0 || self.machine.output_lane(1, lane) < 0.0 {
                 continue;
             }
-            let (middle, is_kept) = (ys.start.midpoint(ys.end), ys.len() == 1);
-            let halves = [middle..ys.end, ys.start..middle].into_iter().filter(|half| !half.is_empty());
-            self.pending.extend(halves.map(|ys| Run { column, ys, is_kept }));
+            let middle = ChunkKey { index: lowest.index + IVec3::Y * (height / 2) as i32, ..lowest };
+            let halves = [(middle, height.div_ceil(2)), (lowest, height / 2)].into_iter().filter(|&(_, half)| half > 0);
+            self.pending.extend(halves.map(|(lowest, half)| Run { lowest, height: half, is_kept: height == 1 }));
         }
     }
 }
 
-impl<I: Iterator<Item = (IVec2, Range<i32>)>> Iterator for Culler<I> {
-    type Item = IVec3;
+impl Iterator for Culler {
+    type Item = ChunkKey;
 
-    fn next(&mut self) -> Option<IVec3> {
+    fn next(&mut self) -> Option<ChunkKey> {
         loop {
             if let Some(run) = self.pending.pop_if(|run| run.is_kept) {
-                return Some(IVec3::new(run.column.x, run.ys.start, run.column.y));
+                return Some(run.lowest);
             }
             if self.pending.is_empty() {
                 let runs = self.runs.by_ref().take(Machine::LANES / 8);
-                self.pending.extend(runs.map(|(column, ys)| Run { column, ys, is_kept: false }));
+                self.pending.extend(runs.map(|(lowest, height)| Run { lowest, height, is_kept: false }));
                 self.pending.reverse();
                 self.pending.last()?;
             }

@@ -107,6 +107,11 @@ impl Machine {
         }
     }
 
+    /// Sets a lane's least and greatest corner, for a plan of bounds.
+    pub fn set_box(&mut self, lane: usize, corners: [glam::DVec3; 2]) {
+        (0..6).for_each(|nth| self.set_lane(nth / 2, nth % 2, lane, corners[nth % 2][nth / 2]));
+    }
+
     /// One of the plan's outputs, at a site of the last batch.
     #[inline]
     pub fn output(&self, index: usize, site: usize) -> &Packet {

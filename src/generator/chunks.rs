@@ -1,9 +1,9 @@
 //! Streams the chunks of a region.
 
 use super::Generator;
-use super::engine::{Batches, Runs};
+use super::engine::Batches;
 use crate::error::Result;
-use crate::grid::{ChunkRange, Region};
+use crate::grid::{ChunkKey, Region, Selection};
 use crate::mesh::Chunk;
 use crate::program::Id;
 use std::ops::Range;
@@ -32,40 +32,45 @@ impl Generator {
     /// # Ok::<(), landform::Error>(())
     /// ```
     pub fn chunks(&self, region: Region) -> Chunks<'_> {
-        match region.chunks() {
-            Ok(range) => self.chunks_at(range, 0..range.count()),
-            Err(error) => Chunks::new(self, Err(error)),
-        }
+        self.selected(region.chunks().map(Selection::Range))
     }
 
-    /// Those at some places in a range's order.
-    pub(crate) fn chunks_at(&self, range: ChunkRange, places: Range<u64>) -> Chunks<'_> {
-        Chunks::new(
-            self,
-            self.engines
-                .attempt(|engine| engine.chunks(&self.graph, &self.mesh_roots()?, range.lattice, runs(range, &places))),
+    /// The same for chunks of any levels, such as a [`LodPlanner`](crate::LodPlanner) asks for. They have the region's
+    /// chunk size and finest voxel, and come by level first.
+    pub fn chunks_for(&self, region: Region, keys: &[ChunkKey]) -> Chunks<'_> {
+        self.selected(region.lattice().and_then(|lattice| Selection::of_keys(lattice, keys.into())))
+    }
+
+    fn selected(&self, selection: Result<Selection>) -> Chunks<'_> {
+        selection.map_or_else(
+            |error| Chunks::new(self, Err(error)),
+            |selection| self.chunks_at(&selection, selection.places()),
         )
     }
 
-    /// Meshes a region on the device and leaves it there, to time that alone.
+    /// Those at some places in a selection's order.
+    pub(crate) fn chunks_at(&self, selection: &Selection, places: Range<u64>) -> Chunks<'_> {
+        Chunks::new(
+            self,
+            self.engines.attempt(|engine| engine.chunks(&self.graph, &self.mesh_roots()?, selection, places.clone())),
+        )
+    }
+
+    /// Reads no mesh back. `keep` may copy each batch's elsewhere on the device.
     #[cfg(feature = "gpu")]
-    pub(crate) fn mesh_on_device(&self, gpu: &super::on_gpu::OnGpu, range: ChunkRange) -> Result<()> {
-        let runs = runs(range, &(0..range.count()));
-        gpu.meshing(&self.graph, &self.mesh_roots()?, range.lattice, runs, false)?.try_for_each(|batch| batch.map(drop))
+    pub(crate) fn mesh_on_device(
+        &self,
+        gpu: &super::on_gpu::OnGpu,
+        selection: &Selection,
+        mut keep: impl FnMut(&crate::gpu::Made, &mut crate::gpu::Encoder) + Send,
+    ) -> Result<()> {
+        gpu.meshing(&self.graph, &self.mesh_roots()?, selection, selection.places(), Some(&mut keep))?
+            .try_for_each(|batch| batch.map(drop))
     }
 
     pub(crate) fn mesh_roots(&self) -> Result<Vec<Id>> {
         Ok([self.graph.density()?].into_iter().chain(self.graph.material()).collect())
     }
-}
-
-pub(super) fn runs(range: ChunkRange, places: &Range<u64>) -> Runs {
-    let (Range { start, end }, height) = (places.clone(), range.height());
-    let run = move |column: u64| {
-        let y = |place: u64| range.first.y + place.saturating_sub(column * height).min(height) as i32;
-        (range.column(column), y(start)..y(end))
-    };
-    Box::new((start / height..end.div_ceil(height)).map(run).filter(|(_, ys)| !ys.is_empty()))
 }
 
 impl<'a> Chunks<'a> {

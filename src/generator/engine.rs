@@ -2,14 +2,12 @@
 
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{Lattice, MapGrid};
+use crate::grid::{ChunkKey, MapGrid, Runs, Selection};
 use crate::mesh::Chunk;
 use crate::program::Id;
-use glam::{DVec3, IVec2};
+use glam::{DVec3, IVec3};
 use std::ops::Range;
 
-/// Runs of chunks, each in one column: its x and z, and their ys.
-pub type Runs = Box<dyn Iterator<Item = (IVec2, Range<i32>)> + Send>;
 /// The chunks that have triangles, in order. It is not asked again after an error.
 pub type Batches<'a> = Box<dyn Iterator<Item = Result<Vec<Chunk>>> + Send + 'a>;
 
@@ -23,9 +21,15 @@ pub trait Engine: Send + Sync {
     fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()>;
 
     /// The roots are the density and maybe the material.
-    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>>;
+    fn chunks<'a>(
+        &'a self,
+        graph: &'a Graph,
+        roots: &[Id],
+        selection: &Selection,
+        places: Range<u64>,
+    ) -> Result<Batches<'a>>;
 }
 
-pub fn every_chunk(runs: Runs) -> impl Iterator<Item = glam::IVec3> + Send {
-    runs.flat_map(|(column, ys)| ys.map(move |y| glam::IVec3::new(column.x, y, column.y)))
+pub fn every_chunk(runs: Runs) -> impl Iterator<Item = ChunkKey> + Send {
+    runs.flat_map(|(key, height)| (0..height as i32).map(move |y| ChunkKey { index: key.index + IVec3::Y * y, ..key }))
 }

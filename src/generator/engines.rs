@@ -62,7 +62,10 @@ impl Engines {
         use crate::gpu::{Choice, Gpu};
         let unnamed = if self.options.backend == Backend::Auto { Choice::Hardware } else { Choice::Any };
         let choice = self.options.adapter.as_deref().map_or(unnamed, Choice::Named);
-        let gpu = Gpu::open(choice, self.options.exact, self.meter.clone())?;
+        let gpu = match self.options.device.clone() {
+            Some((device, queue)) => Gpu::adopt(device, queue, choice, self.options.exact, self.meter.clone())?,
+            None => Gpu::open(choice, self.options.exact, self.meter.clone())?,
+        };
         #[cfg(test)]
         let gpu = gpu.with_fault(self.options.fault);
         let gpu = OnGpu::new(gpu, self.cpu.clone());

@@ -10,6 +10,7 @@ mod on_cpu;
 mod on_gpu;
 mod on_reference;
 mod options;
+mod queries;
 #[cfg(feature = "gpu")]
 mod self_test;
 
@@ -17,6 +18,7 @@ pub use chunks::Chunks;
 pub(crate) use engine::Engine;
 pub use maps::Map;
 pub use options::{Backend, Options};
+pub use queries::{Hit, Volume};
 
 use crate::error::{Result, require};
 use crate::graph::Graph;

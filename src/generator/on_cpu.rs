@@ -1,17 +1,18 @@
 //! The cpu back end: plans, shared out between threads.
 
 use super::cache::{Cache, Spares};
-use super::engine::{Batches, Engine, Runs, every_chunk};
+use super::engine::{Batches, Engine, every_chunk};
 use crate::cpu::{self, Bound, ChunkMaker, Culler, Machine, Shortcuts, Stack, Surface};
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{Lattice, MapGrid};
+use crate::grid::{ChunkKey, Lattice, MapGrid, Runs, Selection};
 use crate::plan::{Plan, SurfacePlans};
 use crate::program::Id;
 use crate::simd::{Target, wide};
 use crate::stats::Meter;
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Enough to keep threads busy to the end of a batch, and few enough that its meshes stay in their caches.
@@ -26,7 +27,8 @@ pub struct OnCpu {
     values: Cache<Arc<Plan>, Bound>,
     bounds: Cache<Arc<Plan>, Bound>,
     surfaces: Cache<SurfacePlans, Surface>,
-    makers: Spares<(Arc<Surface>, Lattice, ChunkMaker)>,
+    /// For most stacks, and for those that reach farther.
+    makers: [Spares<(Arc<Surface>, Lattice, ChunkMaker)>; 2],
 }
 
 impl OnCpu {
@@ -38,7 +40,7 @@ impl OnCpu {
             values: Cache::default(),
             bounds: Cache::default(),
             surfaces: Cache::default(),
-            makers: Spares::default(),
+            makers: Default::default(),
         }
     }
 
@@ -58,7 +60,7 @@ impl OnCpu {
     }
 
     /// The chunks that may hold a surface.
-    pub fn cull(&self, surface: &Surface, lattice: Lattice, runs: Runs) -> Box<dyn Iterator<Item = IVec3> + Send> {
+    pub fn cull(&self, surface: &Surface, lattice: Lattice, runs: Runs) -> Box<dyn Iterator<Item = ChunkKey> + Send> {
         if self.shortcuts.skips {
             Box::new(Culler::new(&surface.boxes, lattice, runs))
         } else {
@@ -97,15 +99,26 @@ impl Engine for OnCpu {
         Ok(())
     }
 
-    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
+    fn chunks<'a>(
+        &'a self,
+        graph: &'a Graph,
+        roots: &[Id],
+        selection: &Selection,
+        places: Range<u64>,
+    ) -> Result<Batches<'a>> {
+        let (lattice, runs) = (selection.lattice(), selection.runs(places));
         let (_, surface) = self.surface(graph, roots)?;
         let mut wanted = self.cull(&surface, lattice, runs);
         let make = move |stack: &Stack| {
-            let spare = self.makers.take(|(other, on, _)| Arc::ptr_eq(other, &surface) && *on == lattice);
-            let mut maker =
-                spare.map_or_else(|| ChunkMaker::new(&surface, lattice, self.shortcuts), |(.., maker)| maker);
+            let reaches_farther = stack.keys.iter().any(|key| key.seams.reaches_farther());
+            let makers = &self.makers[usize::from(reaches_farther)];
+            let spare = makers.take(|(other, on, _)| Arc::ptr_eq(other, &surface) && *on == lattice);
+            let mut maker = spare.map_or_else(
+                || ChunkMaker::new(&surface, lattice, reaches_farther, self.shortcuts),
+                |(.., maker)| maker,
+            );
             let chunks = maker.make(stack, &self.meter);
-            self.makers.give_back((surface.clone(), lattice, maker));
+            makers.give_back((surface.clone(), lattice, maker));
             chunks
         };
         Ok(Box::new(std::iter::from_fn(move || {

@@ -1,16 +1,17 @@
 //! The gpu back end. The CPU plans for it, works out its uniform values, and rules out whole chunks.
 
 use super::cache::{Cache, Spares};
-use super::engine::{Batches, Engine, Runs};
+use super::engine::{Batches, Engine};
 use super::on_cpu::OnCpu;
 use crate::cpu::Bound;
 use crate::error::Result;
-use crate::gpu::{BatchRoom, BoundShader, ChunkJob, Gpu, GraphShader, Meshing, PixelRoom};
+use crate::gpu::{BatchRoom, BoundShader, ChunkJob, Gpu, GraphShader, Keep, Meshing, PixelRoom};
 use crate::graph::Graph;
-use crate::grid::{Lattice, MapGrid};
+use crate::grid::{MapGrid, Selection};
 use crate::program::Id;
 use crate::wgsl::{Library, Transpiled};
 use glam::DVec3;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub struct OnGpu {
@@ -62,21 +63,22 @@ impl OnGpu {
         job(&mut room).map(|()| self.pixel_rooms.give_back(room))
     }
 
-    pub fn meshing(
-        &self,
+    /// Without `keep`, it gives the meshes in host memory.
+    pub fn meshing<'a>(
+        &'a self,
         graph: &Graph,
         roots: &[Id],
-        lattice: Lattice,
-        runs: Runs,
-        reads_back: bool,
-    ) -> Result<Batches<'_>> {
+        selection: &Selection,
+        places: Range<u64>,
+        mut keep: Option<Keep<'a>>,
+    ) -> Result<Batches<'a>> {
         let (plans, surface) = self.cpu.surface(graph, roots)?;
-        let job = ChunkJob::new(&self.gpu, self.surface(graph, roots, Library::Density)?, plans, lattice)?;
-        let room = self.batch_rooms.take(|_| true).unwrap_or_default();
-        let mut meshing =
-            Some(Meshing::new(self.gpu.clone(), job, room, self.cpu.cull(&surface, lattice, runs), reads_back));
+        let job = ChunkJob::new(&self.gpu, self.surface(graph, roots, Library::Density)?, plans, selection)?;
+        let (room, wanted) =
+            (self.batch_rooms.take(|_| true), self.cpu.cull(&surface, selection.lattice(), selection.runs(places)));
+        let mut meshing = Some(Meshing::new(self.gpu.clone(), job, room.unwrap_or_default(), wanted));
         Ok(Box::new(std::iter::from_fn(move || {
-            let batch = meshing.as_mut()?.next_batch().transpose();
+            let batch = meshing.as_mut()?.next_batch(&mut keep).transpose();
             if batch.is_none() {
                 self.batch_rooms.give_back(meshing.take()?.room);
             }
@@ -103,7 +105,13 @@ impl Engine for OnGpu {
         self.in_pixel_room(|room| room.top_surface(&self.gpu, &shader, &plans, grid, pixels))
     }
 
-    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
-        self.meshing(graph, roots, lattice, runs, true)
+    fn chunks<'a>(
+        &'a self,
+        graph: &'a Graph,
+        roots: &[Id],
+        selection: &Selection,
+        places: Range<u64>,
+    ) -> Result<Batches<'a>> {
+        self.meshing(graph, roots, selection, places, None)
     }
 }

@@ -1,15 +1,16 @@
 //! The reference back end: every sample, one at a time.
 
-use super::engine::{Batches, Engine, Runs, every_chunk};
+use super::engine::{Batches, Engine, every_chunk};
 use super::on_cpu::in_bands;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{Lattice, MapGrid};
+use crate::grid::{ChunkKey, MapGrid, Selection};
 use crate::mesh::Chunk;
 use crate::program::Id;
 use crate::reference::{self, Evaluator};
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use rayon::prelude::*;
+use std::ops::Range;
 
 pub struct OnReference;
 
@@ -59,13 +60,20 @@ impl Engine for OnReference {
         Ok(())
     }
 
-    fn chunks<'a>(&'a self, graph: &'a Graph, roots: &[Id], lattice: Lattice, runs: Runs) -> Result<Batches<'a>> {
+    fn chunks<'a>(
+        &'a self,
+        graph: &'a Graph,
+        roots: &[Id],
+        selection: &Selection,
+        places: Range<u64>,
+    ) -> Result<Batches<'a>> {
+        let (lattice, runs) = (selection.lattice(), selection.runs(places));
         let (evaluator, density, material) = (evaluator(graph, roots), roots[0], roots.get(1).copied());
         let mut wanted = every_chunk(runs);
         Ok(Box::new(std::iter::from_fn(move || {
-            let batch: Vec<IVec3> = wanted.by_ref().take(2 * rayon::current_num_threads()).collect();
+            let batch: Vec<ChunkKey> = wanted.by_ref().take(2 * rayon::current_num_threads()).collect();
             batch.first()?;
-            let chunk = |&index: &IVec3| {
+            let chunk = |&index: &ChunkKey| {
                 Chunk::new(lattice, index, reference::mesh(&mut evaluator.clone(), density, material, lattice, index))
             };
             Some(Ok(batch.par_iter().map(chunk).filter(|chunk| chunk.mesh.triangle_count() > 0).collect()))

@@ -35,6 +35,8 @@ impl fmt::Display for Backend {
 pub struct Options {
     pub(crate) backend: Backend,
     pub(crate) adapter: Option<String>,
+    #[cfg(feature = "gpu")]
+    pub(crate) device: Option<(crate::gpu::Device, crate::gpu::Queue)>,
     pub(crate) threads: Option<usize>,
     pub(crate) exact: bool,
     pub(crate) times_stages: bool,
@@ -50,6 +52,8 @@ impl Default for Options {
         Self {
             backend: Backend::Auto,
             adapter: None,
+            #[cfg(feature = "gpu")]
+            device: None,
             threads: None,
             exact: false,
             times_stages: false,
@@ -70,6 +74,13 @@ impl Options {
     /// Picks an adapter by its index or part of its name. The automatic back end then takes it even if it is software.
     pub fn adapter(self, text: impl Into<String>) -> Self {
         Self { adapter: Some(text.into()), ..self }
+    }
+
+    /// Works on the application's own device. The automatic back end still takes the CPU if the device is software, or
+    /// if its limits are too low.
+    #[cfg(feature = "gpu")]
+    pub fn device(self, device: &crate::gpu::Device, queue: &crate::gpu::Queue) -> Self {
+        Self { device: Some((device.clone(), queue.clone())), ..self }
     }
 
     /// Gives the generator threads of its own. Without this it uses rayon's current pool.

@@ -6,14 +6,14 @@ use super::shader::Module;
 use super::{BoundShader, Gpu};
 use crate::constants::{BLOCK, GROUP, GROUPS_IN_A_ROW, MOST_BATCH_CHUNKS, MOST_SHORT_VERTICES};
 use crate::error::{Error, Result};
-use crate::grid::Lattice;
+use crate::grid::{ChunkKey, Lattice, Selection};
 use crate::mesh::Vertex;
-use crate::mesher::Blocks;
+use crate::mesher::{Blocks, Owned, owned};
 use crate::plan::{Stage, SurfacePlans};
 use crate::simd::wide;
 use crate::wgsl::{Library, slots};
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, UVec3, UVec4};
+use glam::{UVec3, UVec4};
 use std::sync::Arc;
 use std::time::Duration;
 use wgpu::BufferUsages;
@@ -32,6 +32,8 @@ struct Batch {
     chunks: u32,
     columns: u32,
     fields: u32,
+    first_column: u32,
+    first_coordinate: u32,
 }
 
 /// The start of `Control`.
@@ -81,8 +83,10 @@ pub struct ChunkJob {
 }
 
 impl ChunkJob {
-    pub fn new(gpu: &Gpu, shader: BoundShader, plans: Arc<SurfacePlans>, lattice: Lattice) -> Result<Self> {
-        let (values, blocks) = (&plans.values.schedule, Blocks::new(lattice.cells));
+    pub fn new(gpu: &Gpu, shader: BoundShader, plans: Arc<SurfacePlans>, selection: &Selection) -> Result<Self> {
+        let (values, lattice) = (&plans.values.schedule, selection.lattice());
+        // All chunks that can meet go through one pipeline, so that they agree to the bit.
+        let blocks = Blocks::new(lattice.cells, selection.may_have_seams());
         let tile_loops = BLOCK * BLOCK * (values.outputs.len() + 2);
         gpu.check_iterations(
             values.iterations(&Stage::VARYING) + plans.blocks.schedule.iterations(&Stage::VARYING) + tile_loops,
@@ -112,28 +116,36 @@ impl ChunkJob {
     }
 
     /// The batch's sizes, its records, and the words of `memory` that it takes.
-    fn describe(&self, chunks: &[IVec3]) -> (Batch, Vec<[u32; 2]>, usize) {
-        fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-            items.sort_unstable();
-            items.dedup();
-            items
+    fn describe(&self, chunks: &[ChunkKey]) -> (Batch, Vec<[u32; 2]>, usize) {
+        let row_key = |chunk: &ChunkKey, axis: usize| (chunk.level, chunk.index[axis]);
+        let rows = [0, 1, 2].map(|axis| Distinct::of(chunks.iter().map(|chunk| row_key(chunk, axis))));
+        let row = |chunk: &ChunkKey, axis: usize| rows[axis].place(row_key(chunk, axis));
+        let columns = Distinct::of(chunks.iter().map(|chunk| [row(chunk, 0), row(chunk, 2)]));
+        let seams = Distinct::of(chunks.iter().map(|chunk| chunk.seams));
+
+        let table =
+            |chunk: &ChunkKey| (2 * chunks.len() + size_of::<Owned>() / 8 * seams.place(chunk.seams) as usize) as u32;
+        let record = |chunk| {
+            [[row(chunk, 1), columns.place([row(chunk, 0), row(chunk, 2)])], [table(chunk), chunk.seams.coarser]]
+        };
+        let mut records: Vec<[u32; 2]> = chunks.iter().flat_map(record).collect();
+        seams.0.iter().for_each(|&seams| records.extend_from_slice(bytemuck::cast_slice(&owned(seams))));
+        let [first_column, first_coordinate] =
+            [records.len(), records.len() + columns.0.len()].map(|place| place as u32);
+        records.extend(&columns.0);
+        for &(level, chunk) in rows.iter().flat_map(|rows| &rows.0) {
+            let coordinate = |offset| wide(self.lattice.at_level(level).coordinate(chunk, offset)).map(f32::to_bits);
+            records.extend(self.blocks.offsets().map(coordinate));
         }
-        let rows = [0, 1, 2].map(|axis| distinct(chunks.iter().map(|chunk| chunk[axis]).collect()));
-        let row = |chunk: &IVec3, axis: usize| rows[axis].partition_point(|&other| other < chunk[axis]) as u32;
-        let columns = distinct(chunks.iter().map(|chunk| [row(chunk, 0), row(chunk, 2)]).collect());
-        let column = |chunk: &IVec3| columns.partition_point(|other| *other < [row(chunk, 0), row(chunk, 2)]) as u32;
-        let coordinates = rows.iter().flatten().flat_map(|&chunk| {
-            self.blocks.offsets().map(move |offset| wide(self.lattice.coordinate(chunk, offset)).map(f32::to_bits))
-        });
-        let records =
-            chunks.iter().map(|chunk| [row(chunk, 1), column(chunk)]).chain(columns.iter().copied()).chain(coordinates);
-        let [x, y, z] = rows.each_ref().map(Vec::len);
-        let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.len()]);
+
+        let [x, y, z] = rows.each_ref().map(|rows| rows.0.len());
+        let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.0.len()]);
         let [x, y, z, chunks, columns, fields] =
-            [x, y, z, chunks.len(), columns.len(), self.plans.roots].map(|n| n as u32);
+            [x, y, z, chunks.len(), columns.0.len(), self.plans.roots].map(|n| n as u32);
+        let rows = UVec3::new(x, y, z);
         (
-            Batch { value_starts, bounds_starts, rows: UVec3::new(x, y, z), chunks, columns, fields },
-            records.collect(),
+            Batch { value_starts, bounds_starts, rows, chunks, columns, fields, first_column, first_coordinate },
+            records,
             words,
         )
     }
@@ -145,6 +157,19 @@ impl ChunkJob {
             size_of::<Vertex>() * needs.vertices as usize,
             4 * needs.index_words as usize,
         ]
+    }
+}
+
+/// Sorted, with each item once.
+struct Distinct<T>(Vec<T>);
+
+impl<T: Ord> Distinct<T> {
+    fn of(items: impl Iterator<Item = T>) -> Self {
+        Self(items.collect::<std::collections::BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn place(&self, item: T) -> u32 {
+        self.0.partition_point(|other| *other < item) as u32
     }
 }
 
@@ -174,7 +199,7 @@ pub struct BatchRoom {
 
 /// A batch that has been recorded.
 pub struct Running {
-    pub chunks: Vec<IVec3>,
+    pub chunks: Vec<ChunkKey>,
     report: Download,
     timed_stages: Vec<&'static str>,
     /// The vertices and the indices.
@@ -186,7 +211,7 @@ impl BatchRoom {
         &mut self,
         gpu: &Gpu,
         job: &ChunkJob,
-        chunks: Vec<IVec3>,
+        chunks: Vec<ChunkKey>,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Running> {
         let (batch, records, memory_words) = job.describe(&chunks);
@@ -232,7 +257,7 @@ impl BatchRoom {
             });
             let mut pass = job.shader.pass(encoder, &group, timestamps);
             for &(module, entry, launch) in pass_stages {
-                pass.set_pipeline(&module.pipeline(gpu, entry, Some(job.blocks.side)));
+                pass.set_pipeline(&module.pipeline(gpu, entry, Some(job.blocks)));
                 launch.dispatch(&mut pass, groups);
             }
             drop(pass);
@@ -284,14 +309,14 @@ pub enum Outcome {
     Made(Made),
     /// There was too little room. Now there is more, or the batch must be smaller.
     Again {
-        chunks: Vec<IVec3>,
+        chunks: Vec<ChunkKey>,
         most: usize,
     },
 }
 
 /// Meshes on the device, which the next batch will overwrite.
 pub struct Made {
-    pub chunks: Vec<IVec3>,
+    pub chunks: Vec<ChunkKey>,
     pub draws: Vec<Draw>,
     /// The vertices and the indices, and the bytes that they fill.
     pub meshes: [wgpu::Buffer; 2],

@@ -7,42 +7,34 @@ use super::batch::{Draw, Made, Outcome, Running};
 use super::buffers::Download;
 use super::{BatchRoom, ChunkJob, Gpu};
 use crate::error::Result;
+use crate::grid::ChunkKey;
 use crate::mesh::{Chunk, Indices, Mesh, Vertex};
-use glam::IVec3;
 use rayon::prelude::*;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub struct Meshing<I> {
+/// Is shown each batch in place of reading it back, and may copy its meshes before the next overwrites them.
+pub type Keep<'a> = &'a mut (dyn FnMut(&Made, &mut wgpu::CommandEncoder) + Send);
+type Wanted = Box<dyn Iterator<Item = ChunkKey> + Send>;
+
+pub struct Meshing {
     gpu: Arc<Gpu>,
     job: ChunkJob,
     pub room: BatchRoom,
-    /// Otherwise meshes are left on the device and none is given, which times the device alone.
-    reads_back: bool,
-    wanted: I,
-    queued: VecDeque<IVec3>,
+    wanted: Wanted,
+    queued: VecDeque<ChunkKey>,
     submission: Option<wgpu::SubmissionIndex>,
     running: Option<Running>,
     copying: Option<(Made, Download)>,
 }
 
-impl<I: Iterator<Item = IVec3>> Meshing<I> {
-    pub fn new(gpu: Arc<Gpu>, job: ChunkJob, room: BatchRoom, wanted: I, reads_back: bool) -> Self {
-        Self {
-            gpu,
-            job,
-            room,
-            reads_back,
-            wanted,
-            queued: VecDeque::new(),
-            submission: None,
-            running: None,
-            copying: None,
-        }
+impl Meshing {
+    pub fn new(gpu: Arc<Gpu>, job: ChunkJob, room: BatchRoom, wanted: Wanted) -> Self {
+        Self { gpu, job, room, wanted, queued: VecDeque::new(), submission: None, running: None, copying: None }
     }
 
     /// The next chunks that have triangles, in order, or nothing at the end.
-    pub fn next_batch(&mut self) -> Result<Option<Vec<Chunk>>> {
+    pub fn next_batch(&mut self, keep: &mut Option<Keep>) -> Result<Option<Vec<Chunk>>> {
         let gpu = self.gpu.clone();
         gpu.guarded(|| {
             loop {
@@ -53,7 +45,7 @@ impl<I: Iterator<Item = IVec3>> Meshing<I> {
                     None => {}
                 }
                 let arrived = self.copying.take();
-                self.submit_more(&gpu)?;
+                self.submit_more(&gpu, keep)?;
                 if let Some((made, download)) = arrived {
                     return download.finish(|bytes| Some(self.unpack(&made, bytes)));
                 }
@@ -61,10 +53,14 @@ impl<I: Iterator<Item = IVec3>> Meshing<I> {
         })
     }
 
-    fn submit_more(&mut self, gpu: &Gpu) -> Result<()> {
-        let mut encoder = gpu.encoder();
+    fn submit_more(&mut self, gpu: &Gpu, keep: &mut Option<Keep>) -> Result<()> {
+        let (mut encoder, mut has_kept) = (gpu.encoder(), false);
         match self.running.take().map(|running| self.room.outcome(gpu, &self.job, running)).transpose()? {
-            Some(Outcome::Made(made)) if self.reads_back && made.bytes[0] > 0 => {
+            Some(Outcome::Made(made)) if let Some(keep) = keep => {
+                keep(&made, &mut encoder);
+                has_kept = true;
+            }
+            Some(Outcome::Made(made)) if made.bytes[0] > 0 => {
                 self.room.staging.swap(0, 1);
                 let sources = [0, 1].map(|nth| (&made.meshes[nth], made.bytes[nth]));
                 let download = Download::start(gpu, &mut encoder, &mut self.room.staging[0], &sources)?;
@@ -80,14 +76,15 @@ impl<I: Iterator<Item = IVec3>> Meshing<I> {
             let chunks = self.queued.drain(..self.queued.len().min(self.job.most_chunks)).collect();
             self.running = Some(self.room.record(gpu, &self.job, chunks, &mut encoder)?);
         }
-        self.submission =
-            (self.running.is_some() || self.copying.is_some()).then(|| gpu.submit(encoder)).transpose()?;
+        // Whoever draws the copies submits after them, so nothing need wait for those.
+        let is_awaited = self.running.is_some() || self.copying.is_some();
+        self.submission = (is_awaited || has_kept).then(|| gpu.submit(encoder)).transpose()?.filter(|_| is_awaited);
         Ok(())
     }
 
     fn unpack(&self, made: &Made, bytes: &[u8]) -> Vec<Chunk> {
         let (lattice, (vertices, indices)) = (self.job.lattice, bytes.split_at(made.bytes[0]));
-        let chunk = |(&index, draw): (&IVec3, &Draw)| {
+        let chunk = |(&index, draw): (&ChunkKey, &Draw)| {
             let indices = match draw.has_short_indices() {
                 true => Indices::U16(part(indices, draw.first_index, draw.indices)),
                 false => Indices::U32(part(indices, draw.first_index, draw.indices)),

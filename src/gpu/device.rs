@@ -1,6 +1,6 @@
 //! An open device, and the one place where its failures become errors.
 
-use super::adapter::{Adapter, Choice};
+use super::adapter::{Adapter, Choice, describe};
 use super::shader::Module;
 use crate::error::{Error, Result};
 use crate::stats::Meter;
@@ -42,6 +42,15 @@ impl Gpu {
         Self::new(device, queue, description, exact, meter)
     }
 
+    /// Takes the application's device.
+    pub fn adopt(device: wgpu::Device, queue: wgpu::Queue, choice: Choice, exact: bool, meter: Meter) -> Result<Self> {
+        let adapter = describe(0, device.adapter_info(), &device.limits());
+        if adapter.is_software && matches!(choice, Choice::Hardware) {
+            return Err(Error::NoAdapter("the device is a software adapter".into()));
+        }
+        Self::new(device, queue, adapter, exact, meter)
+    }
+
     fn new(device: wgpu::Device, queue: wgpu::Queue, adapter: Adapter, exact: bool, meter: Meter) -> Result<Self> {
         match &adapter.shortfall {
             Some(shortfall) => Err(Error::Unsupported(shortfall.clone())),
@@ -68,13 +77,8 @@ impl Gpu {
         self.adapter.largest_binding.min(LARGEST_WORKING_BUFFER)
     }
 
-    /// Runs work on the device. Outside this, wgpu would panic at an error.
     pub(super) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        use wgpu::ErrorFilter::*;
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(result, |error| Err(Error::Device(error.to_string().trim().into())))
+        guarded(&self.device, work)
     }
 
     pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
@@ -90,4 +94,13 @@ impl Gpu {
         let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
         self.device.poll(wait).map(drop).map_err(|error| Error::Device(error.to_string()))
     }
+}
+
+/// Runs work on a device. Outside this, wgpu would panic at an error.
+pub fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    use wgpu::ErrorFilter::*;
+    let scopes = [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+    errors.first().map_or(result, |error| Err(Error::Device(error.to_string().trim().into())))
 }

@@ -6,13 +6,16 @@ mod buffers;
 mod chunks;
 mod device;
 mod pixels;
+mod pool;
 mod probes;
 mod shader;
 
 pub use adapter::{Adapter, Choice, adapters};
-pub use batch::{BatchRoom, ChunkJob};
-pub use chunks::Meshing;
+pub use batch::{BatchRoom, ChunkJob, Made};
+pub use chunks::{Keep, Meshing};
 pub use device::Gpu;
 pub use pixels::PixelRoom;
+pub use pool::{DeviceChunk, MeshPool};
+pub use wgpu::{CommandEncoder as Encoder, Device, Queue};
 
 pub use shader::{BoundShader, GraphShader};

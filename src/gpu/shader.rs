@@ -4,6 +4,7 @@ use super::Gpu;
 use super::buffers::{STORAGE, UNIFORM, laid_out};
 use crate::cpu::Bound;
 use crate::error::{Error, Result};
+use crate::mesher::Blocks;
 use crate::noise::Octave;
 use crate::stats::locked;
 use crate::wgsl::{Library, Transpiled};
@@ -34,7 +35,7 @@ pub struct Module {
     shaders: wgpu::ShaderModule,
     groups: [wgpu::BindGroupLayout; 2],
     layout: wgpu::PipelineLayout,
-    pipelines: Mutex<FxHashMap<(&'static str, Option<usize>), wgpu::ComputePipeline>>,
+    pipelines: Mutex<FxHashMap<(&'static str, Option<Blocks>), wgpu::ComputePipeline>>,
 }
 
 impl Module {
@@ -63,22 +64,22 @@ impl Module {
         Self { shaders, groups, layout, pipelines: Mutex::default() }
     }
 
-    /// The shaders for chunks take the blocks along one's side.
-    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, side: Option<usize>) -> wgpu::ComputePipeline {
-        let constants = side.map(|side| ("SIDE", side as f64));
+    /// The shaders for chunks take their shape.
+    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, blocks: Option<Blocks>) -> wgpu::ComputePipeline {
+        let constants = blocks.map(|blocks| [("SIDE", blocks.side as f64), ("LAST", blocks.last as f64)]);
         let settings = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(&self.layout),
             module: &self.shaders,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: constants.as_slice(),
+                constants: constants.as_slice().as_flattened(),
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,
         };
         let compile = || gpu.meter.compiling(|| gpu.device.create_compute_pipeline(&settings));
-        locked(&self.pipelines).entry((entry, side)).or_insert_with(compile).clone()
+        locked(&self.pipelines).entry((entry, blocks)).or_insert_with(compile).clone()
     }
 
     pub fn bind(&self, gpu: &Gpu, group: usize, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {

@@ -3,11 +3,13 @@
 //! A position is a whole index until the last moment, and then one product in f64. So it is the same number in every
 //! chunk or tile that holds it.
 
+mod key;
 mod map;
 mod region;
 
+pub use key::{ChunkKey, MOST_LEVELS, Runs, Seams, Selection};
 pub use map::MapGrid;
-pub use region::{ChunkRange, Lattice, Region};
+pub use region::{ChunkRange, Lattice, Region, Samples};
 
 /// The largest lattice index, and the largest coordinate in metres.
 pub const FARTHEST: f64 = (1u64 << 30) as f64;

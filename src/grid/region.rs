@@ -1,8 +1,8 @@
 //! Boxes of chunks.
 
-use super::{FARTHEST, MOST_PIECES};
+use super::{ChunkKey, FARTHEST, MOST_PIECES};
 use crate::error::{Result, require};
-use glam::{DVec3, IVec2, IVec3};
+use glam::{DVec3, IVec2, IVec3, UVec3};
 
 /// A half-open box in metres, and how finely to mesh it. Every chunk that overlaps it is meshed whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,17 +35,22 @@ impl Region {
         Ok(self.chunks()?.count())
     }
 
-    /// The lattice indices of the first sample in the box, and of the first one past it.
-    pub(crate) fn samples(&self) -> Result<[IVec3; 2]> {
-        self.check()?;
-        Ok([self.min, self.max].map(|corner| snapped(corner / self.lattice.voxel).ceil().as_ivec3()))
+    pub(crate) fn samples(&self) -> Result<Samples> {
+        let voxel = self.lattice()?.voxel;
+        let [first, end] = [self.min, self.max].map(|corner| snapped(corner / voxel).ceil().as_ivec3());
+        Ok(Samples { first, size: (end.as_i64vec3() - first.as_i64vec3()).as_uvec3(), voxel })
+    }
+
+    /// The first chunk of a level that overlaps the box, and the first one past it.
+    pub(crate) fn chunk_corners(&self, level: u8) -> [IVec3; 2] {
+        let [min, max] =
+            [self.min, self.max].map(|corner| snapped(corner / self.lattice.at_level(level).chunk_metres()));
+        [min.floor().as_ivec3(), max.ceil().as_ivec3().max(min.floor().as_ivec3() + 1)]
     }
 
     pub(crate) fn chunks(&self) -> Result<ChunkRange> {
-        self.check()?;
-        let [min, max] = [self.min, self.max].map(|corner| snapped(corner / self.lattice.chunk_metres()));
-        let first = min.floor().as_ivec3();
-        let range = ChunkRange { lattice: self.lattice, first, end: max.ceil().as_ivec3().max(first + 1) };
+        let (lattice, [first, end]) = (self.lattice()?, self.chunk_corners(0));
+        let range = ChunkRange { lattice, first, end };
         require!(
             (range.end - first).as_dvec3().element_product() <= MOST_PIECES as f64,
             "the box is past the limit of 2^30 chunks in one job; make it smaller, or the voxel larger"
@@ -53,7 +58,8 @@ impl Region {
         Ok(range)
     }
 
-    fn check(&self) -> Result<()> {
+    /// Checks the region.
+    pub(crate) fn lattice(&self) -> Result<Lattice> {
         let Self { min, max, lattice: Lattice { voxel, cells } } = *self;
         require!((1e-9..=1e9).contains(&voxel), "the voxel size must be a positive number from 1e-9 to 1e9");
         require!(matches!(cells, 16 | 32 | 64), "a chunk must have 16, 32 or 64 cells a side, not {cells}");
@@ -62,7 +68,7 @@ impl Region {
             min.abs().max(max.abs()).max_element() / voxel <= FARTHEST,
             "the box is past the limit of 2^30 voxels from the origin"
         );
-        Ok(())
+        Ok(self.lattice)
     }
 }
 
@@ -79,6 +85,17 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// Its samples are some of the finer levels', at the very same coordinates.
+    pub fn at_level(self, level: u8) -> Self {
+        Self { voxel: self.voxel * f64::from(1u32 << level), ..self }
+    }
+
+    /// From a point to a chunk's box.
+    pub fn distance(self, key: &ChunkKey, point: DVec3) -> f64 {
+        let size = self.at_level(key.level).chunk_metres();
+        (((key.index.as_dvec3() + 0.5) * size - point).abs() - size / 2.0).max(DVec3::ZERO).length()
+    }
+
     pub fn chunk_metres(self) -> f64 {
         f64::from(self.cells) * self.voxel
     }
@@ -90,6 +107,32 @@ impl Lattice {
 
     pub fn position(self, chunk: IVec3, offset: IVec3) -> DVec3 {
         DVec3::from([0, 1, 2].map(|axis| self.coordinate(chunk[axis], offset[axis])))
+    }
+}
+
+/// The lattice points in a box: x varies fastest, then z, then y.
+pub struct Samples {
+    pub first: IVec3,
+    pub size: UVec3,
+    voxel: f64,
+}
+
+impl Samples {
+    pub fn count(&self) -> usize {
+        self.size.as_dvec3().element_product() as usize
+    }
+
+    pub fn place(&self, index: usize) -> IVec3 {
+        let size = self.size.as_usizevec3();
+        IVec3::from([index % size.x, index / size.x / size.z, index / size.x % size.z].map(|along| along as i32))
+    }
+
+    /// Some points at a time, each share with the index of its first.
+    pub fn in_shares(&self, length: usize) -> impl Iterator<Item = (usize, Vec<DVec3>)> {
+        let point = |index| (self.first + self.place(index)).as_dvec3() * self.voxel;
+        (0..self.count())
+            .step_by(length)
+            .map(move |first| (first, (first..self.count().min(first + length)).map(point).collect()))
     }
 }
 
@@ -111,7 +154,7 @@ impl ChunkRange {
     }
 
     /// The x and z of the column at a place in the order.
-    pub fn column(&self, place: u64) -> IVec2 {
+    fn column(&self, place: u64) -> IVec2 {
         let width = (self.end.x - self.first.x) as u64;
         IVec2::new(self.first.x + (place % width) as i32, self.first.z + (place / width) as i32)
     }

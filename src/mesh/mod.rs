@@ -1,6 +1,7 @@
 //! Meshes, as plain arrays.
 
 use crate::constants::MOST_SHORT_VERTICES;
+use crate::grid::{ChunkKey, Lattice, Seams};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
@@ -9,7 +10,7 @@ use glam::{DVec3, IVec3};
 #[repr(C)]
 #[non_exhaustive]
 pub struct Vertex {
-    /// In voxels from the chunk's origin, from -1 to the chunk's cells.
+    /// In voxels from the chunk's origin, and at most 2 outside the chunk.
     pub position: [f32; 3],
     /// Of unit length, pointing out of the ground.
     pub normal: [f32; 3],
@@ -68,6 +69,10 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.vertices[..]) + self.indices.as_bytes().len()
+    }
+
     /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
         self.indices.as_bytes().len() / self.indices.width() / 3
@@ -83,6 +88,8 @@ impl Mesh {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Chunk {
+    /// Its voxels are 2^level times the finest.
+    pub level: u8,
     /// Chunk (i, j, k) starts at `(i, j, k) * cells * voxel`.
     pub index: IVec3,
     /// That start, in metres.
@@ -91,11 +98,19 @@ pub struct Chunk {
     pub voxel: f64,
     /// The surface within the chunk.
     pub mesh: Mesh,
+    seams: Seams,
 }
 
 impl Chunk {
-    pub(crate) fn new(lattice: crate::grid::Lattice, index: IVec3, mesh: Mesh) -> Self {
-        Self { index, origin: lattice.position(index, IVec3::ZERO), voxel: lattice.voxel, mesh }
+    /// The lattice is the finest.
+    pub(crate) fn new(lattice: Lattice, ChunkKey { level, index, seams }: ChunkKey, mesh: Mesh) -> Self {
+        let lattice = lattice.at_level(level);
+        Self { level, index, origin: lattice.position(index, IVec3::ZERO), voxel: lattice.voxel, mesh, seams }
+    }
+
+    /// What it was asked for by.
+    pub fn key(&self) -> ChunkKey {
+        ChunkKey { level: self.level, index: self.index, seams: self.seams }
     }
 
     /// A vertex's position in metres. It is the same number from each chunk that shares the vertex.

@@ -3,14 +3,18 @@
 use crate::constants::{BLOCK, MARGIN};
 
 /// A cube of blocks around a chunk. They are counted as samples are: x, then z, then y.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Blocks {
     pub side: usize,
+    /// The last block on an axis that has cells.
+    pub last: usize,
 }
 
 impl Blocks {
-    pub fn new(cells: u32) -> Self {
-        Self { side: (cells as usize + 2 * MARGIN) / BLOCK }
+    /// A coarser neighbour's cell reaches one sample past the margin, which takes another block.
+    pub fn new(cells: u32, reaches_farther: bool) -> Self {
+        let last = (cells as usize + MARGIN) / BLOCK;
+        Self { side: last + 1 + usize::from(reaches_farther), last }
     }
 
     /// Blocks in a layer.

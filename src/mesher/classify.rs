@@ -1,15 +1,12 @@
 //! Finds the crossed edges that a chunk owns, and the cells around them, 64 cells at a time.
 
 use super::Mesher;
-use crate::constants::{BLOCK, MARGIN};
+use super::owned::{BIT_STRIDES, CELL_EDGES, CORNER_STRIDES, FIRST_FACES};
+use crate::constants::BLOCK;
 use crate::simd::set_bits;
 
-/// From a bit to its neighbour on x, y and z.
-const BIT_STRIDES: [usize; 3] = [1, 16, 4];
-/// The bits at the start of each axis.
-const FIRST_FACES: [u64; 3] = [0x1111_1111_1111_1111, 0xffff, 0x000f_000f_000f_000f];
-/// A cell's corners are counted as samples are. This is the step to the next on x, y and z.
-pub const CORNER_STRIDES: [usize; 3] = [1, 4, 2];
+/// The kind of block that touches no face of the chunk.
+const INNER: usize = 13;
 
 /// What one block adds to the mesh.
 pub struct Crossings {
@@ -20,27 +17,12 @@ pub struct Crossings {
     pub edges: [u64; 3],
 }
 
-/// The bits from `start` up to `end` on an axis.
-const fn slab(axis: usize, start: usize, end: usize) -> u64 {
-    if start == end { 0 } else { FIRST_FACES[axis] << (start * BIT_STRIDES[axis]) | slab(axis, start + 1, end) }
-}
-
 /// Each sample's neighbour on an axis, from its own block or the next.
 #[inline(always)]
 fn shifted(own: u64, next: u64, axis: usize) -> u64 {
     let last_face = FIRST_FACES[axis] << ((BLOCK - 1) * BIT_STRIDES[axis]);
     (own >> BIT_STRIDES[axis]) & !last_face | (next << ((BLOCK - 1) * BIT_STRIDES[axis])) & last_face
 }
-
-/// For a block at the start, in the middle and at the end of each axis: the samples that the chunk holds, and those
-/// whose neighbour it holds.
-const HELD: [[[u64; 2]; 3]; 3] = {
-    const fn on(axis: usize) -> [[u64; 2]; 3] {
-        let start = [slab(axis, MARGIN, BLOCK), slab(axis, MARGIN - 1, BLOCK)];
-        [start, [u64::MAX; 2], [!start[0], !start[1]]]
-    }
-    [on(0), on(1), on(2)]
-};
 
 impl Mesher {
     /// Adds to `fringe` each block that has no values yet, but holds a corner of a cell with a vertex.
@@ -56,15 +38,15 @@ impl Mesher {
             })
         };
         let rows: Vec<[u64; 2]> = self.signs.chunks_exact(side).map(kinds).collect();
-        for y in 0..side {
-            for z in 0..side {
+        for y in 0..=self.blocks.last {
+            for z in 0..=self.blocks.last {
                 let (row, south, up) = (y * side + z, step(z, 1), step(y, side));
                 let near = |kind: usize| {
                     let blocks =
                         rows[row][kind] | rows[row + south][kind] | rows[row + up][kind] | rows[row + up + south][kind];
                     blocks | blocks >> 1
                 };
-                for x in set_bits(near(0) & near(1)) {
+                for x in set_bits(near(0) & near(1) & ((2 << self.blocks.last) - 1)) {
                     self.classify_block([x, y, z], [step(x, 1), step(y, tiles), step(z, side)], fringe);
                 }
             }
@@ -87,26 +69,22 @@ impl Mesher {
                 }
             }
         }
-        let held = |corner: usize, axis: usize| {
-            HELD[axis][usize::from(place[axis] > 0) + usize::from(steps[axis] == 0)][usize::from(is_far(corner, axis))]
-        };
-        let (mut cells, mut edges) = (0, [0; 3]);
-        for corner in (0..7).rev() {
-            for axis in 0..3 {
-                edges[axis] = (corners[corner] ^ corners[corner | CORNER_STRIDES[axis]])
-                    & held(corner, 0)
-                    & held(corner, 1)
-                    & held(corner, 2);
-                cells |= edges[axis];
-            }
+        let kind = |axis: usize| usize::from(place[axis] > 0) + usize::from(place[axis] == self.blocks.last);
+        let kind = kind(0) + 3 * kind(2) + 9 * kind(1);
+        let (mut cells, mut edges) = (0, self.owned[kind]);
+        for (edges, (axis, corner)) in edges.iter_mut().zip(CELL_EDGES) {
+            *edges &= corners[corner] ^ corners[corner + CORNER_STRIDES[axis]];
+            cells |= *edges;
         }
         if cells == 0 {
             return;
         }
-        // The last corner was the lowest, whose edges are the block's own.
-        self.crossings.push(Crossings { block: around[0], cells, edges });
+        self.crossings.push(Crossings { block: around[0], cells, edges: [edges[0], edges[1], edges[2]] });
+        // A coarser neighbour's cell is two samples deep.
+        let is_deep = self.seams.coarser != 0 && kind != INNER;
+        let within = |axis: usize| shifted(if is_deep { shifted(!0, 0, axis) } else { !0 }, 0, axis);
         for (corner, block) in around.into_iter().enumerate() {
-            let reach = |axis: usize| if is_far(corner, axis) { !shifted(!0, 0, axis) } else { !0 };
+            let reach = |axis: usize| if is_far(corner, axis) { !within(axis) } else { !0 };
             if !self.is_evaluated[block] & (cells & reach(0) & reach(1) & reach(2) != 0) {
                 self.is_evaluated[block] = true;
                 fringe.push(block);

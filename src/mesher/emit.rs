@@ -1,11 +1,13 @@
 //! Writes a chunk's vertices and quads: block by block, and within one by axis and then by bit.
 
 use super::Mesher;
-use super::classify::{CORNER_STRIDES, Crossings};
+use super::classify::Crossings;
+use super::owned::CORNER_STRIDES;
 use super::vertex::vertex;
 use crate::constants::{BLOCK, MARGIN, MOST_SHORT_VERTICES};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::*;
+use glam::IVec3;
 
 #[derive(Clone, Copy)]
 pub struct Cell {
@@ -18,11 +20,18 @@ impl Mesher {
     /// The mesh of what was classified, if it has triangles. The fringe must have been stored.
     pub fn emit(&mut self) -> Option<Mesh> {
         self.crossings.first()?;
-        Some(with_lanes!(self.target, l => self.emit_with(l)))
+        // For the sake of the bit-counting instructions that come with a vector instruction set.
+        let indices = with_lanes!(self.target, _lanes => self.list_cells_and_quads());
+        let make = |cells: &[Cell], side| with_lanes!(self.target, l => self.vertices(l, cells, side));
+        let mut vertices = make(&self.cells, 1);
+        for (side, (places, cells)) in [1, 2].into_iter().zip(self.in_coarser_neighbours()) {
+            places.into_iter().zip(make(&cells, side)).for_each(|(place, vertex)| vertices[place] = vertex);
+        }
+        Some(Mesh { vertices, indices })
     }
 
     #[inline(always)]
-    fn emit_with<L: Lanes>(&mut self, l: L) -> Mesh {
+    fn list_cells_and_quads(&mut self) -> Indices {
         let [_, y_stride, z_stride] = self.blocks.strides();
         let within: [Cell; 64] = std::array::from_fn(|bit| {
             let (x, y, z) = (bit % BLOCK, bit / PACKET, bit / BLOCK % BLOCK);
@@ -39,11 +48,48 @@ impl Mesher {
         for (vertex, cell) in self.cells.iter().enumerate() {
             self.vertex_of_cell[cell.sample as usize] = vertex as u32;
         }
-        let indices = match self.cells.len() {
+        match self.cells.len() {
             ..=MOST_SHORT_VERTICES => Indices::U16(self.quads(&within, |index| index as u16)),
             _ => Indices::U32(self.quads(&within, |index| index)),
-        };
-        Mesh { vertices: self.vertices(l), indices }
+        }
+    }
+
+    /// The steps from a cube's lowest sample to its corners.
+    fn corner_steps(&self, side: usize) -> [usize; 8] {
+        let strides = self.blocks.strides();
+        std::array::from_fn(|corner| {
+            (0..3).filter(|&axis| corner & CORNER_STRIDES[axis] != 0).map(|axis| side * strides[axis]).sum()
+        })
+    }
+
+    /// A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first
+    /// of its eighths that has one stands for it. This gives the vertices to replace and their cells: eighths, then whole.
+    fn in_coarser_neighbours(&self) -> [(Vec<usize>, Vec<Cell>); 2] {
+        let (mut borrowed, cells) = (<[(Vec<_>, Vec<_>); 2]>::default(), (self.blocks.last * BLOCK) as i32);
+        let (strides, steps) = (
+            IVec3::from(self.blocks.strides().map(|stride| stride as i32)),
+            [1, 2].map(|side| self.corner_steps(side)),
+        );
+        for (vertex, cell) in self.cells.iter().enumerate().take_while(|_| self.seams.coarser != 0) {
+            let place = (IVec3::splat(cell.place as i32) >> IVec3::new(0, 8, 16)) & 0xff;
+            if !self.seams.is_coarser(place - MARGIN as i32, cells) {
+                continue;
+            }
+            let eighths = (0..8).map(|nth| ((place & !1) + ((IVec3::splat(nth) >> IVec3::new(0, 2, 1)) & 1), 0));
+            let is_crossed = |&(first, size): &(IVec3, usize)| {
+                let in_ground =
+                    steps[size].iter().filter(|&&step| self.fields[0][first.dot(strides) as usize + step] < 0.0);
+                (1..8).contains(&in_ground.count())
+            };
+            if let Some((first, size)) = [(place & !1, 1)].into_iter().chain(eighths).find(is_crossed) {
+                borrowed[size].0.push(vertex);
+                borrowed[size].1.push(Cell {
+                    sample: first.dot(strides) as u32,
+                    place: (first.x | first.y << 8 | first.z << 16) as u32,
+                });
+            }
+        }
+        borrowed
     }
 
     #[inline(always)]
@@ -72,20 +118,15 @@ impl Mesher {
     }
 
     #[inline(always)]
-    fn vertices<L: Lanes>(&self, l: L) -> Vec<Vertex> {
-        let strides = self.blocks.strides();
-        let steps: [usize; 8] = std::array::from_fn(|corner| {
-            (0..3).filter(|&axis| corner & CORNER_STRIDES[axis] != 0).map(|axis| strides[axis]).sum()
-        });
-        let mut vertices = Vec::with_capacity(self.cells.len());
+    fn vertices<L: Lanes>(&self, l: L, cells: &[Cell], side: usize) -> Vec<Vertex> {
+        let (mut vertices, steps) = (Vec::with_capacity(cells.len()), self.corner_steps(side));
         let (mut corners, mut places) = ([Packet::splat(1.0); 8], Packet::default());
         let [mut positions, mut normals] = [[Packet::default(); 3]; 2];
-        for cells in self.cells.chunks(PACKET) {
+        for cells in cells.chunks(PACKET) {
             for (lane, cell) in (0..PACKET).zip(cells) {
                 let around = &self.fields[0][cell.sample as usize..][..=steps[7]];
-                for pair in 0..4 {
-                    let densities = &around[steps[2 * pair]..steps[2 * pair] + 2];
-                    (corners[2 * pair].0[lane], corners[2 * pair + 1].0[lane]) = (densities[0], densities[1]);
+                for (corner, step) in corners.iter_mut().zip(steps) {
+                    corner.0[lane] = around[step];
                 }
                 places.0[lane] = f32::from_bits(cell.place);
             }
@@ -96,7 +137,8 @@ impl Mesher {
             let (offset, normal) = vertex(l, densities);
             for axis in 0..3 {
                 let cell = l.float(l.load(&places).to_bits() >> (8 * axis as u32) & 0xff) - MARGIN as f32;
-                (positions[axis], normals[axis]) = (l.packet(cell + offset[axis]), l.packet(normal[axis]));
+                (positions[axis], normals[axis]) =
+                    (l.packet(cell + offset[axis] * side as f32), l.packet(normal[axis]));
             }
             let mut made = [Vertex::default(); PACKET];
             for (lane, vertex) in made.iter_mut().enumerate() {

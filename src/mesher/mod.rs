@@ -1,16 +1,19 @@
 //! Surface nets on the CPU, from bit masks of signs. Each stage is named as its shader is, and gives the same order.
 //!
 //! A chunk's samples are cut into [`Blocks`]. Only blocks near the surface need values: for the rest a sign is enough.
-//! A chunk owns the lattice edges whose lower end it holds, and has a vertex for each cell around a crossed one.
+//! A chunk has a quad for each crossed edge that it owns, and a vertex for each cell around one.
 
 mod blocks;
 mod classify;
 mod emit;
+mod owned;
 mod vertex;
 
 pub use blocks::Blocks;
+pub use owned::{Owned, owned};
 
 use crate::constants::BLOCK;
+use crate::grid::Seams;
 use crate::simd::*;
 use classify::Crossings;
 use std::ops::Range;
@@ -18,6 +21,8 @@ use std::ops::Range;
 pub struct Mesher {
     blocks: Blocks,
     target: Target,
+    seams: Seams,
+    owned: Owned,
     /// Each block's x, y and z, to save dividing.
     places: Vec<[u8; 3]>,
     /// For each block, the samples that are in the ground.
@@ -39,6 +44,8 @@ impl Mesher {
             signs: vec![0; blocks.count()],
             is_evaluated: vec![false; blocks.count()],
             fields: (0..=usize::from(has_materials)).map(|_| vec![0.0; samples]).collect(),
+            seams: Seams::default(),
+            owned: owned(Seams::default()),
             crossings: Vec::new(),
             cells: Vec::new(),
             vertex_of_cell: vec![0; samples],
@@ -48,7 +55,10 @@ impl Mesher {
     }
 
     /// Starts a chunk. Each block must then be filled or stored.
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, seams: Seams) {
+        if std::mem::replace(&mut self.seams, seams) != seams {
+            self.owned = owned(seams);
+        }
         self.is_evaluated.fill(false);
     }
 

@@ -1,6 +1,6 @@
 //! Where a cell's vertex lies, and which way it faces. `shaders/vertex.wgsl` is the twin, operation for operation.
 
-use super::classify::CORNER_STRIDES;
+use super::owned::CORNER_STRIDES;
 use crate::constants::{FAINTEST, FLATTEST, OFFSET_STEPS};
 use crate::simd::floats::{exponent, power_of_two};
 use crate::simd::*;

@@ -146,8 +146,9 @@ impl Mul for Wide<'_> {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        let is_power_of_two = |factor: Self| factor.value().is_some_and(|value| value.to_bits() << 12 == 0);
-        let low = match (is_power_of_two(self), is_power_of_two(other)) {
+        // Other powers of two are left alone, so that noises of all sizes have steps of one shape and can share a loop.
+        let is_exact = |factor: Self| factor.value().is_some_and(|value| [0.0, 0.5, 1.0].contains(&value.abs()));
+        let low = match (is_exact(self), is_exact(other)) {
             (true, _) => self.high * other.low,
             (_, true) => self.low * other.high,
             _ => Narrow::special(Kernel::ProductLow, &[self.high, self.low, other.high, other.low]),

@@ -19,7 +19,7 @@ impl Stage {
     pub const AXES: [Self; 3] = [Self::X, Self::Y, Self::Z];
     pub const VARYING: [Self; 5] = [Self::X, Self::Y, Self::Z, Self::Column, Self::Sample];
 
-    fn of(axes: Axes) -> Self {
+    pub fn of(axes: Axes) -> Self {
         match axes {
             Axes::NONE => Self::Uniform,
             Axes::X => Self::X,

@@ -2,32 +2,44 @@
 
 use super::Evaluator;
 use crate::constants::OFFSET_STEPS;
-use crate::grid::Lattice;
+use crate::grid::{ChunkKey, Lattice};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::program::Id;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 /// Meshes one chunk. The evaluator runs both `density` and `material`.
-pub fn mesh(evaluator: &mut Evaluator, density: Id, material: Option<Id>, lattice: Lattice, chunk: IVec3) -> Mesh {
+pub fn mesh(evaluator: &mut Evaluator, density: Id, material: Option<Id>, lattice: Lattice, key: ChunkKey) -> Mesh {
     let cells = lattice.cells as i32;
     let sample = |at| {
-        let values = evaluator.run(lattice.position(chunk, at));
+        let values = evaluator.run(lattice.at_level(key.level).position(key.index, at));
         (values.value(density), material.map_or(0, |material| values.value(material) as u32))
     };
-    let samples: Vec<(f64, u32)> = cube(-1, cells + 2).map(sample).collect();
-    let at = |point: IVec3| samples[(((point.y + 1) * (cells + 2) + point.z + 1) * (cells + 2) + point.x + 1) as usize];
+    let margin = if key.seams.coarser == 0 { 1 } else { 2 };
+    let side = cells + 1 + 2 * margin;
+    let samples: Vec<(f64, u32)> = cube(-margin, side).map(sample).collect();
+    let at = |point: IVec3| samples[(point + margin).dot(IVec3::new(1, side * side, side)) as usize];
+    let vertex_for = |cell: IVec3| {
+        let corners =
+            |(first, size): (IVec3, i32)| cube(0, 2).map(|step| (step, at(first + step * size))).collect::<Vec<_>>();
+        let is_crossed =
+            |&source: &(IVec3, i32)| (1..8).contains(&corners(source).iter().filter(|corner| corner.1.0 < 0.0).count());
+        // In a coarser neighbour it is the large cell's, or else that of the first of its eighths that is crossed.
+        let large = [(cell & !1, 2)].into_iter().chain(cube(0, 2).map(|step| ((cell & !1) + step, 1)));
+        let source = large.filter(|_| key.seams.is_coarser(cell, cells)).find(is_crossed).unwrap_or((cell, 1));
+        vertex(source, &corners(source))
+    };
 
     let (mut vertices, mut indices, mut made) = (Vec::new(), Vec::new(), FxHashMap::default());
-    for (point, axis) in cube(0, cells).flat_map(|point| (0..3).map(move |axis| (point, axis))) {
+    for (point, axis) in cube(0, cells + 1).flat_map(|point| (0..3).map(move |axis| (point, axis))) {
         let starts_inside = at(point).0 < 0.0;
-        if starts_inside == (at(point + IVec3::AXES[axis]).0 < 0.0) {
+        if !key.seams.owns(point, axis, cells) || starts_inside == (at(point + IVec3::AXES[axis]).0 < 0.0) {
             continue;
         }
         let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
         let [a, b, c, d] = [point, point - u, point - u - v, point - v].map(|cell| {
             *made.entry(cell).or_insert_with(|| {
-                vertices.push(vertex(cell, &cube(0, 2).map(|step| (step, at(cell + step))).collect::<Vec<_>>()));
+                vertices.push(vertex_for(cell));
                 vertices.len() as u32 - 1
             })
         });
@@ -42,7 +54,7 @@ fn cube(first: i32, side: i32) -> impl Iterator<Item = IVec3> {
 }
 
 /// `corners` holds each corner's step from the cell, its density and its material.
-fn vertex(cell: IVec3, corners: &[(IVec3, (f64, u32))]) -> Vertex {
+fn vertex((cell, size): (IVec3, i32), corners: &[(IVec3, (f64, u32))]) -> Vertex {
     let edges = (0..3).flat_map(|axis| {
         let pairs = corners.iter().flat_map(|from| corners.iter().map(move |to| (from, to)));
         let along = pairs.filter(move |(from, to)| to.0 - from.0 == IVec3::AXES[axis]);
@@ -62,7 +74,7 @@ fn vertex(cell: IVec3, corners: &[(IVec3, (f64, u32))]) -> Vertex {
     let deepest =
         corners.iter().fold(corners[0].1, |deepest, corner| if corner.1.0 < deepest.0 { corner.1 } else { deepest });
     Vertex {
-        position: (cell.as_dvec3() + offset).as_vec3().into(),
+        position: (cell.as_dvec3() + offset * f64::from(size)).as_vec3().into(),
         normal: normal.as_vec3().into(),
         material: deepest.1,
     }

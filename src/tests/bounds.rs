@@ -20,7 +20,7 @@ fn check(graph: &Graph, exact: bool, random: &mut Rng) {
     };
     let boxes: Vec<[DVec3; 2]> = (0..BOXES).map(&mut random_box).collect();
     for (lane, ends) in boxes.iter().enumerate() {
-        (0..6).for_each(|nth| machine.set_lane(nth / 2, nth % 2, lane, ends[nth % 2][nth / 2]));
+        machine.set_box(lane, *ends);
     }
     machine.run_apart(BOXES);
     for (lane, &[min, max]) in boxes.iter().enumerate() {

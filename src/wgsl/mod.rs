@@ -2,6 +2,7 @@
 
 mod calls;
 mod stages;
+mod statements;
 
 use crate::assets::{Shared, Table};
 use crate::plan::{Plan, Stage, SurfacePlans};

@@ -58,7 +58,7 @@ fn fifty_noises_share_a_loop_and_keep_their_values() {
     let terms: Vec<String> =
         (0..50).map(|nth| format!("fbm(p, size = {}, seed = {nth}, octaves = 2)", 9 + nth)).collect();
     let graph = density(&terms.join(" + "));
-    assert!(on(Backend::Cpu, &graph).wgsl().unwrap().matches("perlin3_sum(").count() <= 3);
+    assert!(on(Backend::Cpu, &graph).wgsl().unwrap().matches("perlin3_sum(").count() == 3);
     assert!(on(Backend::Gpu, &graph).sample(&["density"], &[DVec3::X]).is_ok());
     is_right_or_refused(&graph, &random_points(100, DVec3::ZERO, 99.0));
 }

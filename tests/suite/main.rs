@@ -2,6 +2,7 @@
 
 mod assets;
 mod cli;
+mod closed;
 mod common;
 mod conformance;
 mod heightmaps;
@@ -10,4 +11,7 @@ mod manual;
 mod meshes;
 mod nodes;
 mod snapshots;
+mod streaming;
 mod worlds;
+
+use landform::{Chunk, glam::DVec3};

@@ -1,5 +1,6 @@
 //! Meshes are closed, face outward, and meet to the bit.
 
+use crate::closed::*;
 use crate::common::*;
 use landform::glam::{DVec3, Vec3};
 use landform::{Backend, Graph, Indices, Region};

@@ -17,6 +17,12 @@ pub struct Command {
     /// Cells along a chunk's side: 16, 32 or 64
     #[arg(long, value_name = "CELLS", default_value_t = 32)]
     chunk: u32,
+    /// Uses up to this many sizes of voxel, each twice the last
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    lod: u8,
+    /// Where the finest voxels are
+    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", requires = "lod", allow_hyphen_values = true, value_parser = values::point)]
+    focus: DVec3,
     /// Does only share K of N, counted from 0
     #[arg(long, value_name = "K/N", default_value = "0/1", value_parser = values::shard)]
     shard: [u64; 2],
@@ -28,9 +34,10 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let region = self.extent.region(DVec3::splat(128.0)).chunk_cells(self.chunk);
-        region.chunk_count()?;
-        let export =
-            self.output.iter().fold(MeshExport::new(region).shard(self.shard[0], self.shard[1]), MeshExport::file);
+        let export = self.output.iter().fold(
+            MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard[0], self.shard[1]),
+            MeshExport::file,
+        );
         let generator = common.generator(&self.graph)?;
         let report = export.run_with_progress(&generator, console::progress())?;
         console::warn(&report.warnings);

@@ -91,7 +91,7 @@ fn geotiff<K: TiffKind<OffsetType: Send> + Send>(
     if produced.is_ok() { image.finish().map(Ok) } else { Ok(produced) }
 }
 
-/// The same values go in R, G and B, which Godot needs.
+/// The same values go in R, G and B, which Godot needs. Heights barely compress, and trying takes twenty times as long.
 fn exr(
     file: impl Write + Seek + Send,
     [width, height]: [usize; 2],
@@ -103,12 +103,12 @@ fn exr(
 
     let channels = ["B", "G", "R"].map(|name| ChannelDescription::named(name, SampleType::F32));
     let mut header = Header::new("height".into(), (width, height), channels.into_iter().collect()).with_encoding(
-        Compression::ZIP16,
+        Compression::Uncompressed,
         BlockDescription::ScanLines,
         LineOrder::Increasing,
     );
     header.own_attributes.layer_name = None;
-    let (lines, mut produced) = (Compression::ZIP16.scan_lines_per_block(), Ok(()));
+    let (lines, mut produced) = (Compression::Uncompressed.scan_lines_per_block(), Ok(()));
     let written = exr::block::write(file, [header].into_iter().collect(), true, |meta, writer| {
         let mut done = 0;
         produced = produce(&mut |_, rows| {

@@ -10,6 +10,16 @@ pub trait Encoder: Send {
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()>;
 }
 
+pub fn name(Chunk { level, index, .. }: &Chunk) -> String {
+    format!(
+        "chunk_{}_{}_{}{}",
+        index.x,
+        index.y,
+        index.z,
+        if *level > 0 { format!("_level{level}") } else { String::new() }
+    )
+}
+
 /// Takes the file's folder, and whether to write materials.
 pub type Start = fn(&Path, bool) -> Box<dyn Encoder>;
 

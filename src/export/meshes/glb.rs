@@ -1,6 +1,6 @@
 //! Binary glTF, with a node for each chunk. Vertices keep their small local coordinates.
 
-use super::encoder::{Encoder, Spool, TooLarge};
+use super::encoder::{Encoder, Spool, TooLarge, name};
 use crate::mesh::Chunk;
 use glam::Vec3;
 use serde_json::{Value, json};
@@ -81,7 +81,7 @@ impl Glb {
 }
 
 impl Encoder for Glb {
-    fn add(&mut self, Chunk { index, origin, voxel, mesh }: &Chunk, _: &mut dyn Write) -> io::Result<()> {
+    fn add(&mut self, chunk @ Chunk { origin, voxel, mesh, .. }: &Chunk, _: &mut dyn Write) -> io::Result<()> {
         let floats = 6 + usize::from(self.has_materials);
         let mut vertices = Vec::with_capacity(floats * mesh.vertices.len());
         let (mut min, mut max) = (Vec3::MAX, Vec3::MIN);
@@ -109,7 +109,7 @@ impl Encoder for Glb {
         let mesh = self
             .meshes
             .push(json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": 0 }] }));
-        let (name, scale) = (format!("chunk_{}_{}_{}", index.x, index.y, index.z), [voxel; 3]);
+        let (name, scale) = (name(chunk), [voxel; 3]);
         self.roots.push(
             self.nodes
                 .push(json!({ "name": name, "mesh": mesh, "translation": origin.to_array(), "scale": scale }))
@@ -146,7 +146,11 @@ mod tests {
     #[test]
     fn a_file_that_would_pass_4_gib_is_refused() {
         let mesh = Mesh { vertices: vec![Vertex::default(); 4], indices: Indices::U16(vec![0, 1, 2, 0, 2, 3]) };
-        let chunk = Chunk { index: glam::IVec3::ZERO, origin: glam::DVec3::ZERO, voxel: 1.0, mesh };
+        let chunk = Chunk::new(
+            crate::grid::Lattice { voxel: 1.0, cells: 16 },
+            crate::ChunkKey::new(0, glam::IVec3::ZERO),
+            mesh,
+        );
         let mut glb = Glb { binary_bytes: MOST_BYTES - 1000, ..Glb::new(Path::new("."), false) };
         assert!(glb.add(&chunk, &mut io::sink()).is_ok());
         assert!(glb.add(&chunk, &mut io::sink()).unwrap_err().downcast::<TooLarge>().is_ok());

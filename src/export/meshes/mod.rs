@@ -11,13 +11,17 @@ use super::output::Inputs;
 use super::pattern::Pattern;
 use crate::error::{Error, Result, require};
 use crate::generator::Generator;
-use crate::grid::{ChunkRange, Region};
+use crate::grid::{Region, Selection};
+use crate::lod::LodPlanner;
 use crate::mesh::Chunk;
 use encoder::Start;
+use glam::DVec3;
 use sink::{Files, Sink};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+const FIELDS: &[&str] = &["x", "y", "z", "level"];
 
 /// A job that meshes a region.
 ///
@@ -33,6 +37,7 @@ pub struct MeshExport {
     region: Region,
     file: Option<PathBuf>,
     shard: Shard,
+    lod: Option<(u8, DVec3)>,
 }
 
 /// What a [`MeshExport`] made.
@@ -57,7 +62,7 @@ pub struct MeshReport {
 impl MeshExport {
     /// Without a file, the meshes are made and dropped.
     pub fn new(region: Region) -> Self {
-        Self { region, file: None, shard: Shard::WHOLE }
+        Self { region, file: None, shard: Shard::WHOLE, lod: None }
     }
 
     /// Names a `.glb`, `.obj` or `.ply` file. With `{x}`, `{y}` and `{z}` in the name, each chunk that has triangles
@@ -71,6 +76,22 @@ impl MeshExport {
         Self { shard: Shard { index, count }, ..self }
     }
 
+    /// Uses up to so many sizes of voxel, each twice the last, with the finest around a focus. A name with fields then
+    /// needs `{level}` too.
+    pub fn lod(self, levels: u8, focus: impl Into<DVec3>) -> Self {
+        Self { lod: Some((levels, focus.into())), ..self }
+    }
+
+    fn selection(&self) -> Result<Selection> {
+        let Some((levels, focus)) = self.lod.filter(|&(levels, _)| levels != 1) else {
+            return self.region.chunks().map(Selection::Range);
+        };
+        Selection::of_keys(
+            self.region.lattice()?,
+            LodPlanner::new(self.region, levels, f64::INFINITY)?.update(focus)?.add,
+        )
+    }
+
     /// Runs the job.
     pub fn run(&self, generator: &Generator) -> Result<MeshReport> {
         self.run_with_progress(generator, |_| {})
@@ -78,18 +99,19 @@ impl MeshExport {
 
     /// The same, and reports the share that is done, from 0 to 1.
     pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
-        let range = self.region.chunks()?;
-        let places = self.shard.share(range.count())?;
+        let selection = &self.selection()?;
+        let places = self.shard.share(selection.places().end)?;
         generator.graph().density()?;
-        let files = self.file.as_ref().map(|path| self.files(path, generator, range, &places)).transpose()?;
+        let files = self.file.as_ref().map(|path| self.files(path, generator, selection, &places)).transpose()?;
         generator.engines.attempt(|_| {
             let mut report = MeshReport { chunks: places.end - places.start, ..MeshReport::default() };
-            let mut sink = files.as_ref().map(|files| Sink::open(files, range, places.clone())).transpose()?;
-            let (mut chunks, mut batch) = (generator.chunks_at(range, places.clone()), Some(Vec::new()));
+            let mut sink = files.as_ref().map(|files| Sink::open(files, selection, places.clone())).transpose()?;
+            let (mut chunks, mut batch) = (generator.chunks_at(selection, places.clone()), Some(Vec::new()));
             while let Some(made) = batch {
                 report.count(&made);
-                made.last()
-                    .inspect(|last| progress((range.place(last.index) - places.start) as f64 / report.chunks as f64));
+                made.last().inspect(|last| {
+                    progress((selection.place(&last.key()) - places.start) as f64 / report.chunks as f64)
+                });
                 let write =
                     || timed(&mut report.write_time, || sink.as_mut().map_or(Ok(()), |sink| sink.add(&{ made })));
                 let (written, next) = rayon::join(write, || chunks.next_batch());
@@ -97,7 +119,8 @@ impl MeshExport {
             }
             timed(&mut report.write_time, || sink.map_or(Ok(()), Sink::finish))?;
             if report.triangles == 0 && self.shard.count == 1 {
-                let corner = range.lattice.position(range.first, glam::IVec3::ZERO);
+                let first = selection.key(0);
+                let corner = selection.lattice().at_level(first.level).position(first.index, glam::IVec3::ZERO);
                 let density = generator.engines.current().sample(
                     generator.graph(),
                     &[generator.graph().density()?],
@@ -110,8 +133,8 @@ impl MeshExport {
         })
     }
 
-    fn files(&self, path: &Path, generator: &Generator, range: ChunkRange, places: &Range<u64>) -> Result<Files> {
-        let pattern = Pattern::new(path, &["x", "y", "z"])?;
+    fn files(&self, path: &Path, generator: &Generator, selection: &Selection, places: &Range<u64>) -> Result<Files> {
+        let pattern = Pattern::new(path, FIELDS)?;
         let start: Start = match &*pattern.extension() {
             "glb" => glb::start,
             "obj" => obj::start,
@@ -121,9 +144,10 @@ impl MeshExport {
         let files = Files { pattern, start, has_materials: generator.graph().has_materials() };
         let mut named = places.clone();
         if files.pattern.has_fields() {
-            let varying =
-                ["x", "y", "z"].into_iter().zip((range.end - range.first).to_array()).filter(|&(_, count)| count > 1);
-            files.pattern.check_distinct(&varying.map(|(field, _)| field).collect::<Vec<_>>())?;
+            let (levels, [first, end]) = (self.lod.map_or(1, |(levels, _)| levels), self.region.chunk_corners(0));
+            let counts = (end - first).extend(levels.into()).to_array();
+            let varying = FIELDS.iter().zip(counts).filter(|&(_, count)| count > 1);
+            files.pattern.check_distinct(&varying.map(|(field, _)| *field).collect::<Vec<_>>())?;
         } else {
             require!(
                 self.shard.count == 1,
@@ -132,7 +156,7 @@ impl MeshExport {
             named.end = named.start + 1;
         }
         Inputs::of(generator.graph())
-            .spare(&files.pattern.extension(), named.map(|place| files.name(range.chunk(place))))?;
+            .spare(&files.pattern.extension(), named.map(|place| files.name(selection.key(place))))?;
         Ok(files)
     }
 }

@@ -1,6 +1,6 @@
 //! Wavefront OBJ, in world coordinates. It has no place for a vertex's material.
 
-use super::encoder::Encoder;
+use super::encoder::{Encoder, name};
 use crate::mesh::Chunk;
 use std::io::{self, Write};
 use std::path::Path;
@@ -16,7 +16,7 @@ struct Obj {
 impl Encoder for Obj {
     fn add(&mut self, chunk: &Chunk, file: &mut dyn Write) -> io::Result<()> {
         let mut text = Vec::new();
-        writeln!(text, "g chunk_{}_{}_{}", chunk.index.x, chunk.index.y, chunk.index.z)?;
+        writeln!(text, "g {}", name(chunk))?;
         for vertex in &chunk.mesh.vertices {
             let ([x, y, z], [i, j, k]) = (chunk.world_position(vertex).to_array(), vertex.normal);
             writeln!(text, "v {x} {y} {z}\nvn {i} {j} {k}")?;

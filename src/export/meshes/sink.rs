@@ -4,7 +4,7 @@ use super::encoder::{Encoder, Start, TooLarge};
 use crate::error::{Error, Result};
 use crate::export::output::{Output, failed, folder_of, remove_if_there};
 use crate::export::pattern::Pattern;
-use crate::grid::ChunkRange;
+use crate::grid::{ChunkKey, Selection};
 use crate::mesh::Chunk;
 use rayon::prelude::*;
 use std::ops::Range;
@@ -17,8 +17,8 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn name(&self, chunk: glam::IVec3) -> PathBuf {
-        self.pattern.fill(&[&chunk.x, &chunk.y, &chunk.z])
+    pub fn name(&self, ChunkKey { level, index, .. }: ChunkKey) -> PathBuf {
+        self.pattern.fill(&[&index.x, &index.y, &index.z, &level])
     }
 
     fn open(&self, path: &Path) -> Result<MeshFile> {
@@ -53,30 +53,30 @@ pub enum Sink<'a> {
     /// `unswept` is the places at which an older run may have left a file.
     Each {
         files: &'a Files,
-        range: ChunkRange,
+        selection: &'a Selection,
         unswept: Range<u64>,
     },
 }
 
 impl<'a> Sink<'a> {
-    pub fn open(files: &'a Files, range: ChunkRange, places: Range<u64>) -> Result<Self> {
+    pub fn open(files: &'a Files, selection: &'a Selection, places: Range<u64>) -> Result<Self> {
         if !files.pattern.has_fields() {
-            return files.open(&files.name(range.first)).map(Self::One);
+            return files.open(&files.name(selection.key(0))).map(Self::One);
         }
         let is_fresh = files.pattern.root().read_dir().map_or(true, |mut entries| entries.next().is_none());
-        Ok(Self::Each { files, range, unswept: if is_fresh { 0..0 } else { places } })
+        Ok(Self::Each { files, selection, unswept: if is_fresh { 0..0 } else { places } })
     }
 
     pub fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
         match self {
             Self::One(file) => chunks.iter().try_for_each(|chunk| file.add(chunk)),
-            Self::Each { files, range, unswept } => {
-                for place in chunks.iter().map(|chunk| range.place(chunk.index)) {
-                    sweep(files, range, unswept.start..place.min(unswept.end))?;
+            Self::Each { files, selection, unswept } => {
+                for place in chunks.iter().map(|chunk| selection.place(&chunk.key())) {
+                    sweep(files, selection, unswept.start..place.min(unswept.end))?;
                     unswept.start = place + 1;
                 }
                 chunks.par_iter().try_for_each(|chunk| {
-                    let mut file = files.open(&files.name(chunk.index))?;
+                    let mut file = files.open(&files.name(chunk.key()))?;
                     file.add(chunk).and_then(|()| file.finish())
                 })
             }
@@ -86,11 +86,11 @@ impl<'a> Sink<'a> {
     pub fn finish(self) -> Result<()> {
         match self {
             Self::One(file) => file.finish(),
-            Self::Each { files, range, unswept } => sweep(files, &range, unswept),
+            Self::Each { files, selection, unswept } => sweep(files, selection, unswept),
         }
     }
 }
 
-fn sweep(files: &Files, range: &ChunkRange, mut empty: Range<u64>) -> Result<()> {
-    empty.try_for_each(|place| remove_if_there(&files.name(range.chunk(place))))
+fn sweep(files: &Files, selection: &Selection, mut empty: Range<u64>) -> Result<()> {
+    empty.try_for_each(|place| remove_if_there(&files.name(selection.key(place))))
 }

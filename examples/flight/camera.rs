@@ -1,0 +1,130 @@
+//! The application's side: its own device, and a small renderer.
+
+use landform::glam::DVec3;
+use landform::{DeviceChunk, wgpu};
+use std::error::Error;
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+
+/// Of a frame, in pixels.
+pub const SIDE: u32 = 384;
+
+pub struct Camera {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl Camera {
+    pub fn open(limits: Option<wgpu::Limits>) -> Result<Self, Box<dyn Error>> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+        let wanted = wgpu::DeviceDescriptor { required_limits: limits.unwrap_or_default(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
+        let module = &device.create_shader_module(wgpu::include_wgsl!("draw.wgsl"));
+        let attributes = &wgpu::vertex_attr_array![3 => Float32x4];
+        let place =
+            wgpu::VertexBufferLayout { array_stride: 16, step_mode: wgpu::VertexStepMode::Instance, attributes };
+        let (buffers, targets) =
+            (&[Some(DeviceChunk::VERTEX_LAYOUT), Some(place)], &[Some(TextureFormat::Rgba8Unorm.into())]);
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: None,
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
+            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: TextureFormat::Depth32Float,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::Greater),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        });
+        Ok(Self { device, queue, pipeline })
+    }
+
+    fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
+        let usage = usage | BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    fn texture(&self, format: TextureFormat, usage: TextureUsages) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        })
+    }
+
+    /// A frame's RGBA pixels. The background is transparent.
+    pub fn look_down<'a>(
+        &self,
+        eye: DVec3,
+        chunks: impl Iterator<Item = &'a DeviceChunk>,
+    ) -> Result<Vec<[u8; 4]>, Box<dyn Error>> {
+        // Subtracting the eye in f64 keeps far worlds steady. A round eye keeps the sums exact, so seams stay shut.
+        let (chunks, eye) = (chunks.collect::<Vec<_>>(), (eye * 256.0).round() / 256.0);
+        let places: Vec<[f32; 4]> =
+            chunks.iter().map(|chunk| (chunk.origin - eye).extend(chunk.voxel).as_vec4().into()).collect();
+        let instances = self.buffer(16 * places.len().max(1), BufferUsages::VERTEX);
+        self.queue.write_buffer(&instances, 0, bytemuck::cast_slice(&places));
+
+        let frame = self.texture(TextureFormat::Rgba8Unorm, TextureUsages::COPY_SRC);
+        let [colour, depth] = [&frame, &self.texture(TextureFormat::Depth32Float, TextureUsages::empty())]
+            .map(|texture| texture.create_view(&Default::default()));
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &colour,
+                depth_slice: None,
+                resolve_target: None,
+                ops: Default::default(),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &depth,
+                depth_ops: Some(Default::default()),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        });
+        pass.set_pipeline(&self.pipeline);
+        for (chunk, nth) in chunks.into_iter().zip(0..) {
+            pass.set_vertex_buffer(1, instances.slice(16 * nth..));
+            chunk.draw(&mut pass);
+        }
+        drop(pass);
+
+        let buffer = &self.buffer(4 * (SIDE * SIDE) as usize, BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            frame.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            frame.size(),
+        );
+        let (report, mapped) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| _ = report.send(result));
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        mapped.recv()??;
+        Ok(bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..)?))
+    }
+}

@@ -1,0 +1,48 @@
+//! Which edges a chunk owns, as masks. Both fast back ends read this table.
+
+use crate::constants::{BLOCK, MARGIN};
+use crate::grid::Seams;
+use glam::IVec3;
+
+/// The twelve edges of a cell: each one's axis, and its lower corner. The first three start at the lowest corner.
+pub const CELL_EDGES: [(usize, usize); 12] =
+    [(0, 0), (1, 0), (2, 0), (1, 1), (2, 1), (0, 2), (1, 2), (2, 4), (0, 4), (1, 3), (2, 5), (0, 6)];
+/// A cell's corners are counted as samples are. This is the step to the next on x, y and z.
+pub const CORNER_STRIDES: [usize; 3] = [1, 4, 2];
+/// From a block's bit to its neighbour on x, y and z.
+pub const BIT_STRIDES: [usize; 3] = [1, 16, 4];
+/// The bits at the start of each axis.
+pub const FIRST_FACES: [u64; 3] = [0x1111_1111_1111_1111, 0xffff, 0x000f_000f_000f_000f];
+
+/// For a block that is first, inner or last on each axis, and for each of [`CELL_EDGES`]: the cells whose edge it is
+/// the chunk's to mesh. Blocks are counted by x, then z, then y.
+pub type Owned = [[u64; 12]; 27];
+
+pub fn owned(seams: Seams) -> Owned {
+    // A chunk of three blocks a side has every kind. In it, a sample is at the start, within, or at the end.
+    const CELLS: i32 = (3 * BLOCK - 2 * MARGIN) as i32;
+    let zones = [0..1, 1..CELLS, CELLS..CELLS + 1];
+    let in_zone = |axis: usize, block: usize, step: usize, zone: usize| {
+        let holds = |&layer: &usize| zones[zone].contains(&((block * BLOCK + layer + step) as i32 - MARGIN as i32));
+        (0..BLOCK).filter(holds).fold(0, |mask, layer| mask | FIRST_FACES[axis] << (layer * BIT_STRIDES[axis]))
+    };
+    let masks: [[[[u64; 3]; 2]; 3]; 3] = [0, 1, 2]
+        .map(|axis| [0, 1, 2].map(|block| [0, 1].map(|step| [0, 1, 2].map(|zone| in_zone(axis, block, step, zone)))));
+    let mut table = [[0; 12]; 27];
+    for (axis, way) in (0..3).flat_map(|axis| Seams::ways().map(move |way| (axis, way))) {
+        let zone = (way + 1).as_usizevec3();
+        if !seams.owns(IVec3::from(zone.to_array().map(|zone| zones[zone].start)), axis, CELLS) {
+            continue;
+        }
+        for (edge, &(_, corner)) in CELL_EDGES.iter().enumerate().filter(|(_, edge)| edge.0 == axis) {
+            let on = |axis: usize, block: usize| {
+                masks[axis][block][usize::from(corner & CORNER_STRIDES[axis] != 0)][zone[axis]]
+            };
+            table
+                .iter_mut()
+                .enumerate()
+                .for_each(|(kind, row)| row[edge] |= on(0, kind % 3) & on(1, kind / 9) & on(2, kind / 3 % 3));
+        }
+    }
+    table
+}

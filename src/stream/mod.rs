@@ -1,0 +1,151 @@
+//! Chunks for a running game: asked for, made on another thread, and picked up without waiting.
+
+#[cfg(feature = "gpu")]
+mod device;
+mod queue;
+mod scene;
+
+pub use scene::Scene;
+
+use crate::error::{Error, Result, require};
+use crate::generator::{Backend, Generator};
+use crate::grid::{ChunkKey, Lattice, Region, Selection};
+use crate::mesh::Chunk;
+use glam::DVec3;
+use queue::{Batch, Queue};
+use std::sync::Arc;
+
+/// Bounds a stream's memory, and the work in each poll.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    bytes: usize,
+    chunks_per_poll: usize,
+}
+
+impl Default for Budget {
+    /// 256 MiB, and 256 chunks.
+    fn default() -> Self {
+        Self { bytes: 256 << 20, chunks_per_poll: 256 }
+    }
+}
+
+impl Budget {
+    /// On the device, this is the size of the pool. In host memory, work pauses while meshes of this size wait to be polled.
+    pub fn bytes(self, bytes: usize) -> Self {
+        Self { bytes, ..self }
+    }
+
+    /// Sets the most chunks that one poll gives.
+    pub fn chunks_per_poll(self, chunks_per_poll: usize) -> Self {
+        Self { chunks_per_poll, ..self }
+    }
+}
+
+/// Makes chunks in the background, the nearest first. None of its calls waits for that work.
+///
+/// `M` is a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream keeps the params and
+/// seed that its generator had when it started.
+///
+/// ```
+/// use landform::{Budget, ChunkKey, Generator, Graph, Options, Region, glam::IVec3};
+///
+/// let terrain = Generator::new(&Graph::parse("nodes.height = 9")?, Options::default())?;
+/// let mut stream = terrain.stream(Region::new([-1e6; 3], [1e6; 3]), Budget::default())?;
+/// stream.request([ChunkKey::new(0, IVec3::ZERO)])?;
+/// while stream.pending() > 0 {
+///     for (key, chunk) in stream.poll()? {
+///         assert!(key.index == IVec3::ZERO && chunk.is_some());
+///     }
+/// }
+/// # Ok::<(), landform::Error>(())
+/// ```
+pub struct Stream<M> {
+    queue: Arc<Queue<M>>,
+    lattice: Lattice,
+    chunks_per_poll: usize,
+}
+
+impl Generator {
+    /// Starts a stream into host memory, with a region's voxel and chunk size.
+    pub fn stream(&self, region: Region, budget: Budget) -> Result<Stream<Chunk>> {
+        Stream::start(self, region, budget, budget.bytes, |generator, keys| {
+            let chunks =
+                generator.engines.attempt(|_| generator.chunks_at(keys, keys.places()).collect::<Result<Vec<_>>>())?;
+            Ok(Batch {
+                made: chunks.into_iter().map(|chunk| (chunk.key(), chunk.mesh.bytes(), chunk)).collect(),
+                without_room: Vec::new(),
+            })
+        })
+    }
+}
+
+impl<M: Send + 'static> Stream<M> {
+    /// `most_waiting` is the bytes that may wait to be polled.
+    fn start(
+        generator: &Generator,
+        region: Region,
+        budget: Budget,
+        most_waiting: usize,
+        make: impl Fn(&Generator, &Selection) -> Result<Batch<M>> + Send + 'static,
+    ) -> Result<Self> {
+        require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
+        generator.graph().density()?;
+        let (generator, lattice) = (generator.clone(), region.lattice()?);
+        let queue = Arc::new(Queue::new(lattice, most_waiting));
+        let shared = queue.clone();
+        let work = move || {
+            // A batch is made whole, so on the CPU a small one follows the viewer more closely.
+            let size = || {
+                if generator.backend() == Backend::Gpu {
+                    512
+                } else {
+                    32 * generator.engines.on_threads(rayon::current_num_threads)
+                }
+            };
+            while let Some(keys) = shared.take(size()) {
+                shared
+                    .finish(&keys, Selection::of_keys(lattice, keys.clone()).and_then(|keys| make(&generator, &keys)));
+            }
+        };
+        let thread = std::thread::Builder::new().name("landform stream".into()).spawn(work);
+        thread.map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
+        Ok(Self { queue, lattice, chunks_per_poll: budget.chunks_per_poll })
+    }
+}
+
+impl<M> Stream<M> {
+    /// Asks for chunks. One that is pending already is not made twice.
+    pub fn request(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
+        let keys = keys.into_iter().map(|key| key.check(self.lattice).map(|()| key)).collect::<Result<Vec<_>>>()?;
+        self.queue.request(keys);
+        Ok(())
+    }
+
+    /// No later poll gives these chunks, unless they are asked for again.
+    pub fn cancel(&mut self, keys: impl IntoIterator<Item = ChunkKey>) {
+        self.queue.cancel(keys.into_iter().collect());
+    }
+
+    /// Sets the point whose nearest chunks come first.
+    pub fn set_viewer(&mut self, viewer: DVec3) {
+        self.queue.set_viewer(viewer);
+    }
+
+    /// The chunks that have been asked for and not yet given.
+    pub fn pending(&self) -> usize {
+        self.queue.pending()
+    }
+
+    /// Finished chunks, each with its mesh if it has triangles.
+    ///
+    /// After [`Error::PoolFull`], the next poll tries those chunks again. After any other error the stream has stopped.
+    pub fn poll(&mut self) -> Result<Vec<(ChunkKey, Option<M>)>> {
+        self.queue.poll(self.chunks_per_poll)
+    }
+}
+
+impl<M> Drop for Stream<M> {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}

@@ -1,0 +1,53 @@
+//! A planner and a stream, joined so that no frame shows a hole.
+
+use super::Stream;
+use crate::error::Result;
+use crate::grid::ChunkKey;
+use crate::lod::LodPlanner;
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+/// The meshes to draw around a moving viewer.
+///
+/// It makes one of the planner's changes at a time, and swaps all its meshes together. Only the first is shown as it
+/// arrives. So for a moment it holds both the old meshes and the new.
+pub struct Scene<M> {
+    planner: LodPlanner,
+    stream: Stream<M>,
+    shown: FxHashMap<ChunkKey, M>,
+    arrived: Vec<(ChunkKey, M)>,
+    leaving: Vec<ChunkKey>,
+}
+
+impl<M> Scene<M> {
+    /// Both must be new, and for the same region.
+    pub fn new(planner: LodPlanner, stream: Stream<M>) -> Self {
+        Self { planner, stream, shown: FxHashMap::default(), arrived: Vec::new(), leaving: Vec::new() }
+    }
+
+    /// Call it once a frame. It does not wait. After an error the last meshes can still be drawn.
+    pub fn update(&mut self, viewer: DVec3) -> Result<()> {
+        self.stream.set_viewer(viewer);
+        if self.stream.pending() == 0 {
+            let change = self.planner.update(viewer)?;
+            self.stream.request(change.add)?;
+            self.leaving = change.remove;
+        }
+        self.arrived.extend(self.stream.poll()?.into_iter().filter_map(|(key, mesh)| Some((key, mesh?))));
+        if self.stream.pending() == 0 || self.leaving.is_empty() {
+            self.leaving.drain(..).for_each(|key| _ = self.shown.remove(&key));
+            self.shown.extend(self.arrived.drain(..));
+        }
+        Ok(())
+    }
+
+    /// The chunks that the change under way still waits for.
+    pub fn pending(&self) -> usize {
+        self.stream.pending()
+    }
+
+    /// In no set order.
+    pub fn meshes(&self) -> impl ExactSizeIterator<Item = &M> {
+        self.shown.values()
+    }
+}
