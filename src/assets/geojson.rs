@@ -17,8 +17,8 @@ pub struct LineReading {
     pub drop: Choice,
 }
 
-/// The lines in a file's own units, and how many features were skipped because they are not lines.
-pub fn read_lines(text: &str, how: &LineReading) -> Result<(Vec<Line>, usize), String> {
+/// The lines in a file's own units, and warnings.
+pub fn read_lines(text: &str, how: &LineReading) -> Result<(Vec<Line>, Vec<String>), String> {
     let features = match text.parse().map_err(|error| format!("it is not valid GeoJSON ({error})"))? {
         GeoJson::FeatureCollection(collection) => collection.features,
         GeoJson::Feature(feature) => vec![feature],
@@ -42,7 +42,23 @@ pub fn read_lines(text: &str, how: &LineReading) -> Result<(Vec<Line>, usize), S
         let hint = if skipped < features.len() { "; check `keep` and `drop`" } else { "" };
         return Err(format!("none of its {} features is a line to use{hint}", features.len()));
     }
-    Ok((lines, skipped))
+    let named = how
+        .keep
+        .iter()
+        .chain(&how.drop)
+        .map(|(property, _)| property)
+        .chain(how.widths.iter().map(|(property, ..)| property));
+    let absent: std::collections::BTreeSet<_> =
+        named.filter(|property| !features.iter().any(|feature| feature.contains_property(property))).collect();
+    let absent = absent
+        .into_iter()
+        .map(|property| format!("none of its features has the property `{}`", property.escape_debug()));
+    Ok((
+        lines,
+        absent
+            .chain((skipped > 0).then(|| format!("skipped {skipped} of its features, which are not lines")))
+            .collect(),
+    ))
 }
 
 /// Exports write `"lanes": 2` and `"lanes": "2"` alike, so values are compared as text.

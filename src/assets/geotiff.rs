@@ -7,6 +7,7 @@ use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
+const GDAL_METADATA: Tag = Tag::Unknown(42_112);
 const RASTER_TYPE_KEY: u16 = 1025;
 const PIXEL_IS_POINT: u16 = 2;
 const GEOGRAPHIC_GRID_KEY: u16 = 2048;
@@ -54,11 +55,37 @@ pub struct GeoTags {
     /// The easting and northing of the first pixel's centre, and the steps east and south to the next.
     grid: Option<([f64; 2], [f64; 2])>,
     is_rotated: bool,
+    is_unsigned: bool,
+    /// GDAL's metadata gives a scale or an offset.
+    is_scaled: bool,
     epsg: Option<u16>,
     own_grid: [Option<f64>; 5],
 }
 
 impl GeoTags {
+    /// The ways in which a placed picture is likely to be read other than its user means.
+    pub fn surprises(&self, has_range: bool, has_own_place: bool, has_geo: bool) -> Vec<String> {
+        let Some((_, [pixel, _])) = self.grid else { return Vec::new() };
+        let surprises = [
+            (
+                self.is_unsigned && !has_range,
+                "its pixels are unsigned, so they span 0 to 1; for metres in 16 bits, say `range = [0, 65535]`".into(),
+            ),
+            (
+                self.is_scaled,
+                "its scale and offset are not applied; remove them with `gdal_translate -unscale -ot Float32`".into(),
+            ),
+            (has_geo && has_own_place, "its tags are not read, since it has its own `origin` or `pixel_size`".into()),
+            (
+                !has_geo && !has_own_place,
+                format!(
+                    "without [geo] its pixels are taken as 1 m, though its tags say {pixel}; add [geo] or `pixel_size`"
+                ),
+            ),
+        ];
+        surprises.into_iter().filter_map(|(applies, surprise)| applies.then_some(surprise)).collect()
+    }
+
     /// Where the picture lies in the world, if it says.
     pub fn placement(&self, geo: &Geo) -> Result<Option<Placement>, String> {
         let remedy = format!("reproject it with `gdalwarp -t_srs \"{}\" -r bilinear IN.tif OUT.tif`", geo.grid_name());
@@ -107,6 +134,10 @@ impl GeoTags {
         let is_plain = steps.iter().all(|step| (1e-12..1e12).contains(step)) && first.iter().all(|at| at.abs() < 1e12);
         Self {
             grid: Some((first, steps)),
+            is_unsigned: tiff.get_tag_u16_vec(Tag::SampleFormat).map_or(true, |formats| formats.first() == Some(&1)),
+            is_scaled: tiff
+                .get_tag_ascii_string(GDAL_METADATA)
+                .is_ok_and(|xml| xml.contains(r#"role="scale""#) || xml.contains(r#"role="offset""#)),
             is_rotated: is_skewed || !is_plain,
             epsg: key(PROJECTED_GRID_KEY).or(key(GEOGRAPHIC_GRID_KEY)).filter(|&code| code != USER_DEFINED),
             own_grid: OWN_GRID_KEYS.map(double),

@@ -53,7 +53,11 @@ impl Pattern {
         let name = self.path.display();
         let missing: Vec<String> =
             varying.iter().filter(|field| !self.has(field)).map(|field| format!("{{{field}}}")).collect();
-        require!(missing.is_empty(), "the files would all be named {name}; put {} in the name", missing.join(" and "));
+        require!(
+            missing.is_empty(),
+            "with the name {name}, files would replace each other; put {} in it",
+            missing.join(" and ")
+        );
         // Digits alone cannot show where one number ends.
         let mut unfinished = None;
         for (before, field) in &self.fields {

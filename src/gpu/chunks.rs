@@ -3,8 +3,9 @@
 //! Three are under way at once: one runs, the one before is copied out, and the one before that is with the caller.
 //! So there is one wait for each batch, and only the bytes that its meshes fill are read.
 
-use super::batch::{Draw, Made, Outcome, Running};
+use super::batch::{Made, Outcome, Running};
 use super::buffers::Download;
+use super::layout::Draw;
 use super::{BatchRoom, ChunkJob, Gpu};
 use crate::error::Result;
 use crate::grid::ChunkKey;

@@ -4,13 +4,15 @@ use super::adapter::{Adapter, Choice, describe};
 use super::shader::Module;
 use crate::error::{Error, Result};
 use crate::stats::Meter;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Working buffers stay within WebGPU's default limit, even where the adapter allows more.
 const LARGEST_WORKING_BUFFER: u64 = 128 << 20;
 /// Longer than any compile that is allowed. A device that takes this long counts as lost.
 pub const PATIENCE: Duration = Duration::from_secs(300);
+const NAP: Duration = Duration::from_micros(200);
 /// The arithmetic operations in one submission. A modest GPU does them well within a watchdog's 100 ms.
 pub const SUBMISSION_COST: usize = 30_000_000_000;
 
@@ -18,6 +20,8 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub adapter: Adapter,
+    /// With the application.
+    is_shared: bool,
     pub(super) exact: bool,
     pub(super) meter: Meter,
     pub(super) mesher: OnceLock<Module>,
@@ -48,7 +52,7 @@ impl Gpu {
         if adapter.is_software && matches!(choice, Choice::Hardware) {
             return Err(Error::NoAdapter("the device is a software adapter".into()));
         }
-        Self::new(device, queue, adapter, exact, meter)
+        Ok(Self { is_shared: true, ..Self::new(device, queue, adapter, exact, meter)? })
     }
 
     fn new(device: wgpu::Device, queue: wgpu::Queue, adapter: Adapter, exact: bool, meter: Meter) -> Result<Self> {
@@ -58,6 +62,7 @@ impl Gpu {
                 device,
                 queue,
                 adapter,
+                is_shared: false,
                 exact,
                 meter,
                 mesher: OnceLock::new(),
@@ -91,8 +96,16 @@ impl Gpu {
 
     pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         self.meter.stats().waits += 1;
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
-        self.device.poll(wait).map(drop).map_err(|error| Error::Device(error.to_string()))
+        // A wait holds a lock that presenting a frame needs, so on the application's device it only looks, and naps.
+        let (started, timeout) = (Instant::now(), Some(if self.is_shared { Duration::ZERO } else { PATIENCE }));
+        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout });
+        loop {
+            // wgpu panics if the device is lost during a wait, and no error scope catches that.
+            match catch_unwind(AssertUnwindSafe(poll)).map_err(|_| Error::Device("the device was lost".into()))? {
+                Err(wgpu::PollError::Timeout) if started.elapsed() < PATIENCE => std::thread::sleep(NAP),
+                status => return status.map(drop).map_err(|error| Error::Device(error.to_string())),
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::device::SUBMISSION_COST;
 use super::probes::SAFE_ITERATIONS;
 use super::{BoundShader, Gpu};
 use crate::constants::{BISECTIONS, GROUP, SHORTEST_STRIDE};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::MapGrid;
 use crate::plan::{Plan, Stage, SurfacePlans};
 use crate::simd::wide;
@@ -92,9 +92,18 @@ impl PixelRoom {
 
         // A turn moves on by a stride or halves it, and only moving on doubles it.
         let most_turns = 2 * levels.len().div_ceil(SHORTEST_STRIDE);
-        let turns = (SAFE_ITERATIONS.saturating_sub(once) / per_turn).clamp(1, most_turns);
+        let is_capped = gpu.check_iterations(once + most_turns * per_turn).is_err();
+        let turns =
+            if is_capped { (SAFE_ITERATIONS.saturating_sub(once) / per_turn).clamp(1, most_turns) } else { most_turns };
         let entries = [vec!["descend"; most_turns.div_ceil(turns)], vec!["refine"]].concat();
-        let cost = values.cost(&per_column) * entries.len() + values.cost(&per_level) * levels.len().clamp(16, 4096);
+        // Where bounds prove nothing, each level is evaluated. A piece is at least a row.
+        let cost = (values.cost(&per_column) + bounds.cost(&per_column)) * entries.len()
+            + (values.cost(&per_level) + bounds.cost(&per_level) / SHORTEST_STRIDE) * levels.len().max(16);
+        if cost.saturating_mul(grid.size[0]) > 4 * SUBMISSION_COST {
+            return Err(Error::Unsupported(
+                "the search of one row could outlast a watchdog; use a larger y-step, or tiles".into(),
+            ));
+        }
         self.run(gpu, shader, &entries, pixels, piece_length(grid, cost), |range| {
             map_piece(grid, range, &levels, turns)
         })

@@ -82,8 +82,9 @@ impl AssetReader<'_> {
 
         let path = item.required("path")?;
         let extension = Path::new(path.text()?).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let geo = self.geo.filter(|_| origin.is_none() && pixel_size.is_none());
-        self.with_file(path, |file| {
+        let (has_own_place, has_geo) = (origin.is_some() || pixel_size.is_some(), self.geo.is_some());
+        let geo = self.geo.filter(|_| !has_own_place);
+        let (image, surprises) = self.with_file(path, |file| {
             let (mut pixels, tags) = decode(file, &extension, &decoding)?;
             if flips && pixels.rows().is_multiple_of(layers) {
                 let layer_length = pixels.values.len() / layers;
@@ -92,8 +93,30 @@ impl AssetReader<'_> {
             }
             let by_hand = Placement { origin: origin.unwrap_or([0.0; 2]), pixel_size: pixel_size.unwrap_or([1.0; 2]) };
             let placement = geo.map(|geo| tags.placement(geo)).transpose()?.flatten().unwrap_or(by_hand);
-            Ok(Asset::Image(Shared::new(Image::new(pixels, layers, placement, fill.unwrap_or(Fill::Nearest))?)))
-        })
+            let image = Image::new(pixels, layers, placement, fill.unwrap_or(Fill::Nearest))?;
+            Ok((image, tags.surprises(item.get("range").is_some(), has_own_place, has_geo)))
+        })?;
+        self.warnings.extend(surprises.into_iter().map(|surprise| path.problem(surprise)));
+        if geo.is_some() {
+            let Placement { origin, pixel_size } = image.placement;
+            self.warn_if_far(
+                path,
+                [[0, 1]
+                    .map(|axis| 0f64.clamp(origin[axis], origin[axis] + image.size[axis] as f64 * pixel_size[axis]))]
+                .into_iter(),
+            );
+        }
+        Ok(Asset::Image(Shared::new(image)))
+    }
+
+    /// Real data that is nowhere near the origin is most often a longitude and a latitude in the wrong order.
+    fn warn_if_far(&mut self, item: &Item, points: impl Iterator<Item = [f64; 2]>) {
+        let kilometres = points.map(|[x, z]| x.hypot(z) / 1000.0).fold(f64::MAX, f64::min);
+        if kilometres > 100.0 {
+            self.warnings.push(item.problem(format!(
+                "this lies {kilometres:.0} km from [geo]'s origin; longitude comes before latitude in both"
+            )));
+        }
     }
 
     fn lines(&mut self, item: &Item) -> Result<Asset, Problem> {
@@ -120,12 +143,13 @@ impl AssetReader<'_> {
         };
         if in_degrees {
             Line::project_all(&mut lines, self.geo).map_err(|error| item.problem(error))?;
+            self.warn_if_far(item, lines.iter().flat_map(|line| line.points.iter().copied()));
         }
         index(lines, item)
     }
 
     fn geojson(&mut self, path: &Item, reading: &LineReading) -> Result<Vec<Line>, Problem> {
-        let (lines, skipped) = self.with_file(path, |mut file| {
+        let (lines, warnings) = self.with_file(path, |mut file| {
             let length = file.seek(std::io::SeekFrom::End(0)).and_then(|length| file.rewind().map(|()| length));
             if length.map_err(|error| error.to_string())? > LARGEST_GEOJSON {
                 return Err("it is past the limit of 1 GiB for GeoJSON".into());
@@ -134,9 +158,7 @@ impl AssetReader<'_> {
             file.read_to_string(&mut text).map_err(|error| format!("{error}; save it as UTF-8"))?;
             read_lines(text.trim_start_matches('\u{feff}'), reading)
         })?;
-        if skipped > 0 {
-            self.warnings.push(path.problem(format!("skipped {skipped} of its features, which are not lines")));
-        }
+        self.warnings.extend(warnings.into_iter().map(|warning| path.problem(warning)));
         Ok(lines)
     }
 

@@ -13,6 +13,7 @@ use crate::grid::{ChunkKey, Lattice, Region, Selection};
 use crate::mesh::Chunk;
 use glam::DVec3;
 use queue::{Batch, Queue};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 /// Bounds a stream's memory, and the work in each poll.
@@ -103,8 +104,9 @@ impl<M: Send + 'static> Stream<M> {
                 }
             };
             while let Some(keys) = shared.take(size()) {
-                shared
-                    .finish(&keys, Selection::of_keys(lattice, keys.clone()).and_then(|keys| make(&generator, &keys)));
+                let batch =
+                    catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(lattice, keys.clone())?)));
+                shared.finish(&keys, batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
             }
         };
         let thread = std::thread::Builder::new().name("landform stream".into()).spawn(work);

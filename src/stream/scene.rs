@@ -1,7 +1,7 @@
 //! A planner and a stream, joined so that no frame shows a hole.
 
 use super::Stream;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::ChunkKey;
 use crate::lod::LodPlanner;
 use glam::DVec3;
@@ -33,12 +33,21 @@ impl<M> Scene<M> {
             self.stream.request(change.add)?;
             self.leaving = change.remove;
         }
-        self.arrived.extend(self.stream.poll()?.into_iter().filter_map(|(key, mesh)| Some((key, mesh?))));
+        let polled = self.stream.poll();
+        // Without room for the old meshes and the new, a brief hole is better than a change that never ends.
+        if matches!(polled, Err(Error::PoolFull)) {
+            self.drop_leaving();
+        }
+        self.arrived.extend(polled?.into_iter().filter_map(|(key, mesh)| Some((key, mesh?))));
         if self.stream.pending() == 0 || self.leaving.is_empty() {
-            self.leaving.drain(..).for_each(|key| _ = self.shown.remove(&key));
+            self.drop_leaving();
             self.shown.extend(self.arrived.drain(..));
         }
         Ok(())
+    }
+
+    fn drop_leaving(&mut self) {
+        self.leaving.drain(..).for_each(|key| _ = self.shown.remove(&key));
     }
 
     /// The chunks that the change under way still waits for.

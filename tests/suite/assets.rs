@@ -61,6 +61,25 @@ fn exported_maps_come_back_in_their_place() {
 }
 
 #[test]
+fn likely_mistakes_with_real_data_get_a_warning() {
+    let desk = Desk::new();
+    let geo = |origin: &str| format!("geo = {{ origin = [{origin}], crs = 'EPSG:32632' }}\n");
+    desk.write("out.toml", geo("7.42, 43.735") + "nodes.height = 1");
+    desk.run("heightmap out.toml --size 9 --spacing 10 -o h.tif");
+    desk.write("r.json", r#"{ "type": "LineString", "coordinates": [[7.42, 43.73], [7.43, 43.74]] }"#);
+    for (geo, asset, warning) in [
+        (String::new(), "type = 'image', path = 'h.tif'", "its tags say 10"),
+        (geo("7.42, 43.735"), "type = 'image', path = 'h.tif', pixel_size = 10", "its tags are not read"),
+        (geo("9, 47"), "type = 'image', path = 'h.tif'", "km from [geo]'s origin"),
+        (geo("43.735, 7.42"), "type = 'lines', path = 'r.json'", "km from [geo]'s origin"),
+        (geo("7.42, 43.735"), "type = 'lines', path = 'r.json', drop = { tunel = 'yes' }", "`tunel`"),
+    ] {
+        desk.write("in.toml", format!("{geo}assets.a = {{ {asset} }}"));
+        assert!(desk.run("check in.toml").err.contains(warning), "{asset}");
+    }
+}
+
+#[test]
 fn a_distance_transform_matches_brute_force() {
     let mut random = fastrand::Rng::with_seed(1);
     let mask: Vec<f32> = (0..41 * 29).map(|_| f32::from(random.u8(..) < 4)).collect();

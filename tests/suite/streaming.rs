@@ -54,9 +54,9 @@ fn a_stream_gives_each_wanted_chunk_once_and_the_nearest_first() {
         stream.set_viewer(DVec3::Y * 200.0);
         stream.request(keys.iter().rev().chain(&keys).copied()).unwrap();
         assert_eq!(until(|| Some(stream.poll().unwrap().len()).filter(|&given| given > 0)), 7);
-        stream.cancel(keys[9..400].iter().copied());
+        stream.cancel(keys[9..100].iter().copied());
         let (given, meshes): (Vec<_>, Vec<_>) = drain(&mut stream).into_iter().unzip();
-        let wanted = [&keys[7..9], &keys[400..]].concat();
+        let wanted = [&keys[7..9], &keys[100..]].concat();
         assert_eq!(given, wanted);
         let direct: Vec<_> = generator.chunks_for(world(), &wanted).map(Result::unwrap).collect();
         assert!(
@@ -111,6 +111,25 @@ fn a_full_pool_is_an_error_and_its_chunks_come_later() {
         });
         assert!(times_full > 0 && given + held.len() == all_keys().len());
     }
+}
+
+#[test]
+fn a_scene_whose_pool_cannot_hold_two_views_still_reaches_the_second() {
+    let (camera, planner) = (Camera::open(None).unwrap(), LodPlanner::new(world(), 4, f64::INFINITY).unwrap());
+    let (generator, eyes) = (on_device(Backend::Cpu, &camera).unwrap(), [DVec3::X * 200.0, DVec3::X * -200.0]);
+    let vertices = |eye| {
+        let keys = planner.clone().update(eye).unwrap().add;
+        generator.chunks_for(world(), &keys).map(|chunk| chunk.unwrap().mesh.vertices.len()).sum::<usize>()
+    };
+    let budget = Budget::default().bytes(50 * vertices(eyes[0]).max(vertices(eyes[1])));
+    let (mut scene, mut times_full) = (Scene::new(planner, generator.stream_on_device(world(), budget).unwrap()), 0);
+    for eye in eyes {
+        until(|| {
+            times_full += usize::from(scene.update(eye).is_err());
+            (scene.pending() == 0).then_some(())
+        });
+    }
+    assert!(times_full > 0 && scene.meshes().any(|chunk| chunk.key.level == 0 && chunk.origin.x < -150.0));
 }
 
 #[test]

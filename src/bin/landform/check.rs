@@ -26,7 +26,7 @@ impl Command {
             json!({ "ok": true, "errors": [], "warnings": ([graph.warnings(), unused].concat()), "files": files });
         common.report(Work::default(), fields, |_| {
             let reads: String = files.iter().map(|file| format!("\nreads {file}")).collect();
-            format!("{} is valid, with {} nodes{reads}", self.graph.display(), graph.nodes().count())
+            format!("{} is valid{reads}", self.graph.display())
         })
     }
 }

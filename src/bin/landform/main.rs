@@ -9,6 +9,7 @@ mod compare;
 mod console;
 mod heightmap;
 mod nodes;
+mod points;
 mod sample;
 mod values;
 mod wgsl;

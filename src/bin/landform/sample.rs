@@ -3,7 +3,7 @@ use crate::console::{Failure, Outcome};
 use crate::values;
 use landform::{Backend, glam::DVec3};
 use serde_json::json;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Prints nodes' values at points, a line for each point
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let points = self.points.as_deref().map_or(Ok(self.at), read_points).map_err(Failure::BadInput)?;
+        let points = self.points.as_deref().map_or(Ok(self.at), crate::points::read).map_err(Failure::BadInput)?;
         let generator = common.generator(&self.graph)?;
         let choices =
             [self.node.iter().map(String::as_str).collect(), generator.graph().visualized().collect(), vec!["density"]];
@@ -45,18 +45,4 @@ impl Command {
             rows.iter().map(|row| row.iter().map(digits).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("\n")
         })
     }
-}
-
-/// Passes over blank lines, `#` comments, and a spreadsheet's `x,y,z` heading.
-fn read_points(path: &Path) -> Result<Vec<DVec3>, String> {
-    let name = path.display();
-    let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let lines = text.trim_start_matches('\u{feff}').lines().map(|line| line.split('#').next().unwrap_or_default());
-    let mut lines = lines.zip(1..).filter(|(line, _)| !line.trim_matches([' ', '\t', ',']).is_empty()).peekable();
-    lines.next_if(|(line, _)| line.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).eq("xyz".chars()));
-    let point = |(line, number)| {
-        values::point(line).map_err(|why| format!("{name}:{number}: {why}; write a point as `x y z` or `x,y,z`"))
-    };
-    let points: Vec<DVec3> = lines.map(point).collect::<Result<_, _>>()?;
-    if points.is_empty() { Err(format!("{name} holds no point")) } else { Ok(points) }
 }

@@ -34,7 +34,9 @@ fn whole<T: FromStr>(word: &str) -> Result<T, String> {
 /// `W` or `WxH`.
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    Ok([whole(width)?, whole(height)?])
+    whole(width)
+        .and_then(|width| Ok([width, whole(height)?]))
+        .map_err(|why| format!("{why}; write it as 512 or 512x256"))
 }
 
 pub fn seeds(text: &str) -> Result<Range<i64>, String> {

@@ -36,7 +36,7 @@ impl Job {
         let path = content.preset.map_or_else(|| export.file.clone(), |preset| preset.name(&export.file, is_tiled));
         let pattern = Pattern::new(&path, &["x", "y", "seed", "node"])?;
         let (container, encoding) = content.format(&pattern)?;
-        let warnings = content
+        let mut warnings = content
             .preset
             .map(|preset| preset.check(&content, &path, container, encoding))
             .transpose()?
@@ -64,6 +64,10 @@ impl Job {
             );
             let is_repeated = content.weights[..nth].iter().any(|other| other.to_lowercase() == name.to_lowercase());
             require!(!is_repeated, "the weights name `{name}` twice, so two files would get one name");
+        }
+
+        if encoding == Encoding::Float && content.range.is_some() {
+            warnings.push("this format holds plain floats, so the range is only noted in the sidecar".into());
         }
 
         let files = export.shard.share(total)?;
@@ -150,7 +154,7 @@ impl Content {
         if let Some([low, high]) = self.range {
             require!(
                 low < high && (high - low).is_finite(),
-                "the range is empty or endless: {low} must be below {high}"
+                "the range is empty or endless: {low:?} must be below {high:?}"
             );
         }
         let is_alone = self.node.is_none() && self.kind == MapKind::Height && self.range.is_none();

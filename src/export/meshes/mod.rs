@@ -106,6 +106,14 @@ impl MeshExport {
         generator.engines.attempt(|_| {
             let mut report = MeshReport { chunks: places.end - places.start, ..MeshReport::default() };
             let mut sink = files.as_ref().map(|files| Sink::open(files, selection, places.clone())).transpose()?;
+            if selection.may_have_seams()
+                && self.shard.count == 1
+                && sink.as_ref().is_some_and(Sink::may_meet_older_files)
+            {
+                report
+                    .warnings
+                    .push("the folder was not empty; any files there from another focus now overlap these".into());
+            }
             let (mut chunks, mut batch) = (generator.chunks_at(selection, places.clone()), Some(Vec::new()));
             while let Some(made) = batch {
                 report.count(&made);

@@ -67,6 +67,10 @@ impl<'a> Sink<'a> {
         Ok(Self::Each { files, selection, unswept: if is_fresh { 0..0 } else { places } })
     }
 
+    pub fn may_meet_older_files(&self) -> bool {
+        matches!(self, Self::Each { unswept, .. } if !unswept.is_empty())
+    }
+
     pub fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
         match self {
             Self::One(file) => chunks.iter().try_for_each(|chunk| file.add(chunk)),

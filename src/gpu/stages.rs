@@ -1,0 +1,50 @@
+//! The dispatches that take a batch from coordinates to triangles.
+
+use super::layout::Batch;
+use super::shader::Module;
+use super::{ChunkJob, Gpu};
+use crate::constants::{GROUP, GROUPS_IN_A_ROW};
+use crate::wgsl::Library;
+
+#[derive(Clone, Copy)]
+pub enum Launch {
+    Groups([usize; 2]),
+    Invocations(usize),
+    /// By one of `Control::groups`.
+    Indirect(u64),
+}
+
+pub fn stages<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> [(&'a Module, &'static str, Launch); 14] {
+    use Launch::*;
+    let (density, mesher) = (job.shader.module(), gpu.mesher.get_or_init(|| Module::new(gpu, "", Library::Mesher)));
+    let [rows, columns, chunks] = [batch.rows.max_element(), batch.columns, batch.chunks].map(|count| count as usize);
+    [
+        (density, "rows", Groups([(rows * job.blocks.samples()).div_ceil(GROUP), 3])),
+        (density, "columns", Invocations(columns * job.blocks.samples().pow(2))),
+        (density, "tiles", Invocations(columns * job.blocks.tiles())),
+        (density, "bound", Invocations(chunks * job.blocks.count())),
+        (mesher, "open_pages", Invocations(1)),
+        (density, "evaluate", Indirect(0)),
+        (mesher, "signs", Indirect(1)),
+        (mesher, "classify", Invocations(chunks * job.blocks.count())),
+        (mesher, "open_pages", Invocations(1)),
+        (density, "evaluate", Indirect(0)),
+        (mesher, "scan_blocks", Groups([chunks, 1])),
+        (mesher, "scan_chunks", Invocations(1)),
+        (mesher, "list_cells", Indirect(1)),
+        (mesher, "emit", Indirect(0)),
+    ]
+}
+
+impl Launch {
+    pub fn dispatch(self, pass: &mut wgpu::ComputePass, sizes: &wgpu::Buffer) {
+        match self {
+            Self::Groups([x, y]) => pass.dispatch_workgroups(x as u32, y as u32, 1),
+            Self::Invocations(count) => {
+                let groups = count.div_ceil(GROUP);
+                Self::Groups([groups.min(GROUPS_IN_A_ROW), groups.div_ceil(GROUPS_IN_A_ROW)]).dispatch(pass, sizes);
+            }
+            Self::Indirect(nth) => pass.dispatch_workgroups_indirect(sizes, nth * size_of::<[u32; 4]>() as u64),
+        }
+    }
+}
