@@ -136,6 +136,13 @@ fn stream() {
 
     let mut planner = planner;
     let keys = planner.update(eye(0)).unwrap().add;
+    let (mut stream, mut longest) = (terrain.stream(world, Budget::default()).unwrap(), 0f64);
+    stream.request(keys.iter().copied()).unwrap();
+    while stream.pending() > 0 {
+        longest = longest.max(best(1, || stream.poll().unwrap()));
+        std::thread::sleep(std::time::Duration::from_millis(16));
+    }
+    show("  Stream::poll at 60 Hz while it fills: longest", longest);
     let apart: Vec<ChunkKey> = keys.iter().map(|key| ChunkKey::new(key.level, key.index)).collect();
     show("  its chunks, stitched", best(15, || terrain.chunks_for(world, &keys).count()));
     show("  the same chunks, apart", best(15, || terrain.chunks_for(world, &apart).count()));

@@ -84,6 +84,27 @@ impl Seams {
         around.iter().all(|chunk| self.finer & chunk == 0)
             && around.into_iter().find(|chunk| self.coarser & chunk == 0) == Some(Self::bit(IVec3::ZERO))
     }
+
+    /// Keeps only the neighbours that change the chunk's mesh, so that it is not remade for the others.
+    pub fn essential(self) -> Self {
+        // No edge lies between a chunk and one that it touches at a corner.
+        const CORNERS: u32 = 0b101_000_101_000_000_000_101_000_101;
+        let mut kept = Self { finer: 0, coarser: self.coarser & !CORNERS };
+        if self.finer == 0 {
+            return kept;
+        }
+        // Faces first, since a finer one takes the edges along its sides too.
+        for way in [1, 2].into_iter().flat_map(|steps| Self::ways().filter(move |way| way.length_squared() == steps)) {
+            let with_it = Self { finer: kept.finer | (self.finer & Self::bit(way)), ..kept };
+            // In a chunk of two cells, a way plus 1 is a sample at the start, within, or at the end.
+            let takes_edges =
+                |start: IVec3| (0..3).any(|axis| kept.owns(start + 1, axis, 2) != with_it.owns(start + 1, axis, 2));
+            if with_it != kept && Self::ways().filter(|start| start.dot(way) == way.length_squared()).any(takes_edges) {
+                kept = with_it;
+            }
+        }
+        kept
+    }
 }
 
 /// A chunk and those straight above it, so many in all.

@@ -8,8 +8,8 @@ use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 pub(crate) use tree::Tree;
 
-/// A chunk is split when the viewer is within this many of its own sizes: two of its children's.
-const SPLIT_WITHIN: f64 = 1.0;
+/// A chunk is split when the viewer is within this many of its own sizes. A voxel of a 32-cell chunk then spans under 1°.
+const SPLIT_WITHIN: f64 = 2.0;
 /// A decision is only undone this many chunk sizes farther out, so that a viewer on the line changes nothing.
 const HYSTERESIS: f64 = 0.25;
 /// A plan lists them all.

@@ -2,11 +2,14 @@
 
 use crate::grid::{ChunkKey, Seams};
 use glam::IVec3;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// For each level, the chunks that are split into eight of the level below.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tree(Vec<FxHashSet<IVec3>>);
+pub struct Tree {
+    /// For each level, the chunks that are split into eight of the level below, and the corners of their box.
+    splits: Vec<FxHashSet<IVec3>>,
+    extents: Vec<[IVec3; 2]>,
+}
 
 /// From the first corner up to but not including the second.
 pub fn indices([first, end]: [IVec3; 2]) -> impl Iterator<Item = IVec3> {
@@ -16,33 +19,36 @@ pub fn indices([first, end]: [IVec3; 2]) -> impl Iterator<Item = IVec3> {
 
 impl Tree {
     pub fn whole(top: u8) -> Self {
-        Self(vec![FxHashSet::default(); usize::from(top) + 1])
+        Self::balanced(top, std::iter::empty())
     }
 
     /// Splits these chunks, and whichever others the balance needs.
     pub fn balanced(top: u8, splits: impl Iterator<Item = (u8, IVec3)>) -> Self {
-        let Self(mut levels) = Self::whole(top);
+        let mut levels = vec![FxHashSet::default(); usize::from(top) + 1];
         splits.for_each(|(level, index)| _ = levels[usize::from(level)].insert(index));
         for level in 1..usize::from(top) {
             let parents: Vec<IVec3> =
                 levels[level].iter().flat_map(|&index| indices([(index - 1) >> 1, ((index + 1) >> 1) + 1])).collect();
             levels[level + 1].extend(parents);
         }
-        Self(levels)
+        let extent = |level: &FxHashSet<IVec3>| {
+            level.iter().fold([IVec3::MAX, IVec3::MIN], |[min, max], &index| [min.min(index), max.max(index)])
+        };
+        Self { extents: levels.iter().map(extent).collect(), splits: levels }
     }
 
     pub fn top(&self) -> u8 {
-        self.0.len() as u8 - 1
+        self.splits.len() as u8 - 1
     }
 
     pub fn is_split(&self, level: u8, index: IVec3) -> bool {
-        self.0[usize::from(level)].contains(&index)
+        self.splits[usize::from(level)].contains(&index)
     }
 
     /// Those under a box of coarsest chunks, leaving out any chunk that is not wanted and all below it.
     pub fn leaves(&self, roots: [IVec3; 2], is_wanted: impl Fn(u8, IVec3) -> bool) -> FxHashSet<ChunkKey> {
         let mut pending: Vec<(u8, IVec3)> = indices(roots).map(|index| (self.top(), index)).collect();
-        let mut leaves = FxHashSet::default();
+        let (mut leaves, mut essential) = (FxHashSet::default(), FxHashMap::default());
         while let Some((level, index)) = pending.pop() {
             if self.is_split(level, index) {
                 pending.extend(
@@ -51,18 +57,36 @@ impl Tree {
                         .map(|child| (level - 1, child)),
                 );
             } else {
-                leaves.insert(ChunkKey { level, index, seams: self.seams(level, index) });
+                leaves.insert(ChunkKey {
+                    level,
+                    index,
+                    seams: *essential
+                        .entry(self.seams(level, index))
+                        .or_insert_with_key(|seams: &Seams| seams.essential()),
+                });
             }
         }
         leaves
     }
 
     fn seams(&self, level: u8, index: IVec3) -> Seams {
-        Seams::ways().fold(Seams::default(), |Seams { finer, coarser }, way| {
-            let is_coarser = level < self.top() && !self.is_split(level + 1, (index + way) >> 1);
-            let [finer_bit, coarser_bit] =
-                [self.is_split(level, index + way), is_coarser].map(|is| u32::from(is) * Seams::bit(way));
-            Seams { finer: finer | finer_bit, coarser: coarser | coarser_bit }
-        })
+        let mut seams = Seams::default();
+        if self.may_split_near(level, index) {
+            seams.finer = Seams::ways().filter(|&way| self.is_split(level, index + way)).map(Seams::bit).sum();
+        }
+        // The neighbours have eight parents between them.
+        for parent in indices([(index - 1) >> 1, ((index + 1) >> 1) + 1])
+            .filter(|&parent| level < self.top() && !self.is_split(level + 1, parent))
+        {
+            let first = 2 * parent - index;
+            seams.coarser |=
+                indices([first.max(IVec3::NEG_ONE), (first + 2).min(IVec3::splat(2))]).map(Seams::bit).sum::<u32>();
+        }
+        seams
+    }
+
+    fn may_split_near(&self, level: u8, index: IVec3) -> bool {
+        let [min, max] = self.extents[usize::from(level)];
+        (index + 1).cmpge(min).all() && (index - 1).cmple(max).all()
     }
 }
