@@ -9,7 +9,9 @@ mod region;
 
 pub use key::{ChunkKey, MOST_LEVELS, Runs, Seams, Selection};
 pub use map::MapGrid;
-pub use region::{ChunkRange, Lattice, Region, Samples};
+#[cfg(feature = "gpu")]
+pub use region::Samples;
+pub use region::{ChunkRange, Lattice, Region};
 
 /// The largest lattice index, and the largest coordinate in metres.
 pub const FARTHEST: f64 = (1u64 << 30) as f64;
