@@ -18,11 +18,16 @@ const GRAPH_LIBRARY: &[&str] = &[
 ];
 
 /// Each module's name, whether a graph goes with it, and its own files.
-const MODULES: [(&str, bool, &[&str]); 5] = [
+const MODULES: [(&str, bool, &[&str]); 6] = [
     ("pixels", true, &["jobs/pixels"]),
     ("search", true, &["jobs/pixels", "jobs/search"]),
     ("density", true, &["chunks/batch", "chunks/density"]),
-    ("mesher", false, &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex"]),
+    (
+        "mesher",
+        false,
+        &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex", "chunks/faces"],
+    ),
+    ("edits", false, &["chunks/batch", "chunks/edits"]),
     ("probes", false, &["jobs/probes"]),
 ];
 

@@ -65,6 +65,14 @@ shared! {
     /// Meshes with up to this many vertices have 16-bit indices. It leaves out 65,535, which restarts a strip.
     MOST_SHORT_VERTICES: usize = 65_535;
 
+    /// An edit changes only the samples that lie within this many voxels of its shape, at the level being meshed.
+    EDIT_REACH: f32 = 2.0;
+    /// What a stroke does to the density, and the bit that says whether it sets the material.
+    ADDS: u32 = 1;
+    REMOVES: u32 = 2;
+    SETS: u32 = 3;
+    PAINTS: u32 = 4;
+
     /// Invocations in a workgroup.
     GROUP: usize = 256;
     /// A dispatch with more workgroups goes on in a second row.

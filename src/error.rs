@@ -22,6 +22,9 @@ pub enum Error {
     /// An output file cannot be written.
     #[error("cannot write {}: {}", .0.display(), .1)]
     Write(PathBuf, #[source] std::io::Error),
+    /// Another process has a world file locked, and did not let go in time.
+    #[error("{} is locked by another writer; gave up after 10 s", .0.display())]
+    Locked(PathBuf),
     /// The GPU was asked for, and no adapter fits.
     #[error("{0}")]
     NoAdapter(String),

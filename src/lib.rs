@@ -19,7 +19,7 @@
 //!
 //! Units are metres, +y is up, and north is -z. Density is negative in the ground.
 
-#![cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "plans and graphs also say what only a GPU asks"))]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only one feature"))]
 
 mod assets;
 #[cfg(feature = "gpu")]
@@ -28,6 +28,7 @@ mod benchmark;
 mod compare;
 mod constants;
 mod cpu;
+mod edit;
 mod error;
 mod export;
 mod generator;
@@ -40,6 +41,8 @@ mod mesh;
 mod mesher;
 mod noise;
 mod plan;
+#[cfg(feature = "preview")]
+mod preview;
 mod program;
 mod reference;
 mod simd;
@@ -47,26 +50,36 @@ mod stats;
 mod stream;
 #[cfg(feature = "gpu")]
 mod wgsl;
+#[cfg(feature = "world")]
+mod world;
 
 #[cfg(feature = "gpu")]
 pub use benchmark::{BenchReport, Benchmark, DeviceFigures, Figures};
 #[cfg(feature = "gpu")]
 pub use compare::{CompareReport, Comparison, MeshDifference, Pair, Parting};
+#[cfg(feature = "world")]
+pub use edit::{BlockType, Brush, Edit, Metadata};
 pub use error::{Diagnostic, Error, Result};
-pub use export::{HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, abandon_outputs};
+pub use export::{
+    HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, Template, abandon_outputs,
+};
 pub use generator::{Backend, Chunks, Generator, Hit, Map, Options, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader};
-pub use grid::{ChunkKey, MapGrid, Region};
+pub use grid::{ChunkKey, MapGrid, MesherKind, Region};
 pub use lod::{LodChange, LodPlanner};
 pub use mesh::{Chunk, Indices, Mesh, Vertex};
+#[cfg(feature = "preview")]
+pub use preview::{Picture, Plane, Preview, View};
 pub use stats::Stats;
 pub use stream::{Budget, Scene, Stream};
 #[cfg(feature = "gpu")]
 pub use wgpu;
+#[cfg(feature = "world")]
+pub use world::{RandomTicks, Voxel, World};
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests;

@@ -16,8 +16,9 @@ struct Batch {
     rows: vec3u,
     chunks: u32,
     columns: u32,
-    // 1 for densities alone, and 2 with materials.
+    // 1 for densities alone, 2 with materials, and 3 with the densities that edits leave at the next coarser level.
     fields: u32,
+    is_blocky: u32,
     // Places in `records`.
     first_column: u32,
     first_coordinate: u32,
@@ -48,7 +49,7 @@ struct Draw {
 
 struct Control {
     // The workgroups of the next indirect dispatches.
-    groups: array<vec4u, 2>,
+    groups: array<vec4u, 3>,
     // What the batch needs. If that is more than there is room for, the host runs it again.
     pages: atomic<u32>,
     vertices: u32,
@@ -119,6 +120,14 @@ fn new_page(block: u32) -> u32 {
 
 fn pool_address(page: u32, field: u32, bit: u32) -> u32 {
     return (page * batch.fields + field) * PAGE + bit;
+}
+
+fn mask_of(bit: u32) -> Mask {
+    return select(Mask(1u << bit, 0u), Mask(0u, 1u << (bit - 32u)), bit >= 32u);
+}
+
+fn lowest_bit(mask: Mask) -> u32 {
+    return select(32u + firstTrailingBit(mask.y), firstTrailingBit(mask.x), mask.x != 0u);
 }
 
 fn count_bits(mask: Mask) -> u32 {

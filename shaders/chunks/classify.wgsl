@@ -1,11 +1,11 @@
 // Finds the crossed edges that a chunk owns, and the cells around them. The twin is `src/mesher/classify.rs`.
 
-// Sizes the dispatches for the pages that were added since the last time.
+// Sizes the dispatches for the pages that were added since the last time, and one for all pages.
 @compute @workgroup_size(1)
 fn open_pages() {
     control.open = vec2(control.open.y, min(atomicLoad(&control.pages), page_room()));
     let pages = control.open.y - control.open.x;
-    control.groups = array(groups_for(pages * PAGE), groups_for(pages));
+    control.groups = array(groups_for(pages * PAGE), groups_for(pages), groups_for(control.open.y * PAGE));
 }
 
 @compute @workgroup_size(GROUP)

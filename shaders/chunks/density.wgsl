@@ -119,7 +119,7 @@ fn evaluate(invocation: Invocation) {
     let sample = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
     let values = value_sample(value_site(rows_of_chunk(block / blocks_in_chunk()), sample));
     pool[pool_address(page, 0u, bit)] = values[0];
-    if ROOTS > 1u {
-        pool[pool_address(page, 1u, bit)] = values[ROOTS - 1u];
+    if batch.fields > 1u {
+        pool[pool_address(page, 1u, bit)] = select(0.0, values[ROOTS - 1u], ROOTS > 1u);
     }
 }

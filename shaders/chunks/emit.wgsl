@@ -10,14 +10,10 @@ fn list_cells(invocation: Invocation) {
     }
     var cells = blocks[block].cells;
     for (var nth = 0u; any(cells != Mask()); nth++) {
-        let bit = select(32u + firstTrailingBit(cells.y), firstTrailingBit(cells.x), cells.x != 0u);
+        let bit = lowest_bit(cells);
         cells &= ~mask_of(bit);
         vertices[(control.draws[chunk].first_vertex + blocks[block].before.x + nth) * VERTEX_WORDS] = block * PAGE + bit;
     }
-}
-
-fn mask_of(bit: u32) -> Mask {
-    return select(Mask(1u << bit, 0u), Mask(0u, 1u << (bit - 32u)), bit >= 32u);
 }
 
 fn has_bit(mask: Mask, bit: u32) -> bool {
@@ -125,14 +121,15 @@ fn emit(invocation: Invocation) {
     let cell = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
 
     let source = source_of(chunk, cell);
-    let low = face_addresses(chunk, source, 0u);
-    let high = face_addresses(chunk, source, 1u);
+    let field = select(0u, 2u * PAGE, source.w == 2u && batch.fields > 2u);
+    let low = face_addresses(chunk, source, 0u) + field;
+    let high = face_addresses(chunk, source, 1u) + field;
     let found = vertex_in_cell(densities(low), densities(high));
     store_vector(first, add3(vec3f(vec3i(source.xyz) - i32(MARGIN)), scale3(found.offset, f32(source.w))));
     store_vector(first + 3u, found.normal);
     var material = 0u;
     if batch.fields > 1u {
-        material = u32(pool[deeper(deepest(low), deepest(high)) + PAGE]);
+        material = u32(pool[deeper(deepest(low), deepest(high)) - field + PAGE]);
     }
     vertices[first + 6u] = material;
 

@@ -44,12 +44,14 @@ fn scan_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         before += vertices_and_quads(block);
     }
     if invocation == GROUP - 1u {
-        control.draws[group.x] = Draw(6u * before.y, 1u, 0u, 0u, 0u, before.x);
+        // A blocky chunk has no vertices yet, and a word for each face.
+        let counts = select(vec2(6u * before.y, before.x), vec2(before.y, 0u), batch.is_blocky != 0u);
+        control.draws[group.x] = Draw(counts.x, 1u, 0u, 0u, 0u, counts.y);
     }
 }
 
 fn indices_in_word(draw: Draw) -> u32 {
-    return select(1u, 2u, draw.vertices <= MOST_SHORT_VERTICES);
+    return select(1u, 2u, draw.vertices > 0u && draw.vertices <= MOST_SHORT_VERTICES);
 }
 
 fn vertices_and_words(draw: Draw) -> vec2u {
@@ -78,6 +80,6 @@ fn scan_chunks(@builtin(local_invocation_index) invocation: u32) {
             && before.x <= arrayLength(&vertices) / VERTEX_WORDS
             && before.y <= arrayLength(&indices);
         let emitted = select(vec2(0u), vec2(before.x, batch.chunks * blocks_in_chunk()), fits);
-        control.groups = array(groups_for(emitted.x), groups_for(emitted.y));
+        control.groups = array(groups_for(emitted.x), groups_for(emitted.y), vec4(0u));
     }
 }

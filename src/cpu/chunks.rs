@@ -5,9 +5,11 @@
 use super::frame::BATCH;
 use super::{Machine, Stack, Surface};
 use crate::constants::BLOCK;
+use crate::edit::{Edits, Overlay, Replay};
+use crate::error::Result;
 use crate::grid::{ChunkKey, Lattice};
 use crate::mesh::Chunk;
-use crate::mesher::{Blocks, Mesher};
+use crate::mesher::{Blocks, Mesher, Voxels, merge};
 use crate::plan::Stage;
 use crate::simd::{PACKET, set_bits, wide};
 use crate::stats::{Meter, Stopwatch};
@@ -46,7 +48,7 @@ impl ChunkMaker {
         Self {
             values: Machine::new(&surface.values, [blocks.side, blocks.samples(), blocks.side], blocks.tiles()),
             bounds: Machine::new(&surface.blocks, [tiles, layers, tiles], tiles),
-            mesher: Mesher::new(blocks, surface.roots > 1, surface.values.target),
+            mesher: Mesher::new(blocks, surface.roots, lattice.mesher, surface.values.target),
             givens: surface.values.plan.schedule.outputs.len() - surface.roots,
             roots: surface.roots,
             open: Vec::new(),
@@ -58,36 +60,62 @@ impl ChunkMaker {
     }
 
     /// The stack's chunks that have triangles.
-    pub fn make(&mut self, stack: &Stack, meter: &Meter) -> Vec<Chunk> {
+    pub fn make(&mut self, stack: &Stack, edits: Option<&Edits>, meter: &Meter) -> Result<Vec<Chunk>> {
         let mut watch = meter.stopwatch();
         self.evaluate_columns(&stack.keys[0]);
         watch.lap("columns");
         self.bound_columns(&stack.keys[0]);
-        let chunks = stack.keys.iter().filter_map(|&key| self.make_chunk(key, &mut watch)).collect();
+        let mut chunks = Vec::new();
+        for &key in &stack.keys {
+            let replay = edits.map(|edits| edits.replay(&key, self.lattice)).transpose()?.flatten();
+            let overlay = replay.map(Replay::fold);
+            overlay.iter().for_each(|_| watch.lap("replay"));
+            chunks.extend(self.make_chunk(key, overlay.as_ref(), &mut watch));
+        }
         meter.stats().samples += std::mem::take(&mut self.samples) as u64;
-        chunks
+        Ok(chunks)
     }
 
-    fn make_chunk(&mut self, key: ChunkKey, watch: &mut Stopwatch) -> Option<Chunk> {
+    /// As the graph gives them.
+    pub fn voxels(&mut self, key: &ChunkKey) -> Voxels {
+        let ys = self.coordinates(key, 1);
+        self.evaluate_columns(key);
+        self.mesher.clear(key.seams);
+        self.open.extend(0..self.blocks.count());
+        self.evaluate_levels(&ys);
+        self.evaluate_blocks();
+        self.samples = 0;
+        self.mesher.voxels()
+    }
+
+    fn make_chunk(&mut self, key: ChunkKey, overlay: Option<&Overlay>, watch: &mut Stopwatch) -> Option<Chunk> {
         let ys = self.coordinates(&key, 1);
         self.mesher.clear(key.seams);
-        if self.shortcuts.skips {
-            self.bound_blocks(&ys)?;
-        } else {
+        if !self.shortcuts.skips {
             self.open.extend(0..self.blocks.count());
+        } else if let Some(is_ground) = self.bound_blocks(&ys) {
+            overlay?;
+            self.mesher.fill(0..self.blocks.count(), is_ground);
         }
         watch.lap("bound");
-        ys.iter().enumerate().for_each(|(level, &y)| self.values.set_coordinates(1, 0, level, [y; PACKET]));
-        self.values.run_along(Stage::Y, ys.len());
+        self.evaluate_levels(&ys);
         self.evaluate_blocks();
         watch.lap("evaluate");
+        overlay.inspect(|overlay| self.mesher.edit_signs(overlay));
         self.mesher.classify(&mut self.open);
         watch.lap("classify");
         self.evaluate_blocks();
+        overlay.inspect(|overlay| self.mesher.edit_values(overlay));
         watch.lap("evaluate");
-        let mesh = self.mesher.emit();
+        let mesh =
+            if self.lattice.is_blocky() { merge(&self.mesher.faces(), self.lattice.cells) } else { self.mesher.emit() };
         watch.lap("emit");
         Some(Chunk::new(self.lattice, key, mesh?))
+    }
+
+    fn evaluate_levels(&mut self, ys: &[[f32; 2]]) {
+        ys.iter().enumerate().for_each(|(level, &y)| self.values.set_coordinates(1, 0, level, [y; PACKET]));
+        self.values.run_along(Stage::Y, ys.len());
     }
 
     fn coordinates(&self, key: &ChunkKey, axis: usize) -> Vec<[f32; 2]> {
@@ -146,8 +174,8 @@ impl ChunkMaker {
         [Stage::X, Stage::Z, Stage::Column].into_iter().for_each(|stage| self.bounds.run_along(stage, whole + 1));
     }
 
-    /// Bounds whole layers, and then the blocks of those that are left. Gives nothing if all is air, or all ground.
-    fn bound_blocks(&mut self, ys: &[[f32; 2]]) -> Option<()> {
+    /// Bounds whole layers, and then the blocks of those that are left. If all is one thing, it says whether that is ground.
+    fn bound_blocks(&mut self, ys: &[[f32; 2]]) -> Option<bool> {
         let (side, tiles) = (self.blocks.side, self.blocks.tiles());
         let (whole, layer_packets) = (tiles.div_ceil(PACKET), side.div_ceil(PACKET));
         for end in 0..2 {
@@ -168,7 +196,7 @@ impl ChunkMaker {
         self.bounds.run(Stage::Sample);
         let layers: Vec<Option<bool>> = (0..side).map(|layer| self.proven_ground(layer)).collect();
         if layers[0].is_some() && layers.iter().all(|&layer| layer == layers[0]) {
-            return None;
+            return layers[0];
         }
         let mut open_layers = Vec::new();
         for (layer, proven) in layers.into_iter().enumerate() {
@@ -188,7 +216,7 @@ impl ChunkMaker {
             self.bounds.run(Stage::Sample);
             packets.for_each(|packet| self.sort_blocks(packet, (packet - first) * open_layers.len(), &open_layers));
         }
-        Some(())
+        None
     }
 
     /// Reads the bounds of one packet of tiles, whose layers start at a site.

@@ -1,6 +1,7 @@
 //! Finds the chunks that may hold a surface, for both fast back ends.
 
 use super::{Bound, Machine};
+use crate::edit::{Edits, Window};
 use crate::grid::{ChunkKey, Lattice, Runs};
 use glam::IVec3;
 
@@ -32,6 +33,7 @@ pub struct Culler {
     machine: Machine,
     lattice: Lattice,
     runs: Runs,
+    edits: Option<Edits>,
     /// The next is last.
     pending: Vec<Run>,
 }
@@ -44,21 +46,28 @@ struct Run {
 }
 
 impl Culler {
-    pub fn new(boxes: &Bound, lattice: Lattice, runs: Runs) -> Self {
-        Self { machine: Machine::for_points(boxes), lattice, runs, pending: Vec::new() }
+    pub fn new(boxes: &Bound, lattice: Lattice, runs: Runs, edits: Option<Edits>) -> Self {
+        Self { machine: Machine::for_points(boxes), lattice, runs, edits, pending: Vec::new() }
+    }
+
+    fn may_be_edited(&self, lowest: &ChunkKey, height: u32) -> bool {
+        let area = |up: u32| Window::of(lowest, self.lattice).area(lowest.index + IVec3::Y * up as i32);
+        self.edits.as_ref().is_some_and(|edits| edits.may_touch(area(0).with(area(height - 1))))
     }
 
     /// Tests the first runs, and halves those that may hold a surface.
     fn refine(&mut self) {
         let runs = self.pending.split_off(self.pending.len().saturating_sub(Machine::LANES));
         for (lane, &Run { lowest: ChunkKey { level, index, .. }, height, .. }) in runs.iter().enumerate() {
-            let corners = [index, index + IVec3::new(1, height as i32, 1)];
-            self.machine
-                .set_box(lane, corners.map(|corner| self.lattice.at_level(level).position(corner, IVec3::ZERO)));
+            // A cube at the chunk's start looks at the sample before it.
+            let (lattice, before) = (self.lattice.at_level(level), IVec3::splat(-i32::from(self.lattice.is_blocky())));
+            let end = index + IVec3::new(1, height as i32, 1);
+            self.machine.set_box(lane, [lattice.position(index, before), lattice.position(end, IVec3::ZERO)]);
         }
         self.machine.run_apart(runs.len());
         for (lane, Run { lowest, height, .. }) in runs.into_iter().enumerate() {
-            if self.machine.output_lane(0, lane) >= 0.0 || self.machine.output_lane(1, lane) < 0.0 {
+            let is_one_thing = self.machine.output_lane(0, lane) >= 0.0 || self.machine.output_lane(1, lane) < 0.0;
+            if is_one_thing && !self.may_be_edited(&lowest, height) {
                 continue;
             }
             let middle = ChunkKey { index: lowest.index + IVec3::Y * (height / 2) as i32, ..lowest };

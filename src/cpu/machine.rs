@@ -168,6 +168,19 @@ impl Machine {
         }
     }
 
+    /// The least and the greatest value in each box, for a plan of bounds.
+    pub fn bound(&mut self, mut boxes: impl Iterator<Item = [glam::DVec3; 2]>) -> Vec<[f32; 2]> {
+        let mut ranges = Vec::new();
+        loop {
+            let lanes = (0..Self::LANES).zip(&mut boxes).map(|(lane, corners)| self.set_box(lane, corners)).count();
+            if lanes == 0 {
+                return ranges;
+            }
+            self.run_apart(lanes);
+            ranges.extend((0..lanes).map(|lane| [0, 1].map(|end| self.output_lane(end, lane))));
+        }
+    }
+
     /// Lanes in a full batch.
     pub const LANES: usize = BATCH * PACKET;
 }

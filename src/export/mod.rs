@@ -4,12 +4,13 @@ mod heightmaps;
 mod meshes;
 mod output;
 mod pattern;
+mod template;
 
 pub use heightmaps::{HeightmapExport, HeightmapReport, MapKind, Preset};
 pub use meshes::{MeshExport, MeshReport};
 pub use output::abandon_outputs;
-#[cfg(feature = "gpu")]
-pub(crate) use output::{Inputs, Output};
+pub(crate) use output::{Inputs, Output, already_exists};
+pub use template::Template;
 
 use crate::error::{Result, require};
 use std::ops::Range;

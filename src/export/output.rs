@@ -47,6 +47,10 @@ pub fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::Write(path.into(), error)
 }
 
+pub fn already_exists(path: &Path) -> Error {
+    Error::Input(format!("{} already exists; choose another name, or remove it", path.display()))
+}
+
 /// Of the temporary files for a path. It is short, so that any valid name can be written.
 fn prefix(path: &Path) -> String {
     format!(".{}.", &blake3::hash(path.file_name().unwrap_or_default().as_encoded_bytes()).to_hex()[..16])
@@ -76,12 +80,29 @@ impl Output {
         &self.path
     }
 
+    /// For a library that writes the file itself.
+    pub fn temporary_path(&self) -> &Path {
+        &self.temporary
+    }
+
     /// Writes a small picture whole.
-    #[cfg(feature = "gpu")]
     pub fn png(path: &Path, picture: &image::RgbImage) -> Result<()> {
         let mut output = Self::create(path)?;
         picture.write_to(&mut output.file, image::ImageFormat::Png).map_err(io::Error::other).map_err(failed(path))?;
         output.commit()
+    }
+
+    /// Never over another file. The name is on the disk when this returns.
+    pub fn commit_as_new(self) -> Result<()> {
+        let file = self.file.into_inner().map_err(io::IntoInnerError::into_error);
+        file.and_then(|file| file.sync_all()).map_err(failed(&self.path))?;
+        self.temporary.persist_noclobber(&self.path).map_err(|error| match error.error.kind() {
+            io::ErrorKind::AlreadyExists => already_exists(&self.path),
+            _ => failed(&self.path)(error.error),
+        })?;
+        #[cfg(unix)]
+        File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all()).map_err(failed(&self.path))?;
+        Ok(())
     }
 
     pub fn commit(self) -> Result<()> {

@@ -1,9 +1,9 @@
 //! Streams the chunks of a region.
 
 use super::Generator;
-use super::engine::Batches;
-use crate::error::Result;
-use crate::grid::{ChunkKey, Region, Selection};
+use super::engine::{Batches, Order};
+use crate::error::{Result, require};
+use crate::grid::{ChunkKey, Lattice, Region, Selection};
 use crate::mesh::Chunk;
 use crate::program::Id;
 use std::ops::Range;
@@ -50,10 +50,23 @@ impl Generator {
 
     /// Those at some places in a selection's order.
     pub(crate) fn chunks_at(&self, selection: &Selection, places: Range<u64>) -> Chunks<'_> {
-        Chunks::new(
-            self,
-            self.engines.attempt(|engine| engine.chunks(&self.graph, &self.mesh_roots()?, selection, places.clone())),
-        )
+        Chunks::new(self, self.engines.attempt(|engine| engine.chunks(self.order(selection, places.clone())?)))
+    }
+
+    fn order(&self, selection: &Selection, places: Range<u64>) -> Result<Order<'_>> {
+        self.check_voxel(selection.lattice())?;
+        let edits = self.edits.clone().filter(|edits| edits.may_touch_any(selection));
+        Ok(Order { graph: &self.graph, roots: self.mesh_roots()?, edits, selection: selection.clone(), places })
+    }
+
+    pub(crate) fn check_voxel(&self, Lattice { voxel, .. }: Lattice) -> Result<()> {
+        let own = self.edits.as_ref().map_or(voxel, |edits| edits.voxel);
+        require!(voxel == own, "a world keeps its voxel size, which is {own}, not {voxel}");
+        Ok(())
+    }
+
+    pub(crate) fn has_materials(&self) -> bool {
+        self.graph.has_materials() || self.edits.is_some()
     }
 
     /// Reads no mesh back. `keep` may copy each batch's elsewhere on the device.
@@ -64,8 +77,7 @@ impl Generator {
         selection: &Selection,
         mut keep: impl FnMut(&crate::gpu::Made, &mut crate::gpu::Encoder) + Send,
     ) -> Result<()> {
-        gpu.meshing(&self.graph, &self.mesh_roots()?, selection, selection.places(), Some(&mut keep))?
-            .try_for_each(|batch| batch.map(drop))
+        gpu.meshing(self.order(selection, selection.places())?, Some(&mut keep))?.try_for_each(|batch| batch.map(drop))
     }
 
     pub(crate) fn mesh_roots(&self) -> Result<Vec<Id>> {

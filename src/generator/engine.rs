@@ -1,5 +1,6 @@
 //! What a generator asks of a back end.
 
+use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::grid::{ChunkKey, MapGrid, Runs, Selection};
@@ -20,14 +21,24 @@ pub trait Engine: Send + Sync {
 
     fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()>;
 
-    /// The roots are the density and maybe the material.
-    fn chunks<'a>(
-        &'a self,
-        graph: &'a Graph,
-        roots: &[Id],
-        selection: &Selection,
-        places: Range<u64>,
-    ) -> Result<Batches<'a>>;
+    fn chunks<'a>(&'a self, order: Order<'a>) -> Result<Batches<'a>>;
+}
+
+/// Chunks to mesh.
+pub struct Order<'a> {
+    pub graph: &'a Graph,
+    /// The density and maybe the material.
+    pub roots: Vec<Id>,
+    /// Nothing if no edit touches the chunks.
+    pub edits: Option<Edits>,
+    pub selection: Selection,
+    pub places: Range<u64>,
+}
+
+impl Order<'_> {
+    pub fn runs(&self) -> Runs {
+        self.selection.runs(self.places.clone())
+    }
 }
 
 pub fn every_chunk(runs: Runs) -> impl Iterator<Item = ChunkKey> + Send {

@@ -11,6 +11,7 @@ mod on_gpu;
 mod on_reference;
 mod options;
 mod queries;
+mod raycast;
 #[cfg(feature = "gpu")]
 mod self_test;
 
@@ -18,7 +19,8 @@ pub use chunks::Chunks;
 pub(crate) use engine::Engine;
 pub use maps::Map;
 pub use options::{Backend, Options};
-pub use queries::{Hit, Volume};
+pub use queries::Volume;
+pub use raycast::Hit;
 
 use crate::error::{Result, require};
 use crate::graph::Graph;
@@ -46,6 +48,8 @@ use std::sync::Arc;
 pub struct Generator {
     graph: Graph,
     pub(crate) engines: Arc<Engines>,
+    /// A world's, which its meshes and rays see. Such a generator is never handed out.
+    pub(crate) edits: Option<crate::edit::Edits>,
 }
 
 impl std::fmt::Debug for Generator {
@@ -60,7 +64,11 @@ impl std::fmt::Debug for Generator {
 impl Generator {
     /// Starts a back end. Each kind of job is compiled when it is first asked for.
     pub fn new(graph: &Graph, options: Options) -> Result<Self> {
-        Ok(Self { graph: graph.clone(), engines: Arc::new(Engines::start(options)?) })
+        Ok(Self { graph: graph.clone(), engines: Arc::new(Engines::start(options)?), edits: None })
+    }
+
+    pub(crate) fn with_edits(&self, edits: &crate::edit::Edits) -> Self {
+        Self { edits: Some(edits.clone()), ..self.clone() }
     }
 
     /// The graph, with its current params and seed.

@@ -1,24 +1,28 @@
 //! The gpu back end. The CPU plans for it, works out its uniform values, and rules out whole chunks.
 
 use super::cache::{Cache, Spares};
-use super::engine::{Batches, Engine};
+use super::engine::{Batches, Engine, Order};
 use super::on_cpu::OnCpu;
-use crate::cpu::Bound;
+use crate::cpu::{Bound, Surface};
 use crate::error::Result;
 use crate::gpu::{BatchRoom, BoundShader, ChunkJob, Gpu, GraphShader, Keep, Meshing, PixelRoom};
 use crate::graph::Graph;
-use crate::grid::{MapGrid, Selection};
+use crate::grid::MapGrid;
+use crate::plan::SurfacePlans;
 use crate::program::Id;
 use crate::wgsl::{Library, Transpiled};
 use glam::DVec3;
-use std::ops::Range;
+
 use std::sync::Arc;
+
+type Shaders = Cache<GraphShader, BoundShader>;
 
 pub struct OnGpu {
     pub gpu: Arc<Gpu>,
     cpu: Arc<OnCpu>,
-    /// For [`Library::Pixels`], [`Library::Search`] and [`Library::Density`].
-    shaders: [Cache<GraphShader, BoundShader>; 3],
+    pixel_shaders: Shaders,
+    search_shaders: Shaders,
+    density_shaders: Shaders,
     pixel_rooms: Spares<PixelRoom>,
     batch_rooms: Spares<BatchRoom>,
 }
@@ -28,33 +32,34 @@ impl OnGpu {
         Self {
             gpu: Arc::new(gpu),
             cpu,
-            shaders: Default::default(),
+            pixel_shaders: Shaders::default(),
+            search_shaders: Shaders::default(),
+            density_shaders: Shaders::default(),
             pixel_rooms: Spares::default(),
             batch_rooms: Spares::default(),
         }
     }
 
-    fn shader(
+    fn values(&self, graph: &Graph, roots: &[Id]) -> Result<(BoundShader, Arc<Bound>)> {
+        let bound = self.cpu.values(graph, roots)?;
+        let compile = || GraphShader::new(&self.gpu, &Transpiled::values(&bound.plan), Library::Pixels);
+        let bind = |shader: &Arc<GraphShader>| BoundShader::new(&self.gpu, shader.clone(), &[&bound]);
+        Ok((BoundShader::clone(&self.pixel_shaders.get(graph, roots, compile, bind)?.1), bound))
+    }
+
+    fn surface(
         &self,
         graph: &Graph,
         roots: &[Id],
+        shaders: &Shaders,
         library: Library,
-        plans: &[&Bound],
-        transpile: impl FnOnce() -> Transpiled,
-    ) -> Result<BoundShader> {
-        let compile = || GraphShader::new(&self.gpu, &transpile(), library);
-        let bind = |shader: &Arc<GraphShader>| BoundShader::new(&self.gpu, shader.clone(), plans);
-        Ok(BoundShader::clone(&self.shaders[library as usize].get(graph, roots, compile, bind)?.1))
-    }
-
-    fn values(&self, graph: &Graph, roots: &[Id]) -> Result<(BoundShader, Arc<Bound>)> {
-        let bound = self.cpu.values(graph, roots)?;
-        Ok((self.shader(graph, roots, Library::Pixels, &[&bound], || Transpiled::values(&bound.plan))?, bound))
-    }
-
-    fn surface(&self, graph: &Graph, roots: &[Id], library: Library) -> Result<BoundShader> {
+    ) -> Result<(BoundShader, Arc<SurfacePlans>, Arc<Surface>)> {
         let (plans, surface) = self.cpu.surface(graph, roots)?;
-        self.shader(graph, roots, library, &[&surface.values, &surface.blocks], || Transpiled::surface(&plans))
+        let compile = || GraphShader::new(&self.gpu, &Transpiled::surface(&plans), library);
+        let bind = |shader: &Arc<GraphShader>| {
+            BoundShader::new(&self.gpu, shader.clone(), &[&surface.values, &surface.blocks])
+        };
+        Ok((BoundShader::clone(&shaders.get(graph, roots, compile, bind)?.1), plans, surface))
     }
 
     /// A room that failed may hold a mapped buffer, so it is not kept.
@@ -64,18 +69,11 @@ impl OnGpu {
     }
 
     /// Without `keep`, it gives the meshes in host memory.
-    pub fn meshing<'a>(
-        &'a self,
-        graph: &Graph,
-        roots: &[Id],
-        selection: &Selection,
-        places: Range<u64>,
-        mut keep: Option<Keep<'a>>,
-    ) -> Result<Batches<'a>> {
-        let (plans, surface) = self.cpu.surface(graph, roots)?;
-        let job = ChunkJob::new(&self.gpu, self.surface(graph, roots, Library::Density)?, plans, selection)?;
-        let (room, wanted) =
-            (self.batch_rooms.take(|_| true), self.cpu.cull(&surface, selection.lattice(), selection.runs(places)));
+    pub fn meshing<'a>(&'a self, order: Order, mut keep: Option<Keep<'a>>) -> Result<Batches<'a>> {
+        let (shader, plans, surface) =
+            self.surface(order.graph, &order.roots, &self.density_shaders, Library::Density)?;
+        let (room, wanted) = (self.batch_rooms.take(|_| true), self.cpu.cull(&surface, &order));
+        let job = ChunkJob::new(&self.gpu, shader, plans, &order.selection, order.edits)?;
         let mut meshing = Some(Meshing::new(self.gpu.clone(), job, room.unwrap_or_default(), wanted));
         Ok(Box::new(std::iter::from_fn(move || {
             let batch = meshing.as_mut()?.next_batch(&mut keep).transpose();
@@ -100,18 +98,11 @@ impl Engine for OnGpu {
     }
 
     fn top_surface(&self, graph: &Graph, density: Id, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
-        let (shader, (plans, _)) =
-            (self.surface(graph, &[density], Library::Search)?, self.cpu.surface(graph, &[density])?);
+        let (shader, plans, _) = self.surface(graph, &[density], &self.search_shaders, Library::Search)?;
         self.in_pixel_room(|room| room.top_surface(&self.gpu, &shader, &plans, grid, pixels))
     }
 
-    fn chunks<'a>(
-        &'a self,
-        graph: &'a Graph,
-        roots: &[Id],
-        selection: &Selection,
-        places: Range<u64>,
-    ) -> Result<Batches<'a>> {
-        self.meshing(graph, roots, selection, places, None)
+    fn chunks<'a>(&'a self, order: Order<'a>) -> Result<Batches<'a>> {
+        self.meshing(order, None)
     }
 }

@@ -1,16 +1,16 @@
 //! The reference back end: every sample, one at a time.
 
-use super::engine::{Batches, Engine, every_chunk};
+use super::engine::{Batches, Engine, Order, every_chunk};
 use super::on_cpu::in_bands;
+use crate::edit::Window;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{ChunkKey, MapGrid, Selection};
+use crate::grid::{ChunkKey, MapGrid};
 use crate::mesh::Chunk;
 use crate::program::Id;
 use crate::reference::{self, Evaluator};
 use glam::DVec3;
 use rayon::prelude::*;
-use std::ops::Range;
 
 pub struct OnReference;
 
@@ -60,23 +60,19 @@ impl Engine for OnReference {
         Ok(())
     }
 
-    fn chunks<'a>(
-        &'a self,
-        graph: &'a Graph,
-        roots: &[Id],
-        selection: &Selection,
-        places: Range<u64>,
-    ) -> Result<Batches<'a>> {
-        let (lattice, runs) = (selection.lattice(), selection.runs(places));
-        let (evaluator, density, material) = (evaluator(graph, roots), roots[0], roots.get(1).copied());
-        let mut wanted = every_chunk(runs);
+    fn chunks<'a>(&'a self, order: Order<'a>) -> Result<Batches<'a>> {
+        let (lattice, evaluator) = (order.selection.lattice(), evaluator(order.graph, &order.roots));
+        let mut wanted = every_chunk(order.runs());
         Ok(Box::new(std::iter::from_fn(move || {
             let batch: Vec<ChunkKey> = wanted.by_ref().take(2 * rayon::current_num_threads()).collect();
             batch.first()?;
-            let chunk = |&index: &ChunkKey| {
-                Chunk::new(lattice, index, reference::mesh(&mut evaluator.clone(), density, material, lattice, index))
+            let chunk = |&key: &ChunkKey| {
+                let area = Window::of(&key, lattice).area(key.index);
+                let strokes = order.edits.as_ref().map_or(Ok(Vec::new()), |edits| edits.strokes(area))?;
+                let mesh = reference::mesh(&mut evaluator.clone(), &order.roots, &strokes, lattice, key);
+                Ok(mesh.map(|mesh| Chunk::new(lattice, key, mesh)))
             };
-            Some(Ok(batch.par_iter().map(chunk).filter(|chunk| chunk.mesh.triangle_count() > 0).collect()))
+            Some(batch.par_iter().map(chunk).filter_map(Result::transpose).collect())
         })))
     }
 }

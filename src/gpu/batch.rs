@@ -1,12 +1,14 @@
 //! One submission of chunks: its buffers, its stages, and what it reports.
 
 use super::buffers::{Download, Growing, STORAGE, UNIFORM, laid_out};
-use super::layout::{BLOCK_BYTES, Control, Draw, Needs, PAGE};
+use super::edits::BatchEdits;
+use super::layout::{BLOCK_BYTES, Control, Draw, Groups, Needs, PAGE};
 use super::stages::stages;
 use super::{ChunkJob, Gpu};
 use crate::constants::MOST_BATCH_CHUNKS;
 use crate::error::{Error, Result};
 use crate::grid::ChunkKey;
+use crate::wgsl::Library;
 use std::time::Duration;
 use wgpu::BufferUsages;
 
@@ -21,6 +23,8 @@ pub struct BatchRoom {
     groups: Growing,
     /// The pool, the vertices and the indices. How much they must hold is only known afterwards.
     results: [Growing; 3],
+    strokes: Growing,
+    folded: Growing,
     times: Growing,
     report: Growing,
     pub(super) staging: [Growing; 2],
@@ -41,6 +45,7 @@ impl BatchRoom {
         gpu: &Gpu,
         job: &ChunkJob,
         chunks: Vec<ChunkKey>,
+        edits: Option<BatchEdits>,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Running> {
         let (batch, records, memory_words) = job.describe(&chunks);
@@ -62,6 +67,15 @@ impl BatchRoom {
             indices.sized(gpu, guess[2].min(most), STORAGE)?,
         ];
         let (control, group) = (buffers[5], job.shader.module().bind(gpu, 1, &buffers));
+        let edit_group = match edits {
+            Some(BatchEdits { strokes, words, .. }) => {
+                let mut buffers = buffers;
+                buffers[1] = self.strokes.filled(gpu, bytemuck::cast_slice(&strokes), STORAGE)?;
+                buffers[2] = self.folded.filled(gpu, bytemuck::cast_slice(&words), STORAGE)?;
+                job.shader.module().bind(gpu, 1, &buffers)
+            }
+            None => group.clone(),
+        };
         let groups = self.groups.sized(gpu, 0, BufferUsages::INDIRECT | BufferUsages::COPY_DST)?;
         encoder.clear_buffer(control, 0, Some(size_of::<Control>() as u64));
 
@@ -87,10 +101,11 @@ impl BatchRoom {
             let mut pass = job.shader.pass(encoder, &group, timestamps);
             for &(module, entry, launch) in pass_stages {
                 pass.set_pipeline(&module.pipeline(gpu, entry, Some(job.blocks)));
+                pass.set_bind_group(1, if module.library == Library::Edits { &edit_group } else { &group }, &[]);
                 launch.dispatch(&mut pass, groups);
             }
             drop(pass);
-            encoder.copy_buffer_to_buffer(control, 0, groups, 0, size_of::<[[u32; 4]; 2]>() as u64);
+            encoder.copy_buffer_to_buffer(control, 0, groups, 0, size_of::<Groups>() as u64);
         }
         let times = self.times.sized(gpu, 8 * count as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
         queries.iter().for_each(|queries| encoder.resolve_query_set(queries, 0..count, times, 0));

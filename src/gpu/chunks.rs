@@ -5,11 +5,13 @@
 
 use super::batch::{Made, Outcome, Running};
 use super::buffers::Download;
+use super::edits::BatchEdits;
 use super::layout::Draw;
 use super::{BatchRoom, ChunkJob, Gpu};
 use crate::error::Result;
 use crate::grid::ChunkKey;
-use crate::mesh::{Chunk, Indices, Mesh, Vertex};
+use crate::mesh::{Chunk, Indices, Mesh};
+use crate::mesher::merge;
 use rayon::prelude::*;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -61,7 +63,7 @@ impl Meshing {
                 keep(&made, &mut encoder);
                 has_kept = true;
             }
-            Some(Outcome::Made(made)) if made.bytes[0] > 0 => {
+            Some(Outcome::Made(made)) if made.bytes[1] > 0 => {
                 self.room.staging.swap(0, 1);
                 let sources = [0, 1].map(|nth| (&made.meshes[nth], made.bytes[nth]));
                 let download = Download::start(gpu, &mut encoder, &mut self.room.staging[0], &sources)?;
@@ -74,8 +76,12 @@ impl Meshing {
             Some(Outcome::Made(_)) | None => {}
         }
         if !self.queued.is_empty() {
-            let chunks = self.queued.drain(..self.queued.len().min(self.job.most_chunks)).collect();
-            self.running = Some(self.room.record(gpu, &self.job, chunks, &mut encoder)?);
+            let next = &self.queued.make_contiguous()[..];
+            let next = &next[..next.len().min(self.job.most_chunks)];
+            let edits = self.job.edits.as_ref().map(|edits| BatchEdits::new(edits, &self.job, next)).transpose()?;
+            let count = edits.as_ref().map_or(next.len(), |edits| edits.chunks);
+            self.running =
+                Some(self.room.record(gpu, &self.job, self.queued.drain(..count).collect(), edits, &mut encoder)?);
         }
         // Whoever draws the copies submits after them, so nothing need wait for those.
         let is_awaited = self.running.is_some() || self.copying.is_some();
@@ -85,18 +91,21 @@ impl Meshing {
 
     fn unpack(&self, made: &Made, bytes: &[u8]) -> Vec<Chunk> {
         let (lattice, (vertices, indices)) = (self.job.lattice, bytes.split_at(made.bytes[0]));
-        let chunk = |(&index, draw): (&ChunkKey, &Draw)| {
+        let chunk = |(&key, draw): (&ChunkKey, &Draw)| {
+            if lattice.is_blocky() {
+                return Some(Chunk::new(
+                    lattice,
+                    key,
+                    merge(&part(indices, draw.first_index, draw.indices), lattice.cells)?,
+                ));
+            }
             let indices = match draw.has_short_indices() {
                 true => Indices::U16(part(indices, draw.first_index, draw.indices)),
                 false => Indices::U32(part(indices, draw.first_index, draw.indices)),
             };
-            Chunk::new(
-                lattice,
-                index,
-                Mesh { vertices: part::<Vertex>(vertices, draw.first_vertex, draw.vertices), indices },
-            )
+            Some(Chunk::new(lattice, key, Mesh { vertices: part(vertices, draw.first_vertex, draw.vertices), indices }))
         };
-        made.chunks.par_iter().zip(&made.draws).filter(|(_, draw)| draw.indices > 0).map(chunk).collect()
+        made.chunks.par_iter().zip(&made.draws).filter(|(_, draw)| draw.indices > 0).filter_map(chunk).collect()
     }
 }
 

@@ -25,6 +25,7 @@ pub struct Gpu {
     pub(super) exact: bool,
     pub(super) meter: Meter,
     pub(super) mesher: OnceLock<Module>,
+    pub(super) editor: OnceLock<Module>,
     pub(super) caps_loops: OnceLock<bool>,
     /// Text to replace in every shader, and what with.
     #[cfg(test)]
@@ -66,6 +67,7 @@ impl Gpu {
                 exact,
                 meter,
                 mesher: OnceLock::new(),
+                editor: OnceLock::new(),
                 caps_loops: OnceLock::new(),
                 #[cfg(test)]
                 fault: None,

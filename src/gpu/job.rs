@@ -4,6 +4,7 @@ use super::device::SUBMISSION_COST;
 use super::layout::{BLOCK_BYTES, Batch, Needs, PAGE};
 use super::{BoundShader, Gpu};
 use crate::constants::{BLOCK, MOST_BATCH_CHUNKS};
+use crate::edit::Edits;
 use crate::error::Result;
 use crate::grid::{ChunkKey, Lattice, Selection};
 use crate::mesh::Vertex;
@@ -24,12 +25,21 @@ pub struct ChunkJob {
     plans: Arc<SurfacePlans>,
     pub lattice: Lattice,
     pub(super) blocks: Blocks,
+    pub(super) edits: Option<Edits>,
+    /// `Batch::fields` in the shaders.
+    fields: usize,
     /// In one batch.
     pub most_chunks: usize,
 }
 
 impl ChunkJob {
-    pub fn new(gpu: &Gpu, shader: BoundShader, plans: Arc<SurfacePlans>, selection: &Selection) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        shader: BoundShader,
+        plans: Arc<SurfacePlans>,
+        selection: &Selection,
+        edits: Option<Edits>,
+    ) -> Result<Self> {
         let (values, lattice) = (&plans.values.schedule, selection.lattice());
         // All chunks that can meet go through one pipeline, so that they agree to the bit.
         let blocks = Blocks::new(lattice.cells, selection.may_have_seams());
@@ -39,7 +49,8 @@ impl ChunkJob {
         )?;
         let cost = blocks.samples().pow(2)
             * (values.cost(&[Stage::Column]) + blocks.samples() * values.cost(&[Stage::Sample]));
-        let job = Self { shader, plans, lattice, blocks, most_chunks: 1 };
+        let fields = if edits.is_some() { 2 + usize::from(selection.may_have_seams()) } else { plans.roots };
+        let job = Self { shader, plans, lattice, blocks, edits, fields, most_chunks: 1 };
         let bytes = (4 * job.starts([1; 4]).1).max(BLOCK_BYTES * blocks.count());
         let limits =
             [MOST_BLOCKS / blocks.count(), SUBMISSION_COST / cost, gpu.largest_working_buffer() as usize / bytes];
@@ -75,7 +86,10 @@ impl ChunkJob {
             [[row(chunk, 1), columns.place([row(chunk, 0), row(chunk, 2)])], [table(chunk), chunk.seams.coarser]]
         };
         let mut records: Vec<[u32; 2]> = chunks.iter().flat_map(record).collect();
-        seams.0.iter().for_each(|&seams| records.extend_from_slice(bytemuck::cast_slice(&owned(seams))));
+        seams
+            .0
+            .iter()
+            .for_each(|&seams| records.extend_from_slice(bytemuck::cast_slice(&owned(seams, self.lattice.mesher))));
         let [first_column, first_coordinate] =
             [records.len(), records.len() + columns.0.len()].map(|place| place as u32);
         records.extend(&columns.0);
@@ -87,10 +101,20 @@ impl ChunkJob {
         let [x, y, z] = rows.each_ref().map(|rows| rows.0.len());
         let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.0.len()]);
         let [x, y, z, chunks, columns, fields] =
-            [x, y, z, chunks.len(), columns.0.len(), self.plans.roots].map(|n| n as u32);
-        let rows = UVec3::new(x, y, z);
+            [x, y, z, chunks.len(), columns.0.len(), self.fields].map(|n| n as u32);
+        let (rows, is_blocky) = (UVec3::new(x, y, z), self.lattice.is_blocky().into());
         (
-            Batch { value_starts, bounds_starts, rows, chunks, columns, fields, first_column, first_coordinate },
+            Batch {
+                value_starts,
+                bounds_starts,
+                rows,
+                chunks,
+                columns,
+                fields,
+                is_blocky,
+                first_column,
+                first_coordinate,
+            },
             records,
             words,
         )
@@ -99,7 +123,7 @@ impl ChunkJob {
     /// The bytes of the pool, the vertices and the indices.
     pub(super) fn bytes(&self, needs: Needs) -> [usize; 3] {
         [
-            4 * PAGE * self.plans.roots * needs.pages as usize,
+            4 * PAGE * self.fields * needs.pages as usize,
             size_of::<Vertex>() * needs.vertices as usize,
             4 * needs.index_words as usize,
         ]

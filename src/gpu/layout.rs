@@ -12,19 +12,22 @@ pub struct Batch {
     pub value_starts: UVec4,
     pub bounds_starts: UVec4,
     pub rows: UVec3,
-
     pub chunks: u32,
     pub columns: u32,
     pub fields: u32,
+    pub is_blocky: u32,
     pub first_column: u32,
     pub first_coordinate: u32,
 }
+
+/// The workgroups of the indirect dispatches.
+pub type Groups = [[u32; 4]; 3];
 
 /// The start of `Control`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Control {
-    groups: [[u32; 4]; 2],
+    pub groups: Groups,
     pub needs: Needs,
     padding: u32,
     open: [u32; 2],

@@ -5,6 +5,7 @@ mod batch;
 mod buffers;
 mod chunks;
 mod device;
+mod edits;
 mod job;
 mod layout;
 mod pixels;

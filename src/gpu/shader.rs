@@ -26,12 +26,15 @@ const GRAPH_GROUP: &[BufferBindingType] = &[Uniform, Uniform, Uniform, READ];
 fn job_group(library: Library) -> &'static [BufferBindingType] {
     match library {
         Library::Pixels | Library::Search => &[Uniform, READ, WRITE, WRITE],
-        Library::Density | Library::Mesher => &[Uniform, READ, WRITE, WRITE, WRITE, WRITE, WRITE, WRITE],
+        Library::Density | Library::Mesher | Library::Edits => {
+            &[Uniform, READ, WRITE, WRITE, WRITE, WRITE, WRITE, WRITE]
+        }
         Library::Probes => &[WRITE, READ],
     }
 }
 
 pub struct Module {
+    pub library: Library,
     shaders: wgpu::ShaderModule,
     groups: [wgpu::BindGroupLayout; 2],
     layout: wgpu::PipelineLayout,
@@ -61,7 +64,7 @@ impl Module {
         let shaders = gpu
             .meter
             .compiling(|| gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
-        Self { shaders, groups, layout, pipelines: Mutex::default() }
+        Self { library, shaders, groups, layout, pipelines: Mutex::default() }
     }
 
     /// The shaders for chunks take their shape.

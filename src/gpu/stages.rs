@@ -14,26 +14,34 @@ pub enum Launch {
     Indirect(u64),
 }
 
-pub fn stages<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> [(&'a Module, &'static str, Launch); 14] {
+pub fn stages<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Vec<(&'a Module, &'static str, Launch)> {
     use Launch::*;
     let (density, mesher) = (job.shader.module(), gpu.mesher.get_or_init(|| Module::new(gpu, "", Library::Mesher)));
     let [rows, columns, chunks] = [batch.rows.max_element(), batch.columns, batch.chunks].map(|count| count as usize);
-    [
+    let blocks = Invocations(chunks * job.blocks.count());
+    let editor = job.edits.as_ref().map(|_| gpu.editor.get_or_init(|| Module::new(gpu, "", Library::Edits)));
+    let mut stages = vec![
         (density, "rows", Groups([(rows * job.blocks.samples()).div_ceil(GROUP), 3])),
         (density, "columns", Invocations(columns * job.blocks.samples().pow(2))),
         (density, "tiles", Invocations(columns * job.blocks.tiles())),
-        (density, "bound", Invocations(chunks * job.blocks.count())),
+        (density, "bound", blocks),
         (mesher, "open_pages", Invocations(1)),
         (density, "evaluate", Indirect(0)),
         (mesher, "signs", Indirect(1)),
-        (mesher, "classify", Invocations(chunks * job.blocks.count())),
+    ];
+    stages.extend(editor.map(|editor| (editor, "edit_signs", blocks)));
+    stages.extend([
+        (mesher, "classify", blocks),
         (mesher, "open_pages", Invocations(1)),
         (density, "evaluate", Indirect(0)),
-        (mesher, "scan_blocks", Groups([chunks, 1])),
-        (mesher, "scan_chunks", Invocations(1)),
-        (mesher, "list_cells", Indirect(1)),
-        (mesher, "emit", Indirect(0)),
-    ]
+    ]);
+    stages.extend(editor.map(|editor| (editor, "edit_values", Indirect(2))));
+    stages.extend([(mesher, "scan_blocks", Groups([chunks, 1])), (mesher, "scan_chunks", Invocations(1))]);
+    match job.lattice.is_blocky() {
+        true => stages.push((mesher, "list_faces", Indirect(1))),
+        false => stages.extend([(mesher, "list_cells", Indirect(1)), (mesher, "emit", Indirect(0))]),
+    }
+    stages
 }
 
 impl Launch {

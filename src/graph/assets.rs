@@ -24,7 +24,7 @@ pub fn read_geo(item: &Item) -> Result<Geo, Problem> {
 pub struct AssetReader<'a> {
     pub loader: &'a Loader,
     pub geo: Option<&'a Geo>,
-    pub files: Vec<(String, PathBuf)>,
+    pub files: Vec<(String, Option<PathBuf>)>,
     pub warnings: Vec<Problem>,
 }
 
@@ -50,7 +50,7 @@ impl AssetReader<'_> {
             }
             _ => problem(error.to_string()),
         })?;
-        self.files.extend(opened.map(|opened| (written.into(), opened)));
+        self.files.push((written.into(), opened));
         read(file).map_err(problem)
     }
 

@@ -51,8 +51,8 @@ pub struct Definition {
     pub body: Body,
     /// Where `[nodes]` starts.
     pub nodes_at: usize,
-    /// The assets' paths, as written and as opened.
-    pub files: Vec<(String, PathBuf)>,
+    /// The assets' paths, as written and, unless they are in memory, as opened.
+    pub files: Vec<(String, Option<PathBuf>)>,
     pub warnings: Vec<Problem>,
 }
 

@@ -28,6 +28,8 @@ pub struct Loader {
     folder: PathBuf,
     root: Option<PathBuf>,
     memory: HashMap<String, Arc<[u8]>>,
+    /// It reads no file.
+    is_sealed: bool,
 }
 
 impl Loader {
@@ -73,10 +75,17 @@ impl Loader {
         Graph::new(Source { name: name.into(), text: text.trim_start_matches('\u{feff}').into() }, self)
     }
 
+    pub(crate) fn sealed() -> Self {
+        Self { is_sealed: true, ..Self::default() }
+    }
+
     /// Opens an asset. The path comes back too, unless the asset is in memory.
     pub(crate) fn open(&self, written: &str) -> io::Result<(Box<dyn AssetFile>, Option<PathBuf>)> {
         if let Some(bytes) = self.memory.get(written) {
             return Ok((Box::new(Cursor::new(bytes.clone())), None));
+        }
+        if self.is_sealed {
+            return Err(io::Error::other("the world does not hold it"));
         }
         let path = self.folder.join(written);
         let real = path.canonicalize()?;

@@ -15,6 +15,7 @@ const MOST_NODES: usize = 100_000;
 const MOST_WORK: usize = 1 << 25;
 pub const MOST_STEPS: usize = 1 << 21;
 
+#[derive(Clone)]
 pub struct Lowered {
     pub program: Arc<Program>,
     /// The components of each of the graph's nodes, in the file's order.

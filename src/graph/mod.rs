@@ -17,12 +17,13 @@ pub use loader::Loader;
 
 use crate::assets::Geo;
 use crate::error::{Diagnostic, Error, Result, require, suggest};
-use crate::program::{Axes, Id, Inputs, Program};
+use crate::program::{Axes, Function, Id, Inputs, Program, Step};
 use assets::Asset;
 use definition::{Definition, Global};
 use expression::Action;
 use lower::Lowered;
 use source::{Problem, Problems, Source};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -35,7 +36,8 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Graph {
-    path: Option<PathBuf>,
+    pub(crate) path: Option<PathBuf>,
+    loader: Arc<Loader>,
     source: Arc<Source>,
     definition: Arc<Definition>,
     inputs: Inputs,
@@ -72,6 +74,7 @@ impl Graph {
         let lowered = lower::lower(&definition, &inputs, &mut problems).ok_or_else(|| source.error(problems.0))?;
         Ok(Self {
             path: None,
+            loader: Arc::new(loader.clone()),
             source: Arc::new(source),
             definition: Arc::new(definition),
             inputs,
@@ -164,7 +167,7 @@ impl Graph {
 
     /// The asset files that the graph read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.definition.files.iter().map(|(_, opened)| opened.as_path())
+        self.definition.files.iter().filter_map(|(_, opened)| opened.as_deref())
     }
 
     /// What was passed over in the assets.
@@ -184,6 +187,15 @@ impl Graph {
         &self.lowered.program
     }
 
+    /// The same graph with more steps, which no node names.
+    pub(crate) fn with_steps(&self, steps: impl Iterator<Item = Step<Function>>) -> (Self, Vec<Id>) {
+        let mut lowered = Lowered::clone(&self.lowered);
+        let all = &mut Arc::make_mut(&mut lowered.program).steps;
+        all.extend(steps);
+        let added = (self.program().steps.len() as u32..all.len() as u32).map(Id).collect();
+        (Self { lowered: Arc::new(lowered), ..self.clone() }, added)
+    }
+
     pub(crate) fn inputs(&self) -> &Inputs {
         &self.inputs
     }
@@ -191,6 +203,16 @@ impl Graph {
     /// Its own file and its assets'.
     pub(crate) fn files_read(&self) -> impl Iterator<Item = &Path> {
         self.path.as_deref().into_iter().chain(self.files())
+    }
+
+    /// Each asset file's path as written, and its bytes, read afresh.
+    pub(crate) fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
+        let read = |written: &str| {
+            let mut bytes = Vec::new();
+            let read = self.loader.open(written).and_then(|(mut file, _)| file.read_to_end(&mut bytes));
+            read.map(|_| bytes).map_err(|error| Error::Read(written.into(), error))
+        };
+        self.definition.files.iter().map(|(written, _)| Ok((written.clone(), read(written)?))).collect()
     }
 
     pub(crate) fn geo(&self) -> Option<&Geo> {

@@ -40,6 +40,10 @@ impl ChunkKey {
             self.index,
             self.level
         );
+        require!(
+            self.seams == Seams::default() || !lattice.is_blocky(),
+            "the blocky mesher has only one level of detail"
+        );
         Ok(())
     }
 }

@@ -11,9 +11,17 @@ pub use key::{ChunkKey, MOST_LEVELS, Runs, Seams, Selection};
 pub use map::MapGrid;
 #[cfg(feature = "gpu")]
 pub use region::Samples;
-pub use region::{ChunkRange, Lattice, Region};
+pub use region::{ChunkRange, Lattice, MesherKind, Region};
+
+use glam::IVec3;
 
 /// The largest lattice index, and the largest coordinate in metres.
 pub const FARTHEST: f64 = (1u64 << 30) as f64;
 /// The most chunks or files in one job.
 pub const MOST_PIECES: u64 = 1 << 30;
+
+/// From the first corner up to but not including the second.
+pub fn indices([first, end]: [IVec3; 2]) -> impl Iterator<Item = IVec3> {
+    (first.y..end.y)
+        .flat_map(move |y| (first.z..end.z).flat_map(move |z| (first.x..end.x).map(move |x| IVec3::new(x, y, z))))
+}

@@ -12,10 +12,22 @@ pub struct Region {
     lattice: Lattice,
 }
 
+/// How samples become triangles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum MesherKind {
+    /// Surface nets: a smooth surface
+    #[default]
+    Nets,
+    /// A cube for each solid voxel, at one level of detail
+    Blocky,
+}
+
 impl Region {
     /// A box with voxels of 1 m, in chunks of 32 cells a side.
     pub fn new(min: impl Into<DVec3>, max: impl Into<DVec3>) -> Self {
-        Self { min: min.into(), max: max.into(), lattice: Lattice { voxel: 1.0, cells: 32 } }
+        Self { min: min.into(), max: max.into(), lattice: Lattice::default() }
     }
 
     /// Sets the metres between samples. They lie on whole multiples of it.
@@ -27,6 +39,12 @@ impl Region {
     /// Sets the cells along a chunk's side: 16, 32 or 64.
     pub fn chunk_cells(mut self, cells: u32) -> Self {
         self.lattice.cells = cells;
+        self
+    }
+
+    /// Picks the mesher.
+    pub fn mesher(mut self, kind: MesherKind) -> Self {
+        self.lattice.mesher = kind;
         self
     }
 
@@ -60,7 +78,7 @@ impl Region {
 
     /// Checks the region.
     pub(crate) fn lattice(&self) -> Result<Lattice> {
-        let Self { min, max, lattice: Lattice { voxel, cells } } = *self;
+        let Self { min, max, lattice: Lattice { voxel, cells, .. } } = *self;
         require!((1e-9..=1e9).contains(&voxel), "the voxel size must be a positive number from 1e-9 to 1e9");
         require!(matches!(cells, 16 | 32 | 64), "a chunk must have 16, 32 or 64 cells a side, not {cells}");
         require!(min.cmplt(max).all(), "the box is empty: its min {min} must be below its max {max} on each axis");
@@ -82,9 +100,19 @@ pub struct Lattice {
     pub voxel: f64,
     /// Along a chunk's side.
     pub cells: u32,
+    pub mesher: MesherKind,
+}
+
+impl Default for Lattice {
+    fn default() -> Self {
+        Self { voxel: 1.0, cells: 32, mesher: MesherKind::Nets }
+    }
 }
 
 impl Lattice {
+    pub fn is_blocky(self) -> bool {
+        self.mesher == MesherKind::Blocky
+    }
     /// Its samples are some of the finer levels', at the very same coordinates.
     pub fn at_level(self, level: u8) -> Self {
         Self { voxel: self.voxel * f64::from(1u32 << level), ..self }

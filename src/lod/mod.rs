@@ -3,7 +3,7 @@
 mod tree;
 
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, Lattice, MOST_LEVELS, Region};
+use crate::grid::{ChunkKey, Lattice, MOST_LEVELS, Region, indices};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 pub(crate) use tree::Tree;
@@ -57,6 +57,7 @@ impl LodPlanner {
         );
         require!(reach > 0.0, "the reach must be a positive number");
         let (lattice, [first, end]) = (region.lattice()?, region.chunk_corners(levels - 1));
+        require!(levels == 1 || !lattice.is_blocky(), "the blocky mesher has only one level of detail");
         let across = 2.0 * reach / lattice.at_level(levels - 1).chunk_metres() + 3.0;
         require!(
             (end - first).as_dvec3().min(DVec3::splat(across)).element_product() <= MOST_COARSEST_CHUNKS,
@@ -93,6 +94,11 @@ impl LodPlanner {
         Ok(LodChange { add, remove })
     }
 
+    /// Those that the changes so far add up to.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = ChunkKey> {
+        self.leaves.iter().copied()
+    }
+
     fn tree_for(&self, viewer: DVec3) -> Tree {
         let split_at = |level: u8| {
             let at = viewer / self.lattice.at_level(level).chunk_metres();
@@ -101,7 +107,7 @@ impl LodPlanner {
                 let distance = ((index.as_dvec3() + 0.5 - at).abs() - 0.5).max_element();
                 distance < if self.tree.is_split(level, index) { reach } else { SPLIT_WITHIN }
             };
-            tree::indices([(at - reach).floor().as_ivec3(), (at + reach).ceil().as_ivec3()])
+            indices([(at - reach).floor().as_ivec3(), (at + reach).ceil().as_ivec3()])
                 .filter(is_split)
                 .map(move |index| (level, index))
         };

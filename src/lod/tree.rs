@@ -1,6 +1,6 @@
 //! An endless octree of chunks, in which no chunk touches one that is two levels finer.
 
-use crate::grid::{ChunkKey, Seams};
+use crate::grid::{ChunkKey, Seams, indices};
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,12 +9,6 @@ pub struct Tree {
     /// For each level, the chunks that are split into eight of the level below, and the corners of their box.
     splits: Vec<FxHashSet<IVec3>>,
     extents: Vec<[IVec3; 2]>,
-}
-
-/// From the first corner up to but not including the second.
-pub fn indices([first, end]: [IVec3; 2]) -> impl Iterator<Item = IVec3> {
-    (first.y..end.y)
-        .flat_map(move |y| (first.z..end.z).flat_map(move |z| (first.x..end.x).map(move |x| IVec3::new(x, y, z))))
 }
 
 impl Tree {

@@ -40,6 +40,19 @@ impl Blocks {
         [block % self.side, block / self.tiles(), block / self.side % self.side]
     }
 
+    /// Nothing for a place that lies outside.
+    pub fn index(self, [x, y, z]: [usize; 3]) -> Option<usize> {
+        (x.max(y).max(z) < self.side).then_some(x + self.side * (z + self.side * y))
+    }
+
+    /// A block's samples, in the order of its bits.
+    #[inline]
+    pub fn samples_of(self, place: [usize; 3]) -> impl Iterator<Item = usize> {
+        let (first, [_, y_stride, z_stride]) = (self.first_sample(place), self.strides());
+        (0..BLOCK.pow(3))
+            .map(move |bit| first + bit % BLOCK + bit / BLOCK % BLOCK * z_stride + bit / BLOCK / BLOCK * y_stride)
+    }
+
     /// From a sample to the next on x, y and z.
     #[inline]
     pub fn strides(self) -> [usize; 3] {

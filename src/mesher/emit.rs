@@ -120,11 +120,12 @@ impl Mesher {
     #[inline(always)]
     fn vertices<L: Lanes>(&self, l: L, cells: &[Cell], side: usize) -> Vec<Vertex> {
         let (mut vertices, steps) = (Vec::with_capacity(cells.len()), self.corner_steps(side));
+        let field = &self.fields[if side == 2 && self.fields_in_use > 2 { 2 } else { 0 }];
         let (mut corners, mut places) = ([Packet::splat(1.0); 8], Packet::default());
         let [mut positions, mut normals] = [[Packet::default(); 3]; 2];
         for cells in cells.chunks(PACKET) {
             for (lane, cell) in (0..PACKET).zip(cells) {
-                let around = &self.fields[0][cell.sample as usize..][..=steps[7]];
+                let around = &field[cell.sample as usize..][..=steps[7]];
                 for (corner, step) in corners.iter_mut().zip(steps) {
                     corner.0[lane] = around[step];
                 }
@@ -146,7 +147,7 @@ impl Mesher {
                     (vertex.position[axis], vertex.normal[axis]) = (positions[axis].0[lane], normals[axis].0[lane]);
                 }
             }
-            if let Some(materials) = self.fields.get(1) {
+            if let Some(materials) = self.materials() {
                 let (mut least, mut deepest) = (densities[0], l.word(0));
                 for (density, step) in densities.into_iter().zip(steps) {
                     (least, deepest) =

@@ -4,16 +4,20 @@
 //! A chunk has a quad for each crossed edge that it owns, and a vertex for each cell around one.
 
 mod blocks;
+mod blocky;
 mod classify;
+mod edits;
 mod emit;
 mod owned;
 mod vertex;
 
 pub use blocks::Blocks;
+pub use blocky::{Face, merge};
+pub use edits::Voxels;
 pub use owned::{Owned, owned};
 
 use crate::constants::BLOCK;
-use crate::grid::Seams;
+use crate::grid::{MesherKind, Seams};
 use crate::simd::*;
 use classify::Crossings;
 use std::ops::Range;
@@ -28,8 +32,12 @@ pub struct Mesher {
     /// For each block, the samples that are in the ground.
     signs: Vec<u64>,
     is_evaluated: Vec<bool>,
-    /// The density and maybe the material of each sample: x varies fastest, then z, then y.
-    fields: Vec<Vec<f32>>,
+    /// Each sample's density, its material, and the density that edits leave there at the next coarser level. x varies
+    /// fastest, then z, then y.
+    fields: [Vec<f32>; 3],
+    fields_in_use: usize,
+    /// Those that the graph gives.
+    roots: usize,
     crossings: Vec<Crossings>,
     /// The cell of each vertex, and the vertex of each cell, by the sample at the cell's lowest corner.
     cells: Vec<emit::Cell>,
@@ -37,15 +45,17 @@ pub struct Mesher {
 }
 
 impl Mesher {
-    pub fn new(blocks: Blocks, has_materials: bool, target: Target) -> Self {
+    pub fn new(blocks: Blocks, roots: usize, kind: MesherKind, target: Target) -> Self {
         let samples = blocks.samples().pow(3);
         Self {
             places: (0..blocks.count()).map(|block| blocks.place(block).map(|along| along as u8)).collect(),
             signs: vec![0; blocks.count()],
             is_evaluated: vec![false; blocks.count()],
-            fields: (0..=usize::from(has_materials)).map(|_| vec![0.0; samples]).collect(),
+            fields: [0, 1, 2].map(|field| vec![0.0; if field < roots { samples } else { 0 }]),
+            fields_in_use: roots,
+            roots,
             seams: Seams::default(),
-            owned: owned(Seams::default()),
+            owned: owned(Seams::default(), kind),
             crossings: Vec::new(),
             cells: Vec::new(),
             vertex_of_cell: vec![0; samples],
@@ -57,9 +67,15 @@ impl Mesher {
     /// Starts a chunk. Each block must then be filled or stored.
     pub fn clear(&mut self, seams: Seams) {
         if std::mem::replace(&mut self.seams, seams) != seams {
-            self.owned = owned(seams);
+            self.owned = owned(seams, MesherKind::Nets);
         }
         self.is_evaluated.fill(false);
+        self.fields_in_use = self.roots;
+    }
+
+    #[inline]
+    fn materials(&self) -> Option<&[f32]> {
+        (self.fields_in_use > 1).then_some(&self.fields[1])
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Which edges a chunk owns, as masks. Both fast back ends read this table.
 
 use crate::constants::{BLOCK, MARGIN};
-use crate::grid::Seams;
+use crate::grid::{MesherKind, Seams};
 use glam::IVec3;
 
 /// The twelve edges of a cell: each one's axis, and its lower corner. The first three start at the lowest corner.
@@ -18,10 +18,12 @@ pub const FIRST_FACES: [u64; 3] = [0x1111_1111_1111_1111, 0xffff, 0x000f_000f_00
 /// the chunk's to mesh. Blocks are counted by x, then z, then y.
 pub type Owned = [[u64; 12]; 27];
 
-pub fn owned(seams: Seams) -> Owned {
+pub fn owned(seams: Seams, kind: MesherKind) -> Owned {
     // A chunk of three blocks a side has every kind. In it, a sample is at the start, within, or at the end.
     const CELLS: i32 = (3 * BLOCK - 2 * MARGIN) as i32;
-    let zones = [0..1, 1..CELLS, CELLS..CELLS + 1];
+    let is_blocky = kind == MesherKind::Blocky;
+    // A cube at the chunk's start has a face on the edge that comes into it.
+    let zones = if is_blocky { [-1..0, 0..CELLS, CELLS..CELLS + 1] } else { [0..1, 1..CELLS, CELLS..CELLS + 1] };
     let in_zone = |axis: usize, block: usize, step: usize, zone: usize| {
         let holds = |&layer: &usize| zones[zone].contains(&((block * BLOCK + layer + step) as i32 - MARGIN as i32));
         (0..BLOCK).filter(holds).fold(0, |mask, layer| mask | FIRST_FACES[axis] << (layer * BIT_STRIDES[axis]))
@@ -31,7 +33,8 @@ pub fn owned(seams: Seams) -> Owned {
     let mut table = [[0; 12]; 27];
     for (axis, way) in (0..3).flat_map(|axis| Seams::ways().map(move |way| (axis, way))) {
         let zone = (way + 1).as_usizevec3();
-        if !seams.owns(IVec3::from(zone.to_array().map(|zone| zones[zone].start)), axis, CELLS) {
+        let start = IVec3::from(zone.to_array().map(|zone| zones[zone].start));
+        if !(seams.owns(start, axis, CELLS) || is_blocky && way == -IVec3::AXES[axis]) {
             continue;
         }
         for (edge, &(_, corner)) in CELL_EDGES.iter().enumerate().filter(|(_, edge)| edge.0 == axis) {

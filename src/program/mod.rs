@@ -84,7 +84,7 @@ impl Inputs {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     pub steps: Vec<Step<Function>>,
     /// The names that [`Step::node`] counts through.

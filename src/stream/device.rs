@@ -9,7 +9,7 @@ use crate::grid::{Region, Selection};
 
 impl Generator {
     /// Starts a stream whose meshes are ready to draw on the device from [`Options::device`](crate::Options::device).
-    /// The gpu back end makes them there and reads none back. Any other uploads them.
+    /// The gpu back end makes them there and reads none back. Any other uploads them, as the blocky mesher does.
     pub fn stream_on_device(&self, region: Region, budget: Budget) -> Result<Stream<DeviceChunk>> {
         let no_device =
             || Error::Input("a stream on the device needs the application's own; give it with Options::device".into());
@@ -22,7 +22,7 @@ impl Generator {
 
     fn fill_pool(&self, pool: &MeshPool, keys: &Selection) -> Result<Batch<DeviceChunk>> {
         let mut placed = Vec::new();
-        if let (Backend::Gpu, Some(gpu)) = (self.backend(), &self.engines.gpu) {
+        if let (Backend::Gpu, Some(gpu), false) = (self.backend(), &self.engines.gpu, keys.lattice().is_blocky()) {
             self.mesh_on_device(gpu, keys, |made, encoder| placed.extend(pool.copy_from(made, encoder)))?;
         } else {
             placed = pool.upload(&self.chunks_at(keys, keys.places()).collect::<Result<Vec<_>>>()?)?;

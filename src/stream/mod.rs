@@ -7,14 +7,16 @@ mod scene;
 
 pub use scene::Scene;
 
+use crate::edit::{Area, Edits};
 use crate::error::{Error, Result, require};
 use crate::generator::{Backend, Generator};
 use crate::grid::{ChunkKey, Lattice, Region, Selection};
 use crate::mesh::Chunk;
+use crate::stats::locked;
 use glam::DVec3;
 use queue::{Batch, Queue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Bounds a stream's memory, and the work in each poll.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +66,8 @@ pub struct Stream<M> {
     queue: Arc<Queue<M>>,
     lattice: Lattice,
     chunks_per_poll: usize,
+    /// A world's edits as far as the stream has caught up with them.
+    edits: Arc<Mutex<Option<Edits>>>,
 }
 
 impl Generator {
@@ -91,19 +95,22 @@ impl<M: Send + 'static> Stream<M> {
     ) -> Result<Self> {
         require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
         generator.graph().density()?;
-        let (generator, lattice) = (generator.clone(), region.lattice()?);
-        let queue = Arc::new(Queue::new(lattice, most_waiting));
-        let shared = queue.clone();
+        let (mut generator, lattice) = (generator.clone(), region.lattice()?);
+        generator.check_voxel(lattice)?;
+        let (queue, edits) =
+            (Arc::new(Queue::new(lattice, most_waiting)), Arc::new(Mutex::new(generator.edits.clone())));
+        let (shared, shared_edits) = (queue.clone(), edits.clone());
         let work = move || {
             // A batch is made whole, so on the CPU a small one follows the viewer more closely.
-            let size = || {
+            let size = |generator: &Generator| {
                 if generator.backend() == Backend::Gpu {
                     512
                 } else {
                     32 * generator.engines.on_threads(rayon::current_num_threads)
                 }
             };
-            while let Some(keys) = shared.take(size()) {
+            while let Some(keys) = shared.take(size(&generator)) {
+                generator.edits = locked(&shared_edits).clone();
                 let batch =
                     catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(lattice, keys.clone())?)));
                 shared.finish(&keys, batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
@@ -111,7 +118,7 @@ impl<M: Send + 'static> Stream<M> {
         };
         let thread = std::thread::Builder::new().name("landform stream".into()).spawn(work);
         thread.map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
-        Ok(Self { queue, lattice, chunks_per_poll: budget.chunks_per_poll })
+        Ok(Self { queue, lattice, chunks_per_poll: budget.chunks_per_poll, edits })
     }
 }
 
@@ -126,6 +133,25 @@ impl<M> Stream<M> {
     /// No later poll gives these chunks, unless they are asked for again.
     pub fn cancel(&mut self, keys: impl IntoIterator<Item = ChunkKey>) {
         self.queue.cancel(keys.into_iter().collect());
+    }
+
+    /// Moves a world's stream on to the latest edits. Of the chunks that the caller holds and those that are pending, it
+    /// asks again for the ones that the new edits touch, and returns them. A graph's stream has nothing to do.
+    pub fn catch_up(&mut self, held: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<ChunkKey>> {
+        let Some(mut edits) = locked(&self.edits).clone().filter(|edits| edits.revision < edits.latest_revision())
+        else {
+            return Ok(Vec::new());
+        };
+        let since = edits.revision;
+        edits.revision = edits.latest_revision();
+        let mut touched = edits.touched_since(since, Area::EVERYWHERE, self.lattice)?;
+        let mut stale: Vec<ChunkKey> = held.into_iter().chain(self.queue.pending_keys()).collect();
+        stale.retain(|key| touched.like(key).contains(&key.index));
+        stale.sort_unstable_by_key(ChunkKey::rank);
+        stale.dedup();
+        *locked(&self.edits) = Some(edits);
+        self.cancel(stale.iter().copied());
+        self.request(stale.iter().copied()).map(|()| stale)
     }
 
     /// Sets the point whose nearest chunks come first.

@@ -70,6 +70,10 @@ impl<M> Queue<M> {
         locked(&self.state).pending.len()
     }
 
+    pub fn pending_keys(&self) -> Vec<ChunkKey> {
+        locked(&self.state).pending.iter().copied().collect()
+    }
+
     pub fn poll(&self, most: usize) -> Result<Vec<(ChunkKey, Option<M>)>> {
         let state = &mut *locked(&self.state);
         match state.error.take() {

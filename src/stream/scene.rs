@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// The meshes to draw around a moving viewer.
 ///
 /// It makes one of the planner's changes at a time, and swaps all its meshes together. Only the first is shown as it
-/// arrives. So for a moment it holds both the old meshes and the new.
+/// arrives. So for a moment it holds both the old meshes and the new. A world's edits join the next change.
 pub struct Scene<M> {
     planner: LodPlanner,
     stream: Stream<M>,
@@ -30,8 +30,10 @@ impl<M> Scene<M> {
         self.stream.set_viewer(viewer);
         if self.stream.pending() == 0 {
             let change = self.planner.update(viewer)?;
-            self.stream.request(change.add)?;
             self.leaving = change.remove;
+            let edited = self.stream.catch_up(self.planner.chunks());
+            self.stream.request(change.add)?;
+            self.leaving.extend(edited?);
         }
         let polled = self.stream.poll();
         // Without room for the old meshes and the new, a brief hole is better than a change that never ends.

@@ -11,7 +11,8 @@ const POINTS: usize = 48;
 
 fn check(graph: &Graph, exact: bool, random: &mut Rng) {
     let generator = Generator::new(graph, on_cpu().exact(exact)).unwrap();
-    let mut machine = Machine::for_points(&generator.engines.cpu.bounds(graph, graph.density().unwrap()).unwrap());
+    let mut machine =
+        Machine::for_points(&generator.engines.cpu.surface(graph, &[graph.density().unwrap()]).unwrap().1.boxes);
     let mut random_box = |nth: usize| {
         let start = random::point(random, [12.0, 12.0, 300.0, 1.6e7][nth % 4]);
         let size = random::point(random, [0.01, 1.0, 4.0, 40.0][nth / 4 % 4]).abs();

@@ -63,6 +63,7 @@ fn exact_shaders_hold_only_pinned_sums_products_and_floors() {
         graphs.iter().for_each(|graph| assert_eq!(loose_operations(&(graph.clone() + &library.text(true))), [""; 0]));
     }
     assert_eq!(loose_operations(&Library::Mesher.text(true)), [""; 0]);
+    assert_eq!(loose_operations(&Library::Edits.text(false)), [""; 0], "edits are exact in both modes");
     assert!(loose_operations(&Library::Mesher.text(false)).len() >= 6, "the walk must see default arithmetic");
 }
 

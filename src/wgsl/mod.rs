@@ -15,6 +15,7 @@ pub enum Library {
     Search,
     Density,
     Mesher,
+    Edits,
     Probes,
 }
 
@@ -30,9 +31,10 @@ impl Library {
             Self::Search => composed!("search"),
             Self::Density => composed!("density"),
             Self::Mesher => composed!("mesher"),
+            Self::Edits => composed!("edits"),
             Self::Probes => composed!("probes"),
         };
-        let arithmetic = match exact {
+        let arithmetic = match exact || self == Self::Edits {
             true => include_str!("../../shaders/arithmetic/exact.wgsl"),
             false => include_str!("../../shaders/arithmetic/fast.wgsl"),
         };

@@ -4,6 +4,7 @@ use landform::glam::DVec3;
 use landform::{Backend, Chunk, Generator, Graph, GraphBuilder, Options, Region};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 pub const FAST: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
 pub const ALL: [Backend; 3] = [Backend::Cpu, Backend::Gpu, Backend::Reference];
@@ -59,6 +60,23 @@ pub fn random_points(count: usize, middle: DVec3, reach: f64) -> Vec<DVec3> {
 #[track_caller]
 pub fn assert_near(got: f64, wanted: f64, tolerance: f64, what: impl std::fmt::Debug) {
     assert!((got - wanted).abs() <= tolerance * wanted.abs().max(1.0), "{what:?} gives {got}, not {wanted}");
+}
+
+/// Fails the test in place of hanging.
+#[track_caller]
+pub fn until<T>(mut done: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(result) = done() {
+            return result;
+        }
+        assert!(started.elapsed() < Duration::from_secs(200));
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+pub fn on_cpu() -> Options {
+    Options::default().backend(Backend::Cpu)
 }
 
 /// A scratch folder that holds the example graphs, and in which the binary runs.

@@ -5,13 +5,16 @@ mod cli;
 mod closed;
 mod common;
 mod conformance;
+mod editing;
 mod heightmaps;
 mod limits;
 mod manual;
 mod meshes;
 mod nodes;
+mod pinned;
 mod snapshots;
 mod streaming;
-mod worlds;
+mod ticks;
+mod world_files;
 
 use landform::{Chunk, glam::DVec3};

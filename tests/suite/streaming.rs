@@ -7,7 +7,6 @@ use crate::common::*;
 use camera::Camera;
 use landform::glam::{DVec3, IVec3};
 use landform::{Backend, Budget, ChunkKey, Error, Generator, Graph, LodPlanner, Options, Region, Scene, Stream, wgpu};
-use std::time::{Duration, Instant};
 
 fn moon() -> Graph {
     Graph::load(in_project("examples/flight/moon.toml")).unwrap()
@@ -19,18 +18,6 @@ fn world() -> Region {
 
 fn on_device(backend: Backend, camera: &Camera) -> landform::Result<Generator> {
     Generator::new(&moon(), Options::default().backend(backend).device(&camera.device, &camera.queue))
-}
-
-/// Fails the test in place of hanging.
-fn until<T>(mut done: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(result) = done() {
-            return result;
-        }
-        assert!(started.elapsed() < Duration::from_secs(200));
-        std::thread::sleep(Duration::from_millis(1));
-    }
 }
 
 fn drain<M>(stream: &mut Stream<M>) -> Vec<(ChunkKey, Option<M>)> {

@@ -1,7 +1,7 @@
-use crate::common::{BoxFlags, Common, Work};
+use crate::common::{BoxFlags, Common, Work, is_world};
 use crate::console::{self, Outcome};
 use crate::values;
-use landform::{MeshExport, MeshReport, glam::DVec3};
+use landform::{MeshExport, MeshReport, MesherKind, World, glam::DVec3};
 use std::path::PathBuf;
 
 /// Meshes every chunk that overlaps a box, which is -128 to 128 on each axis unless told
@@ -10,13 +10,17 @@ use std::path::PathBuf;
   landform chunks island.toml -o island.glb
   landform chunks island.toml --min -512,-64,-512 --max 512,192,512 -o 'chunks/{x}_{y}_{z}.glb'")]
 pub struct Command {
-    /// A TOML or JSON graph
-    graph: PathBuf,
+    /// A TOML or JSON graph, or a world
+    #[arg(value_name = "GRAPH|WORLD")]
+    source: PathBuf,
     #[command(flatten)]
     extent: BoxFlags,
     /// Cells along a chunk's side: 16, 32 or 64
     #[arg(long, value_name = "CELLS", default_value_t = 32)]
     chunk: u32,
+    /// How samples become triangles
+    #[arg(long, value_name = "KIND", value_enum, ignore_case = true, default_value_t)]
+    mesher: MesherKind,
     /// Uses up to this many sizes of voxel, each twice the last
     #[arg(long, value_name = "N", default_value_t = 1)]
     lod: u8,
@@ -33,13 +37,19 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let region = self.extent.region(DVec3::splat(128.0)).chunk_cells(self.chunk);
+        let world = is_world(&self.source).then(|| common.world(&self.source, common.options())).transpose()?;
+        let voxel = self.extent.voxel.or(world.as_ref().map(World::voxel_size)).unwrap_or(1.0);
+        let region = self.extent.region(DVec3::splat(128.0)).voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
         let export = self.output.iter().fold(
             MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard[0], self.shard[1]),
             MeshExport::file,
         );
-        let generator = common.generator(&self.graph)?;
-        let report = export.run_with_progress(&generator, console::progress())?;
+        let generator =
+            world.as_ref().map_or_else(|| common.generator(&self.source), |world| Ok(world.unedited().clone()))?;
+        let report = match &world {
+            Some(world) => world.export(&export, console::progress())?,
+            None => export.run_with_progress(&generator, console::progress())?,
+        };
         console::warn(&report.warnings);
         let MeshReport { chunks, meshed_chunks, triangles, .. } = report;
         common.report(Work::of(&generator, report.write_time), &report, |how| {

@@ -3,8 +3,10 @@
 use crate::console::{self, Failure, Outcome};
 use crate::values;
 use landform::glam::DVec3;
-use landform::{Backend, Generator, Graph, Loader, Options, Region};
+use landform::{Backend, Generator, Graph, Loader, Options, Region, World};
 use serde_json::{Value, json};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -63,11 +65,28 @@ impl Common {
     }
 
     pub fn load(&self, path: &Path) -> landform::Result<Graph> {
+        if is_world(path) {
+            let why = format!("{} is a world, and this takes a graph; `chunks` and `view` take worlds", path.display());
+            return Err(landform::Error::Input(why));
+        }
         let mut graph = self.asset_root.iter().fold(Loader::new(), Loader::asset_root).load(path)?;
         graph.set_params(self.set.iter().map(|(name, value)| (name.as_str(), value.as_slice())))?;
         self.seed.map(|seed| graph.set_seed(seed)).transpose()?;
         console::warn(graph.warnings());
         Ok(graph)
+    }
+
+    /// A seed or a param may be given, but only the world's own.
+    pub fn world(&self, path: &Path, options: Options) -> Outcome<World> {
+        let world = World::open(path, options)?;
+        let (own, mut asked) = (world.unedited().graph(), world.unedited().graph().clone());
+        asked.set_params(self.set.iter().map(|(name, value)| (name.as_str(), value.as_slice())))?;
+        let flag = match self.seed {
+            Some(seed) if seed != own.seed() => "--seed",
+            _ if !asked.params().eq(own.params()) => "--set",
+            _ => return Ok(world),
+        };
+        Err(Failure::BadInput(format!("a world keeps its seed and params; leave out {flag}, or make a new world")))
     }
 
     pub fn options(&self) -> Options {
@@ -94,6 +113,15 @@ impl Common {
     }
 }
 
+/// By its name, or by how every SQLite file starts.
+pub fn is_world(path: &Path) -> bool {
+    let mut start = [0; 16];
+    // A pipe can be read only once.
+    let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    is_read && start == *b"SQLite format 3\0"
+        || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("world"))
+}
+
 /// A box of samples.
 #[derive(clap::Args)]
 pub struct BoxFlags {
@@ -103,14 +131,14 @@ pub struct BoxFlags {
     /// Its greatest corner, which it leaves out
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     max: Option<DVec3>,
-    /// Metres between samples
-    #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
-    voxel: f64,
+    /// Metres between samples [default: 1, or a world's own]
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
+    pub voxel: Option<f64>,
 }
 
 impl BoxFlags {
     /// A corner that is not given lies this far from the origin.
     pub fn region(&self, reach: DVec3) -> Region {
-        Region::new(self.min.unwrap_or(-reach), self.max.unwrap_or(reach)).voxel(self.voxel)
+        Region::new(self.min.unwrap_or(-reach), self.max.unwrap_or(reach)).voxel(self.voxel.unwrap_or(1.0))
     }
 }

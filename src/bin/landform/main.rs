@@ -8,11 +8,14 @@ mod common;
 mod compare;
 mod console;
 mod heightmap;
+mod new;
 mod nodes;
 mod points;
+mod preview;
 mod sample;
 mod values;
 mod wgsl;
+mod world;
 
 use clap::Parser;
 use common::Common;
@@ -31,8 +34,11 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    New(new::Command),
+    Preview(preview::Command),
     Chunks(chunks::Command),
     Heightmap(heightmap::Command),
+    World(world::Command),
     Compare(compare::Command),
     Sample(sample::Command),
     Check(check::Command),
@@ -56,8 +62,11 @@ fn run(command: Command, common: &Common) -> Outcome {
     ctrlc::set_handler(stop).map_err(|error| Failure::Running(error.to_string()))?;
     common.start_threads()?;
     match command {
+        Command::New(command) => command.run(common),
+        Command::Preview(command) => command.run(common),
         Command::Chunks(command) => command.run(common),
         Command::Heightmap(command) => command.run(common),
+        Command::World(command) => command.run(common),
         Command::Compare(command) => command.run(common),
         Command::Sample(command) => command.run(common),
         Command::Check(command) => command.run(common),

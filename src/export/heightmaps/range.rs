@@ -22,7 +22,7 @@ pub fn extremes(generator: &Generator, engine: &dyn Engine, node: Option<Id>, gr
     // Bounds hold for the fast back ends' arithmetic, and not for a surface that is searched for.
     let bounded =
         node.or(graph.height()).filter(|&root| !graph.is_upright(root) && generator.backend() != Backend::Reference);
-    let bounds = bounded.map(|root| generator.engines.cpu.bounds(graph, root)).transpose()?;
+    let plans = bounded.map(|root| generator.engines.cpu.surface(graph, &[root])).transpose()?;
     let evaluate = |root, points: &[DVec3]| {
         Ok(Extremes::of(
             &engine.sample(graph, &[root], points)?.into_iter().map(|value| value as f32).collect::<Vec<_>>(),
@@ -31,7 +31,7 @@ pub fn extremes(generator: &Generator, engine: &dyn Engine, node: Option<Id>, gr
     let found = Mutex::new(bounded.map_or(Ok(Extremes::NONE), |root| evaluate(root, &first_look(grid)))?);
 
     let [across, down] = grid.size.map(|side| side.div_ceil(SECTION));
-    let machine = || bounds.as_deref().map(Machine::for_points);
+    let machine = || plans.as_ref().map(|(_, surface)| Machine::for_points(&surface.boxes));
     (0..across * down).into_par_iter().try_for_each_init(machine, |machine, section| {
         let first = [section % across, section / across].map(|nth| nth * SECTION);
         let section =

@@ -147,7 +147,7 @@ mod tests {
     fn a_file_that_would_pass_4_gib_is_refused() {
         let mesh = Mesh { vertices: vec![Vertex::default(); 4], indices: Indices::U16(vec![0, 1, 2, 0, 2, 3]) };
         let chunk = Chunk::new(
-            crate::grid::Lattice { voxel: 1.0, cells: 16 },
+            crate::grid::Lattice { cells: 16, ..Default::default() },
             crate::ChunkKey::new(0, glam::IVec3::ZERO),
             mesh,
         );

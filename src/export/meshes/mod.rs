@@ -129,12 +129,8 @@ impl MeshExport {
             if report.triangles == 0 && self.shard.count == 1 {
                 let first = selection.key(0);
                 let corner = selection.lattice().at_level(first.level).position(first.index, glam::IVec3::ZERO);
-                let density = generator.engines.current().sample(
-                    generator.graph(),
-                    &[generator.graph().density()?],
-                    &[corner],
-                )?;
-                let (what, way) = if density[0] < 0.0 { ("ground", "higher") } else { ("air", "lower") };
+                let (what, way) =
+                    if generator.ground_at(corner)?.0 < 0.0 { ("ground", "higher") } else { ("air", "lower") };
                 report.warnings.push(format!("the box holds no surface: it is all {what}; try a {way} or larger one"));
             }
             Ok(report)
@@ -149,7 +145,7 @@ impl MeshExport {
             "ply" => ply::start,
             _ => return Err(Error::Input(format!("{} must end in .glb, .obj or .ply", path.display()))),
         };
-        let files = Files { pattern, start, has_materials: generator.graph().has_materials() };
+        let files = Files { pattern, start, has_materials: generator.has_materials() };
         let mut named = places.clone();
         if files.pattern.has_fields() {
             let (levels, [first, end]) = (self.lod.map_or(1, |(levels, _)| levels), self.region.chunk_corners(0));

@@ -1,6 +1,8 @@
 //! The figures in `docs/performance.md` that `landform bench` does not give. Arguments pick groups by name.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod world;
 
 use common::*;
 use landform::glam::DVec3;
@@ -10,8 +12,14 @@ use landform::{
 };
 
 fn main() {
-    let groups: [(&str, fn()); 5] =
-        [("assets", assets), ("compile", compile), ("growth", growth), ("export", export), ("stream", stream)];
+    let groups: [(&str, fn()); 6] = [
+        ("assets", assets),
+        ("compile", compile),
+        ("growth", growth),
+        ("export", export),
+        ("stream", stream),
+        ("world", world::run),
+    ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     groups
         .into_iter()

@@ -1,0 +1,105 @@
+//! Keeps a chunk's older edits folded, so that remeshing it costs the same however many it has.
+
+use super::{Log, Overlay, Placed, Window};
+use crate::error::Result;
+use crate::stats::locked;
+
+use glam::IVec3;
+use lru::LruCache;
+use std::sync::Mutex;
+
+/// A chunk with more strokes than this to replay has them folded, all but the last half as many. Those keep its
+/// recent revisions cheap too.
+const MOST_REPLAYED: usize = 32;
+const MOST_BYTES: usize = 128 << 20;
+
+/// A chunk's edits: the older ones folded, and then the latest.
+#[derive(Clone, Default)]
+pub struct Replay {
+    pub folded: Overlay,
+    pub strokes: Vec<Placed>,
+}
+
+impl Replay {
+    pub fn fold(self) -> Overlay {
+        self.folded.with(&self.strokes)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Entry>() + self.folded.bytes() + size_of_val(&self.strokes[..])
+    }
+}
+
+#[derive(Default)]
+struct Entry {
+    replay: Replay,
+    /// The number of each stroke.
+    numbers: Vec<u64>,
+    /// The earliest revision that it can give, and the one up to which it has read the log.
+    earliest: u64,
+    latest: u64,
+}
+
+pub struct Replays(Mutex<Kept>);
+
+struct Kept {
+    entries: LruCache<(Window, IVec3), Entry>,
+    bytes: usize,
+}
+
+impl Default for Replays {
+    fn default() -> Self {
+        Self(Mutex::new(Kept { entries: LruCache::unbounded(), bytes: 0 }))
+    }
+}
+
+impl Replays {
+    pub fn get(&self, log: &dyn Log, revision: u64, window: Window, index: IVec3) -> Result<Option<Replay>> {
+        // The entry is taken out, so that other threads go on while this one reads and folds.
+        let kept = locked(&self.0).take(&(window, index));
+        let mut entry = kept.filter(|entry| entry.earliest <= revision).unwrap_or_default();
+        if entry.latest < revision {
+            for (number, stroke) in log.strokes(window.area(index), entry.latest..revision)? {
+                entry.numbers.push(number);
+                entry.replay.strokes.push(window.place(index, &stroke));
+            }
+            entry.latest = revision;
+            entry.fold_older();
+        }
+        if entry.numbers.is_empty() {
+            return Ok(None);
+        }
+        let mut replay = entry.replay.clone();
+        replay.strokes.truncate(entry.numbers.partition_point(|&number| number < revision));
+        locked(&self.0).put((window, index), entry);
+        Ok(Some(replay))
+    }
+}
+
+impl Entry {
+    fn fold_older(&mut self) {
+        if self.numbers.len() > MOST_REPLAYED {
+            let older = self.numbers.len() - MOST_REPLAYED / 2;
+            let strokes = self.replay.strokes.split_off(older);
+            self.replay = Replay { folded: std::mem::take(&mut self.replay).fold(), strokes };
+            (self.earliest, self.numbers) = (self.numbers[older - 1] + 1, self.numbers.split_off(older));
+        }
+    }
+}
+
+impl Kept {
+    fn take(&mut self, key: &(Window, IVec3)) -> Option<Entry> {
+        self.entries.pop(key).inspect(|entry| self.bytes -= entry.replay.bytes())
+    }
+
+    fn put(&mut self, key: (Window, IVec3), entry: Entry) {
+        self.take(&key);
+        self.bytes += entry.replay.bytes();
+        self.entries.put(key, entry);
+        while self.bytes > MOST_BYTES
+            && let Some((_, oldest)) = self.entries.pop_lru()
+        {
+            self.bytes -= oldest.replay.bytes();
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What an edit does to the ground, in f64. This defines it, and `overlay.rs` is the fast form.
+//!
+//! Lengths are in the world's finest voxels, and densities in metres.
+
+use glam::DVec3;
+
+/// A closed box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Area {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Area {
+    pub const EVERYWHERE: Self = Self { min: DVec3::MIN, max: DVec3::MAX };
+
+    pub fn between(a: DVec3, b: DVec3) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    pub fn size(self) -> DVec3 {
+        self.max - self.min
+    }
+
+    pub fn middle(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Add(u8),
+    Remove,
+    Paint(u8),
+    /// A density and a material.
+    Set(f32, u8),
+}
+
+/// Every shape is a box, grown by a radius, and maybe cut by a plane through its centre.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stroke {
+    pub center: DVec3,
+    pub half_size: DVec3,
+    pub radius: f64,
+    /// The flat face's outward unit normal.
+    pub cut: Option<DVec3>,
+    pub smoothness: f64,
+    pub effect: Effect,
+}
+
+impl Stroke {
+    /// It holds the shape.
+    pub fn area(&self) -> Area {
+        Area::between(self.center - self.half_size, self.center + self.half_size).grown(self.radius)
+    }
+
+    /// It changes no faster than the point moves.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        let outside = (point - self.center).abs() - self.half_size;
+        let whole = outside.max(DVec3::ZERO).length() + outside.max_element().min(0.0) - self.radius;
+        let Some(plane) = self.cut.map(|normal| normal.dot(point - self.center)) else { return whole };
+        let gap = self.smoothness - (whole - plane).abs();
+        whole.max(plane) + if gap > 0.0 { gap * gap / (4.0 * self.smoothness) } else { 0.0 }
+    }
+
+    /// Whether all that lies within the shape becomes ground, if it becomes one thing.
+    pub fn leaves_ground(&self) -> Option<bool> {
+        match self.effect {
+            Effect::Add(_) => Some(true),
+            Effect::Remove => Some(false),
+            Effect::Paint(_) => None,
+            Effect::Set(density, _) => Some(density < 0.0),
+        }
+    }
+
+    /// A sample's density and material afterwards. One at `reach` or farther from the shape is left alone.
+    pub fn apply(&self, (density, material): (f64, u8), point: DVec3, reach: f64, voxel: f64) -> (f64, u8) {
+        let distance = self.distance(point);
+        let inside = |new| if distance < 0.0 { new } else { material };
+        match self.effect {
+            _ if distance >= reach => (density, material),
+            Effect::Add(new) => (density.min(distance * voxel), inside(new)),
+            Effect::Remove => (density.max(0.0 - distance * voxel), material),
+            Effect::Paint(new) => (density, inside(new)),
+            Effect::Set(value, new) => (if distance < 0.0 { value.into() } else { density }, inside(new)),
+        }
+    }
+}

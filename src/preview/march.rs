@@ -1,0 +1,143 @@
+//! Finds where rays meet the surface.
+//!
+//! A density is not a distance. So a tile of rays crosses only the space that bounds prove to be air, and elsewhere each
+//! ray takes short steps. A step never goes much past the zero that the last two samples point to, so a wall far thinner
+//! than a pixel is still hit. All rays advance together, which gives the back end many points at a time.
+
+use super::camera::Camera;
+use crate::cpu::Machine;
+use crate::edit::Area;
+use crate::error::Result;
+use glam::DVec3;
+
+/// Rays along a tile's side.
+pub const TILE: usize = 4;
+/// These lengths are in pixels. A tile tries to prove no stretch shorter than the first, and then steps over the second.
+const SHORTEST_PROOF: f64 = 8.0;
+const STRETCH: f64 = 24.0;
+const LONGEST_STEP: f64 = 6.0;
+const OVERSHOOT: f64 = 0.02;
+const TOLERANCE: f64 = 0.25;
+
+/// A distance along a ray, and the density there.
+type Sample = (f64, f64);
+
+pub struct Ray {
+    pub way: DVec3,
+    /// Where it is sampled next, and where it leaves the stage.
+    next: f64,
+    end: f64,
+    air: Option<Sample>,
+    ground: Option<Sample>,
+    pub hit: Option<f64>,
+}
+
+struct Tile<'a> {
+    rays: &'a mut [Ray],
+    /// It holds the rays' directions.
+    ways: Area,
+    /// All is known up to this distance.
+    front: f64,
+    stride: f64,
+}
+
+impl Ray {
+    pub fn new(camera: &Camera, way: DVec3) -> Self {
+        let span = camera.span(camera.eye, way);
+        Self { way, next: span.start, end: span.end, air: None, ground: None, hit: None }
+    }
+
+    fn is_live(&self) -> bool {
+        self.hit.is_none() && self.next < self.end
+    }
+
+    /// Passes over air.
+    fn skip_to(&mut self, distance: f64) {
+        if self.next < distance {
+            (self.next, self.air) = (distance, None);
+        }
+    }
+
+    fn advance(&mut self, density: f64, pixel: f64) {
+        let (here, last) = (self.next, self.air);
+        *(if density < 0.0 { &mut self.ground } else { &mut self.air }) = Some((here, density));
+        match (self.air, self.ground) {
+            (None, _) => self.hit = Some(here),
+            (Some((near, above)), Some((far, below))) => {
+                let share = above / (above - below);
+                self.next = near + (far - near) * share.clamp(0.2, 0.8);
+                self.hit = (far - near < TOLERANCE * pixel).then_some(near + (far - near) * share);
+            }
+            (Some(_), None) => {
+                let to_zero = |(before, was): Sample| {
+                    if was > density { density * (here - before) / (was - density) } else { f64::MAX }
+                };
+                self.next += (last.map_or(pixel, to_zero) + OVERSHOOT * pixel).min(LONGEST_STEP * pixel);
+            }
+        }
+    }
+}
+
+/// The rays come tile by tile. `densities` evaluates the field.
+pub fn march(
+    camera: &Camera,
+    bounds: &mut Machine,
+    rays: &mut [Ray],
+    densities: impl Fn(&[DVec3]) -> Result<Vec<f64>>,
+) -> Result<()> {
+    let mut tiles: Vec<Tile> = rays.chunks_mut(TILE * TILE).map(Tile::new).collect();
+    while !tiles.is_empty() {
+        cross_air(camera, bounds, &mut tiles);
+        let mut stepping: Vec<(&mut Ray, f64)> = Vec::new();
+        for tile in &mut tiles {
+            tile.rays.iter_mut().for_each(|ray| ray.skip_to(tile.front));
+            tile.front += STRETCH * camera.pixel(tile.front);
+            stepping.extend(tile.rays.iter_mut().map(|ray| (ray, tile.front)));
+        }
+        loop {
+            stepping.retain(|(ray, until)| ray.is_live() && (ray.next < *until || ray.ground.is_some()));
+            let points: Vec<DVec3> = stepping.iter().map(|(ray, _)| camera.eye + ray.way * ray.next).collect();
+            if points.is_empty() {
+                break;
+            }
+            stepping
+                .iter_mut()
+                .zip(densities(&points)?)
+                .for_each(|((ray, _), density)| ray.advance(density, camera.pixel(ray.next)));
+        }
+        tiles.retain(|tile| tile.rays.iter().any(Ray::is_live));
+    }
+    Ok(())
+}
+
+impl<'a> Tile<'a> {
+    fn new(rays: &'a mut [Ray]) -> Self {
+        let ways = rays
+            .iter()
+            .fold(Area::between(rays[0].way, rays[0].way), |ways, ray| ways.with(Area::between(ray.way, ray.way)));
+        let front = rays.iter().filter(|ray| ray.is_live()).map(|ray| ray.next).fold(f64::MAX, f64::min);
+        Self { rays, ways, front, stride: 0.0 }
+    }
+}
+
+/// Moves each tile on until it cannot prove even a short stretch to be air.
+fn cross_air(camera: &Camera, bounds: &mut Machine, tiles: &mut [Tile]) {
+    let shortest = |tile: &Tile| SHORTEST_PROOF * camera.pixel(tile.front);
+    let mut open: Vec<&mut Tile> = tiles.iter_mut().filter(|tile| tile.front < camera.far).collect();
+    while !open.is_empty() {
+        let stretch = |tile: &mut &mut Tile| {
+            tile.stride = tile.stride.max(shortest(tile));
+            let [near, far] = [tile.front, tile.front + tile.stride];
+            let Area { min, max } = tile.ways;
+            [camera.eye + (min * near).min(min * far), camera.eye + (max * near).max(max * far)]
+        };
+        let mut ranges = bounds.bound(open.iter_mut().map(stretch)).into_iter();
+        open.retain_mut(|tile| {
+            let is_air = ranges.next().is_some_and(|[least, _]| least >= 0.0);
+            let goes_on = is_air || tile.stride > shortest(tile);
+            tile.front += if is_air { tile.stride } else { 0.0 };
+            tile.stride *= if is_air { 1.3 } else { 0.5 };
+            goes_on && tile.front < camera.far
+        });
+    }
+}

@@ -1,0 +1,270 @@
+//! The world file: one SQLite database, with a rollback journal so that it is one file at rest.
+//!
+//! Rows are only ever added. So a reader that stops at the revision that it found sees one snapshot, without a lock.
+
+use super::recipe::Recipe;
+use crate::edit::{Area, BlockType, Change, Edit, Metadata};
+use crate::error::{Error, Result};
+use crate::export::{Output, already_exists};
+use crate::graph::Graph;
+use glam::IVec3;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params_from_iter};
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LNDF");
+const VERSION: i32 = 1;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// A world with up to this many edits is checked whole when it opens. In a larger one, each is checked as it is read.
+const MOST_CHECKED_EDITS: u64 = 10_000;
+const MEETS: &str = "max_x >= ?1 AND max_y >= ?2 AND max_z >= ?3 AND min_x <= ?4 AND min_y <= ?5 AND min_z <= ?6";
+
+pub struct WorldFile {
+    database: Connection,
+    path: PathBuf,
+    /// The edits in it that this reader sees.
+    pub revision: u64,
+    pub voxel: f64,
+}
+
+/// An error that does not know its file yet.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Sqlite(#[from] rusqlite::Error),
+    #[error("{0}")]
+    Damage(String),
+    #[error("it is not a landform world; `landform world new` makes one")]
+    Foreign,
+    #[error("it is a world of version {0}, and this release reads version {VERSION}; upgrade landform")]
+    Newer(i32),
+}
+
+impl Fault {
+    pub fn damage(cause: impl ToString) -> Self {
+        Self::Damage(cause.to_string())
+    }
+
+    /// `otherwise` is the error for a failure of the disk.
+    fn in_file(self, path: &Path, otherwise: fn(PathBuf, io::Error) -> Error) -> Error {
+        let refusal = |why: String| Error::Read(path.into(), io::Error::new(io::ErrorKind::InvalidData, why));
+        let code = if let Self::Sqlite(error) = &self { error.sqlite_error_code() } else { None };
+        match (self, code) {
+            (_, Some(ErrorCode::DatabaseBusy)) => Error::Locked(path.into()),
+            (_, Some(ErrorCode::NotADatabase)) => refusal(Self::Foreign.to_string()),
+            (fault @ (Self::Foreign | Self::Newer(_)), _) => refusal(fault.to_string()),
+            (fault, None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation)) => {
+                refusal(format!("the world is damaged ({fault}); restore it from a copy"))
+            }
+            (fault, _) => otherwise(path.into(), io::Error::other(fault.to_string())),
+        }
+    }
+}
+
+pub fn checksum(bytes: &[u8]) -> u32 {
+    zlib_rs::crc32::crc32(0, bytes)
+}
+
+/// A row's first column, if its second is the checksum.
+pub fn checked<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
+    let bytes = row.get_ref(0)?.as_blob().map_err(Fault::damage)?;
+    if checksum(bytes) == row.get::<_, u32>(1)? { Ok(bytes) } else { Err(Fault::damage("a checksum is wrong")) }
+}
+
+fn edit(row: &Row) -> Result<Edit, Fault> {
+    ciborium::from_reader(checked(row)?).map_err(Fault::damage)
+}
+
+fn connect(path: &Path) -> Result<Connection, Fault> {
+    // SQLite gives names such as `:memory:` and `file:x` meanings of their own.
+    let path = Path::new(".").join(path);
+    let database =
+        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    database.busy_timeout(PATIENCE)?;
+    Ok(database)
+}
+
+fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
+    let mut query = database.prepare_cached("SELECT ifnull(max(number) + 1, 0) FROM edits")?;
+    query.query_row((), |row| row.get(0))
+}
+
+fn corners(area: Area) -> impl Iterator<Item = f64> {
+    [area.min, area.max].into_iter().flat_map(<[f64; 3]>::from)
+}
+
+impl WorldFile {
+    pub fn create(path: &Path, graph: &Graph, voxel: f64) -> Result<()> {
+        // SQLite would play a journal that an earlier world of this name left into the new one.
+        let mut journal = path.to_path_buf();
+        journal.as_mut_os_string().push("-journal");
+        if let Some(taken) = [path, &journal].into_iter().find(|path| path.symlink_metadata().is_ok()) {
+            return Err(already_exists(taken));
+        }
+        let (recipe, output) = (Recipe::of(graph, voxel)?, Output::create(path)?);
+        let write = || {
+            let database = connect(output.temporary_path())?;
+            let settings = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
+            database.execute_batch(&format!(
+                "PRAGMA journal_mode = MEMORY; BEGIN; {settings}\n{}",
+                include_str!("schema.sql")
+            ))?;
+            recipe.write(&database)?;
+            Ok(database.execute_batch("COMMIT")?)
+        };
+        write().map_err(|fault: Fault| fault.in_file(path, Error::Write))?;
+        output.commit_as_new()
+    }
+
+    pub fn open(path: &Path) -> Result<(Self, Graph)> {
+        let is_file = path.metadata().map_err(|error| Error::Read(path.into(), error))?.is_file();
+        let open = || {
+            let database = if is_file { connect(path)? } else { return Err(Fault::Foreign) };
+            // Without spilling, a long flush shuts readers out only while it commits.
+            database
+                .execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF; BEGIN")?;
+            let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+            match (pragma("application_id")?, pragma("user_version")?) {
+                (APPLICATION_ID, VERSION) => {}
+                (APPLICATION_ID, version) if version > VERSION => return Err(Fault::Newer(version)),
+                _ => return Err(Fault::Foreign),
+            }
+            let recipe = Recipe::read(&database)?;
+            let file = Self { revision: count_edits(&database)?, voxel: recipe.voxel(), path: path.into(), database };
+            if file.revision <= MOST_CHECKED_EDITS {
+                file.check_whole()?;
+            }
+            file.database.execute_batch("COMMIT")?;
+            Ok((file, recipe))
+        };
+        let (file, recipe) = open().map_err(|fault| fault.in_file(path, Error::Read))?;
+        Ok((file, recipe.graph(path)?))
+    }
+
+    fn check_whole(&self) -> Result<(), Fault> {
+        let verdict: String = self.database.query_row("PRAGMA quick_check(1)", (), |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Fault::damage(verdict.lines().last().unwrap_or_default()));
+        }
+        let mut query = self.database.prepare("SELECT cbor, checksum FROM edits")?;
+        let count = query.query_and_then((), |row| checked(row).map(|_| 1))?.sum::<Result<u64, _>>()?;
+        if count == self.revision { Ok(()) } else { Err(Fault::damage("some edits are missing")) }
+    }
+
+    fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
+        read(&self.database).map_err(|fault| fault.in_file(&self.path, Error::Read))
+    }
+
+    pub fn edit(&self, number: u64) -> Result<Edit> {
+        let missing = || Fault::damage("an edit is missing").in_file(&self.path, Error::Read);
+        self.edits(number..number + 1, None)?.pop().map(|(_, edit)| edit).ok_or_else(missing)
+    }
+
+    /// With an area, only strokes near it. They come in no order.
+    pub fn edits(&self, among: Range<u64>, area: Option<Area>) -> Result<Vec<(u64, Edit)>> {
+        let sql = match area {
+            None => "SELECT cbor, checksum, number FROM edits WHERE number >= ? AND number < ?".into(),
+            Some(_) => format!(
+                "SELECT cbor, checksum, number FROM strokes CROSS JOIN edits USING (number)
+                WHERE {MEETS} AND +strokes.number >= ?7 AND +strokes.number < ?8"
+            ),
+        };
+        let values = area.into_iter().flat_map(corners).chain([among.start as f64, among.end as f64]);
+        self.reading(|database| {
+            let mut query = database.prepare_cached(&sql)?;
+            query.query_and_then(params_from_iter(values), |row| Ok((row.get(2)?, edit(row)?)))?.collect()
+        })
+    }
+
+    pub fn touches(&self, area: Area) -> Result<bool> {
+        let sql = format!("SELECT 1 FROM strokes WHERE {MEETS}");
+        self.reading(|database| Ok(database.prepare_cached(&sql)?.exists(params_from_iter(corners(area)))?))
+    }
+
+    pub fn marked(&self, area: Area) -> Result<Vec<IVec3>> {
+        self.reading(|database| {
+            let mut query =
+                database.prepare_cached(&format!("SELECT min_x, min_y, min_z FROM marked WHERE {MEETS}"))?;
+            let voxel = |row: &Row| Ok(IVec3::new(row.get(0)?, row.get(1)?, row.get(2)?));
+            query.query_and_then(params_from_iter(corners(area)), voxel)?.collect()
+        })
+    }
+
+    pub fn metadata(&self, at: IVec3) -> Result<Option<Metadata>> {
+        let sql = "SELECT cbor, checksum FROM metadata CROSS JOIN edits USING (number)
+            WHERE x = ? AND y = ? AND z = ? AND metadata.number < ? ORDER BY metadata.number DESC LIMIT 1";
+        self.reading(|database| {
+            let last = database.prepare_cached(sql)?.query_row((at.x, at.y, at.z, self.revision), |row| Ok(edit(row)));
+            Ok(last.optional()?.transpose()?.and_then(|edit| edit.metadata()))
+        })
+    }
+
+    pub fn block_types(&self) -> Result<BTreeMap<u8, BlockType>> {
+        let sql = "SELECT cbor, checksum FROM edits
+            WHERE number IN (SELECT max(number) FROM block_types WHERE number < ? GROUP BY material)";
+        let block_type = |row: &Row| match edit(row)?.0 {
+            Change::BlockType { material, block_type } => Ok((material, block_type)),
+            _ => Err(Fault::damage("an index is wrong")),
+        };
+        self.reading(|database| database.prepare(sql)?.query_and_then([self.revision], block_type)?.collect())
+    }
+
+    /// Waits for any other writer, and gives the revision that the file is then at.
+    pub fn lock(&self) -> Result<u64> {
+        let begun = if self.database.is_autocommit() { self.database.execute_batch("BEGIN IMMEDIATE") } else { Ok(()) };
+        begun
+            .and_then(|()| count_edits(&self.database))
+            .map_err(|error| Fault::from(error).in_file(&self.path, Error::Write))
+    }
+
+    /// It drops whatever was not committed.
+    pub fn unlock(&self) {
+        _ = self.database.execute_batch("ROLLBACK");
+    }
+
+    pub fn append(&mut self, edits: &[Edit]) -> Result<()> {
+        if self.lock()? != self.revision {
+            self.unlock();
+            let why = "another writer has changed it since a flush failed; apply `edits_since` to it afresh";
+            return Err(Error::Write(self.path.clone(), io::Error::other(why)));
+        }
+        let inserted = edits.iter().zip(self.revision..).try_for_each(|(edit, number)| self.insert(number, edit));
+        if let Err(fault) = inserted.and_then(|()| Ok(self.database.execute_batch("COMMIT")?)) {
+            // The edits still wait for their turn, so the lock is taken again at once.
+            self.unlock();
+            _ = self.lock();
+            return Err(fault.in_file(&self.path, Error::Write));
+        }
+        self.revision += edits.len() as u64;
+        Ok(())
+    }
+
+    fn insert(&self, number: u64, edit: &Edit) -> Result<(), Fault> {
+        let mut cbor = Vec::new();
+        ciborium::into_writer(edit, &mut cbor).map_err(Fault::damage)?;
+        let prepared = |sql| self.database.prepare_cached(sql);
+        prepared("INSERT INTO edits VALUES (?, ?, ?)")?.execute((number, &cbor, checksum(&cbor)))?;
+        if let Some(Area { min, max }) = edit.stroke(self.voxel).map_err(Fault::damage)?.map(|stroke| stroke.area()) {
+            let (min, max) = (min.floor().as_ivec3(), max.ceil().as_ivec3());
+            prepared("INSERT INTO strokes VALUES (?, ?, ?, ?, ?, ?, ?)")?
+                .execute((number, min.x, max.x, min.y, max.y, min.z, max.z))?;
+        }
+        match edit.0 {
+            Change::Metadata { at, .. } => {
+                let mark = "INSERT INTO marked SELECT ?4, ?1, ?1, ?2, ?2, ?3, ?3
+                    WHERE NOT EXISTS (SELECT 1 FROM metadata WHERE x = ?1 AND y = ?2 AND z = ?3)";
+                for sql in [mark, "INSERT INTO metadata VALUES (?, ?, ?, ?)"] {
+                    prepared(sql)?.execute((at.x, at.y, at.z, number))?;
+                }
+            }
+            Change::BlockType { material, .. } => {
+                _ = prepared("INSERT INTO block_types VALUES (?, ?)")?.execute((material, number))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

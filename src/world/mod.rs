@@ -1,0 +1,227 @@
+//! An editable world: a graph, and an ordered log of edits on top of it.
+
+mod file;
+mod ledger;
+mod meshes;
+mod metadata;
+mod recent;
+mod recipe;
+mod ticks;
+
+pub use ticks::RandomTicks;
+
+use crate::edit::{BlockType, Change, Edit, Edits, require_near};
+use crate::error::{Result, require};
+use crate::generator::{Generator, Hit, Options};
+use crate::graph::Graph;
+use crate::grid::{ChunkKey, Lattice, Region};
+use crate::mesher::Voxels;
+use file::WorldFile;
+use glam::{DVec3, IVec3};
+use ledger::Ledger;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use ticks::VoxelCache;
+
+/// A graph with its assets, seed, params and voxel size, and the edits made to it. It is one SQLite file, or lives in
+/// memory.
+///
+/// An edit shows at once. [`World::flush`] puts it safely on the disk. From an edit until that flush, any other
+/// writer waits.
+///
+/// ```
+/// use landform::{Brush, Graph, Options, World, glam::{DVec3, IVec3}};
+///
+/// let mut world = World::in_memory(&Graph::parse("nodes.height = 10")?, 1.0, Options::default())?;
+/// let before = world.revision();
+/// world.apply(Brush::sphere([16.0, 10.0, 16.0], 4.0).removing())?;
+/// assert!(!world.voxel(IVec3::new(16, 8, 16))?.is_solid());
+/// assert_eq!(world.changed_chunks(before, world.region([-64.0; 3], [64.0; 3]))?.len(), 1);
+/// # Ok::<(), landform::Error>(())
+/// ```
+pub struct World {
+    /// Without edits.
+    generator: Generator,
+    /// Its edits follow `edits`.
+    edited: Generator,
+    ledger: Arc<Ledger>,
+    edits: Edits,
+    block_types: BTreeMap<u8, BlockType>,
+    /// It changes whenever they may have.
+    block_types_revision: u64,
+    voxels: VoxelCache,
+}
+
+/// One lattice point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Voxel {
+    /// Negative in the ground.
+    pub density: f32,
+    /// Air has one too.
+    pub material: u8,
+}
+
+impl Voxel {
+    /// Whether it is in the ground.
+    pub fn is_solid(&self) -> bool {
+        self.density < 0.0
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("generator", &self.generator)
+            .field("revision", &self.revision())
+            .finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// A world without a file. `voxel` is the metres between its samples.
+    pub fn in_memory(graph: &Graph, voxel: f64, options: Options) -> Result<Self> {
+        check(graph, voxel)?;
+        Self::start(graph, voxel, None, options)
+    }
+
+    /// Makes a world file, never over an existing one. It holds the graph as it is now, and copies of its assets.
+    pub fn create(path: impl AsRef<Path>, graph: &Graph, voxel: f64, options: Options) -> Result<Self> {
+        check(graph, voxel)?;
+        WorldFile::create(path.as_ref(), graph, voxel)?;
+        Self::open(path, options)
+    }
+
+    /// Opens a world file as it stands. What others write to it afterwards shows from this one's next edit on.
+    pub fn open(path: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let (file, graph) = WorldFile::open(path.as_ref())?;
+        Self::start(&graph, file.voxel, Some(file), options)
+    }
+
+    fn start(graph: &Graph, voxel: f64, file: Option<WorldFile>, options: Options) -> Result<Self> {
+        let ledger = Arc::new(Ledger::new(file, voxel));
+        let (generator, edits) = (Generator::new(graph, options)?, Edits::new(ledger.clone(), voxel));
+        Ok(Self {
+            edited: generator.with_edits(&edits),
+            generator,
+            edits,
+            block_types: ledger.stored_block_types()?,
+            block_types_revision: 0,
+            voxels: VoxelCache::default(),
+            ledger,
+        })
+    }
+
+    /// The generator of the ground as it was before any edit. It also tells the graph, the back end and the work done.
+    pub fn unedited(&self) -> &Generator {
+        &self.generator
+    }
+
+    /// The metres between samples. Voxel (i, j, k) lies at this times (i, j, k).
+    pub fn voxel_size(&self) -> f64 {
+        self.edits.voxel
+    }
+
+    /// A box in metres, with the world's voxel size.
+    pub fn region(&self, min: impl Into<DVec3>, max: impl Into<DVec3>) -> Region {
+        Region::new(min, max).voxel(self.voxel_size())
+    }
+
+    /// The number of edits so far.
+    pub fn revision(&self) -> u64 {
+        self.edits.revision
+    }
+
+    /// Makes an edit, of one's own or another world's. On an error the world stays as it was.
+    pub fn apply(&mut self, edit: Edit) -> Result<()> {
+        let stroke = edit.stroke(self.voxel_size())?;
+        self.ledger.lock_file()?;
+        if self.edits.latest_revision() > self.revision() {
+            (self.block_types, self.voxels) = (self.ledger.stored_block_types()?, VoxelCache::default());
+            self.block_types_revision += 1;
+        }
+        if let Change::BlockType { material, block_type } = &edit.0 {
+            self.block_types.insert(*material, block_type.clone());
+            self.block_types_revision += 1;
+        }
+        stroke.inspect(|stroke| self.voxels.edit(stroke, self.lattice()));
+        self.ledger.push(edit, stroke);
+        self.edits = self.edits.at(self.edits.latest_revision());
+        self.edited.edits = Some(self.edits.clone());
+        Ok(())
+    }
+
+    /// Writes all edits so far to the file, whole or not at all. After an error they still show, and it can be tried again.
+    ///
+    /// Dropping a world flushes it too, but cannot report an error.
+    pub fn flush(&mut self) -> Result<()> {
+        self.ledger.flush()
+    }
+
+    /// The edits that came after a revision, in order. A world with the same graph that applies them is the same world.
+    pub fn edits_since(&self, revision: u64) -> Result<impl Iterator<Item = Result<Edit>>> {
+        self.check_revision(revision)?;
+        Ok((revision..self.revision()).map(|number| self.ledger.edit(number)))
+    }
+
+    fn check_revision(&self, revision: u64) -> Result<()> {
+        require!(
+            revision <= self.revision(),
+            "there is no revision {revision} yet: the world is at {}",
+            self.revision()
+        );
+        Ok(())
+    }
+
+    fn lattice(&self) -> Lattice {
+        Lattice { voxel: self.voxel_size(), ..Lattice::default() }
+    }
+
+    /// One voxel, generated or edited. It is worked out on the CPU.
+    pub fn voxel(&self, at: IVec3) -> Result<Voxel> {
+        require_near(at.as_dvec3())?;
+        let (lattice, cells) = (self.lattice(), IVec3::splat(self.lattice().cells as i32));
+        let (density, material) = self.generator.ground_at(at.as_dvec3() * lattice.voxel)?;
+        let replay = self.edits.replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
+        let (block, bit) = Voxels::locate(at.rem_euclid(cells));
+        let page = replay.folded.page_with(&replay.strokes, block);
+        Ok(Voxel {
+            density: page.density(bit, false, density as f32),
+            material: page.material(bit, material.into()) as u8,
+        })
+    }
+
+    /// Sets one voxel. A density of minus or plus half the voxel size gives a clean cube of ground or of air.
+    pub fn set_voxel(&mut self, at: IVec3, density: f32, material: u8) -> Result<()> {
+        self.apply(Edit(Change::Voxel { at, density, material }))
+    }
+
+    /// As [`Generator::raycast`], through generated and edited ground alike.
+    pub fn raycast(&self, origin: DVec3, direction: DVec3, reach: f64) -> Result<Option<Hit>> {
+        self.edited.raycast(origin, direction, reach)
+    }
+
+    /// What a material means, if that has been said.
+    pub fn block_type(&self, material: u8) -> Option<&BlockType> {
+        self.block_types.get(&material)
+    }
+
+    /// Says what a material means. It is an edit like any other.
+    pub fn set_block_type(&mut self, material: u8, block_type: BlockType) -> Result<()> {
+        self.apply(Edit(Change::BlockType { material, block_type }))
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        _ = self.flush();
+        // A stream may outlive the world, and must not keep its file locked.
+        self.ledger.unlock_file();
+    }
+}
+
+fn check(graph: &Graph, voxel: f64) -> Result<()> {
+    graph.density()?;
+    Region::new([0.0; 3], [1e-9; 3]).voxel(voxel).lattice().map(drop)
+}

@@ -1,0 +1,130 @@
+//! Random ticks: the slow life of a world, such as grass that spreads.
+
+use super::World;
+use crate::edit::{Overlay, Stroke, Window, require_near};
+use crate::error::{Result, require};
+use crate::grid::{ChunkKey, Lattice};
+use crate::mesher::Voxels;
+use glam::IVec3;
+use lru::LruCache;
+use std::num::NonZero;
+
+/// Of 52 KiB each.
+const MOST_CHUNKS: NonZero<usize> = NonZero::new(2048).unwrap();
+
+/// Where to pick voxels, and how many.
+#[derive(Clone, Copy, Debug)]
+pub struct RandomTicks {
+    min: IVec3,
+    max: IVec3,
+    voxel_count: u64,
+    batch_count: u64,
+    tags_mask: u32,
+}
+
+impl RandomTicks {
+    /// So many picks among the voxels from `min` up to but not including `max`.
+    pub fn new(min: IVec3, max: IVec3, voxel_count: u64) -> Self {
+        Self { min, max, voxel_count, batch_count: 16, tags_mask: u32::MAX }
+    }
+
+    /// Sets the picks that share a chunk: 16 unless told. With 1 they are independent.
+    pub fn batch_count(self, batch_count: u64) -> Self {
+        Self { batch_count, ..self }
+    }
+
+    /// Passes over block types that have none of these tags.
+    pub fn tags_mask(self, tags_mask: u32) -> Self {
+        Self { tags_mask, ..self }
+    }
+}
+
+impl World {
+    /// Picks voxels at random, each as likely as any other. It calls back with the position and material of each pick
+    /// that is solid and tickable, and shares a tag with the mask. The callback may edit the world, and later picks see that.
+    ///
+    /// `random` gives 64 random bits, as any generator's `next_u64` does.
+    pub fn random_ticks(
+        &mut self,
+        ticks: RandomTicks,
+        mut random: impl FnMut() -> u64,
+        mut tick: impl FnMut(&mut World, IVec3, u8) -> Result<()>,
+    ) -> Result<()> {
+        let RandomTicks { min, max, voxel_count, batch_count, tags_mask } = ticks;
+        require!(batch_count > 0, "a batch must have at least one pick");
+        require!(min.cmplt(max).all(), "the area is empty: its min {min} must be below its max {max} on each axis");
+        require_near(min.as_dvec3().abs().max(max.as_dvec3().abs()))?;
+        let cells = IVec3::splat(self.lattice().cells as i32);
+        let (mut tickable, mut revision) = (self.tickable(tags_mask), self.block_types_revision);
+        let mut left = voxel_count;
+        while left > 0 {
+            // The chunk of a random voxel, which weighs each by its share of the area.
+            let chunk =
+                IVec3::from([0, 1, 2].map(|axis| between(&mut random(), min[axis], max[axis]))).div_euclid(cells);
+            let (start, mut picks) = (chunk * cells, 0..batch_count.min(left));
+            let (first, end) = (min.max(start) - start, max.min(start + cells) - start);
+            left -= picks.end;
+            while !picks.is_empty() {
+                let voxels = self.cached_voxels(chunk)?;
+                let hit = picks.find_map(|_| {
+                    let mut bits = random();
+                    let at = IVec3::from([0, 1, 2].map(|axis| between(&mut bits, first[axis], end[axis])));
+                    voxels.solid(at).filter(|&material| tickable[usize::from(material)]).map(|material| (at, material))
+                });
+                hit.map(|(at, material)| tick(self, start + at, material)).transpose()?;
+                if revision != self.block_types_revision {
+                    (tickable, revision) = (self.tickable(tags_mask), self.block_types_revision);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn tickable(&self, tags_mask: u32) -> [bool; 256] {
+        let mut tickable = [false; 256];
+        for (&material, block_type) in &self.block_types {
+            tickable[usize::from(material)] = block_type.random_tickable && block_type.tags & tags_mask != 0;
+        }
+        tickable
+    }
+
+    fn cached_voxels(&mut self, index: IVec3) -> Result<&Voxels> {
+        let (key, lattice) = (ChunkKey::new(0, index), self.lattice());
+        let Self { generator, edits, voxels, .. } = self;
+        voxels.0.try_get_or_insert(index, || {
+            let cpu = &generator.engines.cpu;
+            let (_, surface) = cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
+            let mut voxels = cpu.with_maker(&surface, lattice, false, |maker| maker.voxels(&key));
+            voxels.edit(&edits.replay(&key, lattice)?.unwrap_or_default().fold());
+            Ok(voxels)
+        })
+    }
+}
+
+/// Takes a number from the top of some random bits, and leaves the rest. Its bias is under 2^-32.
+#[inline]
+fn between(bits: &mut u64, first: i32, end: i32) -> i32 {
+    let product = u128::from(*bits) * u128::from(end.abs_diff(first));
+    *bits = product as u64;
+    first.wrapping_add((product >> 64) as i32)
+}
+
+/// The chunks that ticks picked last.
+pub struct VoxelCache(LruCache<IVec3, Voxels, rustc_hash::FxBuildHasher>);
+
+impl Default for VoxelCache {
+    fn default() -> Self {
+        Self(LruCache::with_hasher(MOST_CHUNKS, rustc_hash::FxBuildHasher))
+    }
+}
+
+impl VoxelCache {
+    pub fn edit(&mut self, stroke: &Stroke, lattice: Lattice) {
+        let window = Window::of(&ChunkKey::new(0, IVec3::ZERO), lattice);
+        for index in window.chunks(stroke.area()) {
+            if let Some(voxels) = self.0.peek_mut(&index) {
+                voxels.edit(&Overlay::default().with(&[window.place(index, stroke)]));
+            }
+        }
+    }
+}

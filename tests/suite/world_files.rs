@@ -1,0 +1,151 @@
+//! A world's file, through kills, full disks, other writers and damage.
+
+use crate::common::*;
+use landform::glam::IVec3;
+use landform::{BlockType, Brush, Error, World};
+use std::time::Duration;
+
+const DIG: &str = "world edit w.world sphere --mode remove --center 0,0,0 --radius 5";
+
+fn with_world() -> Desk {
+    let desk = Desk::new();
+    desk.run("world new w.world --graph hills.toml");
+    desk
+}
+
+fn open(desk: &Desk) -> World {
+    World::open(desk.path("w.world"), on_cpu()).unwrap()
+}
+
+/// Never make this file again: it stands for what users have stored.
+#[test]
+fn a_version_1_file_opens_whole() {
+    let desk = Desk::new();
+    desk.write("w.world", std::fs::read(in_project("tests/data/version1.world")).unwrap());
+    let mut world = open(&desk);
+    let graph = world.unedited().graph();
+    assert_eq!((graph.seed(), graph.params().collect(), world.voxel_size()), (-7, vec![("lift", &[2.5][..])], 0.5));
+    assert_eq!(world.edits_since(0).unwrap().map(Result::unwrap).count(), 8);
+    assert_eq!(world.block_type(3), Some(&BlockType::new("moss").random_tickable(true).tags(5)));
+    assert_eq!(world.metadata(IVec3::new(1, 2, 3)).unwrap(), Some(("chest".to_owned(), 12)));
+    assert_eq!(world.metadata::<u8>(IVec3::ZERO).unwrap(), None);
+    for (at, density, material) in [
+        ([80, 0, 0], -10.5, 0),
+        ([0, 20, 0], 3.0, 0),
+        ([20, 40, 0], -1.0, 3),
+        ([-20, 10, 0], -5.5, 4),
+        ([5, 60, 5], -0.25, 9),
+    ] {
+        let voxel = world.voxel(at.into()).unwrap();
+        assert_eq!((voxel.density, voxel.material), (density, material), "{at:?}");
+    }
+    world.set_voxel(IVec3::ZERO, 1.0, 1).and_then(|()| world.flush()).unwrap();
+    assert_eq!(open(&desk).revision(), 9);
+}
+
+#[test]
+fn a_file_that_is_foreign_damaged_or_newer_is_refused_and_left_alone() {
+    let desk = with_world();
+    desk.run(DIG);
+    let sound = desk.read("w.world");
+    let changed = |at: usize, bytes: &[u8]| [&sound[..at], bytes, &sound[at + bytes.len()..]].concat();
+    let place_of = |text: &[u8]| sound.windows(text.len()).position(|window| window == text).unwrap();
+    let garbled = (1..sound.len() / 4096).map(|page| (changed(4096 * page, &[0xa5; 4096]), "damaged"));
+    let others = [
+        (Vec::new(), "not a landform world"),
+        (b"[nodes]\nheight = 1\n".repeat(9), "not a landform world"),
+        (changed(68, b"GPKG"), "not a landform world"),
+        (changed(60, &2u32.to_be_bytes()), "version 2"),
+        (sound[..sound.len() - 5000].into(), "damaged"),
+        (changed(place_of(b"fbm("), b"abs("), "damaged"),
+        (changed(place_of(b"fradius") + 8, &[0x46]), "damaged"),
+    ];
+    for (bytes, word) in garbled.chain(others) {
+        desk.write("w.world", &bytes);
+        [DIG, "chunks w.world"].iter().for_each(|line| desk.refuses(line, &["w.world", word]));
+        assert!(desk.read("w.world") == bytes && !desk.path("w.world-journal").exists());
+    }
+}
+
+#[test]
+fn a_world_keeps_its_settings_and_is_never_overwritten() {
+    let desk = Desk::new();
+    desk.run("world new w.glb --graph alpine.toml --voxel 2 --seed 4 --set peak=50");
+    desk.run("chunks w.glb --voxel 2 --seed 4 --set peak=50 -o world.ply");
+    desk.run("chunks alpine.toml --voxel 2 --seed 4 --set peak=50 -o graph.ply");
+    assert!(desk.read("world.ply") == desk.read("graph.ply"));
+    for (line, word) in [
+        ("chunks w.glb --voxel 1", "voxel size"),
+        ("chunks w.glb --seed 11", "--seed"),
+        ("chunks w.glb --set peak=110", "--set"),
+        ("chunks w.glb -o w.glb", "inputs"),
+        ("chunks w.glb --mesher blocky --lod 3", "one level"),
+        ("heightmap w.glb --size 9 -o h.png", "is a world"),
+        ("world new w.glb --graph hills.toml", "exists"),
+        ("world edit w.glb box --mode add --center 0,0,0 --radius 2", "--half-size"),
+        ("world edit w.glb box --mode paint --center 0,0,0", "--material"),
+        ("world edit absent.world box --mode add --center 0,0,0", "absent.world"),
+    ] {
+        desk.refuses(line, &[word]);
+    }
+}
+
+#[test]
+fn a_second_writer_waits_and_a_reader_keeps_its_snapshot() {
+    let desk = with_world();
+    let (mut first, reader) = (open(&desk), open(&desk));
+    first.set_metadata(IVec3::ZERO, "first").unwrap();
+    assert!(exits(1, &mut desk.command(DIG)).err.contains("another writer"));
+    let mut second = desk.command(DIG).stdout(std::process::Stdio::null()).spawn().unwrap();
+    std::thread::sleep(Duration::from_millis(300));
+    first.flush().unwrap();
+    assert!(second.wait().unwrap().success());
+    first.set_metadata(IVec3::ZERO, "third").and_then(|()| first.flush()).unwrap();
+    assert_eq!((first.revision(), first.voxel(IVec3::ZERO).unwrap().density >= 5.0), (3, true));
+    assert_eq!((reader.revision(), reader.metadata::<String>(IVec3::ZERO).unwrap()), (0, None));
+    assert!(
+        reader
+            .chunks(reader.region([-9.0; 3], [9.0; 3]))
+            .map(Result::unwrap)
+            .eq(chunks(reader.unedited(), reader.region([-9.0; 3], [9.0; 3])))
+    );
+}
+
+#[test]
+fn a_kill_loses_no_acknowledged_edit_and_leaves_no_half_of_one() {
+    let (desk, mut acknowledged) = (with_world(), 0);
+    let started = std::time::Instant::now();
+    desk.run(DIG);
+    let usual = started.elapsed();
+    for round in 1..=60 {
+        let mut child = desk.command(DIG).stdout(std::process::Stdio::null()).spawn().unwrap();
+        std::thread::sleep(usual * round / 40);
+        child.kill().unwrap();
+        acknowledged += u64::from(child.wait().unwrap().success());
+        let world = open(&desk);
+        assert!(world.revision() > acknowledged);
+        assert!(world.edits_since(0).unwrap().all(|edit| edit.unwrap() == Brush::sphere([0.0; 3], 5.0).removing()));
+    }
+}
+
+/// It runs itself again under a cap on the size of files, which stands for a full disk.
+#[test]
+#[cfg(unix)]
+fn a_full_disk_loses_nothing_and_the_flush_can_be_tried_again() {
+    let Some(path) = std::env::var_os("CAPPED_WORLD") else {
+        let desk = with_world();
+        desk.run(DIG);
+        let mut capped = desk.shell(r#"trap '' XFSZ; ulimit -S -f 200; exec "$0" a_full_disk_loses_nothing"#);
+        exits(0, capped.arg(std::env::current_exe().unwrap()).env("CAPPED_WORLD", "w.world"));
+        assert_eq!(open(&desk).revision(), 1);
+        let message = exits(1, &mut desk.shell(&format!("trap '' XFSZ; ulimit -f 0; landform {DIG}"))).err;
+        return assert!(message.contains("w.world") && open(&desk).revision() == 1, "{message}");
+    };
+    let mut world = World::open(&path, on_cpu()).unwrap();
+    world.set_voxel(IVec3::ONE, -1.0, 7).and_then(|()| world.set_metadata(IVec3::ONE, &"x".repeat(1 << 20))).unwrap();
+    for _ in 0..2 {
+        assert!(matches!(world.flush(), Err(Error::Write(..))));
+        assert_eq!((world.revision(), world.voxel(IVec3::ONE).unwrap().material), (3, 7));
+        assert_eq!(World::open(&path, on_cpu()).unwrap().revision(), 1);
+    }
+}
