@@ -11,6 +11,8 @@ pub struct Stats {
     pub compile: Duration,
     /// Samples of chunks at which the density was evaluated.
     pub samples: u64,
+    /// Chunks that streams have finished, with or without triangles.
+    pub streamed_chunks: u64,
     /// Waits for the device.
     pub waits: u64,
     /// Bytes read back from the device.

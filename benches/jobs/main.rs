@@ -7,18 +7,19 @@ mod world;
 use common::*;
 use landform::glam::DVec3;
 use landform::{
-    Backend, Budget, ChunkKey, Generator, Graph, HeightmapExport, LodPlanner, MapGrid, MeshExport, Options, Region,
-    Scene,
+    Backend, Budget, ChunkKey, Generator, Graph, HeightmapExport, LodPlanner, MapGrid, MeshExport, Options, Preview,
+    Region, Scene, View,
 };
 
 fn main() {
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 7] = [
         ("assets", assets),
         ("compile", compile),
         ("growth", growth),
         ("export", export),
         ("stream", stream),
         ("world", world::run),
+        ("preview", preview),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     groups
@@ -100,6 +101,13 @@ fn growth() {
     show("  its median surface chunk, alone", times[times.len() / 2]);
     let (far, reach) = (DVec3::new(16_777_216.0, 0.0, 0.0), DVec3::new(256.0, 128.0, 256.0));
     show("  2^24 m from the origin", time(20, Region::new(far - reach, far + reach)));
+}
+
+fn preview() {
+    let terrain = on(Backend::Cpu, &example("alpine"));
+    for view in [View::Solid, View::Map, View::Slice, View::Octaves] {
+        show(&format!("alpine at 1280 by 720: {view:?}"), best(3, || Preview::new(view).run(&terrain).unwrap()));
+    }
 }
 
 fn export() {

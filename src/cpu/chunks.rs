@@ -9,7 +9,7 @@ use crate::edit::{Edits, Overlay, Replay};
 use crate::error::Result;
 use crate::grid::{ChunkKey, Lattice};
 use crate::mesh::Chunk;
-use crate::mesher::{Blocks, Mesher, Voxels, merge};
+use crate::mesher::{Blocks, Materials, Mesher, Voxels, merge};
 use crate::plan::Stage;
 use crate::simd::{PACKET, set_bits, wide};
 use crate::stats::{Meter, Stopwatch};
@@ -77,7 +77,7 @@ impl ChunkMaker {
     }
 
     /// As the graph gives them.
-    pub fn voxels(&mut self, key: &ChunkKey) -> Voxels {
+    pub fn voxels(&mut self, key: &ChunkKey, marked: Materials) -> Voxels {
         let ys = self.coordinates(key, 1);
         self.evaluate_columns(key);
         self.mesher.clear(key.seams);
@@ -85,7 +85,7 @@ impl ChunkMaker {
         self.evaluate_levels(&ys);
         self.evaluate_blocks();
         self.samples = 0;
-        self.mesher.voxels()
+        self.mesher.voxels(marked)
     }
 
     fn make_chunk(&mut self, key: ChunkKey, overlay: Option<&Overlay>, watch: &mut Stopwatch) -> Option<Chunk> {

@@ -13,11 +13,11 @@ mod window;
 pub use change::{BlockType, Brush, Change, Edit, Metadata, require_near};
 pub use overlay::Overlay;
 pub use replays::Replay;
-pub use stroke::{Area, Effect, Stroke};
+pub use stroke::{Effect, Stroke};
 pub use window::{Placed, Window};
 
 use crate::error::Result;
-use crate::grid::{ChunkKey, Lattice, Selection};
+use crate::grid::{Area, ChunkKey, Lattice, Selection};
 use glam::IVec3;
 use replays::Replays;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -79,7 +79,7 @@ impl Edits {
         self.strokes_since(0, area)
     }
 
-    fn strokes_since(&self, revision: u64, area: Area) -> Result<Vec<Stroke>> {
+    pub fn strokes_since(&self, revision: u64, area: Area) -> Result<Vec<Stroke>> {
         Ok(self.log.strokes(area, revision..self.revision)?.into_iter().map(|(_, stroke)| stroke).collect())
     }
 

@@ -24,6 +24,8 @@ pub struct Page {
     clamps: [[Samples; 2]; 2],
     /// Negative where the graph's stands.
     materials: Samples,
+    /// A bit for each sample whose own least, and whose own greatest, density is negative. The rest is padding.
+    negative: [u64; 8],
 }
 
 /// The blocks of one chunk that strokes have touched, by their x, y and z. Clones share pages until they change.
@@ -67,25 +69,32 @@ impl Page {
     const BLANK: Self = Self {
         clamps: [[[Packet([f32::MIN; PACKET]); BLOCK], [Packet([f32::MAX; PACKET]); BLOCK]]; 2],
         materials: [Packet([-1.0; PACKET]); BLOCK],
+        negative: [!0, 0, 0, 0, 0, 0, 0, 0],
     };
 
     /// Takes a bit for each sample that the graph puts in the ground, and gives the same after the edits.
+    #[inline]
     pub fn signs(&self, ground: u64) -> u64 {
-        let negative = |samples| flat(samples).iter().rfold(0, |mask, &value| 2 * mask + u64::from(value < 0.0));
-        let [least, greatest] = &self.clamps[0];
-        ground & negative(least) | negative(greatest)
+        ground & self.negative[0] | self.negative[1]
+    }
+
+    /// For some samples from a bit on.
+    #[inline]
+    pub fn clamp(&self, bit: usize, for_coarser: bool, densities: &mut [f32]) {
+        let [least, greatest] =
+            self.clamps[usize::from(for_coarser)].each_ref().map(|end| &flat(end)[bit..][..densities.len()]);
+        // No value is NaN, and plain comparisons vectorise.
+        for ((density, &least), &greatest) in densities.iter_mut().zip(least).zip(greatest) {
+            *density = if *density < least { least } else { *density };
+            *density = if *density > greatest { greatest } else { *density };
+        }
     }
 
     #[inline]
-    pub fn density(&self, bit: usize, for_coarser: bool, generated: f32) -> f32 {
-        let [least, greatest] = &self.clamps[usize::from(for_coarser)];
-        generated.max(flat(least)[bit]).min(flat(greatest)[bit])
-    }
-
-    #[inline]
-    pub fn material(&self, bit: usize, generated: f32) -> f32 {
-        let painted = flat(&self.materials)[bit];
-        if painted < 0.0 { generated } else { painted }
+    pub fn paint(&self, bit: usize, materials: &mut [f32]) {
+        for (material, &painted) in materials.iter_mut().zip(&flat(&self.materials)[bit..]) {
+            *material = if painted < 0.0 { *material } else { painted };
+        }
     }
 
     fn add_on(&mut self, level: fearless_simd::Level, stroke: &Placed, block: [usize; 3]) {
@@ -101,6 +110,7 @@ impl Page {
         };
         let x = l.load(&Packet(std::array::from_fn(|lane| along(0, lane % BLOCK))));
         let z = l.load(&Packet(std::array::from_fn(|lane| along(2, lane / BLOCK))));
+        self.negative = [0; 8];
         for level in 0..BLOCK {
             let distance = distance(l, stroke, [x, l.splat(along(1, level)), z]);
             let (metres, is_inside) = (l.settle(distance * stroke.voxel), distance.simd_lt(0.0));
@@ -114,6 +124,9 @@ impl Page {
                         _ => old,
                     });
                 }
+            }
+            for (negative, end) in self.negative.iter_mut().zip(&self.clamps[0]) {
+                *negative |= l.load(&end[level]).simd_lt(0.0).to_bitmask() << (level * PACKET);
             }
             if stroke.effect & PAINTS != 0 {
                 self.materials[level] =

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 /// A chunk with more strokes than this to replay has them folded, all but the last half as many. Those keep its
 /// recent revisions cheap too.
-const MOST_REPLAYED: usize = 32;
+const MOST_REPLAYED: usize = 16;
 const MOST_BYTES: usize = 128 << 20;
 
 /// A chunk's edits: the older ones folded, and then the latest.
@@ -30,7 +30,7 @@ impl Replay {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Entry {
     replay: Replay,
     /// The number of each stroke.
@@ -55,8 +55,8 @@ impl Default for Replays {
 
 impl Replays {
     pub fn get(&self, log: &dyn Log, revision: u64, window: Window, index: IVec3) -> Result<Option<Replay>> {
-        // The entry is taken out, so that other threads go on while this one reads and folds.
-        let kept = locked(&self.0).take(&(window, index));
+        // The entry is copied, so that other threads go on while this one reads and folds.
+        let kept = locked(&self.0).entries.get(&(window, index)).cloned();
         let mut entry = kept.filter(|entry| entry.earliest <= revision).unwrap_or_default();
         if entry.latest < revision {
             for (number, stroke) in log.strokes(window.area(index), entry.latest..revision)? {
@@ -88,14 +88,12 @@ impl Entry {
 }
 
 impl Kept {
-    fn take(&mut self, key: &(Window, IVec3)) -> Option<Entry> {
-        self.entries.pop(key).inspect(|entry| self.bytes -= entry.replay.bytes())
-    }
-
     fn put(&mut self, key: (Window, IVec3), entry: Entry) {
-        self.take(&key);
+        if self.entries.peek(&key).is_some_and(|kept| kept.latest >= entry.latest) {
+            return;
+        }
         self.bytes += entry.replay.bytes();
-        self.entries.put(key, entry);
+        self.bytes -= self.entries.put(key, entry).map_or(0, |replaced| replaced.replay.bytes());
         while self.bytes > MOST_BYTES
             && let Some((_, oldest)) = self.entries.pop_lru()
         {

@@ -1,8 +1,8 @@
 //! Which edits a chunk sees, and where they lie among its samples.
 
-use super::{Area, Effect, Stroke};
+use super::{Effect, Stroke};
 use crate::constants::*;
-use crate::grid::{ChunkKey, Lattice, indices};
+use crate::grid::{Area, ChunkKey, Lattice, indices};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 

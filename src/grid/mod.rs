@@ -3,10 +3,12 @@
 //! A position is a whole index until the last moment, and then one product in f64. So it is the same number in every
 //! chunk or tile that holds it.
 
+mod area;
 mod key;
 mod map;
 mod region;
 
+pub use area::Area;
 pub use key::{ChunkKey, MOST_LEVELS, Runs, Seams, Selection};
 pub use map::MapGrid;
 #[cfg(feature = "gpu")]

@@ -41,6 +41,7 @@ impl Blocks {
     }
 
     /// Nothing for a place that lies outside.
+    #[inline]
     pub fn index(self, [x, y, z]: [usize; 3]) -> Option<usize> {
         (x.max(y).max(z) < self.side).then_some(x + self.side * (z + self.side * y))
     }

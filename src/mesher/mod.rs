@@ -10,11 +10,12 @@ mod edits;
 mod emit;
 mod owned;
 mod vertex;
+mod voxels;
 
 pub use blocks::Blocks;
 pub use blocky::{Face, merge};
-pub use edits::Voxels;
 pub use owned::{Owned, owned};
+pub use voxels::{Materials, Voxels};
 
 use crate::constants::BLOCK;
 use crate::grid::{MesherKind, Seams};

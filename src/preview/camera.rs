@@ -2,9 +2,8 @@
 
 use super::Sitting;
 use super::survey::{Surface, Surveyor};
-use crate::edit::Area;
 use crate::error::{Result, require};
-use crate::grid::FARTHEST;
+use crate::grid::{Area, FARTHEST};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -37,7 +36,7 @@ impl Camera {
         let (scale, target) = (area.size().length() / 2.0, preview.target.unwrap_or(area.middle()));
         let mut eye = match is_endless {
             true => target + toward(155.0, 15.0) * 1.15 * scale,
-            false => target + toward(145.0, 27.0) * scale * (0.9 / (half_height * aspect.min(1.0)).atan().sin()),
+            false => target + toward(145.0, 27.0) * scale * (1.02 / (half_height * aspect.min(1.0)).atan().sin()),
         };
         for _ in (0..40).take_while(|_| is_endless) {
             if surveyor.densities(&[eye - DVec3::Y * 0.05 * scale, eye])?.iter().any(|&density| density < 0.0) {

@@ -113,7 +113,7 @@ impl Canvas {
         let caption = if self.width_of(caption) + line < self.size[0] as f32 { caption } else { "" };
         let (width, rows) = (self.width_of(caption).max(10.0 * line), if caption.is_empty() { 2.2 } else { 3.4 });
         let top = self.size[1] as f32 - (rows * line).floor();
-        if width + line > self.size[0] as f32 || top < 7.0 * line {
+        if width + line > self.size[0] as f32 || top < 11.0 * line {
             return;
         }
         self.fill([0.0, top], [width + line, rows * line], 0.75, |_| PAPER);

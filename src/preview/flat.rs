@@ -3,9 +3,8 @@
 use super::canvas::{Canvas, rounded};
 use super::survey::{Surveyor, natural_area};
 use super::{Drawn, Plane, Sitting, palette};
-use crate::edit::Area;
 use crate::error::Result;
-use crate::grid::MapGrid;
+use crate::grid::{Area, MapGrid};
 use crate::program::Id;
 use glam::{DVec2, DVec3, Vec3};
 
@@ -130,7 +129,8 @@ pub fn map(sitting: &Sitting) -> Drawn {
     let (node, root) =
         (sitting.node.filter(|&node| Some(node) != graph.height()), sitting.node.map_or_else(|| graph.density(), Ok)?);
     let (area, is_endless) = area(sitting, root)?;
-    let sheet = Sheet::new(area, Plane::Xz, None, sitting.size);
+    let sheet =
+        Sheet::new(area.grown(if is_endless { 0.12 * area.size().x } else { 0.0 }), Plane::Xz, None, sitting.size);
     // The land may rise and fall farther outside the part that was surveyed.
     let (spacing, margin) = (sheet.across.x, if is_endless { area.size().y.max(sheet.across.x) } else { 0.0 });
     let y_range = if area.size().y > 0.0 { [area.min.y - margin, area.max.y + margin] } else { [-256.0, 256.0] };
@@ -144,7 +144,16 @@ pub fn map(sitting: &Sitting) -> Drawn {
         sitting.generator.fill(sitting.engine, node, &grid, &mut values).map(|()| Values::new(values, sitting.size))
     };
     // A node is shaded by the land under it, or by its own rise and fall if there is none.
-    let (values, heights) = (fill(node)?, node.and(graph.density().ok()).map(|_| fill(None)).transpose()?);
+    let (mut values, heights) = (fill(node)?, node.and(graph.density().ok()).map(|_| fill(None)).transpose()?);
+    // A search gives the bottom of its range for a column of air.
+    let is_searched = graph.height().is_none() && node.is_none();
+    let is_blank = is_searched && y_range.iter().any(|&end| values.range == [f64::from(end as f32); 2]);
+    let is_void = |value: f32| is_searched && value == y_range[0] as f32;
+    values.range[0] = values
+        .values
+        .iter()
+        .filter(|&&value| !is_void(value))
+        .fold(values.range[1], |low, &value| low.min(value.into()));
     let (relief, spread) = (heights.as_ref().unwrap_or(&values), (values.range[1] - values.range[0]).max(1e-30));
     let steepness = if graph.density().is_ok() { 1.0 / spacing } else { sitting.size[0] as f64 / 40.0 / spread };
     let (interval, sea_level) = (values.interval(if node.is_some() { 8.0 } else { 25.0 }), sitting.sea_level());
@@ -156,6 +165,9 @@ pub fn map(sitting: &Sitting) -> Drawn {
         }
     };
     let mut canvas = Canvas::of(sitting.size, |x, y| {
+        if is_void(values.at(x, y) as f32) {
+            return palette::rgb(0x232a36);
+        }
         let slope = relief.slope(x, y) * steepness;
         let light = DVec3::new(-slope.x, 1.0, -slope.y)
             .normalize_or(DVec3::Y)
@@ -167,9 +179,7 @@ pub fn map(sitting: &Sitting) -> Drawn {
     });
     canvas.title(&sitting.title);
     canvas.legend(values.range, &format!("{}; lines every {}", sheet.caption(), rounded(interval, interval)), colour);
-    let is_blank = graph.height().is_none()
-        && node.is_none()
-        && y_range.iter().any(|&end| values.range == [f64::from(end as f32); 2]);
+
     Ok((canvas, is_blank.then(|| Surveyor::new(sitting.generator, root)?.directions("the map", area)).transpose()?))
 }
 

@@ -6,8 +6,8 @@ use glam::{DVec3, Vec3};
 const SUNLIGHT: Vec3 = Vec3::new(2.9, 2.45, 1.9);
 const SKYLIGHT: Vec3 = Vec3::new(0.34, 0.46, 0.68);
 const BOUNCE: Vec3 = Vec3::new(0.30, 0.24, 0.17);
-const HORIZON: Vec3 = Vec3::new(0.95, 1.12, 1.38);
-const ZENITH: Vec3 = Vec3::new(0.13, 0.33, 0.95);
+const HORIZON: Vec3 = Vec3::new(0.88, 1.1, 1.45);
+const ZENITH: Vec3 = Vec3::new(0.1, 0.3, 1.0);
 const DEEP_WATER: Vec3 = Vec3::new(0.008, 0.06, 0.13);
 
 pub struct Light {
@@ -30,7 +30,7 @@ impl Light {
     pub fn sky(&self, way: DVec3) -> Vec3 {
         let (up, glare) = (way.y as f32, way.dot(self.sun).max(0.0) as f32);
         let dome = if up > 0.0 {
-            ZENITH.lerp(HORIZON, (-5.0 * up).exp())
+            ZENITH.lerp(HORIZON, (-11.0 * up).exp())
         } else {
             HORIZON * (1.0 - 0.55 * smooth_step(0.0, -0.9, up))
         };

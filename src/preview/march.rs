@@ -6,8 +6,8 @@
 
 use super::camera::Camera;
 use crate::cpu::Machine;
-use crate::edit::Area;
 use crate::error::Result;
+use crate::grid::Area;
 use glam::DVec3;
 
 /// Rays along a tile's side.

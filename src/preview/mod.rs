@@ -75,6 +75,7 @@ pub struct Preview {
     eye: Option<DVec3>,
     target: Option<DVec3>,
     field_of_view: Option<f64>,
+    supersampling: Option<u32>,
     sun: Option<[f64; 2]>,
     sea_level: Option<f64>,
     plane: Option<Plane>,
@@ -168,6 +169,11 @@ impl Preview {
         Self { field_of_view: Some(degrees), ..self }
     }
 
+    /// Smooths the solid view's edges with so many rays along each side of a pixel, from 1 to 4.
+    pub fn supersample(self, rays: u32) -> Self {
+        Self { supersampling: Some(rays), ..self }
+    }
+
     /// Puts the sun at a compass bearing, so many degrees above the horizon.
     pub fn sun(self, bearing: f64, elevation: f64) -> Self {
         Self { sun: Some([bearing, elevation]), ..self }
@@ -232,6 +238,7 @@ impl Preview {
             self.sun.is_none_or(|[bearing, elevation]| bearing.is_finite() && (1.0..=90.0).contains(&elevation)),
             "the sun must stand from 1° to 90° above the horizon"
         );
+        require!(self.supersampling.is_none_or(|rays| (1..=4).contains(&rays)), "supersampling takes from 1 to 4 rays");
         if let Some(Range { start, end }) = self.seeds {
             require!(start < end, "the range of seeds {start}..{end} is empty; the end is left out");
             require!(end.saturating_sub(start) <= MOST_SEEDS, "the seeds are past the limit of 1,024 on a sheet");

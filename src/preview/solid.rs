@@ -9,13 +9,13 @@ use super::palette::{self, smooth_step};
 use super::survey::{Surface, Surveyor};
 use super::{Drawn, Plane, Sitting};
 use crate::cpu::Machine;
-use crate::edit::Area;
 use crate::error::Result;
+use crate::grid::Area;
 use crate::program::Id;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-/// Pixels along the side of a square that is drawn at once.
+/// Rays along the side of a square that is drawn at once.
 const PATCH: usize = 128;
 /// The share of a shadow ray's length by which it must clear the ground to be in full sun.
 const PENUMBRA: f64 = 0.07;
@@ -57,7 +57,8 @@ pub fn draw(sitting: &Sitting) -> Drawn {
         (Some(found), None) => found,
         (None, _) => whole(cut.unwrap_or(Area::between(DVec3::ZERO, DVec3::ZERO).grown(256.0))),
     };
-    let camera = Camera::framing(sitting, &surveyor, surface, sitting.size)?;
+    let rays = preview.supersampling.unwrap_or(1) as usize;
+    let camera = Camera::framing(sitting, &surveyor, surface, sitting.size.map(|side| side * rays))?;
     let [bearing, elevation] = preview.sun.unwrap_or([245.0, 27.0]);
     let range = |node| Ok((node, Sheet::new(surface.area, Plane::Xz, None, [96; 2]).sample(sitting, node)?.range));
     let painted = sitting.node.filter(|&node| ![Some(density), graph.height(), graph.material()].contains(&Some(node)));
@@ -67,9 +68,9 @@ pub fn draw(sitting: &Sitting) -> Drawn {
 
     let [width, height] = sitting.size;
     let corners: Vec<[usize; 2]> =
-        (0..height).step_by(PATCH).flat_map(|y| (0..width).step_by(PATCH).map(move |x| [x, y])).collect();
+        (0..height).step_by(PATCH / rays).flat_map(|y| (0..width).step_by(PATCH / rays).map(move |x| [x, y])).collect();
     let patches: Vec<_> =
-        corners.par_iter().with_max_len(1).map(|&corner| scene.patch(corner)).collect::<Result<_>>()?;
+        corners.par_iter().with_max_len(1).map(|&corner| scene.patch(corner, rays)).collect::<Result<_>>()?;
     let mut canvas = Canvas::blank(sitting.size);
     corners.iter().zip(&patches).for_each(|(&corner, (patch, _))| canvas.paste(corner, patch));
     canvas.title(&sitting.title);
@@ -85,11 +86,12 @@ impl Scene<'_> {
         self.sitting.sample(self.density, &points.collect::<Vec<_>>())
     }
 
-    /// It also says whether any ray met the surface.
-    fn patch(&self, [left, top]: [usize; 2]) -> Result<(Canvas, bool)> {
+    /// A pixel has `fine` rays along each side. It also says whether any met the surface.
+    fn patch(&self, corner: [usize; 2], fine: usize) -> Result<(Canvas, bool)> {
         let (camera, size) =
-            (&self.camera, [PATCH.min(self.sitting.size[0] - left), PATCH.min(self.sitting.size[1] - top)]);
-        let [across, down] = size.map(|side| side.div_ceil(TILE));
+            (&self.camera, [0, 1].map(|axis| (PATCH / fine).min(self.sitting.size[axis] - corner[axis])));
+        let ([left, top], [across, down]) =
+            (corner.map(|along| along * fine), size.map(|side| (side * fine).div_ceil(TILE)));
         let ray = |nth: usize| {
             let (tile, within) = (nth / (TILE * TILE), nth % (TILE * TILE));
             Ray::new(
@@ -107,8 +109,12 @@ impl Scene<'_> {
             (0..spots.len()).map(|nth| self.light.ground(albedos[nth], spots[nth].normal, sunlit[nth], open[nth]));
         let seen: Vec<Vec3> =
             rays.iter().map(|ray| self.seen(ray.way, ray.hit.and_then(|hit| Some((hit, grounds.next()?))))).collect();
-        let patch = Canvas::of(size, |x, y| {
+        let colour = |x: usize, y: usize| {
             developed(seen[(y / TILE * across + x / TILE) * TILE * TILE + y % TILE * TILE + x % TILE])
+        };
+        let patch = Canvas::of(size, |x, y| {
+            (0..fine * fine).map(|nth| colour(x * fine + nth % fine, y * fine + nth / fine)).sum::<Vec3>()
+                / (fine * fine) as f32
         });
         Ok((patch, rays.iter().any(|ray| ray.hit.is_some_and(|hit| hit > 0.0))))
     }

@@ -2,11 +2,10 @@
 
 use super::canvas::rounded;
 use crate::cpu::{Bound, Machine};
-use crate::edit::Area;
 use crate::error::Result;
 use crate::generator::{Engine, Generator};
 use crate::graph::Graph;
-use crate::grid::{FARTHEST, indices};
+use crate::grid::{Area, FARTHEST, indices};
 use crate::program::{Function, Id, NOISE_SETTINGS, Op, reachable};
 use crate::reference::Evaluator;
 use glam::{DVec3, IVec3};

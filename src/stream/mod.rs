@@ -7,10 +7,10 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::edit::{Area, Edits};
+use crate::edit::Edits;
 use crate::error::{Error, Result, require};
 use crate::generator::{Backend, Generator};
-use crate::grid::{ChunkKey, Lattice, Region, Selection};
+use crate::grid::{Area, ChunkKey, Lattice, Region, Selection};
 use crate::mesh::Chunk;
 use crate::stats::locked;
 use glam::DVec3;
@@ -113,6 +113,7 @@ impl<M: Send + 'static> Stream<M> {
                 generator.edits = locked(&shared_edits).clone();
                 let batch =
                     catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(lattice, keys.clone())?)));
+                generator.engines.meter.stats().streamed_chunks += keys.len() as u64;
                 shared.finish(&keys, batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
             }
         };

@@ -3,10 +3,11 @@
 //! Rows are only ever added. So a reader that stops at the revision that it found sees one snapshot, without a lock.
 
 use super::recipe::Recipe;
-use crate::edit::{Area, BlockType, Change, Edit, Metadata};
+use crate::edit::{BlockType, Change, Edit, Metadata};
 use crate::error::{Error, Result};
 use crate::export::{Output, already_exists};
 use crate::graph::Graph;
+use crate::grid::Area;
 use glam::IVec3;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params_from_iter};
 use std::collections::BTreeMap;

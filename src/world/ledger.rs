@@ -2,8 +2,9 @@
 
 use super::file::WorldFile;
 use super::recent::Recent;
-use crate::edit::{Area, BlockType, Edit, Log, Metadata, Stroke};
+use crate::edit::{BlockType, Edit, Log, Metadata, Stroke};
 use crate::error::Result;
+use crate::grid::Area;
 use crate::stats::locked;
 use glam::IVec3;
 use std::collections::BTreeMap;

@@ -1,8 +1,9 @@
 //! Values kept on voxels.
 
 use super::World;
-use crate::edit::{Area, Change, Edit, Metadata};
+use crate::edit::{Change, Edit, Metadata};
 use crate::error::Result;
+use crate::grid::Area;
 use glam::IVec3;
 use serde::{Serialize, de::DeserializeOwned};
 

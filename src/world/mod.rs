@@ -1,5 +1,6 @@
 //! An editable world: a graph, and an ordered log of edits on top of it.
 
+mod changes;
 mod file;
 mod ledger;
 mod meshes;
@@ -48,9 +49,9 @@ pub struct World {
     ledger: Arc<Ledger>,
     edits: Edits,
     block_types: BTreeMap<u8, BlockType>,
-    /// It changes whenever they may have.
-    block_types_revision: u64,
+
     voxels: VoxelCache,
+    digests: changes::Digests,
 }
 
 /// One lattice point.
@@ -107,8 +108,9 @@ impl World {
             generator,
             edits,
             block_types: ledger.stored_block_types()?,
-            block_types_revision: 0,
+
             voxels: VoxelCache::default(),
+            digests: Default::default(),
             ledger,
         })
     }
@@ -139,11 +141,10 @@ impl World {
         self.ledger.lock_file()?;
         if self.edits.latest_revision() > self.revision() {
             (self.block_types, self.voxels) = (self.ledger.stored_block_types()?, VoxelCache::default());
-            self.block_types_revision += 1;
         }
         if let Change::BlockType { material, block_type } = &edit.0 {
             self.block_types.insert(*material, block_type.clone());
-            self.block_types_revision += 1;
+            self.voxels = VoxelCache::default();
         }
         stroke.inspect(|stroke| self.voxels.edit(stroke, self.lattice()));
         self.ledger.push(edit, stroke);
@@ -186,10 +187,10 @@ impl World {
         let replay = self.edits.replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
         let (block, bit) = Voxels::locate(at.rem_euclid(cells));
         let page = replay.folded.page_with(&replay.strokes, block);
-        Ok(Voxel {
-            density: page.density(bit, false, density as f32),
-            material: page.material(bit, material.into()) as u8,
-        })
+        let (mut density, mut material) = ([density as f32], [material.into()]);
+        page.clamp(bit, false, &mut density);
+        page.paint(bit, &mut material);
+        Ok(Voxel { density: density[0], material: material[0] as u8 })
     }
 
     /// Sets one voxel. A density of minus or plus half the voxel size gives a clean cube of ground or of air.

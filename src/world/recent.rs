@@ -1,6 +1,7 @@
 //! The edits that are only in memory, indexed as the file's are.
 
-use crate::edit::{Area, Change, Edit, Metadata, Stroke};
+use crate::edit::{Change, Edit, Metadata, Stroke};
+use crate::grid::Area;
 use glam::IVec3;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};

@@ -9,7 +9,7 @@ use glam::IVec3;
 use lru::LruCache;
 use std::num::NonZero;
 
-/// Of 52 KiB each.
+/// Of 57 KiB each.
 const MOST_CHUNKS: NonZero<usize> = NonZero::new(2048).unwrap();
 
 /// Where to pick voxels, and how many.
@@ -55,7 +55,7 @@ impl World {
         require!(min.cmplt(max).all(), "the area is empty: its min {min} must be below its max {max} on each axis");
         require_near(min.as_dvec3().abs().max(max.as_dvec3().abs()))?;
         let cells = IVec3::splat(self.lattice().cells as i32);
-        let (mut tickable, mut revision) = (self.tickable(tags_mask), self.block_types_revision);
+
         let mut left = voxel_count;
         while left > 0 {
             // The chunk of a random voxel, which weighs each by its share of the area.
@@ -69,32 +69,29 @@ impl World {
                 let hit = picks.find_map(|_| {
                     let mut bits = random();
                     let at = IVec3::from([0, 1, 2].map(|axis| between(&mut bits, first[axis], end[axis])));
-                    voxels.solid(at).filter(|&material| tickable[usize::from(material)]).map(|material| (at, material))
+                    voxels.marked(at).map(|material| (at, material))
                 });
-                hit.map(|(at, material)| tick(self, start + at, material)).transpose()?;
-                if revision != self.block_types_revision {
-                    (tickable, revision) = (self.tickable(tags_mask), self.block_types_revision);
+                if let Some((at, material)) = hit
+                    && self.block_type(material).is_some_and(|block_type| block_type.tags & tags_mask != 0)
+                {
+                    tick(self, start + at, material)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn tickable(&self, tags_mask: u32) -> [bool; 256] {
-        let mut tickable = [false; 256];
-        for (&material, block_type) in &self.block_types {
-            tickable[usize::from(material)] = block_type.random_tickable && block_type.tags & tags_mask != 0;
-        }
-        tickable
-    }
-
+    /// The tickable ones are marked.
     fn cached_voxels(&mut self, index: IVec3) -> Result<&Voxels> {
         let (key, lattice) = (ChunkKey::new(0, index), self.lattice());
-        let Self { generator, edits, voxels, .. } = self;
+        let Self { generator, edits, voxels, block_types, .. } = self;
         voxels.0.try_get_or_insert(index, || {
             let cpu = &generator.engines.cpu;
             let (_, surface) = cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
-            let mut voxels = cpu.with_maker(&surface, lattice, false, |maker| maker.voxels(&key));
+            let tickable = std::array::from_fn(|material| {
+                block_types.get(&(material as u8)).is_some_and(|kind| kind.random_tickable)
+            });
+            let mut voxels = cpu.with_maker(&surface, lattice, false, |maker| maker.voxels(&key, tickable));
             voxels.edit(&edits.replay(&key, lattice)?.unwrap_or_default().fold());
             Ok(voxels)
         })

@@ -75,6 +75,11 @@ pub fn until<T>(mut done: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// The mean, between two pictures' bytes.
+pub fn difference(a: &[u8], b: &[u8]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
+}
+
 pub fn on_cpu() -> Options {
     Options::default().backend(Backend::Cpu)
 }

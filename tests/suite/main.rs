@@ -11,10 +11,13 @@ mod limits;
 mod manual;
 mod meshes;
 mod nodes;
+mod pictures;
 mod pinned;
 mod snapshots;
 mod streaming;
 mod ticks;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod viewer;
 mod world_files;
 
 use landform::{Chunk, glam::DVec3};

@@ -17,7 +17,7 @@ pub struct Common {
     backend: Backend,
     /// An adapter's index, or part of its name
     #[arg(long, global = true, value_name = "TEXT")]
-    adapter: Option<String>,
+    pub adapter: Option<String>,
     /// Overrides the graph's seed
     #[arg(long, global = true, value_name = "N", allow_hyphen_values = true)]
     pub seed: Option<i64>,

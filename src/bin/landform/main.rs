@@ -6,6 +6,7 @@ mod check;
 mod chunks;
 mod common;
 mod compare;
+mod completions;
 mod console;
 mod heightmap;
 mod new;
@@ -14,6 +15,8 @@ mod points;
 mod preview;
 mod sample;
 mod values;
+#[cfg(feature = "viewer")]
+mod view;
 mod wgsl;
 mod world;
 
@@ -36,6 +39,8 @@ struct Arguments {
 enum Command {
     New(new::Command),
     Preview(preview::Command),
+    #[cfg(feature = "viewer")]
+    View(view::Command),
     Chunks(chunks::Command),
     Heightmap(heightmap::Command),
     World(world::Command),
@@ -46,6 +51,7 @@ enum Command {
     Nodes(nodes::Command),
     Adapters(adapters::Command),
     Bench(bench::Command),
+    Completions(completions::Command),
 }
 
 fn main() -> ExitCode {
@@ -64,6 +70,8 @@ fn run(command: Command, common: &Common) -> Outcome {
     match command {
         Command::New(command) => command.run(common),
         Command::Preview(command) => command.run(common),
+        #[cfg(feature = "viewer")]
+        Command::View(command) => command.run(common),
         Command::Chunks(command) => command.run(common),
         Command::Heightmap(command) => command.run(common),
         Command::World(command) => command.run(common),
@@ -74,5 +82,6 @@ fn run(command: Command, common: &Common) -> Outcome {
         Command::Nodes(command) => command.run(common),
         Command::Adapters(command) => command.run(common),
         Command::Bench(command) => command.run(common),
+        Command::Completions(command) => command.run(),
     }
 }

@@ -42,6 +42,9 @@ pub struct Command {
     /// Its angle from top to bottom [default: 40]
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = values::number)]
     fov: Option<f64>,
+    /// Smooths 3d's edges with N by N rays for each pixel
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    supersample: u32,
     /// The sun's compass bearing and height, in degrees [default: 245,27]
     #[arg(long, value_name = "BEARING,ELEVATION", allow_hyphen_values = true, value_parser = values::array::<2>)]
     sun: Option<[f64; 2]>,
@@ -61,7 +64,8 @@ pub struct Command {
 
 impl Command {
     fn preview(&self) -> Preview {
-        let mut preview = Preview::new(self.view).size(self.size[0], self.size[1]).file(&self.output);
+        let mut preview =
+            Preview::new(self.view).size(self.size[0], self.size[1]).supersample(self.supersample).file(&self.output);
         if self.min.or(self.max).is_some() {
             preview = preview.extent(self.min.unwrap_or(DVec3::splat(-256.0)), self.max.unwrap_or(DVec3::splat(256.0)));
         }

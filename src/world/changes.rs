@@ -1,0 +1,74 @@
+//! Which chunks' meshes an edit has really changed.
+
+use super::World;
+use crate::edit::Window;
+use crate::error::Result;
+use crate::grid::{ChunkKey, Lattice, Region};
+use crate::mesh::Chunk;
+use crate::stats::locked;
+use lru::LruCache;
+use rustc_hash::FxHashMap;
+use std::num::NonZero;
+use std::sync::Mutex;
+
+const MOST_DIGESTS: NonZero<usize> = NonZero::new(4096).unwrap();
+
+/// Of a mesh, if there is one.
+type Digest = Option<blake3::Hash>;
+
+/// The meshes that were last given, and at which revision. Edits come in clusters, so this saves meshing most chunks twice.
+pub struct Digests(Mutex<LruCache<ChunkKey, (Lattice, u64, Digest)>>);
+
+impl Default for Digests {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::sparse(MOST_DIGESTS)))
+    }
+}
+
+fn digest(chunk: Option<&Chunk>) -> Digest {
+    let mesh = &chunk?.mesh;
+    Some(blake3::Hasher::new().update(bytemuck::cast_slice(&mesh.vertices)).update(mesh.indices.as_bytes()).finalize())
+}
+
+impl World {
+    /// Exactly those of a region's chunks whose meshes differ from what they were at a revision. Each comes with its new
+    /// mesh, unless it now has no triangles.
+    pub fn changed_chunks(&self, since: u64, region: Region) -> Result<Vec<(ChunkKey, Option<Chunk>)>> {
+        self.check_revision(since)?;
+        let (lattice, [first, end]) = (region.lattice()?, region.chunk_corners(0));
+        let (corner, window) = (ChunkKey::new(0, first), Window::of(&ChunkKey::new(0, first), lattice));
+        let mut touched = self.edits.touched_since(since, window.area(first).with(window.area(end - 1)), lattice)?;
+        let within = touched.like(&corner).iter().filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
+        let mut keys: Vec<ChunkKey> = within.map(|&index| ChunkKey::new(0, index)).collect();
+        keys.sort_unstable_by_key(ChunkKey::rank);
+
+        let (mut before, mut unknown) = (FxHashMap::default(), Vec::new());
+        for &key in &keys {
+            match locked(&self.digests.0).get(&key).filter(|&&(on, revision, _)| on == lattice && revision <= since) {
+                Some(&(_, revision, digest))
+                    if self.edits.at(since).strokes_since(revision, window.area(key.index))?.is_empty() =>
+                {
+                    before.insert(key, digest);
+                }
+                _ => unknown.push(key),
+            }
+        }
+        let (earlier, edited) = (self.generator.with_edits(&self.edits.at(since)), &self.edited);
+        let (old, new) = edited.engines.on_threads(|| {
+            let old = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key(), digest(Some(&chunk))));
+            let new = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key(), chunk));
+            rayon::join(
+                || earlier.chunks_for(region, &unknown).map(old).collect::<Result<Vec<_>>>(),
+                || edited.chunks_for(region, &keys).map(new).collect::<Result<FxHashMap<_, _>>>(),
+            )
+        });
+        before.extend(old?);
+        let (mut new, mut digests) = (new?, locked(&self.digests.0));
+        let changed = |key: ChunkKey| {
+            let after = digest(new.get(&key));
+            digests.put(key, (lattice, self.revision(), after));
+            (after != before.get(&key).copied().flatten()).then(|| (key, new.remove(&key)))
+        };
+        Ok(keys.into_iter().filter_map(changed).collect())
+    }
+}
