@@ -55,7 +55,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.for_each_metadata(IVec3::splat(-64), IVec3::splat(64), |at, value| {
         println!("{at}: {:?}", value.get::<Chest>())
     })?;
-    let report = world.export(&MeshExport::new(region).file("target/tunnel.glb"), |_| {})?;
+    let report = world.export(&MeshExport::new(region).file("target/tunnel.glb"))?;
     println!("target/tunnel.glb has {} triangles", report.triangles);
     Ok(())
 }

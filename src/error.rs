@@ -18,10 +18,10 @@ pub enum Error {
     Input(String),
     /// An input file cannot be read.
     #[error("cannot read {}: {}", .0.display(), .1)]
-    Read(PathBuf, #[source] std::io::Error),
+    Read(PathBuf, std::io::Error),
     /// An output file cannot be written.
     #[error("cannot write {}: {}", .0.display(), .1)]
-    Write(PathBuf, #[source] std::io::Error),
+    Write(PathBuf, std::io::Error),
     /// Another process has a world file locked, and did not let go in time.
     #[error("{} is locked by another writer; gave up after 10 s", .0.display())]
     Locked(PathBuf),

@@ -12,10 +12,21 @@
 //! let terrain = Generator::new(&graph, Options::default())?;
 //! for chunk in terrain.chunks(Region::new([-64.0; 3], [64.0; 3])) {
 //!     let chunk = chunk?;
-//!     println!("{} has {} triangles", chunk.index, chunk.mesh.triangle_count());
+//!     println!("{} has {} triangles", chunk.key.index, chunk.mesh.triangle_count());
 //! }
 //! # Ok::<(), landform::Error>(())
 //! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | describe terrain | [`Graph`], [`GraphBuilder`], [`Template`] |
+//! | get meshes, maps and values | [`Generator`], [`Region`], [`MapGrid`] |
+//! | follow a moving viewer | [`Scene`], [`Stream`], [`LodPlanner`] |
+//! | dig and build | `World`, with the `world` feature |
+//! | write files | [`MeshExport`], [`HeightmapExport`], and `Preview` with the `preview` feature |
+//!
+//! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. What the `cli` feature adds to the
+//! library, such as clap's traits, is not.
 //!
 //! Units are metres, +y is up, and north is -z. Density is negative in the ground.
 
@@ -54,9 +65,9 @@ mod wgsl;
 mod world;
 
 #[cfg(feature = "gpu")]
-pub use benchmark::{BenchReport, Benchmark, DeviceFigures, Figures};
+pub use benchmark::{BenchReport, Benchmark};
 #[cfg(feature = "gpu")]
-pub use compare::{CompareReport, Comparison, MeshDifference, Pair, Parting};
+pub use compare::{BackendPair, Comparison, ComparisonReport, Divergence, MeshDifference};
 #[cfg(feature = "world")]
 pub use edit::{BlockType, Brush, Edit, Metadata};
 pub use error::{Diagnostic, Error, Result};
@@ -68,7 +79,7 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, adapters};
 pub use graph::catalog::NodeType;
-pub use graph::{Graph, GraphBuilder, Loader};
+pub use graph::{Graph, GraphBuilder, Loader, ParamValue};
 pub use grid::{ChunkKey, MapGrid, MesherKind, Region};
 pub use lod::{LodChange, LodPlanner};
 pub use mesh::{Chunk, Indices, Mesh, Vertex};
@@ -84,7 +95,8 @@ pub use world::{RandomTicks, Voxel, World};
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
 
-#[cfg(all(doctest, feature = "gpu"))]
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/worlds.md")]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/engines.md")]
 struct Manual;

@@ -124,7 +124,7 @@ fn stream() {
     let (planner, eye) = (LodPlanner::new(world, 6, 4000.0).unwrap(), |metres: u32| {
         DVec3::new(0.8, 0.0, 0.6) * f64::from(metres) + DVec3::Y * 30.0
     });
-    let mut scene = Scene::new(planner.clone(), terrain.stream(world, Budget::default()).unwrap());
+    let mut scene = Scene::new(planner.clone(), terrain.stream(world, Budget::default()).unwrap()).unwrap();
     let mut polls = Vec::new();
     let mut fly_to = |metres| {
         while {

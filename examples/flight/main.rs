@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let terrain = Generator::new(&Graph::parse(include_str!("moon.toml"))?, options)?;
     let world = Region::new([-256.0; 3], [256.0; 3]).chunk_cells(16);
     let mut scene =
-        Scene::new(LodPlanner::new(world, 4, f64::INFINITY)?, terrain.stream_on_device(world, Budget::default())?);
+        Scene::new(LodPlanner::new(world, 4, f64::INFINITY)?, terrain.stream_on_device(world, Budget::default())?)?;
 
     std::fs::create_dir_all("target/flight")?;
     for frame in 0..24 {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Shares a heightmap job between the tasks of an array. Its arguments are those of `landform heightmap`:
-#   sbatch --array=0-15 heightmaps.sbatch island.toml --size 4097 --tiles 16x16 -o 'tiles/{x}_{y}.png'
+#   sbatch --array=0-15 heightmaps.sbatch alpine.toml --size 4097 --tiles 16x16 -o 'tiles/{x}_{y}.png'
 # The array must count up from 0. To finish after a failure, submit the same line again.
 #SBATCH --job-name=landform
 #SBATCH --requeue

@@ -3,8 +3,7 @@
 struct Job {
     count: u32,
     width: u32,
-    // Where the rows' z and the search's levels start in `coordinates`. The columns' x come first.
-    rows: u32,
+    // Where the search's levels start in `coordinates`, after the columns' x and the rows' z.
     levels: u32,
     level_count: u32,
     // The most turns that a search takes in one dispatch.
@@ -49,7 +48,7 @@ fn points(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(GROUP)
 fn map(@builtin(global_invocation_id) id: vec3u) {
     if id.x < job.count {
-        enter_column(coordinates[id.x % job.width], coordinates[job.rows + id.x / job.width]);
+        enter_column(coordinates[id.x % job.width], coordinates[job.width + id.x / job.width]);
         results[id.x] = values_at(vec2(0.0))[0];
     }
 }

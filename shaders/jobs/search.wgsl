@@ -37,7 +37,7 @@ fn descend(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let x = coordinates[id.x % job.width];
-    let z = coordinates[job.rows + id.x / job.width];
+    let z = coordinates[job.width + id.x / job.width];
     enter_column(x, z);
     enter_column_bounds(x, z);
     var level = descents[id.x].x;
@@ -73,7 +73,7 @@ fn refine(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.count {
         return;
     }
-    enter_column(coordinates[id.x % job.width], coordinates[job.rows + id.x / job.width]);
+    enter_column(coordinates[id.x % job.width], coordinates[job.width + id.x / job.width]);
     let below = level_at(descents[id.x].x);
     let above = level_at(max(descents[id.x].x, 1u) - 1u);
     var share = 0.0;

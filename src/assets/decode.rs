@@ -1,7 +1,7 @@
 //! Reads one channel of a picture file at full depth, with no gamma.
 
 use super::Table;
-use super::geotiff::{self, GeoTags};
+use super::geotiff::GeoTags;
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use std::io::{BufRead, Seek, SeekFrom};
 
@@ -50,8 +50,8 @@ pub fn decode(mut file: impl BufRead + Seek, extension: &str, how: &Decoding) ->
     }
     let reader = ImageReader::new(&mut file).with_guessed_format().map_err(damaged)?;
     let pixels = match reader.format() {
-        Some(ImageFormat::Tiff) => return geotiff::decode(file, how),
-        None if matches!(extension, "tif" | "tiff") => return geotiff::decode(file, how),
+        Some(ImageFormat::Tiff) => return super::tiff::decode(file, how),
+        None if matches!(extension, "tif" | "tiff") => return super::tiff::decode(file, how),
         Some(ImageFormat::OpenExr) => exr(file, how)?,
         Some(ImageFormat::Png) => picture(file, ImageFormat::Png, how)?,
         Some(ImageFormat::Jpeg) => {

@@ -12,6 +12,7 @@ mod image;
 mod lsystem;
 mod pyramid;
 mod segments;
+mod tiff;
 
 pub use self::curve::{Curve, Interpolation, Knot};
 pub use self::decode::{Decoding, decode};

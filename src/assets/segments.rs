@@ -2,13 +2,13 @@
 
 use super::{Shared, Table};
 use crate::constants::LEAF;
+use crate::grid::FARTHEST;
 use crate::simd::{settled, wide};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 use std::sync::OnceLock;
 
 const MOST_SEGMENTS: usize = 1 << 22;
-const FARTHEST: f64 = (1u64 << 30) as f64;
 /// An f32 offset along a piece of this length is good to a tenth of a millimetre.
 const LONGEST_PIECE: f64 = 1024.0;
 

@@ -18,6 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A job that times the back ends, warm, on a region of chunks and on a heightmap.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Benchmark {
     graph: Option<Graph>,
     region: Region,

@@ -4,21 +4,19 @@ use crate::generator::Backend;
 use crate::gpu::Adapter;
 use std::fmt;
 
-/// What a [`Benchmark`](super::Benchmark) measured.
+/// What a [`Benchmark`](super::Benchmark) measured. It displays as a table, and serialises as `bench --json` prints it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct BenchReport {
     /// In the region.
-    pub chunks: u64,
+    pub(super) chunks: u64,
     /// In the heightmap.
-    pub pixels: u64,
+    pub(super) pixels: u64,
     /// One for each that ran.
-    pub backends: Vec<Figures>,
+    pub(super) backends: Vec<Figures>,
 }
 
 /// One back end's figures.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct Figures {
     /// Which.
     pub backend: Backend,
@@ -48,7 +46,6 @@ pub struct Figures {
 
 /// How a warm GPU spent the region.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
 pub struct DeviceFigures {
     /// When the meshes stay on the device.
     pub seconds: f64,
@@ -66,6 +63,13 @@ pub struct DeviceFigures {
     pub bandwidth_share: f64,
     /// Of the rate, by an estimate of the operations in each evaluated sample.
     pub arithmetic_share: f64,
+}
+
+impl BenchReport {
+    /// The adapter, if the GPU was among the back ends that ran.
+    pub fn adapter(&self) -> Option<&Adapter> {
+        self.backends.iter().find_map(|figures| figures.adapter.as_ref())
+    }
 }
 
 impl fmt::Display for BenchReport {

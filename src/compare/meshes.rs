@@ -22,7 +22,7 @@ impl MeshDifference {
     pub(super) fn new(a: &[Chunk], b: &[Chunk]) -> Self {
         let mut by_index = FxHashMap::<IVec3, [Option<&Mesh>; 2]>::default();
         for (side, chunks) in [a, b].into_iter().enumerate() {
-            chunks.iter().for_each(|chunk| by_index.entry(chunk.index).or_default()[side] = Some(&chunk.mesh));
+            chunks.iter().for_each(|chunk| by_index.entry(chunk.key.index).or_default()[side] = Some(&chunk.mesh));
         }
         let triangles = [a, b].map(|chunks| chunks.iter().map(|chunk| chunk.mesh.triangle_count() as u64).sum());
         let mut difference = Self { triangles, differing_chunks: 0, unmatched_vertices: 0, max_vertex_distance: 0.0 };

@@ -6,10 +6,10 @@ mod report;
 mod steps;
 
 pub use meshes::MeshDifference;
-pub use report::{CompareReport, Pair, Parting};
+pub use report::{BackendPair, ComparisonReport, Divergence};
 
 use crate::error::{Result, require};
-use crate::export::{Inputs, Output};
+use crate::export::{InputFiles, Output};
 use crate::generator::{Backend, Generator, Options};
 use crate::graph::Graph;
 use crate::grid::{Region, Samples};
@@ -35,6 +35,7 @@ const POINTS_AT_A_TIME: usize = 1 << 18;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Comparison {
     region: Region,
     node: String,
@@ -65,7 +66,7 @@ impl Comparison {
     }
 
     /// Runs the job. The options' back end is not read. In exact mode, the GPU and the CPU must match to the bit.
-    pub fn run(&self, graph: &Graph, options: Options) -> Result<CompareReport> {
+    pub fn run(&self, graph: &Graph, options: Options) -> Result<ComparisonReport> {
         let samples = self.check(graph)?;
         let [gpu, cpu, reference] = BACKENDS.map(|backend| Generator::new(graph, options.clone().backend(backend)));
         let sides = [gpu?, cpu?, reference?];
@@ -105,17 +106,11 @@ impl Comparison {
             self.tolerance >= 0.0 && self.tolerance.is_finite(),
             "the tolerance must be a number, and not negative"
         );
-        if let Some(path) = &self.image {
-            require!(
-                path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")),
-                "the image's name must end in .png"
-            );
-            Inputs::of(graph).spare("png", [path.clone()].into_iter())?;
-        }
+        self.image.iter().try_for_each(|path| InputFiles::of(graph).check_png(path))?;
         Ok(samples)
     }
 
-    fn measure(&self, sides: &[Generator; 3], samples: &Samples, picture: &mut Picture) -> Result<CompareReport> {
+    fn measure(&self, sides: &[Generator; 3], samples: &Samples, picture: &mut Picture) -> Result<ComparisonReport> {
         let graph = sides[2].graph();
         let (roots, sample) =
             (graph.node(&self.node)?, |side: usize, points: &[DVec3]| sides[side].sample(&[&self.node], points));
@@ -125,7 +120,7 @@ impl Comparison {
             truth.iter().flatten().fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
         let allowed_error = self.tolerance * (greatest - least).max(1.0);
 
-        let mut pairs = PAIRS.map(|[a, b]| Pair::new(BACKENDS[a], BACKENDS[b]));
+        let mut pairs = PAIRS.map(|[a, b]| BackendPair::new(BACKENDS[a], BACKENDS[b]));
         for ((first, points), truth) in shares().zip(truth) {
             let values = [sample(0, &points)?, sample(1, &points)?, truth];
             let error = |index: usize, [a, b]: [usize; 2]| (values[a][index] - values[b][index]).abs();
@@ -149,7 +144,7 @@ impl Comparison {
         }
         let adapter = sides[0].adapter().map(|adapter| adapter.name.clone()).unwrap_or_default();
         let (node, compile_time) = (self.node.clone(), Default::default());
-        Ok(CompareReport {
+        Ok(ComparisonReport {
             ok: false,
             node,
             adapter,
@@ -161,7 +156,7 @@ impl Comparison {
     }
 
     /// The first node, in the order that they read each other, whose values at a point differ.
-    fn first_parting(&self, sides: [&Generator; 2], position: DVec3, tolerance: f64) -> Result<Option<Parting>> {
+    fn first_parting(&self, sides: [&Generator; 2], position: DVec3, tolerance: f64) -> Result<Option<Divergence>> {
         let graph = sides[0].graph();
         let names = [graph.nodes_behind(&self.node), vec![&self.node]].concat();
         let [a, b] = sides.map(|side| side.sample(&names, &[position]));
@@ -169,7 +164,7 @@ impl Comparison {
         for name in names {
             let (a, b): (Vec<f64>, Vec<f64>) = values.by_ref().take(graph.node(name)?.len()).unzip();
             let parts = a.iter().zip(&b).any(|(a, b)| (a - b).abs() > tolerance * b.abs().max(1.0));
-            last = Some(Parting { node: name.into(), position: position.into(), a, b });
+            last = Some(Divergence { node: name.into(), position: position.into(), a, b });
             if parts {
                 break;
             }
@@ -189,7 +184,7 @@ mod tests {
         density = "y - ledge + floor(x / 7)"
     "#;
 
-    fn compare(fault: Option<[&'static str; 2]>) -> CompareReport {
+    fn compare(fault: Option<[&'static str; 2]>) -> ComparisonReport {
         let options = Options { fault, ..Options::default() };
         Comparison::new(Region::new([0.0; 3], [16.0; 3]).chunk_cells(16))
             .run(&Graph::parse(GRAPH).unwrap(), options)

@@ -8,7 +8,7 @@ use std::fmt;
 /// What a [`Comparison`](super::Comparison) found.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
-pub struct CompareReport {
+pub struct ComparisonReport {
     /// Whether every pair passed.
     pub ok: bool,
     /// The node that was compared.
@@ -20,7 +20,7 @@ pub struct CompareReport {
     /// The tolerance times the spread, or times 1 if that is more.
     pub allowed_error: f64,
     /// gpu and cpu, gpu and reference, and cpu and reference.
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<BackendPair>,
     /// Time spent on planning the graph and building shaders.
     #[serde(skip)]
     pub compile_time: std::time::Duration,
@@ -29,7 +29,7 @@ pub struct CompareReport {
 /// How two back ends differ.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Pair {
+pub struct BackendPair {
     /// The first.
     pub a: Backend,
     /// The second.
@@ -51,13 +51,13 @@ pub struct Pair {
     /// If the density was compared.
     pub meshes: Option<MeshDifference>,
     /// If the largest difference is too large.
-    pub parting: Option<Parting>,
+    pub parting: Option<Divergence>,
 }
 
 /// The first node at which two back ends part.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Parting {
+pub struct Divergence {
     /// Its name.
     pub node: String,
     /// Where the error is largest.
@@ -68,7 +68,7 @@ pub struct Parting {
     pub b: Vec<f64>,
 }
 
-impl Pair {
+impl BackendPair {
     pub(super) fn new(a: Backend, b: Backend) -> Self {
         let (samples, samples_on_steps, sign_flips, max_error, max_error_at, mean_error, meshes, parting) =
             Default::default();
@@ -101,7 +101,7 @@ impl Pair {
     }
 }
 
-impl fmt::Display for CompareReport {
+impl fmt::Display for ComparisonReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { node, adapter, spread, allowed_error, .. } = self;
         writeln!(
@@ -113,7 +113,7 @@ impl fmt::Display for CompareReport {
     }
 }
 
-impl fmt::Display for Pair {
+impl fmt::Display for BackendPair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { a, b, samples, samples_on_steps, sign_flips, max_error, mean_error, .. } = self;
         writeln!(f, "{a} and {b}: {}", if self.ok { "ok" } else { "DIFFERENT" })?;

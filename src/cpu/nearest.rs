@@ -1,5 +1,5 @@
-//! Walks a tree of segments with all lanes together. `shaders/nearest.wgsl` walks in another order, to the same end:
-//! no branch that could hold the nearest segment is passed over, and a tie goes to the first row.
+//! Walks a tree of segments with all lanes together. `shaders/graph/tables.wgsl` walks in another order, to the same
+//! end: no branch that could hold the nearest segment is passed over, and a tie goes to the first row.
 
 use crate::assets::{Branch, Segment, Segments};
 use crate::constants::{DOUBT, LEAF};

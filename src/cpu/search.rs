@@ -1,4 +1,4 @@
-//! The top surface of a density. `shaders/search.wgsl` is the twin.
+//! The top surface of a density. `shaders/jobs/search.wgsl` is the twin.
 //!
 //! Each pixel goes down the grid's levels, in strides over what bounds prove to be air, until one is in the ground.
 

@@ -2,7 +2,7 @@
 
 use super::{Effect, Stroke};
 use crate::error::{Error, Result, require};
-use crate::grid::FARTHEST;
+use crate::grid::is_near;
 use crate::simd::settled;
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -19,6 +19,7 @@ const MOST_BYTES: usize = 16 << 20;
 /// let floor = landform::Brush::cuboid([0.0, 8.0, 0.0], [4.0, 0.5, 4.0]).adding(3);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
 pub struct Brush {
     center: DVec3,
     shape: Shape,
@@ -35,6 +36,7 @@ enum Shape {
 /// One change to a [`World`](crate::World). It is a serde value, so a server can send it to its clients.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
+#[must_use]
 pub struct Edit(pub(crate) Change);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,8 +56,9 @@ pub enum Change {
 pub struct Metadata(#[serde(with = "serde_bytes")] Vec<u8>);
 
 /// What a material means to a game.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[must_use]
 pub struct BlockType {
     /// For people.
     pub name: String,
@@ -173,10 +176,7 @@ impl Brush {
 }
 
 pub fn require_near(voxel: DVec3) -> Result<()> {
-    require!(
-        voxel.abs().cmple(DVec3::splat(FARTHEST)).all(),
-        "the position is past the limit of 2^30 voxels from the origin"
-    );
+    require!(is_near(voxel), "the position is past the limit of 2^30 voxels from the origin");
     Ok(())
 }
 

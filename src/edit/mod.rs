@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::grid::{Area, ChunkKey, Lattice, Selection};
 use glam::IVec3;
 use replays::Replays;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -88,22 +88,14 @@ impl Edits {
         self.replays.get(&*self.log, self.revision, Window::of(key, lattice), key.index)
     }
 
-    /// Tells which chunks hold a sample that an edit since a revision may have changed.
-    pub fn touched_since(&self, revision: u64, area: Area, lattice: Lattice) -> Result<Touched> {
-        Ok(Touched { strokes: self.strokes_since(revision, area)?, lattice, chunks: FxHashMap::default() })
-    }
-}
-
-pub struct Touched {
-    strokes: Vec<Stroke>,
-    lattice: Lattice,
-    chunks: FxHashMap<Window, FxHashSet<IVec3>>,
-}
-
-impl Touched {
-    /// Among the chunks with this one's level and kind of neighbours.
-    pub fn like(&mut self, key: &ChunkKey) -> &FxHashSet<IVec3> {
-        let find = |window: &Window| self.strokes.iter().flat_map(|stroke| window.chunks(stroke.area())).collect();
-        self.chunks.entry(Window::of(key, self.lattice)).or_insert_with_key(find)
+    /// Among the chunks of one kind whose areas lie within a box, those that an edit since a revision touches. A few
+    /// beside the box may come too.
+    pub fn touched_since(&self, revision: u64, window: Window, within: Area) -> Result<FxHashSet<IVec3>> {
+        let clipped = |area: Area| Area { min: area.min.max(within.min), max: area.max.min(within.max) };
+        Ok(self
+            .strokes_since(revision, within)?
+            .iter()
+            .flat_map(|stroke| window.chunks(clipped(stroke.area())))
+            .collect())
     }
 }

@@ -60,7 +60,9 @@ impl Stroke {
             Effect::Add(new) => (density.min(distance * voxel), inside(new)),
             Effect::Remove => (density.max(0.0 - distance * voxel), material),
             Effect::Paint(new) => (density, inside(new)),
-            Effect::Set(value, new) => (if distance < 0.0 { value.into() } else { density }, inside(new)),
+            // Half-open, so that a ray finds no gap between two.
+            Effect::Set(value, new) if (point + 0.5).floor() == self.center => (value.into(), new),
+            Effect::Set(..) => (density, material),
         }
     }
 }

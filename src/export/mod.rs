@@ -1,15 +1,17 @@
 //! Writes meshes and heightmaps to files. Each file is streamed, and appears whole or not at all.
 
 mod heightmaps;
+mod inputs;
 mod meshes;
 mod output;
 mod pattern;
 mod template;
 
 pub use heightmaps::{HeightmapExport, HeightmapReport, MapKind, Preset};
+pub(crate) use inputs::InputFiles;
 pub use meshes::{MeshExport, MeshReport};
 pub use output::abandon_outputs;
-pub(crate) use output::{Inputs, Output, already_exists};
+pub(crate) use output::{Output, already_exists};
 pub use template::Template;
 
 use crate::error::{Result, require};

@@ -1,12 +1,11 @@
 //! A file that is written under another name, and takes its own only when it is whole.
 
-use crate::error::{Error, Result, require};
-use crate::graph::Graph;
+use crate::error::{Error, Result};
 use crate::stats::locked;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use tempfile::TempPath;
 
@@ -135,40 +134,4 @@ pub fn remove_leftovers(paths: impl Iterator<Item = PathBuf>) -> Result<()> {
             .try_for_each(|name| remove_if_there(&path.with_file_name(name)))?;
     }
     Ok(())
-}
-
-/// The files that a job reads, which it must never replace.
-pub struct Inputs(Vec<PathBuf>);
-
-impl Inputs {
-    pub fn of(graph: &Graph) -> Self {
-        Self(
-            graph
-                .files_read()
-                .flat_map(|path| [with_real_folder(path), path.canonicalize().unwrap_or_default()])
-                .collect(),
-        )
-    }
-
-    /// The outputs all have this extension.
-    pub fn spare(&self, extension: &str, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        if self.0.iter().any(|input| input.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))) {
-            for output in outputs {
-                let real = with_real_folder(&output);
-                let is_input = self.0.contains(&real) || real.canonicalize().is_ok_and(|real| self.0.contains(&real));
-                require!(!is_input, "the output {} is one of the inputs; choose another name", output.display());
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The path that would be written, though its folders may not exist yet.
-fn with_real_folder(path: &Path) -> PathBuf {
-    let folder =
-        folder_of(path).components().fold(std::env::current_dir().unwrap_or_default(), |real, part| match part {
-            Component::ParentDir => real.parent().unwrap_or(&real).into(),
-            _ => real.join(part).canonicalize().unwrap_or_else(|_| real.join(part)),
-        });
-    folder.join(path.file_name().unwrap_or_default())
 }

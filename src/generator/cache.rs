@@ -38,8 +38,8 @@ impl<C, B> Cache<C, B> {
         bind: impl FnOnce(&Arc<C>) -> Result<B>,
     ) -> Result<(Arc<C>, Arc<B>)> {
         let mut entries = locked(&self.entries);
-        let place =
-            entries.iter().position(|entry| Arc::ptr_eq(&entry.program, graph.program()) && entry.roots == roots);
+        let is_same = |program| Arc::ptr_eq(program, graph.program()) || program == graph.program();
+        let place = entries.iter().position(|entry| entry.roots == roots && is_same(&entry.program));
         let (compiled, bound) = match place.map(|place| entries.remove(place)) {
             Some(entry) => (entry.compiled, (entry.inputs == *graph.inputs()).then_some(entry.bound)),
             None => (Arc::new(compile()?), None),

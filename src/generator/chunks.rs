@@ -9,6 +9,7 @@ use crate::program::Id;
 use std::ops::Range;
 
 /// The chunks of a region that have triangles, by z, then x, then y. It ends after an error.
+#[must_use]
 pub struct Chunks<'a> {
     generator: &'a Generator,
     batches: Batches<'a>,
@@ -99,6 +100,12 @@ impl<'a> Chunks<'a> {
             self.batches = Box::new(std::iter::empty());
         }
         batch
+    }
+}
+
+impl std::fmt::Debug for Chunks<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Chunks").field("generator", self.generator).finish_non_exhaustive()
     }
 }
 

@@ -14,9 +14,9 @@ const SURFACE_POINTS: usize = 1 << 18;
 #[non_exhaustive]
 pub struct Map {
     /// Pixels in a row.
-    pub width: usize,
+    pub width: u32,
     /// Rows.
-    pub height: usize,
+    pub height: u32,
     /// Row by row, from the least z.
     pub values: Vec<f32>,
 }
@@ -39,7 +39,7 @@ impl Generator {
         let too_large = |()| Error::Input("the map does not fit in memory; export it to a file, which streams".into());
         let mut values = bytemuck::try_zeroed_vec(grid.pixels()).map_err(too_large)?;
         self.engines.attempt(|engine| self.fill(engine, node, &grid, &mut values))?;
-        Ok(Map { width: grid.size[0], height: grid.size[1], values })
+        Ok(Map { width: grid.size[0] as u32, height: grid.size[1] as u32, values })
     }
 
     /// Without a node, it fills in the heights.

@@ -23,8 +23,8 @@ pub use queries::Volume;
 pub use raycast::Hit;
 
 use crate::error::{Result, require};
-use crate::graph::Graph;
-use crate::grid::FARTHEST;
+use crate::graph::{Graph, ParamValue};
+use crate::grid::is_near;
 use crate::stats::{Stats, locked};
 use engines::Engines;
 use glam::DVec3;
@@ -39,7 +39,7 @@ use std::sync::Arc;
 ///
 /// let graph = Graph::parse("params.relief = 60\nnodes.height = 'relief * fbm(p.xz, size = 256)'")?;
 /// let mut terrain = Generator::new(&graph, Options::default())?;
-/// terrain.set_param("relief", &[140.0])?;
+/// terrain.set_param("relief", 140.0)?;
 /// let heights = terrain.heightmap(MapGrid::new(64, 64).spacing(4.0))?;
 /// assert!(heights.values.iter().all(|height| height.abs() < 140.0));
 /// # Ok::<(), landform::Error>(())
@@ -82,8 +82,8 @@ impl Generator {
     }
 
     /// Changes a param. That needs no new shader, unless it sets a number of octaves or iterations.
-    pub fn set_param(&mut self, name: &str, components: &[f64]) -> Result<()> {
-        self.graph.set_param(name, components)
+    pub fn set_param(&mut self, name: &str, value: impl Into<ParamValue>) -> Result<()> {
+        self.graph.set_param(name, value)
     }
 
     /// Changes the seed. That needs no new shader.
@@ -112,7 +112,7 @@ impl Generator {
                 .adapter()
                 .map(|adapter| [&*adapter.name, &adapter.api, &adapter.driver].join(", "))
                 .unwrap_or_default(),
-            _ => format!("{:?}", std::mem::discriminant(&self.engines.options.level)),
+            _ => format!("{} {:?}", std::env::consts::ARCH, std::mem::discriminant(&self.engines.options.level)),
         }
     }
 
@@ -130,10 +130,7 @@ impl Generator {
     pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
         let roots = nodes.iter().map(|node| self.graph.node(node)).collect::<Result<Vec<_>>>()?.concat();
         for point in points {
-            require!(
-                point.abs().cmple(DVec3::splat(FARTHEST)).all(),
-                "the point {point} is past the limit of 2^30 m from the origin"
-            );
+            require!(is_near(*point), "the point {point} is past the limit of 2^30 m from the origin");
         }
         if roots.is_empty() {
             return Ok(Vec::new());

@@ -32,6 +32,7 @@ impl fmt::Display for Backend {
 /// let options = landform::Options::default().backend(landform::Backend::Cpu).exact(true);
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Options {
     pub(crate) backend: Backend,
     pub(crate) adapter: Option<String>,

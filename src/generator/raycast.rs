@@ -6,7 +6,7 @@ use crate::constants::EDIT_REACH;
 use crate::cpu::Machine;
 use crate::edit::{Edits, Stroke};
 use crate::error::{Error, Result, require};
-use crate::grid::{Area, FARTHEST};
+use crate::grid::{Area, is_near};
 use crate::simd::PACKET;
 use glam::DVec3;
 use std::ops::Range;
@@ -40,14 +40,15 @@ impl Generator {
     ///
     /// A density is not a distance, so the ray only passes over what bounds prove to be air, and misses no wall thicker
     /// than a millimetre. It runs on the CPU, whatever the back end.
-    pub fn raycast(&self, origin: DVec3, direction: DVec3, reach: f64) -> Result<Option<Hit>> {
+    pub fn raycast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Result<Option<Hit>> {
+        let (origin, direction): (DVec3, DVec3) = (origin.into(), direction.into());
         let direction = direction
             .try_normalize()
             .ok_or_else(|| Error::Input("a ray's direction must be finite, and not zero".into()))?;
         let at = |distance: f64| origin + direction * distance;
-        let is_near = [0.0, reach].iter().all(|&end| at(end).abs().cmple(DVec3::splat(FARTHEST)).all());
+        let ends_near = [0.0, reach].iter().all(|&end| is_near(at(end)));
         require!(
-            reach >= 0.0 && is_near,
+            reach >= 0.0 && ends_near,
             "a ray's reach must not be negative, and must end within the limit of 2^30 m from the origin"
         );
         let (_, surface) = self.engines.cpu.surface(&self.graph, &self.mesh_roots()?)?;

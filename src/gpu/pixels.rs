@@ -22,7 +22,6 @@ const COPY_SHARE: usize = 1 << 16;
 struct Job {
     count: u32,
     width: u32,
-    rows: u32,
     levels: u32,
     level_count: u32,
     turns: u32,
@@ -164,5 +163,5 @@ fn map_piece(grid: &MapGrid, pixels: Range<usize>, levels: &[[f32; 2]], turns: u
     let coordinates: Vec<[f32; 2]> = xs.chain(zs).chain(levels.iter().copied()).collect();
     let [count, width, first_level, level_count, turns] =
         [pixels.len(), width, coordinates.len() - levels.len(), levels.len(), turns].map(|number| number as u32);
-    Piece { job: Job { count, width, rows: width, levels: first_level, level_count, turns }, coordinates }
+    Piece { job: Job { count, width, levels: first_level, level_count, turns }, coordinates }
 }

@@ -180,7 +180,7 @@ impl MeshPool {
         let upload = |from: &Chunk| {
             let (vertices, indices) = (&from.mesh.vertices, &from.mesh.indices);
             let chunk = self.place(
-                from.key(),
+                from.key,
                 vertices.len() as u64,
                 3 * from.mesh.triangle_count() as u64,
                 indices.width() as u64,
@@ -189,7 +189,7 @@ impl MeshPool {
                 self.queue.write_buffer(chunk.vertex_buffer(), chunk.offset(0), bytemuck::cast_slice(vertices));
                 self.queue.write_buffer(chunk.index_buffer(), chunk.offset(1), indices.as_bytes());
             });
-            (from.key(), chunk)
+            (from.key, chunk)
         };
         guarded(&self.device, || Ok(chunks.iter().map(upload).collect()))
     }

@@ -1,6 +1,6 @@
 //! Builds a graph from code.
 
-use super::{Graph, Loader};
+use super::{Graph, Loader, ParamValue};
 use crate::error::{Result, require};
 use toml::{Table, Value};
 
@@ -9,7 +9,7 @@ use toml::{Table, Value};
 /// ```
 /// let graph = landform::Graph::builder()
 ///     .seed(7)
-///     .param("relief", &[60.0])
+///     .param("relief", 60.0)
 ///     .curve("profile", &[[-1.0, -0.2], [0.0, 0.0], [1.0, 1.0]])
 ///     .node("hills", "fbm(p.xz, size = 256, octaves = 6)")
 ///     .node("height", "relief * curve(profile, hills)")
@@ -33,8 +33,9 @@ impl GraphBuilder {
     }
 
     /// Adds a param: one number, or a vector's 2 to 4.
-    pub fn param(self, name: &str, components: &[f64]) -> Self {
-        self.add("params", name, if let [float] = *components { float.into() } else { components.to_vec().into() })
+    pub fn param(self, name: &str, value: impl Into<ParamValue>) -> Self {
+        let ParamValue(components) = value.into();
+        self.add("params", name, if let [float] = *components { float.into() } else { components.into() })
     }
 
     /// Adds a node, as an expression.

@@ -1,10 +1,11 @@
 //! Everything in a graph file, read and checked for shape. Types are checked when it is lowered.
 
 use super::assets::{Asset, AssetReader, read_geo};
-use super::body::{Body, NodeReader, dependency_order, describe_cycle};
+use super::body::{Body, dependency_order, describe_cycle};
 use super::document::{self, Entry, Item, Value, canonical};
 use super::expression::{Action, Token};
 use super::loader::Loader;
+use super::reader::NodeReader;
 use super::source::{Problem, Problems, Source};
 use crate::assets::Geo;
 use rustc_hash::FxHashMap;
@@ -13,7 +14,8 @@ use std::path::PathBuf;
 
 const VERSION: i64 = 1;
 const SECTIONS: [&str; 7] = ["version", "seed", "params", "assets", "nodes", "functions", "geo"];
-const RESERVED: [&str; 5] = ["x", "y", "z", "p", "pi"];
+pub const OUTPUTS: [&str; 3] = ["density", "height", "material"];
+pub const RESERVED: [&str; 5] = ["x", "y", "z", "p", "pi"];
 
 pub struct Param {
     pub name: String,
@@ -142,7 +144,7 @@ impl Definition {
 
     /// Warnings for the nodes that no output and no `visualize` node reads.
     pub fn unused_nodes(&self, visualized: &[usize]) -> Vec<Problem> {
-        let outputs = ["density", "height", "material"].iter().filter_map(|name| self.body.by_name.get(*name));
+        let outputs = OUTPUTS.iter().filter_map(|name| self.body.by_name.get(*name));
         let mut is_used = vec![false; self.body.nodes.len()];
         outputs.chain(visualized).for_each(|&index| is_used[index] = true);
         self.body.mark_read(&mut is_used);

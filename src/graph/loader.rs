@@ -23,13 +23,20 @@ impl<T: BufRead + Seek> AssetFile for T {}
 /// let graph = landform::Loader::new().file("dem.r32", heights).parse("example", text)?;
 /// # Ok::<(), landform::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
+#[must_use]
 pub struct Loader {
     folder: PathBuf,
     root: Option<PathBuf>,
     memory: HashMap<String, Arc<[u8]>>,
     /// It reads no file.
     is_sealed: bool,
+}
+
+impl std::fmt::Debug for Loader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loader").field("root", &self.root).field("files", &self.memory.keys()).finish_non_exhaustive()
+    }
 }
 
 impl Loader {

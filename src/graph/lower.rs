@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::catalog::{self, Argument, Call};
-use super::definition::{Definition, Global, UserFunction};
+use super::definition::{Definition, Global, OUTPUTS, RESERVED, UserFunction};
 use super::expression::{self, Action, DEEPEST, Token};
 use super::source::{Problem, Problems};
 use super::value::{Recorder, Value, Vector, type_name};
@@ -52,7 +52,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
         };
         problems.keep(Err(Problem::new(at, message).within(name)))
     };
-    let [density, height, material] = ["density", "height", "material"].map(&mut output);
+    let [density, height, material] = OUTPUTS.map(&mut output);
     let density = density.or(height.map(|height| recorder.position()[1] - height)).map(|density| density.id);
     let (height, material) = (height.map(|height| height.id), material.map(|m| m.floor().clamp(0.0, 255.0).id));
     let nodes: Option<Vec<Vec<Id>>> =
@@ -204,7 +204,7 @@ impl<'a> Lowering<'a, '_> {
                 let inputs = scope.function.into_iter().flat_map(|function| &function.inputs);
                 let known =
                     scope.body.nodes.iter().map(|node| &node.name).chain(definition.globals.keys()).chain(inputs);
-                let mut known: Vec<&str> = known.map(String::as_str).chain(["x", "y", "z", "p", "pi"]).collect();
+                let mut known: Vec<&str> = known.map(String::as_str).chain(RESERVED).collect();
                 known.sort_unstable();
                 let hint = match () {
                     _ if definition.body.by_name.contains_key(name) => {
@@ -228,7 +228,7 @@ impl<'a> Lowering<'a, '_> {
     ) -> Result<Value<'a>, Failure> {
         let node = catalog::find(name).ok_or_else(|| {
             let functions = self.definition.functions.iter().map(|function| function.name.as_str());
-            let hint = suggest(name, catalog::nodes().iter().map(|node| node.name()).chain(functions));
+            let hint = suggest(name, catalog::NodeType::all().iter().map(|node| node.name()).chain(functions));
             Problem::new(at, format!("unknown node type `{}`{hint}", name.escape_debug()))
         })?;
         let names: Vec<&str> = node.parameters.iter().map(|parameter| parameter.name).collect();

@@ -9,11 +9,14 @@ mod document;
 mod expression;
 mod loader;
 mod lower;
+mod param;
+mod reader;
 mod source;
 mod value;
 
 pub use builder::GraphBuilder;
 pub use loader::Loader;
+pub use param::ParamValue;
 
 use crate::assets::Geo;
 use crate::error::{Diagnostic, Error, Result, require, suggest};
@@ -31,7 +34,7 @@ use std::sync::Arc;
 ///
 /// ```
 /// let mut graph = landform::Graph::parse("params.relief = 60\nnodes.height = 'relief * fbm(p.xz, size = 256)'")?;
-/// graph.set_param("relief", &[140.0])?;
+/// graph.set_param("relief", 140.0)?;
 /// # Ok::<(), landform::Error>(())
 /// ```
 #[derive(Clone)]
@@ -103,14 +106,17 @@ impl Graph {
     }
 
     /// Changes a param: one number, or a vector's components. On an error the graph stays as it was.
-    pub fn set_param(&mut self, name: &str, components: &[f64]) -> Result<()> {
-        self.set_params([(name, components)])
+    pub fn set_param(&mut self, name: &str, value: impl Into<ParamValue>) -> Result<()> {
+        self.set_params([(name, value)])
     }
 
     /// Changes several params at once, for those whose settings are only valid together.
-    pub fn set_params<'a>(&mut self, changes: impl IntoIterator<Item = (&'a str, &'a [f64])>) -> Result<()> {
+    pub fn set_params<'a>(
+        &mut self,
+        changes: impl IntoIterator<Item = (&'a str, impl Into<ParamValue>)>,
+    ) -> Result<()> {
         let mut inputs = self.inputs.clone();
-        for (name, components) in changes {
+        for (name, ParamValue(components)) in changes.into_iter().map(|(name, value)| (name, value.into())) {
             let Some(&Global::Param(index)) = self.definition.globals.get(name) else {
                 let hint = suggest(name, self.params().map(|(name, _)| name));
                 return Err(Error::Input(format!("{} has no param `{name}`{hint}", self.source.name)));
@@ -119,7 +125,7 @@ impl Graph {
             let kind = value::type_name(slot.len());
             require!(slot.len() == components.len(), "the param `{name}` is a {kind}; give it {} numbers", slot.len());
             require!(components.iter().all(|&c| document::is_finite_f32(c)), "the param `{name}` must be a finite f32");
-            slot.copy_from_slice(components);
+            slot.copy_from_slice(&components);
         }
         self.set_inputs(inputs)
     }
@@ -166,7 +172,7 @@ impl Graph {
     }
 
     /// The asset files that the graph read.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
+    pub fn asset_files(&self) -> impl Iterator<Item = &Path> {
         self.definition.files.iter().filter_map(|(_, opened)| opened.as_deref())
     }
 
@@ -176,7 +182,7 @@ impl Graph {
     }
 
     /// A warning for each node that no output reads.
-    pub fn unused_nodes(&self) -> Vec<Diagnostic> {
+    pub fn unused_node_warnings(&self) -> Vec<Diagnostic> {
         self.source.diagnostics(self.definition.unused_nodes(&self.visualized_indices().collect::<Vec<_>>()))
     }
 }
@@ -202,7 +208,7 @@ impl Graph {
 
     /// Its own file and its assets'.
     pub(crate) fn files_read(&self) -> impl Iterator<Item = &Path> {
-        self.path.as_deref().into_iter().chain(self.files())
+        self.path.as_deref().into_iter().chain(self.asset_files())
     }
 
     /// Each asset file's path as written, and its bytes, read afresh.
@@ -270,7 +276,7 @@ impl Graph {
     /// Feeds a hasher all that decides the world: the text, the params, the seed and the assets as read.
     pub(crate) fn digest(&self, hasher: &mut blake3::Hasher) {
         let mut add = |bytes: &[u8]| {
-            hasher.update(&bytes.len().to_le_bytes()).update(bytes);
+            hasher.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
         };
         add(self.source.text.as_bytes());
         add(&self.inputs.seed.to_le_bytes());
@@ -279,7 +285,8 @@ impl Graph {
             match asset {
                 Asset::Curve(_) => {}
                 Asset::Image(image) => {
-                    add(format!("{:?}{:?}", image.size, image.placement).as_bytes());
+                    add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
+                    add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
                     add(bytemuck::cast_slice(&image.pixels.values));
                 }
                 Asset::Lines(lines) => lines.by_half_width.iter().for_each(|(half_width, segments)| {

@@ -10,8 +10,6 @@ pub struct Area {
 }
 
 impl Area {
-    pub const EVERYWHERE: Self = Self { min: DVec3::MIN, max: DVec3::MAX };
-
     pub fn between(a: DVec3, b: DVec3) -> Self {
         Self { min: a.min(b), max: a.max(b) }
     }

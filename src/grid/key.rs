@@ -10,6 +10,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// Names one mesh: a chunk at a level of detail, and how its neighbours' levels compare.
+///
+/// That last part is hidden, so keep a planner's key whole: [`ChunkKey::new`] of its level and index may be another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ChunkKey {

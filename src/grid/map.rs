@@ -9,7 +9,8 @@ const LONGEST_SIDE: u32 = 65_537;
 const MOST_STEPS: f64 = (1u32 << 24) as f64;
 
 /// A map's pixels. The one in column c and row r lies at x, z = `origin + [c, r] * spacing`.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct MapGrid {
     pub(crate) size: [usize; 2],
     /// Of the whole map, if this is a window on one.
@@ -46,6 +47,14 @@ impl MapGrid {
     /// Sets the step of that search: 1 m unless told. Ground thinner than a step may be missed.
     pub fn y_step(self, y_step: f64) -> Self {
         Self { y_step, ..self }
+    }
+
+    /// All that decides where its pixels lie.
+    pub(crate) fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde::Serialize::serialize(
+            &(self.size, self.origin, self.first, self.spacing, self.y_range, self.y_step),
+            serializer,
+        )
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -15,12 +15,17 @@ pub use map::MapGrid;
 pub use region::Samples;
 pub use region::{ChunkRange, Lattice, MesherKind, Region};
 
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 
 /// The largest lattice index, and the largest coordinate in metres.
 pub const FARTHEST: f64 = (1u64 << 30) as f64;
 /// The most chunks or files in one job.
 pub const MOST_PIECES: u64 = 1 << 30;
+
+/// Whether a point is within [`FARTHEST`]. One that is not a number is not.
+pub fn is_near(point: DVec3) -> bool {
+    point.abs().cmple(DVec3::splat(FARTHEST)).all()
+}
 
 /// From the first corner up to but not including the second.
 pub fn indices([first, end]: [IVec3; 2]) -> impl Iterator<Item = IVec3> {

@@ -6,6 +6,7 @@ use glam::{DVec3, IVec2, IVec3, UVec3};
 
 /// A half-open box in metres, and how finely to mesh it. Every chunk that overlaps it is meshed whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct Region {
     min: DVec3,
     max: DVec3,

@@ -3,7 +3,7 @@
 mod tree;
 
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, Lattice, MOST_LEVELS, Region, indices};
+use crate::grid::{ChunkKey, Lattice, MOST_LEVELS, Region, indices, is_near};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 pub(crate) use tree::Tree;
@@ -29,7 +29,7 @@ const MOST_COARSEST_CHUNKS: f64 = (1u32 << 22) as f64;
 #[derive(Clone, Debug)]
 pub struct LodPlanner {
     region: Region,
-    lattice: Lattice,
+    pub(crate) lattice: Lattice,
     reach: f64,
     tree: Tree,
     /// The corners of the box of coarsest chunks.
@@ -74,8 +74,9 @@ impl LodPlanner {
     }
 
     /// Moves the viewer. The change starts from where the last one ended.
-    pub fn update(&mut self, viewer: DVec3) -> Result<LodChange> {
-        let within = (viewer / self.lattice.voxel).abs().cmple(DVec3::splat(crate::grid::FARTHEST)).all();
+    pub fn update(&mut self, viewer: impl Into<DVec3>) -> Result<LodChange> {
+        let viewer = viewer.into();
+        let within = is_near(viewer / self.lattice.voxel);
         require!(within, "the viewer or focus {viewer} is past the limit of 2^30 voxels from the origin");
         let (tree, roots) = (self.tree_for(viewer), self.roots_for(viewer));
         if tree == self.tree && roots == self.roots {

@@ -1,7 +1,7 @@
 //! Meshes, as plain arrays.
 
 use crate::constants::MOST_SHORT_VERTICES;
-use crate::grid::{ChunkKey, Lattice, Seams};
+use crate::grid::{ChunkKey, Lattice};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
@@ -88,29 +88,21 @@ impl Mesh {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Chunk {
-    /// Its voxels are 2^level times the finest.
-    pub level: u8,
-    /// Chunk (i, j, k) starts at `(i, j, k) * cells * voxel`.
-    pub index: IVec3,
-    /// That start, in metres.
+    /// Which chunk it is.
+    pub key: ChunkKey,
+    /// Where it starts, in metres.
     pub origin: DVec3,
     /// The metres in one unit of a vertex's position.
     pub voxel: f64,
     /// The surface within the chunk.
     pub mesh: Mesh,
-    seams: Seams,
 }
 
 impl Chunk {
     /// The lattice is the finest.
-    pub(crate) fn new(lattice: Lattice, ChunkKey { level, index, seams }: ChunkKey, mesh: Mesh) -> Self {
-        let lattice = lattice.at_level(level);
-        Self { level, index, origin: lattice.position(index, IVec3::ZERO), voxel: lattice.voxel, mesh, seams }
-    }
-
-    /// What it was asked for by.
-    pub fn key(&self) -> ChunkKey {
-        ChunkKey { level: self.level, index: self.index, seams: self.seams }
+    pub(crate) fn new(lattice: Lattice, key: ChunkKey, mesh: Mesh) -> Self {
+        let lattice = lattice.at_level(key.level);
+        Self { key, origin: lattice.position(key.index, IVec3::ZERO), voxel: lattice.voxel, mesh }
     }
 
     /// A vertex's position in metres. It is the same number from each chunk that shares the vertex.

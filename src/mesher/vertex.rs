@@ -1,4 +1,4 @@
-//! Where a cell's vertex lies, and which way it faces. `shaders/vertex.wgsl` is the twin, operation for operation.
+//! Where a cell's vertex lies, and which way it faces. `shaders/chunks/vertex.wgsl` is the twin, operation for operation.
 
 use super::owned::CORNER_STRIDES;
 use crate::constants::{FAINTEST, FLATTEST, OFFSET_STEPS};

@@ -1,10 +1,12 @@
 //! Finds where rays meet the surface.
 //!
 //! A density is not a distance. So a tile of rays crosses only the space that bounds prove to be air, and elsewhere each
-//! ray takes short steps. A step never goes much past the zero that the last two samples point to, so a wall far thinner
-//! than a pixel is still hit. All rays advance together, which gives the back end many points at a time.
+//! ray takes short steps. A step never goes much past a zero that the last two samples point to, of the density or of one
+//! of its terms, so a wall far thinner than a pixel is still hit. All rays advance together, which gives the back end many
+//! points at a time.
 
 use super::camera::Camera;
+use super::terms::MOST_TERMS;
 use crate::cpu::Machine;
 use crate::error::Result;
 use crate::grid::Area;
@@ -28,6 +30,8 @@ pub struct Ray {
     next: f64,
     end: f64,
     air: Option<Sample>,
+    /// At the last sample in the air.
+    terms: [f32; MOST_TERMS],
     ground: Option<Sample>,
     pub hit: Option<f64>,
 }
@@ -44,7 +48,7 @@ struct Tile<'a> {
 impl Ray {
     pub fn new(camera: &Camera, way: DVec3) -> Self {
         let span = camera.span(camera.eye, way);
-        Self { way, next: span.start, end: span.end, air: None, ground: None, hit: None }
+        Self { way, next: span.start, end: span.end, air: None, terms: [0.0; MOST_TERMS], ground: None, hit: None }
     }
 
     fn is_live(&self) -> bool {
@@ -58,9 +62,10 @@ impl Ray {
         }
     }
 
-    fn advance(&mut self, density: f64, pixel: f64) {
+    /// Takes the density and its other terms.
+    fn advance(&mut self, terms: &[f64], pixel: f64) {
         let (here, last) = (self.next, self.air);
-        *(if density < 0.0 { &mut self.ground } else { &mut self.air }) = Some((here, density));
+        *(if terms[0] < 0.0 { &mut self.ground } else { &mut self.air }) = Some((here, terms[0]));
         match (self.air, self.ground) {
             (None, _) => self.hit = Some(here),
             (Some((near, above)), Some((far, below))) => {
@@ -69,28 +74,33 @@ impl Ray {
                 self.hit = (far - near < TOLERANCE * pixel).then_some(near + (far - near) * share);
             }
             (Some(_), None) => {
-                let to_zero = |(before, was): Sample| {
-                    if was > density { density * (here - before) / (was - density) } else { f64::MAX }
+                let to_zero = |(before, _): Sample| {
+                    let shares = terms.iter().zip(self.terms).map(|(&now, was)| now / (f64::from(was) - now));
+                    shares
+                        .filter(|&share| share > 0.0)
+                        .fold(f64::MAX, |least, share| least.min(share * (here - before)))
                 };
                 self.next += (last.map_or(pixel, to_zero) + OVERSHOOT * pixel).min(LONGEST_STEP * pixel);
+                self.terms.iter_mut().zip(terms).for_each(|(kept, &term)| *kept = term as f32);
             }
         }
     }
 }
 
-/// The rays come tile by tile. `densities` evaluates the field.
+/// The rays come tile by tile. `terms` gives the density and its other terms at each point in turn.
 pub fn march(
     camera: &Camera,
     bounds: &mut Machine,
     rays: &mut [Ray],
-    densities: impl Fn(&[DVec3]) -> Result<Vec<f64>>,
+    terms: impl Fn(&[DVec3]) -> Result<Vec<f64>>,
 ) -> Result<()> {
     let mut tiles: Vec<Tile> = rays.chunks_mut(TILE * TILE).map(Tile::new).collect();
     while !tiles.is_empty() {
         cross_air(camera, bounds, &mut tiles);
         let mut stepping: Vec<(&mut Ray, f64)> = Vec::new();
         for tile in &mut tiles {
-            tile.rays.iter_mut().for_each(|ray| ray.skip_to(tile.front));
+            // The first step is blind, so it is taken within what was proven.
+            tile.rays.iter_mut().for_each(|ray| ray.skip_to(tile.front - 2.0 * camera.pixel(tile.front)));
             tile.front += STRETCH * camera.pixel(tile.front);
             stepping.extend(tile.rays.iter_mut().map(|ray| (ray, tile.front)));
         }
@@ -100,10 +110,10 @@ pub fn march(
             if points.is_empty() {
                 break;
             }
-            stepping
-                .iter_mut()
-                .zip(densities(&points)?)
-                .for_each(|((ray, _), density)| ray.advance(density, camera.pixel(ray.next)));
+            let values = terms(&points)?;
+            for ((ray, _), terms) in stepping.iter_mut().zip(values.chunks(values.len() / points.len())) {
+                ray.advance(terms, camera.pixel(ray.next));
+            }
         }
         tiles.retain(|tile| tile.rays.iter().any(Ray::is_live));
     }

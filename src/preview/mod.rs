@@ -9,12 +9,13 @@ mod octaves;
 mod palette;
 mod solid;
 mod survey;
+mod terms;
 
 use crate::error::{Result, require};
-use crate::export::{Inputs, Output};
+use crate::export::{InputFiles, Output};
 use crate::generator::{Engine, Generator};
 use crate::graph::Graph;
-use crate::grid::FARTHEST;
+use crate::grid::is_near;
 use crate::program::Id;
 use canvas::Canvas;
 use glam::DVec3;
@@ -66,6 +67,7 @@ pub enum Plane {
 /// # Ok::<(), landform::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Preview {
     view: View,
     nodes: Vec<String>,
@@ -218,10 +220,7 @@ impl Preview {
     fn check(&self, graph: &Graph) -> Result<()> {
         let points = self.extent.into_iter().flatten().chain(self.eye).chain(self.target);
         for point in points.chain(self.offset.into_iter().chain(self.sea_level).map(DVec3::splat)) {
-            require!(
-                point.abs().cmple(DVec3::splat(FARTHEST)).all(),
-                "{point} is past the limit of 2^30 m from the origin"
-            );
+            require!(is_near(point), "{point} is past the limit of 2^30 m from the origin");
         }
         if let Some([min, max]) = self.extent {
             let (sides, needed) = (max - min, if self.view == View::Solid { 3 } else { 2 });
@@ -243,14 +242,7 @@ impl Preview {
             require!(start < end, "the range of seeds {start}..{end} is empty; the end is left out");
             require!(end.saturating_sub(start) <= MOST_SEEDS, "the seeds are past the limit of 1,024 on a sheet");
         }
-        if let Some(path) = &self.file {
-            require!(
-                path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")),
-                "{} must end in .png",
-                path.display()
-            );
-            Inputs::of(graph).spare("png", [path.clone()].into_iter())?;
-        }
+        self.file.iter().try_for_each(|path| InputFiles::of(graph).check_png(path))?;
         Ok(())
     }
 

@@ -7,9 +7,11 @@ use super::light::{Light, developed, linear};
 use super::march::{Ray, TILE, march};
 use super::palette::{self, smooth_step};
 use super::survey::{Surface, Surveyor};
+use super::terms::terms;
 use super::{Drawn, Plane, Sitting};
 use crate::cpu::Machine;
 use crate::error::Result;
+use crate::graph::Graph;
 use crate::grid::Area;
 use crate::program::Id;
 use glam::{DVec3, Vec3};
@@ -24,6 +26,7 @@ struct Scene<'a> {
     sitting: &'a Sitting<'a>,
     surveyor: Surveyor<'a>,
     density: Id,
+    terms: (Graph, Vec<Id>),
     camera: Camera,
     light: Light,
     surface: Surface,
@@ -64,7 +67,8 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     let painted = sitting.node.filter(|&node| ![Some(density), graph.height(), graph.material()].contains(&Some(node)));
     let paint: Result<_> = painted.map(range).transpose();
     let light = Light { sun: toward(bearing, elevation), far: camera.far };
-    let scene = Scene { sitting, surveyor, density, camera, light, surface, paint: paint? };
+    let scene =
+        Scene { terms: terms(graph, density), sitting, surveyor, density, camera, light, surface, paint: paint? };
 
     let [width, height] = sitting.size;
     let corners: Vec<[usize; 2]> =
@@ -101,7 +105,7 @@ impl Scene<'_> {
         };
         let mut rays: Vec<Ray> = (0..across * down * TILE * TILE).map(ray).collect();
         march(camera, &mut Machine::for_points(&self.surveyor.bounds), &mut rays, |points| {
-            self.sitting.sample(self.density, points)
+            self.sitting.engine.sample(&self.terms.0, &self.terms.1, points)
         })?;
         let spots = self.spots(&rays)?;
         let (sunlit, open, albedos) = (self.sunlit(&spots)?, self.open(&spots)?, self.albedos(&spots)?);
@@ -123,17 +127,16 @@ impl Scene<'_> {
         const TETRAHEDRON: [DVec3; 4] =
             [DVec3::ONE, DVec3::new(1.0, -1.0, -1.0), DVec3::new(-1.0, 1.0, -1.0), DVec3::new(-1.0, -1.0, 1.0)];
         let (camera, hits) = (&self.camera, rays.iter().filter_map(|ray| Some((ray.way, ray.hit?))));
+        // A pixel short of the hit, so that the samples seldom straddle a thin wall.
         let around = |(way, hit): (DVec3, f64)| {
-            TETRAHEDRON.map(|corner| camera.eye + way * hit + corner * camera.pixel(hit) / 2.0)
+            TETRAHEDRON.map(|corner| camera.eye + way * hit + (corner / 2.0 - way) * camera.pixel(hit))
         };
         let densities = self.densities(hits.clone().flat_map(around))?;
         let spot = |((way, hit), around): ((DVec3, f64), &[f64])| {
             let (point, pixel) = (camera.eye + way * hit, camera.pixel(hit));
             let gradient =
                 TETRAHEDRON.iter().zip(around).map(|(corner, density)| corner * density).sum::<DVec3>() / (2.0 * pixel);
-            // The samples may straddle a thin wall, and then the side that is seen is the one that counts.
-            let mut normal =
-                gradient.normalize_or(-way) * if gradient.dot(way) > 0.5 * gradient.length() { -1.0 } else { 1.0 };
+            let mut normal = gradient.normalize_or(-way);
             if hit == camera.span(camera.eye, way).start {
                 let outward = (point - camera.stage.middle()) / camera.stage.size();
                 normal = DVec3::AXES[outward.abs().max_position()] * outward.signum();

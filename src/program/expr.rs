@@ -4,6 +4,7 @@ use super::tape::{Axes, Basic, Id, Op, Special, Tape};
 use std::cell::RefCell;
 
 /// A value on a tape that is being written.
+#[expect(missing_debug_implementations, reason = "only `f64`'s operators make it reachable")]
 pub struct Expr<'a, S> {
     pub tape: &'a RefCell<Tape<S>>,
     pub id: Id,

@@ -1,4 +1,4 @@
-//! The parts of a float, what rounding takes from it, and exact mode's division. `shaders/floats.wgsl` is the twin.
+//! The parts of a float, what rounding takes from it, and exact mode's division. The twin is `shaders/arithmetic/floats.wgsl`.
 
 use super::*;
 use crate::constants::{EXPONENT_BITS, HIGH_HALF, HUGE};

@@ -1,4 +1,4 @@
-//! Vector arithmetic for the CPU kernels. Its twins are `shaders/fast.wgsl` and `shaders/exact.wgsl`.
+//! Vector arithmetic for the CPU kernels. Its twins are in `shaders/arithmetic/`.
 //!
 //! Kernels are generic over [`Lanes`], and everything that they call is `#[inline(always)]`: a function that is not
 //! inlined loses the instruction set.

@@ -7,19 +7,21 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::edit::Edits;
+use crate::edit::{Edits, Window};
 use crate::error::{Error, Result, require};
 use crate::generator::{Backend, Generator};
-use crate::grid::{Area, ChunkKey, Lattice, Region, Selection};
+use crate::grid::{ChunkKey, Lattice, Region, Selection};
 use crate::mesh::Chunk;
 use crate::stats::locked;
 use glam::DVec3;
 use queue::{Batch, Queue};
+use rustc_hash::FxHashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
 /// Bounds a stream's memory, and the work in each poll.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct Budget {
     bytes: usize,
     chunks_per_poll: usize,
@@ -77,7 +79,7 @@ impl Generator {
             let chunks =
                 generator.engines.attempt(|_| generator.chunks_at(keys, keys.places()).collect::<Result<Vec<_>>>())?;
             Ok(Batch {
-                made: chunks.into_iter().map(|chunk| (chunk.key(), chunk.mesh.bytes(), chunk)).collect(),
+                made: chunks.into_iter().map(|chunk| (chunk.key, chunk.mesh.bytes(), chunk)).collect(),
                 without_room: Vec::new(),
             })
         })
@@ -145,9 +147,15 @@ impl<M> Stream<M> {
         };
         let since = edits.revision;
         edits.revision = edits.latest_revision();
-        let mut touched = edits.touched_since(since, Area::EVERYWHERE, self.lattice)?;
-        let mut stale: Vec<ChunkKey> = held.into_iter().chain(self.queue.pending_keys()).collect();
-        stale.retain(|key| touched.like(key).contains(&key.index));
+        let (mut alike, mut stale) = (FxHashMap::<Window, Vec<ChunkKey>>::default(), Vec::new());
+        for key in held.into_iter().chain(self.queue.pending_keys()) {
+            alike.entry(Window::of(&key, self.lattice)).or_default().push(key);
+        }
+        for (window, keys) in alike {
+            let within = keys.iter().fold(window.area(keys[0].index), |whole, key| whole.with(window.area(key.index)));
+            let touched = edits.touched_since(since, window, within)?;
+            stale.extend(keys.into_iter().filter(|key| touched.contains(&key.index)));
+        }
         stale.sort_unstable_by_key(ChunkKey::rank);
         stale.dedup();
         *locked(&self.edits) = Some(edits);
@@ -156,8 +164,8 @@ impl<M> Stream<M> {
     }
 
     /// Sets the point whose nearest chunks come first.
-    pub fn set_viewer(&mut self, viewer: DVec3) {
-        self.queue.set_viewer(viewer);
+    pub fn set_viewer(&mut self, viewer: impl Into<DVec3>) {
+        self.queue.set_viewer(viewer.into());
     }
 
     /// The chunks that have been asked for and not yet given.
@@ -170,6 +178,12 @@ impl<M> Stream<M> {
     /// After [`Error::PoolFull`], the next poll tries those chunks again. After any other error the stream has stopped.
     pub fn poll(&mut self) -> Result<Vec<(ChunkKey, Option<M>)>> {
         self.queue.poll(self.chunks_per_poll)
+    }
+}
+
+impl<M> std::fmt::Debug for Stream<M> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stream").field("pending", &self.pending()).finish_non_exhaustive()
     }
 }
 

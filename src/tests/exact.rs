@@ -116,7 +116,8 @@ fn meshes_and_top_surfaces_have_the_same_bits_everywhere() {
     let (graph, region) = (example("caves"), Region::new([1e7, -20.0, 0.0], [1e7 + 40.0, 70.0, 30.0]).voxel(0.9));
     assert_same(|options| {
         let meshes: Vec<_> = chunks(&graph, options.clone(), region).into_iter().map(|chunk| chunk.mesh).collect();
-        let vertices: Vec<u32> = meshes.iter().flat_map(|mesh| bytemuck::cast_slice(&mesh.vertices).to_vec()).collect();
+        let vertices: Vec<u32> =
+            meshes.iter().flat_map(|mesh| bytemuck::cast_slice::<_, u32>(&mesh.vertices).to_vec()).collect();
         let top = Generator::new(&example("overhangs"), options)
             .unwrap()
             .heightmap(MapGrid::new(70, 70).spacing(1.3).y_step(0.7));

@@ -14,10 +14,7 @@ fn mesh(options: Options, seeds: std::ops::Range<u64>) -> Vec<Vec<Chunk>> {
     let mut generator = Generator::new(&Graph::parse(text).unwrap(), options).unwrap();
     let mut one = |seed| {
         let mut random = fastrand::Rng::with_seed(seed);
-        generator
-            .set_seed(seed as i64)
-            .and_then(|()| generator.set_param("size", &[4.0 + 30.0 * random.f64()]))
-            .unwrap();
+        generator.set_seed(seed as i64).and_then(|()| generator.set_param("size", 4.0 + 30.0 * random.f64())).unwrap();
         let splits = (0..1 + seed % 5).map(|_| (1, IVec3::from([0; 3].map(|_| random.i32(-2..2)))));
         let keys: Vec<ChunkKey> =
             Tree::balanced(2, splits).leaves([IVec3::NEG_ONE, IVec3::ONE], |_, _| true).into_iter().collect();
@@ -30,7 +27,7 @@ fn mesh(options: Options, seeds: std::ops::Range<u64>) -> Vec<Vec<Chunk>> {
 fn meshes_are_closed_across_levels() {
     for (backend, seeds) in [(Backend::Cpu, 0..30), (Backend::Gpu, 30..38), (Backend::Reference, 38..40)] {
         for chunks in mesh(Options::default().backend(backend), seeds) {
-            assert!(chunks.iter().any(|chunk| chunk.level > 0) && chunks.iter().any(|chunk| chunk.level == 0));
+            assert!(chunks.iter().any(|chunk| chunk.key.level > 0) && chunks.iter().any(|chunk| chunk.key.level == 0));
             assert_eq!(closed::open_edges(&chunks), 0, "{backend}");
             assert!(closed::volume(&chunks) > 1e4);
         }

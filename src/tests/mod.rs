@@ -2,6 +2,7 @@
 
 mod bounds;
 mod exact;
+mod layouts;
 mod levels;
 mod random;
 mod shortcuts;

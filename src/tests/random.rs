@@ -9,7 +9,7 @@ fn with_assets() -> GraphBuilder {
     let pixels: Vec<f32> = (0..37 * 21).map(|pixel| (pixel as f32 * 0.37).sin() * (pixel % 11) as f32).collect();
     let mask: Vec<f32> = (0..81).map(|pixel| f32::from(pixel % 17 == 3)).collect();
     Graph::builder()
-        .param("gain", &[1.7])
+        .param("gain", 1.7)
         .curve("profile", &[[-2.0, 5.0], [-1.0, 0.0], [0.5, 0.25], [1.0, 3.0], [4.0, -1.0]])
         .image("dem", &pixels, 37, [-9.0, -4.0], 0.7)
         .image("mask", &mask, 9, [-4.0, -4.0], 1.5)

@@ -36,27 +36,27 @@ impl World {
     pub fn changed_chunks(&self, since: u64, region: Region) -> Result<Vec<(ChunkKey, Option<Chunk>)>> {
         self.check_revision(since)?;
         let (lattice, [first, end]) = (region.lattice()?, region.chunk_corners(0));
-        let (corner, window) = (ChunkKey::new(0, first), Window::of(&ChunkKey::new(0, first), lattice));
-        let mut touched = self.edits.touched_since(since, window.area(first).with(window.area(end - 1)), lattice)?;
-        let within = touched.like(&corner).iter().filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
-        let mut keys: Vec<ChunkKey> = within.map(|&index| ChunkKey::new(0, index)).collect();
+        let window = Window::of(&ChunkKey::new(0, first), lattice);
+        let touched = self.edits().touched_since(since, window, window.area(first).with(window.area(end - 1)))?;
+        let within = touched.into_iter().filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
+        let mut keys: Vec<ChunkKey> = within.map(|index| ChunkKey::new(0, index)).collect();
         keys.sort_unstable_by_key(ChunkKey::rank);
 
         let (mut before, mut unknown) = (FxHashMap::default(), Vec::new());
         for &key in &keys {
             match locked(&self.digests.0).get(&key).filter(|&&(on, revision, _)| on == lattice && revision <= since) {
                 Some(&(_, revision, digest))
-                    if self.edits.at(since).strokes_since(revision, window.area(key.index))?.is_empty() =>
+                    if self.edits().at(since).strokes_since(revision, window.area(key.index))?.is_empty() =>
                 {
                     before.insert(key, digest);
                 }
                 _ => unknown.push(key),
             }
         }
-        let (earlier, edited) = (self.generator.with_edits(&self.edits.at(since)), &self.edited);
+        let (earlier, edited) = (self.generator.with_edits(&self.edits().at(since)), &self.edited);
         let (old, new) = edited.engines.on_threads(|| {
-            let old = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key(), digest(Some(&chunk))));
-            let new = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key(), chunk));
+            let old = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key, digest(Some(&chunk))));
+            let new = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key, chunk));
             rayon::join(
                 || earlier.chunks_for(region, &unknown).map(old).collect::<Result<Vec<_>>>(),
                 || edited.chunks_for(region, &keys).map(new).collect::<Result<FxHashMap<_, _>>>(),

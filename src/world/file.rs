@@ -2,6 +2,8 @@
 //!
 //! Rows are only ever added. So a reader that stops at the revision that it found sees one snapshot, without a lock.
 
+use super::fault::{Fault, checked, checksum};
+use super::index;
 use super::recipe::Recipe;
 use crate::edit::{BlockType, Change, Edit, Metadata};
 use crate::error::{Error, Result};
@@ -17,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LNDF");
-const VERSION: i32 = 1;
+pub const VERSION: i32 = 1;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A world with up to this many edits is checked whole when it opens. In a larger one, each is checked as it is read.
 const MOST_CHECKED_EDITS: u64 = 10_000;
@@ -31,61 +33,25 @@ pub struct WorldFile {
     pub voxel: f64,
 }
 
-/// An error that does not know its file yet.
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    #[error(transparent)]
-    Sqlite(#[from] rusqlite::Error),
-    #[error("{0}")]
-    Damage(String),
-    #[error("it is not a landform world; `landform world new` makes one")]
-    Foreign,
-    #[error("it is a world of version {0}, and this release reads version {VERSION}; upgrade landform")]
-    Newer(i32),
-}
-
-impl Fault {
-    pub fn damage(cause: impl ToString) -> Self {
-        Self::Damage(cause.to_string())
-    }
-
-    /// `otherwise` is the error for a failure of the disk.
-    fn in_file(self, path: &Path, otherwise: fn(PathBuf, io::Error) -> Error) -> Error {
-        let refusal = |why: String| Error::Read(path.into(), io::Error::new(io::ErrorKind::InvalidData, why));
-        let code = if let Self::Sqlite(error) = &self { error.sqlite_error_code() } else { None };
-        match (self, code) {
-            (_, Some(ErrorCode::DatabaseBusy)) => Error::Locked(path.into()),
-            (_, Some(ErrorCode::NotADatabase)) => refusal(Self::Foreign.to_string()),
-            (fault @ (Self::Foreign | Self::Newer(_)), _) => refusal(fault.to_string()),
-            (fault, None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation)) => {
-                refusal(format!("the world is damaged ({fault}); restore it from a copy"))
-            }
-            (fault, _) => otherwise(path.into(), io::Error::other(fault.to_string())),
-        }
-    }
-}
-
-pub fn checksum(bytes: &[u8]) -> u32 {
-    zlib_rs::crc32::crc32(0, bytes)
-}
-
-/// A row's first column, if its second is the checksum.
-pub fn checked<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
-    let bytes = row.get_ref(0)?.as_blob().map_err(Fault::damage)?;
-    if checksum(bytes) == row.get::<_, u32>(1)? { Ok(bytes) } else { Err(Fault::damage("a checksum is wrong")) }
-}
-
 fn edit(row: &Row) -> Result<Edit, Fault> {
     ciborium::from_reader(checked(row)?).map_err(Fault::damage)
 }
 
-fn connect(path: &Path) -> Result<Connection, Fault> {
+fn connect(path: &Path, access: OpenFlags) -> Result<Connection, Fault> {
     // SQLite gives names such as `:memory:` and `file:x` meanings of their own.
     let path = Path::new(".").join(path);
-    let database =
-        Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    let database = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     database.busy_timeout(PATIENCE)?;
     Ok(database)
+}
+
+fn check_kind(database: &Connection) -> Result<(), Fault> {
+    let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    match (pragma("application_id")?, pragma("user_version")?) {
+        (APPLICATION_ID, VERSION) => Ok(()),
+        (APPLICATION_ID, version) if version > VERSION => Err(Fault::Newer(version)),
+        _ => Err(Fault::Foreign),
+    }
 }
 
 fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
@@ -107,7 +73,7 @@ impl WorldFile {
         }
         let (recipe, output) = (Recipe::of(graph, voxel)?, Output::create(path)?);
         let write = || {
-            let database = connect(output.temporary_path())?;
+            let database = connect(output.temporary_path(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
             let settings = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
             database.execute_batch(&format!(
                 "PRAGMA journal_mode = MEMORY; BEGIN; {settings}\n{}",
@@ -122,17 +88,20 @@ impl WorldFile {
 
     pub fn open(path: &Path) -> Result<(Self, Graph)> {
         let is_file = path.metadata().map_err(|error| Error::Read(path.into(), error))?.is_file();
-        let open = || {
-            let database = if is_file { connect(path)? } else { return Err(Fault::Foreign) };
+        let open = || -> Result<_, Fault> {
+            // A connection that can write would tidy up another program's file as it closed.
+            let first_look =
+                if is_file { connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY) } else { Err(Fault::Foreign) };
+            match first_look.and_then(|database| check_kind(&database)) {
+                // After a kill, only a connection that can write can undo the unfinished flush.
+                Err(Fault::Sqlite(error)) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => {}
+                verdict => verdict?,
+            }
+            let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
             // Without spilling, a long flush shuts readers out only while it commits.
             database
                 .execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF; BEGIN")?;
-            let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-            match (pragma("application_id")?, pragma("user_version")?) {
-                (APPLICATION_ID, VERSION) => {}
-                (APPLICATION_ID, version) if version > VERSION => return Err(Fault::Newer(version)),
-                _ => return Err(Fault::Foreign),
-            }
+            check_kind(&database)?;
             let recipe = Recipe::read(&database)?;
             let file = Self { revision: count_edits(&database)?, voxel: recipe.voxel(), path: path.into(), database };
             if file.revision <= MOST_CHECKED_EDITS {
@@ -150,9 +119,17 @@ impl WorldFile {
         if verdict != "ok" {
             return Err(Fault::damage(verdict.lines().last().unwrap_or_default()));
         }
-        let mut query = self.database.prepare("SELECT cbor, checksum FROM edits")?;
-        let count = query.query_and_then((), |row| checked(row).map(|_| 1))?.sum::<Result<u64, _>>()?;
+        let mut query = self.database.prepare("SELECT cbor, checksum, number FROM edits WHERE number < ?")?;
+        let check = |row: &Row| {
+            index::rows(row.get(2)?, &edit(row)?, self.voxel)?.iter().try_for_each(|row| row.check(&self.database))
+        };
+        let count =
+            query.query_and_then([self.revision], check)?.try_fold(0, |count, checked| checked.map(|()| count + 1))?;
         if count == self.revision { Ok(()) } else { Err(Fault::damage("some edits are missing")) }
+    }
+
+    pub fn verify(&self) -> Result<()> {
+        self.reading(|_| self.check_whole())
     }
 
     fn reading<T>(&self, read: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
@@ -226,46 +203,37 @@ impl WorldFile {
         _ = self.database.execute_batch("ROLLBACK");
     }
 
-    pub fn append(&mut self, edits: &[Edit]) -> Result<()> {
-        if self.lock()? != self.revision {
-            self.unlock();
-            let why = "another writer has changed it since a flush failed; apply `edits_since` to it afresh";
-            return Err(Error::Write(self.path.clone(), io::Error::other(why)));
+    /// For edits that were numbered before the lock was last let go.
+    pub fn lock_unchanged(&self) -> Result<()> {
+        if self.lock()? == self.revision {
+            return Ok(());
         }
-        let inserted = edits.iter().zip(self.revision..).try_for_each(|(edit, number)| self.insert(number, edit));
-        if let Err(fault) = inserted.and_then(|()| Ok(self.database.execute_batch("COMMIT")?)) {
-            // The edits still wait for their turn, so the lock is taken again at once.
-            self.unlock();
-            _ = self.lock();
-            return Err(fault.in_file(&self.path, Error::Write));
-        }
-        self.revision += edits.len() as u64;
+        self.unlock();
+        let why = "another writer has changed it since a flush failed; open it afresh, and apply `edits_since` to that";
+        Err(Error::Write(self.path.clone(), io::Error::other(why)))
+    }
+
+    pub fn append(&mut self, mut edits: impl Iterator<Item = Edit>) -> Result<()> {
+        self.lock_unchanged()?;
+        let inserted = edits.try_fold(self.revision, |number, edit| self.insert(number, &edit).map(|()| number + 1));
+        self.revision =
+            inserted.and_then(|end| Ok(self.database.execute_batch("COMMIT").map(|()| end)?)).map_err(|fault| {
+                // The edits still wait for their turn, so the lock is taken again at once.
+                self.unlock();
+                _ = self.lock();
+                fault.in_file(&self.path, Error::Write)
+            })?;
         Ok(())
     }
 
     fn insert(&self, number: u64, edit: &Edit) -> Result<(), Fault> {
         let mut cbor = Vec::new();
         ciborium::into_writer(edit, &mut cbor).map_err(Fault::damage)?;
-        let prepared = |sql| self.database.prepare_cached(sql);
-        prepared("INSERT INTO edits VALUES (?, ?, ?)")?.execute((number, &cbor, checksum(&cbor)))?;
-        if let Some(Area { min, max }) = edit.stroke(self.voxel).map_err(Fault::damage)?.map(|stroke| stroke.area()) {
-            let (min, max) = (min.floor().as_ivec3(), max.ceil().as_ivec3());
-            prepared("INSERT INTO strokes VALUES (?, ?, ?, ?, ?, ?, ?)")?
-                .execute((number, min.x, max.x, min.y, max.y, min.z, max.z))?;
-        }
-        match edit.0 {
-            Change::Metadata { at, .. } => {
-                let mark = "INSERT INTO marked SELECT ?4, ?1, ?1, ?2, ?2, ?3, ?3
-                    WHERE NOT EXISTS (SELECT 1 FROM metadata WHERE x = ?1 AND y = ?2 AND z = ?3)";
-                for sql in [mark, "INSERT INTO metadata VALUES (?, ?, ?, ?)"] {
-                    prepared(sql)?.execute((at.x, at.y, at.z, number))?;
-                }
-            }
-            Change::BlockType { material, .. } => {
-                _ = prepared("INSERT INTO block_types VALUES (?, ?)")?.execute((material, number))?
-            }
-            _ => {}
-        }
-        Ok(())
+        self.database.prepare_cached("INSERT INTO edits VALUES (?, ?, ?)")?.execute((
+            number,
+            &cbor,
+            checksum(&cbor),
+        ))?;
+        index::rows(number, edit, self.voxel)?.iter().try_for_each(|row| row.insert(&self.database))
     }
 }

@@ -19,8 +19,13 @@ impl World {
         self.edited.chunks_for(region, keys)
     }
 
-    /// Runs a mesh export, and reports the share that is done, from 0 to 1.
-    pub fn export(&self, export: &MeshExport, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
+    /// Runs a mesh export.
+    pub fn export(&self, export: &MeshExport) -> Result<MeshReport> {
+        export.run(&self.edited)
+    }
+
+    /// The same, and reports the share that is done, from 0 to 1.
+    pub fn export_with_progress(&self, export: &MeshExport, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
         export.run_with_progress(&self.edited, progress)
     }
 

@@ -1,7 +1,9 @@
 //! An editable world: a graph, and an ordered log of edits on top of it.
 
 mod changes;
+mod fault;
 mod file;
+mod index;
 mod ledger;
 mod meshes;
 mod metadata;
@@ -44,10 +46,9 @@ use ticks::VoxelCache;
 pub struct World {
     /// Without edits.
     generator: Generator,
-    /// Its edits follow `edits`.
+    /// With them, at the latest revision.
     edited: Generator,
     ledger: Arc<Ledger>,
-    edits: Edits,
     block_types: BTreeMap<u8, BlockType>,
 
     voxels: VoxelCache,
@@ -84,35 +85,45 @@ impl World {
     /// A world without a file. `voxel` is the metres between its samples.
     pub fn in_memory(graph: &Graph, voxel: f64, options: Options) -> Result<Self> {
         check(graph, voxel)?;
-        Self::start(graph, voxel, None, options)
+        Self::start(Generator::new(graph, options)?, voxel, None)
     }
 
     /// Makes a world file, never over an existing one. It holds the graph as it is now, and copies of its assets.
     pub fn create(path: impl AsRef<Path>, graph: &Graph, voxel: f64, options: Options) -> Result<Self> {
         check(graph, voxel)?;
+        // If the back end cannot start, no file is left.
+        let mut generator = Generator::new(graph, options)?;
         WorldFile::create(path.as_ref(), graph, voxel)?;
-        Self::open(path, options)
+        let (file, stored) = WorldFile::open(path.as_ref())?;
+        generator.set_graph(&stored);
+        Self::start(generator, voxel, Some(file))
     }
 
     /// Opens a world file as it stands. What others write to it afterwards shows from this one's next edit on.
     pub fn open(path: impl AsRef<Path>, options: Options) -> Result<Self> {
         let (file, graph) = WorldFile::open(path.as_ref())?;
-        Self::start(&graph, file.voxel, Some(file), options)
+        Self::start(Generator::new(&graph, options)?, file.voxel, Some(file))
     }
 
-    fn start(graph: &Graph, voxel: f64, file: Option<WorldFile>, options: Options) -> Result<Self> {
+    fn start(generator: Generator, voxel: f64, file: Option<WorldFile>) -> Result<Self> {
         let ledger = Arc::new(Ledger::new(file, voxel));
-        let (generator, edits) = (Generator::new(graph, options)?, Edits::new(ledger.clone(), voxel));
         Ok(Self {
-            edited: generator.with_edits(&edits),
+            edited: generator.with_edits(&Edits::new(ledger.clone(), voxel)),
             generator,
-            edits,
-            block_types: ledger.stored_block_types()?,
-
+            block_types: ledger.ask_file(|file| file.block_types())?,
             voxels: VoxelCache::default(),
             digests: Default::default(),
             ledger,
         })
+    }
+
+    fn edits(&self) -> &Edits {
+        self.edited.edits.as_ref().expect("it was given some")
+    }
+
+    /// Reads the whole file, and fails if any of it is damaged. Opening does that only up to 10,000 edits.
+    pub fn verify(&self) -> Result<()> {
+        self.ledger.ask_file(|file| file.verify())
     }
 
     /// The generator of the ground as it was before any edit. It also tells the graph, the back end and the work done.
@@ -122,7 +133,7 @@ impl World {
 
     /// The metres between samples. Voxel (i, j, k) lies at this times (i, j, k).
     pub fn voxel_size(&self) -> f64 {
-        self.edits.voxel
+        self.edits().voxel
     }
 
     /// A box in metres, with the world's voxel size.
@@ -132,15 +143,15 @@ impl World {
 
     /// The number of edits so far.
     pub fn revision(&self) -> u64 {
-        self.edits.revision
+        self.edits().revision
     }
 
     /// Makes an edit, of one's own or another world's. On an error the world stays as it was.
     pub fn apply(&mut self, edit: Edit) -> Result<()> {
         let stroke = edit.stroke(self.voxel_size())?;
         self.ledger.lock_file()?;
-        if self.edits.latest_revision() > self.revision() {
-            (self.block_types, self.voxels) = (self.ledger.stored_block_types()?, VoxelCache::default());
+        if self.edits().latest_revision() > self.revision() {
+            (self.block_types, self.voxels) = (self.ledger.ask_file(|file| file.block_types())?, VoxelCache::default());
         }
         if let Change::BlockType { material, block_type } = &edit.0 {
             self.block_types.insert(*material, block_type.clone());
@@ -148,8 +159,7 @@ impl World {
         }
         stroke.inspect(|stroke| self.voxels.edit(stroke, self.lattice()));
         self.ledger.push(edit, stroke);
-        self.edits = self.edits.at(self.edits.latest_revision());
-        self.edited.edits = Some(self.edits.clone());
+        self.edited.edits = Some(self.edits().at(self.edits().latest_revision()));
         Ok(())
     }
 
@@ -161,6 +171,8 @@ impl World {
     }
 
     /// The edits that came after a revision, in order. A world with the same graph that applies them is the same world.
+    ///
+    /// Flush before sending them, or after a crash a client may hold edits that the server has lost.
     pub fn edits_since(&self, revision: u64) -> Result<impl Iterator<Item = Result<Edit>>> {
         self.check_revision(revision)?;
         Ok((revision..self.revision()).map(|number| self.ledger.edit(number)))
@@ -184,7 +196,7 @@ impl World {
         require_near(at.as_dvec3())?;
         let (lattice, cells) = (self.lattice(), IVec3::splat(self.lattice().cells as i32));
         let (density, material) = self.generator.ground_at(at.as_dvec3() * lattice.voxel)?;
-        let replay = self.edits.replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
+        let replay = self.edits().replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
         let (block, bit) = Voxels::locate(at.rem_euclid(cells));
         let page = replay.folded.page_with(&replay.strokes, block);
         let (mut density, mut material) = ([density as f32], [material.into()]);
@@ -199,7 +211,7 @@ impl World {
     }
 
     /// As [`Generator::raycast`], through generated and edited ground alike.
-    pub fn raycast(&self, origin: DVec3, direction: DVec3, reach: f64) -> Result<Option<Hit>> {
+    pub fn raycast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Result<Option<Hit>> {
         self.edited.raycast(origin, direction, reach)
     }
 
@@ -218,7 +230,10 @@ impl Drop for World {
     fn drop(&mut self) {
         _ = self.flush();
         // A stream may outlive the world, and must not keep its file locked.
-        self.ledger.unlock_file();
+        _ = self.ledger.ask_file(|file| {
+            file.unlock();
+            Ok(())
+        });
     }
 }
 

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Recent {
-    pub edits: Vec<Edit>,
+    /// The number of the first.
+    pub first: u64,
+    edits: Vec<Edit>,
     /// With each one's place in `edits`.
     strokes: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
     marked: RTree<[f64; 3]>,
@@ -22,6 +24,14 @@ fn envelope(area: Area) -> AABB<[f64; 3]> {
 }
 
 impl Recent {
+    pub fn after(revision: u64) -> Self {
+        Self { first: revision, ..Self::default() }
+    }
+
+    pub fn edit(&self, number: u64) -> Option<Edit> {
+        self.edits.get(number.checked_sub(self.first)? as usize).cloned()
+    }
+
     pub fn push(&mut self, edit: Edit, stroke: Option<Stroke>) {
         stroke
             .inspect(|stroke| self.strokes.insert(GeomWithData::new(envelope(stroke.area()).into(), self.edits.len())));
@@ -33,9 +43,9 @@ impl Recent {
         self.edits.push(edit);
     }
 
-    /// The places of the strokes that meet an area, in no order.
-    pub fn meeting(&self, area: Area) -> impl Iterator<Item = usize> {
-        self.strokes.locate_in_envelope_intersecting(envelope(area)).map(|found| found.data)
+    /// The numbers of the strokes that meet an area, in no order.
+    pub fn meeting(&self, area: Area) -> impl Iterator<Item = u64> {
+        self.strokes.locate_in_envelope_intersecting(envelope(area)).map(|found| self.first + found.data as u64)
     }
 
     pub fn marked(&self, area: Area) -> impl Iterator<Item = IVec3> {

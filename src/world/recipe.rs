@@ -1,6 +1,6 @@
 //! The part of a world file that never changes: the graph, its settings and its assets.
 
-use super::file::{Fault, checked, checksum};
+use super::fault::{Fault, checked, checksum};
 use crate::error::{Result, require};
 use crate::graph::{Graph, Loader};
 use rusqlite::Connection;

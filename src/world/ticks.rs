@@ -14,6 +14,7 @@ const MOST_CHUNKS: NonZero<usize> = NonZero::new(2048).unwrap();
 
 /// Where to pick voxels, and how many.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct RandomTicks {
     min: IVec3,
     max: IVec3,
@@ -84,7 +85,7 @@ impl World {
     /// The tickable ones are marked.
     fn cached_voxels(&mut self, index: IVec3) -> Result<&Voxels> {
         let (key, lattice) = (ChunkKey::new(0, index), self.lattice());
-        let Self { generator, edits, voxels, block_types, .. } = self;
+        let Self { edited: generator, voxels, block_types, .. } = self;
         voxels.0.try_get_or_insert(index, || {
             let cpu = &generator.engines.cpu;
             let (_, surface) = cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
@@ -92,7 +93,8 @@ impl World {
                 block_types.get(&(material as u8)).is_some_and(|kind| kind.random_tickable)
             });
             let mut voxels = cpu.with_maker(&surface, lattice, false, |maker| maker.voxels(&key, tickable));
-            voxels.edit(&edits.replay(&key, lattice)?.unwrap_or_default().fold());
+            let replay = generator.edits.as_ref().map(|edits| edits.replay(&key, lattice)).transpose()?;
+            voxels.edit(&replay.flatten().unwrap_or_default().fold());
             Ok(voxels)
         })
     }

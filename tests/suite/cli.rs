@@ -137,6 +137,17 @@ fn the_smaller_commands_answer() {
     let checked = desk.run("check g.toml");
     assert!(checked.out.contains("t.r16") && checked.err.contains("spare"));
     assert!(desk.run("nodes Smooth-Step").out.contains("edge0"));
+    assert!(desk.run("completions bash").out.contains("--mesher"));
+    for command in desk
+        .run("help")
+        .out
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next())
+    {
+        assert!(command == "help" || desk.run(&format!("{command} --help")).out.contains("Example"), "{command}");
+    }
     assert!(desk.run("wgsl caves.toml").out.contains("// tunnels"));
     assert!(report(desk.run("adapters --json"))["adapters"][0]["largest_binding"].is_u64());
     let bench = report(desk.run("bench --json --size 64 --min 0,-32,0 --max 32,32,32"));

@@ -126,7 +126,7 @@ fn edits_show_at_every_level_without_a_seam() {
         let before = closed::volume(&across_levels(&world));
         scatter(&mut world, &mut Rng::with_seed(1), 2500, 90.0);
         let chunks = across_levels(&world);
-        assert!((0..3).all(|level| chunks.iter().any(|chunk| chunk.level == level)));
+        assert!((0..3).all(|level| chunks.iter().any(|chunk| chunk.key.level == level)));
         assert_eq!(closed::open_edges(&chunks), 0, "{backend}");
         closed::volume(&chunks) - before
     });
@@ -166,11 +166,11 @@ fn exactly_the_chunks_that_changed_are_given() {
         let changed = world.changed_chunks(since, region).unwrap();
         counts.push(changed.len());
         for (key, chunk) in changed {
-            let old = held.iter().position(|old| old.key() == key).map(|place| held.remove(place));
+            let old = held.iter().position(|old| old.key == key).map(|place| held.remove(place));
             assert!(old != chunk);
             held.extend(chunk);
         }
-        held.sort_by_key(|chunk| [chunk.index.z, chunk.index.x, chunk.index.y]);
+        held.sort_by_key(|chunk| [chunk.key.index.z, chunk.key.index.x, chunk.key.index.y]);
         assert!(held == meshes(&world, region));
     }
     assert!(counts.contains(&0) && counts.iter().any(|&count| count > 4));
@@ -183,7 +183,8 @@ fn a_scene_follows_edits_and_remeshes_only_near_them() {
     let mut scene = Scene::new(
         LodPlanner::new(region, 3, f64::INFINITY).unwrap(),
         world.stream(region, Budget::default()).unwrap(),
-    );
+    )
+    .unwrap();
     let mut samples = Vec::new();
     for round in 0..3 {
         world
@@ -233,11 +234,11 @@ fn rays_meet_edited_ground() {
     world.apply(Brush::sphere([0.0; 3], 5.0).removing()).unwrap();
     world.apply(Brush::cuboid([20.0, 500.0, 0.0], [1.0, 0.01, 1.0]).adding(3)).unwrap();
     world.apply(Brush::sphere([0.0; 3], 9.0).painting(2)).unwrap();
-    world.set_voxel(IVec3::new(60, 20, 0), -0.25, 4).unwrap();
+    (60..62).for_each(|x| world.set_voxel(IVec3::new(x, 20, 0), -0.25, 4).unwrap());
     for (x, y, normal, material) in [
         (3.0, -4.0, [-0.6, 0.8], 2),
         (20.0, 500.01, [0.0, 1.0], 3),
-        (30.0, 10.25, [0.0, 1.0], 4),
+        (30.25, 10.25, [0.0, 1.0], 4),
         (40.0, 0.0, [0.0, 1.0], 0),
     ] {
         let hit = down(&world, x);

@@ -147,10 +147,10 @@ fn shards_and_threads_change_no_byte() {
         "--size 900 -o @/a.png",
         "--size 900 -o @/a.exr",
     ] {
-        desk.run(&format!("heightmap island.toml --spacing 9 {}", job.replace('@', "one")));
+        desk.run(&format!("heightmap island.toml --spacing 2 {}", job.replace('@', "one")));
         (0..5).for_each(|k| {
             _ = desk.run(&format!(
-                "heightmap island.toml --spacing 9 --threads {} --shard {k}/5 {}",
+                "heightmap island.toml --spacing 2 --threads {} --shard {k}/5 {}",
                 5 - k,
                 job.replace('@', "many")
             ))

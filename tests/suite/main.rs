@@ -13,6 +13,8 @@ mod meshes;
 mod nodes;
 mod pictures;
 mod pinned;
+#[cfg(target_os = "linux")]
+mod refusals;
 mod snapshots;
 mod streaming;
 mod ticks;

@@ -84,5 +84,5 @@ fn the_manual_s_graphs_and_commands_work() {
             }
         }
     }
-    assert!(commands >= 8);
+    assert!(commands >= 14);
 }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 fn blob() -> Graph {
     Graph::builder()
-        .param("roughness", &[9.0])
+        .param("roughness", 9.0)
         .node("density", "length(p - [1.3, -2.1, 0.7]) - 19 + roughness * fbm(p, 'simplex', size = 11, octaves = 2)")
         .node("material", "if(y > 0, 200, 3)")
         .build()
@@ -51,7 +51,7 @@ fn a_shared_vertex_is_the_same_in_each_chunk() {
 fn a_sphere_has_its_volume_normals_and_materials() {
     for backend in ALL {
         let mut generator = on(backend, &blob());
-        generator.set_param("roughness", &[0.0]).unwrap();
+        generator.set_param("roughness", 0.0).unwrap();
         let mesh = chunks(&generator, Region::new([-32.0; 3], [32.0; 3]));
         assert_near(volume(&mesh), 4.0 / 3.0 * std::f64::consts::PI * 19f64.powi(3), 0.005, backend);
         for (position, vertex) in
@@ -108,7 +108,7 @@ fn the_gpu_keeps_to_its_counts_on_the_headline_world() {
 fn params_and_seeds_need_no_new_shader() {
     let (mut generator, region) = (on(Backend::Gpu, &blob()), Region::new([0.0; 3], [32.0; 3]));
     let (first, compiled) = (chunks(&generator, region), generator.stats().compile);
-    generator.set_param("roughness", &[4.0]).unwrap();
+    generator.set_param("roughness", 4.0).unwrap();
     generator.set_seed(9).unwrap();
     assert_ne!(chunks(&generator, region), first);
     assert_eq!(generator.stats().compile, compiled);

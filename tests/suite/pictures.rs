@@ -46,6 +46,37 @@ fn a_shell_far_thinner_than_a_pixel_survives_at_any_steepness() {
 }
 
 #[test]
+fn a_thin_wall_survives_however_the_density_hides_it() {
+    let preview = Preview::new(View::Solid)
+        .size(64, 64)
+        .extent([-100.0; 3], [100.0; 3])
+        .eye([9.0, 60.0, 400.0])
+        .target([0.0, 50.0, 0.0]);
+    let wall = |expression: &str| {
+        let graph = Graph::builder()
+            .node("ground", "y + 9 * fbm(p, size = 30)")
+            .node("density", expression)
+            .node("material", "4");
+        let picture = draw(&graph.build().unwrap(), preview.clone());
+        (0..400)
+            .filter(|nth| {
+                pixel(&picture, 22 + nth % 20, 22 + nth / 20)[0] > pixel(&picture, 22 + nth % 20, 22 + nth / 20)[2]
+            })
+            .count()
+    };
+    assert!(wall("ground") < 200);
+    for expression in [
+        "min(ground, 200 * (abs(z) - 0.2))",
+        "min(1, 50 * (abs(z) - 0.2))",
+        "if(abs(z) < 0.2, -1, ground)",
+        "smooth_union(ground, 90 * box(half_size = [90, 95, 0.2]), 2)",
+        "y - max(0, 500 - 2000 * abs(z))",
+    ] {
+        assert_eq!(wall(expression), 400, "{expression}");
+    }
+}
+
+#[test]
 fn the_camera_finds_a_surface_of_any_size_anywhere() {
     for expression in ["length(p) - 0.4", "length(p - [9000, -300, 0]) - 800", "y - 5000 + 9 * perlin(p.xz, size = 50)"]
     {

@@ -59,7 +59,7 @@ fn no_background_shows_through_the_ground_during_a_flight() {
     for backend in FAST {
         let generator = on_device(backend, &camera).unwrap();
         let stream = generator.stream_on_device(world(), Budget::default().chunks_per_poll(150)).unwrap();
-        let mut scene = Scene::new(LodPlanner::new(world(), 4, f64::INFINITY).unwrap(), stream);
+        let mut scene = Scene::new(LodPlanner::new(world(), 4, f64::INFINITY).unwrap(), stream).unwrap();
         until(|| scene.update(DVec3::Y * 250.0).map(|()| (scene.pending() == 0).then_some(())).unwrap());
         // From here on the moon fills the frame. Frames are also drawn while a change is under way.
         let (mut frames, mut frames_in_mid_change) = (Vec::new(), 0);
@@ -109,7 +109,8 @@ fn a_scene_whose_pool_cannot_hold_two_views_still_reaches_the_second() {
         generator.chunks_for(world(), &keys).map(|chunk| chunk.unwrap().mesh.vertices.len()).sum::<usize>()
     };
     let budget = Budget::default().bytes(50 * vertices(eyes[0]).max(vertices(eyes[1])));
-    let (mut scene, mut times_full) = (Scene::new(planner, generator.stream_on_device(world(), budget).unwrap()), 0);
+    let (mut scene, mut times_full) =
+        (Scene::new(planner, generator.stream_on_device(world(), budget).unwrap()).unwrap(), 0);
     for eye in eyes {
         until(|| {
             times_full += usize::from(scene.update(eye).is_err());

@@ -8,7 +8,7 @@ use std::time::Duration;
 const WIDTH: usize = 640;
 const HEIGHT: usize = 400;
 /// Rows of the window, right of the controls: open ground, and where an error shows.
-const GROUND: std::ops::Range<usize> = 0..300;
+const GROUND: std::ops::Range<usize> = 170..300;
 const BANNER: std::ops::Range<usize> = 350..385;
 
 struct Killed(Child);
@@ -35,7 +35,7 @@ impl<'a> Window<'a> {
         let mut server = Killed(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut viewer =
-            desk.command(&format!("view {flags} --size {WIDTH}x{HEIGHT} --lod 2 --eye 0,40,50 --target 0,0,0"));
+            desk.command(&format!("view {flags} --size {WIDTH}x{HEIGHT} --lod 3 --eye 0,40,50 --target 0,0,0"));
         let viewer = Killed(viewer.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
         Self { viewer, _server: server, display, desk }
     }
@@ -44,7 +44,7 @@ impl<'a> Window<'a> {
     fn shot(&self, rows: std::ops::Range<usize>) -> Vec<u8> {
         let file = self.desk.read("Xvfb_screen0");
         let screen = file[file.len() - 4 * WIDTH * HEIGHT..].chunks(4 * WIDTH);
-        screen.take(rows.end).skip(rows.start).flat_map(|row| &row[4 * 340..4 * (WIDTH - 20)]).copied().collect()
+        screen.take(rows.end).skip(rows.start).flat_map(|row| &row[4 * 380..4 * (WIDTH - 20)]).copied().collect()
     }
 
     /// Waits for the ground to stand still in a state that passes a test.
@@ -95,7 +95,7 @@ fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
 
     // The tint, the wireframe, the seed's slider and the param's.
     let mut last = green;
-    for place in ["110 52", "25 52", "90 82", "100 103"] {
+    for place in ["140 60", "22 60", "90 94", "105 118"] {
         window.act(&format!("mousemove {place} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1"));
         last = window.settled(|pixels| difference(pixels, &last) > 2.0);
     }
@@ -115,7 +115,7 @@ fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
     drop(window);
 
     let world = landform::World::open(desk.path("w.world"), on_cpu()).unwrap();
-    let height = |x| world.raycast([x, 50.0, 0.0].into(), -landform::glam::DVec3::Y, 99.0).unwrap().unwrap().position.y;
+    let height = |x| world.raycast([x, 50.0, 0.0], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap().position.y;
     assert!(world.revision() == 2 && height(16.7) < -3.0 && height(36.6) > 3.5);
 }
 

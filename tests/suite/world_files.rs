@@ -58,6 +58,7 @@ fn a_file_that_is_foreign_damaged_or_newer_is_refused_and_left_alone() {
         (changed(60, &2u32.to_be_bytes()), "version 2"),
         (sound[..sound.len() - 5000].into(), "damaged"),
         (changed(place_of(b"fbm("), b"abs("), "damaged"),
+        (changed(place_of(&[-5, 5].map(i32::to_be_bytes).concat()), &4i32.to_be_bytes()), "damaged"),
         (changed(place_of(b"fradius") + 8, &[0x46]), "damaged"),
     ];
     for (bytes, word) in garbled.chain(others) {
@@ -65,6 +66,18 @@ fn a_file_that_is_foreign_damaged_or_newer_is_refused_and_left_alone() {
         [DIG, "chunks w.world"].iter().for_each(|line| desk.refuses(line, &["w.world", word]));
         assert!(desk.read("w.world") == bytes && !desk.path("w.world-journal").exists());
     }
+}
+
+#[test]
+fn another_program_s_unfinished_database_is_not_tidied_up() {
+    let (desk, sql) =
+        (Desk::new(), "PRAGMA journal_mode = WAL; CREATE TABLE theirs (x); INSERT INTO theirs VALUES (1)");
+    let theirs = rusqlite::Connection::open(desk.path("open.db")).unwrap();
+    theirs.execute_batch(sql).unwrap();
+    let files = ["", "-wal"].map(|end| (format!("left.db{end}"), desk.read(&format!("open.db{end}"))));
+    files.iter().for_each(|(name, bytes)| desk.write(name, bytes));
+    desk.refuses("world check left.db", &["not a landform world"]);
+    assert!(files.iter().all(|(name, bytes)| desk.read(name) == *bytes));
 }
 
 #[test]

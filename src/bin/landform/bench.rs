@@ -1,7 +1,7 @@
 use crate::common::{BoxFlags, Common, Work};
 use crate::console::{Failure, Outcome};
 use crate::values;
-use landform::{Benchmark, MapGrid, glam::DVec3};
+use landform::{Backend, Benchmark, MapGrid, glam::DVec3};
 use std::path::PathBuf;
 
 /// Times this machine's back ends, stage by stage; the box is 512 by 256 by 512 m unless told
@@ -26,12 +26,12 @@ impl Command {
         let benchmark = Benchmark::default().region(region).grid(MapGrid::new(self.size[0], self.size[1]));
         let graph = self.graph.map(|path| common.load(&path)).transpose()?;
         let report = graph.iter().fold(benchmark, Benchmark::graph).run(common.options())?;
-        let last = report.backends.last();
-        let adapter = last.and_then(|figures| Some(figures.adapter.as_ref()?.name.clone()));
-        common.report(
-            Work { backend: last.map(|figures| figures.backend), adapter, ..Work::default() },
-            &report,
-            |_| report.to_string(),
-        )
+        let adapter = report.adapter().map(|adapter| adapter.name.clone());
+        let backend = if adapter.is_some() {
+            Some(Backend::Gpu)
+        } else {
+            Some(common.backend).filter(|&asked| asked != Backend::Auto)
+        };
+        common.report(Work { backend, adapter, ..Work::default() }, &report, |_| report.to_string())
     }
 }

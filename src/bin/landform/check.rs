@@ -20,7 +20,7 @@ impl Command {
         }
         let graph = loaded?;
         let (unused, files): (_, Vec<String>) =
-            (graph.unused_nodes(), graph.files().map(|path| path.display().to_string()).collect());
+            (graph.unused_node_warnings(), graph.asset_files().map(|path| path.display().to_string()).collect());
         console::warn(&unused);
         let fields =
             json!({ "ok": true, "errors": [], "warnings": ([graph.warnings(), unused].concat()), "files": files });

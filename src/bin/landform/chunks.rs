@@ -47,7 +47,7 @@ impl Command {
         let generator =
             world.as_ref().map_or_else(|| common.generator(&self.source), |world| Ok(world.unedited().clone()))?;
         let report = match &world {
-            Some(world) => world.export(&export, console::progress())?,
+            Some(world) => world.export_with_progress(&export, console::progress())?,
             None => export.run_with_progress(&generator, console::progress())?,
         };
         console::warn(&report.warnings);

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 pub struct Common {
     /// What evaluates the graph
     #[arg(long, global = true, value_enum, ignore_case = true, default_value_t)]
-    backend: Backend,
+    pub backend: Backend,
     /// An adapter's index, or part of its name
     #[arg(long, global = true, value_name = "TEXT")]
     pub adapter: Option<String>,

@@ -20,6 +20,12 @@ pub struct Command {
 enum Action {
     New(New),
     Edit(EditFlags),
+    /// Reads all of a world's file, and exits 2 if any of it is damaged
+    #[command(after_help = "Example:\n  landform world check island.world")]
+    Check {
+        /// The world to check
+        world: PathBuf,
+    },
 }
 
 /// Makes a world, never over an existing file; it keeps its seed, params and voxel size for good
@@ -128,6 +134,10 @@ impl Command {
         let (path, world) = match self.action {
             Action::New(New { world, graph, voxel }) => {
                 (world.clone(), World::create(world, &common.load(&graph)?, voxel, options)?)
+            }
+            Action::Check { world: path } => {
+                let world = common.world(&path, options)?;
+                world.verify().map(|()| (path, world))?
             }
             Action::Edit(flags) => {
                 let (edit, mut world) = (flags.edit()?, common.world(&flags.world, options)?);

@@ -4,7 +4,7 @@ use super::containers::Container;
 use super::pixels::Encoding;
 use super::{Content, HeightmapExport, MapKind, Preset, sidecar};
 use crate::error::{Error, Result, require};
-use crate::export::output::Inputs;
+use crate::export::InputFiles;
 use crate::export::pattern::Pattern;
 use crate::graph::Graph;
 use crate::grid::{MOST_PIECES, MapGrid};
@@ -83,7 +83,7 @@ impl Job {
             pattern,
         };
         job.tile(job.tiles() - 1).check()?;
-        let (inputs, paths) = (Inputs::of(graph), || job.files.clone().map(|file| job.path(file)));
+        let (inputs, paths) = (InputFiles::of(graph), || job.files.clone().map(|file| job.path(file)));
         inputs.spare(&job.pattern.extension(), paths())?;
         inputs.spare("json", paths().map(|path| sidecar::path(&path)))?;
         Ok(job)

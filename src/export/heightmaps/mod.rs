@@ -46,6 +46,7 @@ pub enum MapKind {
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct HeightmapExport {
     file: PathBuf,
     seeds: Option<Range<i64>>,
@@ -57,6 +58,7 @@ pub struct HeightmapExport {
 /// The settings that decide what is in the files.
 #[derive(Clone, Debug, serde::Serialize)]
 struct Content {
+    #[serde(serialize_with = "MapGrid::serialize")]
     grid: MapGrid,
     tiles: [u32; 2],
     overlap: Option<u32>,

@@ -75,20 +75,13 @@ fn doubtful_points(
     let mut side = SECTION / 8;
     let mut squares: Vec<[usize; 2]> = corners([0, 0], SECTION, side).collect();
     loop {
-        let mut kept = Vec::new();
-        for batch in squares.chunks(Machine::LANES) {
-            for (lane, first) in batch.iter().enumerate() {
-                for (axis, end) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-                    machine.set_lane(2 * axis, end, lane, section.coordinate(axis, first[axis] + end * (side - 1)));
-                }
-            }
-            machine.run_apart(batch.len());
-            let is_doubtful =
-                |&lane: &usize| machine.output_lane(0, lane) < least || machine.output_lane(1, lane) > greatest;
-            kept.extend((0..batch.len()).filter(is_doubtful).map(|lane| batch[lane]));
-        }
+        let point =
+            |[column, row]: [usize; 2]| DVec3::new(section.coordinate(0, column), 0.0, section.coordinate(1, row));
+        let ranges =
+            machine.bound(squares.iter().map(|&first| [first, first.map(|along| along + side - 1)].map(point)));
+        let doubtful = squares.iter().zip(ranges).filter(|&(_, [low, high])| low < least || high > greatest);
+        let kept: Vec<[usize; 2]> = doubtful.map(|(&first, _)| first).collect();
         if side == LEAF {
-            let point = |[column, row]: [usize; 2]| section.position(row * section.size[0] + column, 0.0);
             let is_worth_it = 4 * kept.len() * LEAF * LEAF < section.pixels();
             return is_worth_it
                 .then(|| kept.into_iter().flat_map(|first| corners(first, LEAF, 1)).map(point).collect());

@@ -10,7 +10,7 @@ pub trait Encoder: Send {
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()>;
 }
 
-pub fn name(Chunk { level, index, .. }: &Chunk) -> String {
+pub fn name(Chunk { key: crate::grid::ChunkKey { level, index, .. }, .. }: &Chunk) -> String {
     format!(
         "chunk_{}_{}_{}{}",
         index.x,

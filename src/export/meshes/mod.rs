@@ -6,8 +6,8 @@ mod obj;
 mod ply;
 mod sink;
 
+use super::InputFiles;
 use super::Shard;
-use super::output::Inputs;
 use super::pattern::Pattern;
 use crate::error::{Error, Result, require};
 use crate::generator::Generator;
@@ -33,6 +33,7 @@ const FIELDS: &[&str] = &["x", "y", "z", "level"];
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct MeshExport {
     region: Region,
     file: Option<PathBuf>,
@@ -118,7 +119,7 @@ impl MeshExport {
             while let Some(made) = batch {
                 report.count(&made);
                 made.last().inspect(|last| {
-                    progress((selection.place(&last.key()) - places.start) as f64 / report.chunks as f64)
+                    progress((selection.place(&last.key) - places.start) as f64 / report.chunks as f64)
                 });
                 let write =
                     || timed(&mut report.write_time, || sink.as_mut().map_or(Ok(()), |sink| sink.add(&{ made })));
@@ -159,7 +160,7 @@ impl MeshExport {
             );
             named.end = named.start + 1;
         }
-        Inputs::of(generator.graph())
+        InputFiles::of(generator.graph())
             .spare(&files.pattern.extension(), named.map(|place| files.name(selection.key(place))))?;
         Ok(files)
     }

@@ -75,12 +75,12 @@ impl<'a> Sink<'a> {
         match self {
             Self::One(file) => chunks.iter().try_for_each(|chunk| file.add(chunk)),
             Self::Each { files, selection, unswept } => {
-                for place in chunks.iter().map(|chunk| selection.place(&chunk.key())) {
+                for place in chunks.iter().map(|chunk| selection.place(&chunk.key)) {
                     sweep(files, selection, unswept.start..place.min(unswept.end))?;
                     unswept.start = place + 1;
                 }
                 chunks.par_iter().try_for_each(|chunk| {
-                    let mut file = files.open(&files.name(chunk.key()))?;
+                    let mut file = files.open(&files.name(chunk.key))?;
                     file.add(chunk).and_then(|()| file.finish())
                 })
             }

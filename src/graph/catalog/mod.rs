@@ -45,10 +45,6 @@ static BY_NAME: LazyLock<FxHashMap<String, &NodeType>> = LazyLock::new(|| {
     NODES.iter().flat_map(names).collect()
 });
 
-pub(super) fn nodes() -> &'static [NodeType] {
-    &NODES
-}
-
 pub(super) fn find(name: &str) -> Option<&'static NodeType> {
     BY_NAME.get(name).or_else(|| BY_NAME.get(&canonical(name))).copied()
 }
@@ -72,12 +68,12 @@ pub struct NodeType {
 impl NodeType {
     /// Every kind of node, family by family.
     pub fn all() -> &'static [Self] {
-        nodes()
+        &NODES
     }
 
     /// Finds a kind by name, ignoring letter case, spaces, hyphens and underscores.
     pub fn named(name: &str) -> Result<&'static Self, Error> {
-        let unknown = || format!("there is no node type `{name}`{}", suggest(name, nodes().iter().map(Self::name)));
+        let unknown = || format!("there is no node type `{name}`{}", suggest(name, NODES.iter().map(Self::name)));
         find(name).ok_or_else(|| Error::Input(unknown()))
     }
 

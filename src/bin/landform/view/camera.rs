@@ -24,7 +24,7 @@ impl Camera {
             terrain.raycast(at.with_y(sky), DVec3::NEG_Y, 2.0 * sky).map(|hit| hit.map_or(at, |hit| hit.position))
         };
         let target = target.map_or_else(|| ground(DVec3::ZERO), Ok)?;
-        let back = target + DVec3::Z * 150.0 * voxel;
+        let back = target + DVec3::Z * 260.0 * voxel;
         let eye = eye.map_or_else(|| ground(back).map(|under| back.max(under) + DVec3::Y * 50.0 * voxel), Ok)?;
         let way = (target - eye).normalize_or(DVec3::NEG_Z);
         Ok(Self { eye, bearing: way.x.atan2(-way.z), elevation: way.y.asin(), speed: 60.0 * voxel })

@@ -30,7 +30,7 @@ pub fn show(
     camera: &Camera,
     has_wireframe: bool,
 ) {
-    egui::Window::new("landform").default_pos([8.0, 8.0]).resizable(false).show(context, |ui| {
+    egui::Window::new("landform").anchor(Align2::LEFT_TOP, [8.0, 8.0]).resizable(false).show(context, |ui| {
         ui.horizontal(|ui| {
             ui.add_enabled(has_wireframe, egui::Checkbox::new(&mut settings.is_wireframe, "wireframe"));
             ui.checkbox(&mut settings.tints_levels, "tint by level");
@@ -61,7 +61,7 @@ pub fn show(
         ui.weak("Drag to look. W A S D Q E to fly. Scroll for speed.");
     });
     let is_empty = terrain.shown.meshes().len() == 0 && !terrain.is_busy();
-    if let Some(message) = terrain.error.clone().or_else(|| is_empty.then(|| directions(terrain, camera.eye))) {
+    if let Some(message) = terrain.error().cloned().or_else(|| is_empty.then(|| directions(terrain, camera.eye))) {
         egui::Area::new(egui::Id::unique("error")).anchor(Align2::CENTER_BOTTOM, [0.0, -12.0]).show(context, |ui| {
             egui::Frame::popup(ui.style()).fill(Color32::from_rgb(120, 16, 16)).show(ui, |ui| {
                 let first_lines = message.lines().take(12).collect::<Vec<_>>().join("\n");
@@ -74,7 +74,7 @@ pub fn show(
 
 /// For an empty view. From the ground the surface most likely lies above, and from the air below.
 fn directions(terrain: &Terrain, eye: DVec3) -> String {
-    match terrain.raycast(eye, DVec3::NEG_Y, 1e6) {
+    match terrain.raycast(eye, DVec3::NEG_Y, 16.0 * terrain.reach) {
         Ok(Some(hit)) if hit.distance == 0.0 => {
             "No surface is near: all is ground here. It lies above; E flies up.".into()
         }
@@ -103,7 +103,7 @@ fn sliders(ui: &mut Ui, terrain: &mut Terrain) {
             ui.add(if saved.fract() == 0.0 && (2.0..=16.0).contains(&saved) { slider.step_by(1.0) } else { slider });
         }
         if components != current {
-            terrain.change(|generator| generator.set_param(name, &components));
+            terrain.change(|generator| generator.set_param(name, &components[..]));
         }
     }
 }

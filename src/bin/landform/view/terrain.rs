@@ -6,7 +6,9 @@ use crate::console::Outcome;
 use landform::glam::DVec3;
 use landform::{Budget, DeviceChunk, Edit, Generator, Graph, Hit, LodPlanner, Options, Region, Result, Scene, World};
 use std::path::PathBuf;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
+
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 /// Each file's time and length, if it is there.
 type Stamps = Vec<Option<(SystemTime, u64)>>;
@@ -29,10 +31,27 @@ pub struct Terrain<'a> {
     coming: Option<Scene<DeviceChunk>>,
     is_stale: bool,
     /// It stays until the next change that works.
-    pub error: Option<String>,
+    error: Option<String>,
+    /// Why the file does not load, and when that was last tried. The cause may be an asset that is not there yet.
+    fault: Option<(String, Instant)>,
+    /// The update that ends one change is followed by another, which may start the next.
+    was_busy: bool,
     /// Chunks a second while it was last busy, and the time and the count when that began.
     pub rate: f64,
     busy_since: (Instant, u64),
+}
+
+fn scene(
+    world: Option<&World>,
+    generator: &Generator,
+    region: Region,
+    planner: &LodPlanner,
+) -> Result<Scene<DeviceChunk>> {
+    let stream = match world {
+        Some(world) => world.stream_on_device(region, Budget::default()),
+        None => generator.stream_on_device(region, Budget::default()),
+    };
+    Scene::new(planner.clone(), stream?)
 }
 
 impl<'a> Terrain<'a> {
@@ -47,17 +66,16 @@ impl<'a> Terrain<'a> {
         let (region, reach) =
             (Region::new([-1e9 * voxel; 3], [1e9 * voxel; 3]).voxel(voxel), voxel * f64::from(64 << command.lod));
         let planner = LodPlanner::new(region, command.lod, reach)?;
-        let stream = match &world {
-            Some(world) => world.stream_on_device(region, Budget::default())?,
-            None => generator.stream_on_device(region, Budget::default())?,
-        };
+
         let mut terrain = Self {
             saved: generator.graph().clone(),
-            shown: Scene::new(planner.clone(), stream),
+            shown: scene(world.as_ref(), &generator, region, &planner)?,
             stamps: Stamps::new(),
             coming: None,
             is_stale: false,
             error: None,
+            fault: None,
+            was_busy: false,
             rate: 0.0,
             busy_since: (Instant::now(), 0),
             common,
@@ -74,20 +92,28 @@ impl<'a> Terrain<'a> {
     }
 
     fn stamp(&self) -> Stamps {
-        let files = [self.path.as_path()].into_iter().chain(self.saved.files());
+        let files = [self.path.as_path()].into_iter().chain(self.saved.asset_files());
         files.map(|path| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()).collect()
     }
 
     /// Loads the graph again if it or an asset has been saved, and says so. Polling sees every editor's way of saving.
     pub fn watch(&mut self) -> bool {
         let stamps = self.stamp();
-        if self.world.is_some() || stamps == self.stamps {
+        let is_due = self.fault.as_ref().is_some_and(|(_, tried)| tried.elapsed() > RETRY_AFTER);
+        if self.world.is_some() || stamps == self.stamps && !is_due {
             return false;
         }
         self.stamps = stamps;
-        let loaded = self.common.load(&self.path).inspect(|graph| self.saved = graph.clone());
-        self.change(|generator| loaded.map(|graph| generator.set_graph(&graph)));
+        let loaded = self.common.load(&self.path).map(|graph| {
+            self.generator.set_graph(&graph);
+            (self.saved, self.is_stale, self.error) = (graph, true, None);
+        });
+        self.fault = loaded.err().map(|error| (error.to_string(), Instant::now()));
         true
+    }
+
+    pub fn error(&self) -> Option<&String> {
+        self.fault.as_ref().map(|(message, _)| message).or(self.error.as_ref())
     }
 
     pub fn change(&mut self, change: impl FnOnce(&mut Generator) -> Result<()>) {
@@ -107,6 +133,8 @@ impl<'a> Terrain<'a> {
         let edited = world
             .raycast(from, way, self.reach)
             .and_then(|hit| hit.map_or(Ok(()), |hit| world.apply(edit_at(hit.position))));
+        // An error may have stopped the stream.
+        self.is_stale |= self.error.is_some();
         self.error = edited.and_then(|()| world.flush()).err().map(|error| error.to_string());
     }
 
@@ -115,12 +143,13 @@ impl<'a> Terrain<'a> {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.is_stale || self.coming.is_some() || self.pending() > 0 && self.error.is_none()
+        self.is_stale || self.coming.is_some() || (self.was_busy || self.pending() > 0) && self.error.is_none()
     }
 
     pub fn update(&mut self, eye: DVec3) {
-        let (made, was_busy) = (self.generator.stats().streamed_chunks, self.pending() > 0);
-        if !was_busy {
+        let made = self.generator.stats().streamed_chunks;
+        self.was_busy = self.pending() > 0;
+        if !self.was_busy {
             self.busy_since = (Instant::now(), made);
         } else if made > self.busy_since.1 {
             self.rate = (made - self.busy_since.1) as f64 / self.busy_since.0.elapsed().as_secs_f64();
@@ -134,10 +163,7 @@ impl<'a> Terrain<'a> {
 
     fn advance(&mut self, eye: DVec3) -> Result<()> {
         if self.coming.is_none() && std::mem::take(&mut self.is_stale) {
-            self.coming = Some(Scene::new(
-                self.planner.clone(),
-                self.generator.stream_on_device(self.region, Budget::default())?,
-            ));
+            self.coming = Some(scene(self.world.as_ref(), &self.generator, self.region, &self.planner)?);
         }
         self.coming.as_mut().unwrap_or(&mut self.shown).update(eye)?;
         if let Some(whole) = self.coming.take_if(|scene| scene.pending() == 0) {

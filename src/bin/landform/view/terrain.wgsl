@@ -30,7 +30,7 @@ fn hue(turns: f32) -> vec3f {
 
 fn sky(way: vec3f) -> vec3f {
     let glare = max(dot(way, SUN), 1e-6);
-    let dome = mix(vec3(0.13, 0.33, 0.95), vec3(0.95, 1.12, 1.38), exp(-5.0 * max(way.y, 0.0)));
+    let dome = mix(vec3(0.1, 0.3, 1.0), vec3(0.88, 1.1, 1.45), exp(-8.0 * max(way.y, 0.0)));
     return dome + vec3(1.0, 0.75, 0.4) * (0.5 * pow(glare, 6.0) + 6.0 * pow(glare, 1200.0));
 }
 
