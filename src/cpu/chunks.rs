@@ -68,6 +68,9 @@ impl ChunkMaker {
         let mut chunks = Vec::new();
         for &key in &stack.keys {
             let replay = edits.map(|edits| edits.replay(&key, self.lattice)).transpose()?.flatten();
+            if replay.as_ref().is_some_and(|replay| replay.is_ground.is_some()) {
+                continue;
+            }
             let overlay = replay.map(Replay::fold);
             overlay.iter().for_each(|_| watch.lap("replay"));
             chunks.extend(self.make_chunk(key, overlay.as_ref(), &mut watch));

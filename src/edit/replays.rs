@@ -1,6 +1,6 @@
 //! Keeps a chunk's older edits folded, so that remeshing it costs the same however many it has.
 
-use super::{Log, Overlay, Placed, Window};
+use super::{Log, Overlay, Placed, Stroke, Window};
 use crate::error::Result;
 use crate::stats::locked;
 
@@ -18,6 +18,8 @@ const MOST_BYTES: usize = 128 << 20;
 pub struct Replay {
     pub folded: Overlay,
     pub strokes: Vec<Placed>,
+    /// Whether the edits leave the chunk all ground, if they are known to leave it all one thing.
+    pub is_ground: Option<bool>,
 }
 
 impl Replay {
@@ -33,8 +35,8 @@ impl Replay {
 #[derive(Clone, Default)]
 struct Entry {
     replay: Replay,
-    /// The number of each stroke.
-    numbers: Vec<u64>,
+    /// The number of each stroke, and [`Replay::is_ground`] before it.
+    numbers: Vec<(u64, Option<bool>)>,
     /// The earliest revision that it can give, and the one up to which it has read the log.
     earliest: u64,
     latest: u64,
@@ -60,8 +62,7 @@ impl Replays {
         let mut entry = kept.filter(|entry| entry.earliest <= revision).unwrap_or_default();
         if entry.latest < revision {
             for (number, stroke) in log.strokes(window.area(index), entry.latest..revision)? {
-                entry.numbers.push(number);
-                entry.replay.strokes.push(window.place(index, &stroke));
+                entry.add(number, &stroke, window, index);
             }
             entry.latest = revision;
             entry.fold_older();
@@ -70,19 +71,37 @@ impl Replays {
             return Ok(None);
         }
         let mut replay = entry.replay.clone();
-        replay.strokes.truncate(entry.numbers.partition_point(|&number| number < revision));
+        if let Some(first_later) = entry.numbers.iter().position(|&(number, _)| number >= revision) {
+            replay.strokes.truncate(first_later);
+            replay.is_ground = entry.numbers[first_later].1;
+        }
         locked(&self.0).put((window, index), entry);
         Ok(Some(replay))
     }
 }
 
 impl Entry {
+    fn add(&mut self, number: u64, stroke: &Stroke, window: Window, index: IVec3) {
+        // This ball holds the chunk's samples and the reach around them.
+        let (area, was_ground) = (window.area(index), self.replay.is_ground);
+        let (distance, radius) = (stroke.distance(area.middle()), area.size().length() / 2.0);
+        if distance <= radius {
+            self.numbers.push((number, was_ground));
+            self.replay.strokes.push(window.place(index, stroke));
+            self.replay.is_ground = match stroke.leaves_ground() {
+                None => was_ground,
+                leaves => leaves.filter(|_| distance < -radius || leaves == was_ground),
+            };
+        }
+    }
+
     fn fold_older(&mut self) {
         if self.numbers.len() > MOST_REPLAYED {
             let older = self.numbers.len() - MOST_REPLAYED / 2;
             let strokes = self.replay.strokes.split_off(older);
-            self.replay = Replay { folded: std::mem::take(&mut self.replay).fold(), strokes };
-            (self.earliest, self.numbers) = (self.numbers[older - 1] + 1, self.numbers.split_off(older));
+            let is_ground = self.replay.is_ground;
+            self.replay = Replay { folded: std::mem::take(&mut self.replay).fold(), strokes, is_ground };
+            (self.earliest, self.numbers) = (self.numbers[older - 1].0 + 1, self.numbers.split_off(older));
         }
     }
 }

@@ -29,7 +29,10 @@ impl Template {
         let unknown = || {
             Error::Input(format!("there is no template `{name}`{}", suggest(name, Self::all().iter().map(Self::name))))
         };
-        Self::all().iter().find(|template| template.name.eq_ignore_ascii_case(name)).ok_or_else(unknown)
+        Self::all()
+            .iter()
+            .find(|template| template.name.eq_ignore_ascii_case(&name.replace(['-', ' '], "_")))
+            .ok_or_else(unknown)
     }
 
     /// Such as `island`.

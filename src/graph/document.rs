@@ -30,9 +30,9 @@ pub struct Entry {
     pub item: Item,
 }
 
-/// No TOML file starts with a brace.
+/// No TOML file starts with a brace, or with the slash of a comment that JSON does not allow.
 pub fn parse(text: &str) -> Result<Item, Problem> {
-    if text.trim_start().starts_with('{') {
+    if text.trim_start().starts_with(['{', '/']) {
         let root = serde_json::from_str(text).map_err(|error| json_problem(text, 0, &error))?;
         return from_json(text, root, 0);
     }

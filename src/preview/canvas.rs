@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 const PAPER: Vec3 = Vec3::new(0.08, 0.09, 0.11);
 const GAP: usize = 4;
+const SMALLEST_PANEL: usize = 16;
 
 /// Colours are sRGB, from 0 to 1.
 pub struct Canvas {
@@ -42,7 +43,7 @@ impl Canvas {
         let columns =
             (1..=count).max_by_key(|&columns| (3 * panel(columns)[0]).min(4 * panel(columns)[1])).unwrap_or(1);
         let ([width, height], mut sheet) = (panel(columns), Self::blank(size));
-        require!(width.min(height) > GAP, "the size is too small for {count} panels");
+        require!(width.min(height) >= SMALLEST_PANEL + GAP, "the size is too small for {count} panels");
         for nth in 0..count {
             sheet.paste([nth % columns * width, nth / columns * height], &draw([width - GAP, height - GAP])?);
         }
@@ -100,7 +101,11 @@ impl Canvas {
 
     /// In the top left corner.
     pub fn title(&mut self, text: &str) {
-        let line = self.line();
+        let (line, room) = (self.line(), (self.size[0] as f32 / self.width_of("0") - 1.0) as usize);
+        // A number that is cut short must not pass for another.
+        let text = if text.chars().count() > room { text.trim_start_matches("seed ") } else { text };
+        let cut: String = text.chars().take(room.saturating_sub(1)).chain(['…']).collect();
+        let text = if text.chars().count() > room { &cut } else { text };
         if !text.is_empty() {
             self.fill([0.0; 2], [(self.width_of(text) + line).min(self.size[0] as f32), 1.5 * line], 0.75, |_| PAPER);
             self.write([line / 2.0, line / 4.0], text);
@@ -129,7 +134,7 @@ impl Canvas {
 
 /// With the digits that tell it from its neighbours in a range.
 pub fn rounded(value: f64, spread: f64) -> String {
-    let decimals = (2.0 - spread.log10().floor()).max(0.0);
+    let decimals = if spread > 0.0 { (2.0 - spread.log10().floor()).max(0.0) } else { 3.0 };
     if value.abs() >= 1e10 || decimals > 9.0 {
         return format!("{value:.2e}");
     }

@@ -92,7 +92,7 @@ impl Values {
 
     /// 1, 2 or 5 times a power of ten, which gives about so many contours.
     fn interval(&self, lines: f64) -> f64 {
-        let least = (self.range[1] - self.range[0]).max(1e-30) / lines;
+        let least = if self.range[1] > self.range[0] { (self.range[1] - self.range[0]) / lines } else { 1.0 };
         let power = 10f64.powf(least.log10().floor());
         power * [1.0, 2.0, 5.0].into_iter().find(|times| times * power >= least).unwrap_or(10.0)
     }

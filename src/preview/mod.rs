@@ -1,15 +1,11 @@
 //! Pictures of a graph, without a display. The back end gives the values, and the host frames, bounds and colours.
 
-mod camera;
 mod canvas;
 mod flat;
-mod light;
-mod march;
 mod octaves;
 mod palette;
 mod solid;
 mod survey;
-mod terms;
 
 use crate::error::{Result, require};
 use crate::export::{InputFiles, Output};
@@ -119,7 +115,7 @@ impl Sitting<'_> {
     }
 
     fn sample(&self, root: Id, points: &[DVec3]) -> Result<Vec<f64>> {
-        if points.is_empty() { Ok(Vec::new()) } else { self.engine.sample(self.graph(), &[root], points) }
+        self.engine.sample(self.graph(), &[root], points)
     }
 
     fn sea_level(&self) -> Option<f64> {
@@ -238,6 +234,12 @@ impl Preview {
             "the sun must stand from 1° to 90° above the horizon"
         );
         require!(self.supersampling.is_none_or(|rays| (1..=4).contains(&rays)), "supersampling takes from 1 to 4 rays");
+        let has_camera = self.eye.or(self.target).is_some() || self.field_of_view.is_some() || self.sun.is_some();
+        require!(self.view == View::Solid || !has_camera, "only the 3d view has an eye, a target, a fov and a sun");
+        require!(
+            matches!(self.view, View::Slice | View::Octaves) || self.plane.is_none() && self.offset.is_none(),
+            "only the slice and octaves views lie on a plane; add --view slice"
+        );
         if let Some(Range { start, end }) = self.seeds {
             require!(start < end, "the range of seeds {start}..{end} is empty; the end is left out");
             require!(end.saturating_sub(start) <= MOST_SEEDS, "the seeds are past the limit of 1,024 on a sheet");

@@ -13,16 +13,18 @@ use glam::DVec3;
 
 pub fn draw(sitting: &Sitting) -> Drawn {
     let (graph, preview) = (sitting.graph(), sitting.preview);
-    let (program, root) = (graph.program(), sitting.node.map_or_else(|| graph.density(), Ok)?);
+    let (program, root) = (graph.program(), sitting.node.or(graph.density().ok()));
+    let roots =
+        root.map_or_else(|| graph.nodes().flat_map(|name| graph.node(name)).flatten().collect(), |root| vec![root]);
     // The node's own fbm comes first, and then the richest that it reads. A warp's are in other streams.
     let candidates =
-        reachable(&program.steps, &[root], |_| true).into_iter().filter_map(|id| match program.step(id).op {
+        reachable(&program.steps, &roots, |_| true).into_iter().filter_map(|id| match program.step(id).op {
             Op::Special(Function::Fractal(fractal)) if fractal.stream == 0 => Some((id, fractal)),
             _ => None,
         });
     let (id, fractal) = candidates
         .max_by_key(|&(id, fractal)| {
-            (sitting.node.is_some() && program.step(id).node == program.step(root).node, fractal.octaves)
+            (sitting.node.is_some_and(|node| program.step(id).node == program.step(node).node), fractal.octaves)
         })
         .ok_or_else(|| Error::Input("there is no fbm here to take apart; name a node that has one".into()))?;
     let step = program.step(id);
@@ -33,7 +35,8 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     generator.set_graph(&taken_apart);
 
     // Where the persistence varies, the sum is made outside the step, and no octave has one weight.
-    let (sum, name) = (if fractal.only.is_none() { id } else { root }, &program.names[step.node as usize]);
+    let name = &program.names[step.node as usize];
+    let sum = if fractal.only.is_none() { id } else { graph.node(name)?[0] };
     let mut evaluator = Evaluator::new(program, graph.inputs(), &[id]);
     let evaluated = evaluator.run(DVec3::ZERO);
     let settings: Vec<f64> = step.args[..NOISE_SETTINGS].iter().map(|&arg| evaluated.value(arg)).collect();

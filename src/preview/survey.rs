@@ -47,7 +47,7 @@ pub fn natural_area(graph: &Graph, root: Id) -> Area {
             Op::Special(Function::Fractal(_) | Function::Cellular(_)) => {
                 let moved = |&arg: &Id| [1, 2].map(|end| (ends[end].value(arg) - ends[0].value(arg)).abs());
                 let cells = step.args[NOISE_SETTINGS..].iter().flat_map(moved).fold(0.0, f64::max);
-                cell = cell.into_iter().chain((cells > 0.01).then_some(4096.0 / cells)).reduce(f64::max);
+                cell = cell.into_iter().chain((cells > 1e-5).then_some(4096.0 / cells)).reduce(f64::max);
             }
             _ => {}
         }

@@ -105,7 +105,7 @@ fn points_are_read_as_people_save_them() {
     desk.write("g.toml", "\u{feff}[nodes]\r\ndensity = 'x + y'\r\nboth = 'p.zx'");
     desk.write("clean.txt", "1 2 3\n-4.5 5 6\n");
     desk.write("sheet.csv", "\u{feff}\"X\",\"Y\",\"Z\"\r\n1, 2, 3\r\n\r\n# more\r\n-4.5\t5\t6e0\r\n,,");
-    desk.write("named.csv", "name;z;x;y;\rwell A;3;1;2;\rwell B;6;-4.5;5;\r");
+    desk.write("named.csv", "sep=;\rWells of 2024\rname;z;x;y;\rwell A;3;1;2;\rwell B;6;-4.5;5;\r");
     desk.write("hole.csv", "1,2,3\n#N/A,2,3\n");
     desk.refuses("sample g.toml --points hole.csv", &["hole.csv:2", "#N/A"]);
     desk.write("bad.txt", "1 2 3\n1,5 2,5 3,5\n");

@@ -228,6 +228,20 @@ fn cubes_enclose_each_chunk_s_own_solid_voxels() {
 }
 
 #[test]
+fn a_brush_may_swallow_chunks_whole_and_a_later_one_shows_within_it() {
+    for backend in FAST {
+        let mut world = World::in_memory(&density("y"), 1.0, Options::default().backend(backend)).unwrap();
+        let region = world.region([-32.0; 3], [32.0; 3]).chunk_cells(16);
+        world.apply(Brush::sphere([0.0; 3], 512.0).removing()).unwrap();
+        assert!(meshes(&world, region).is_empty());
+        world.apply(Brush::sphere([0.2; 3], 9.0).adding(1)).unwrap();
+        assert_near(closed::volume(&meshes(&world, region)), 3053.6, 0.02, backend);
+        world.apply(Brush::cuboid([0.0; 3], [99.0; 3]).adding(1)).unwrap();
+        assert_eq!([0, 1, 2].map(|since| world.changed_chunks(since, region).unwrap().len()), [16, 0, 8]);
+    }
+}
+
+#[test]
 fn rays_meet_edited_ground() {
     let mut world = World::in_memory(&density("y"), 0.5, on_cpu()).unwrap();
     let down = |world: &World, x| world.raycast(DVec3::new(x, 900.0, 0.0), DVec3::NEG_Y, 2000.0).unwrap().unwrap();

@@ -77,6 +77,21 @@ fn a_thin_wall_survives_however_the_density_hides_it() {
 }
 
 #[test]
+fn a_node_with_no_inside_is_painted_on_the_terrain() {
+    let graph = Graph::parse(
+        "[nodes]\nheight = '9 * perlin(p.xz, size = 50)'\nmaterial = 'y > 0'\nwet = 'smooth_step(3, -3, y)'",
+    )
+    .unwrap();
+    let [plain, material, wet] =
+        ["height", "material", "wet"].map(|node| draw(&graph, Preview::new(View::Solid).size(64, 64).node(node)));
+    assert!(
+        plain.pixels[64 * 3 * 20..] == material.pixels[64 * 3 * 20..]
+            && difference(&plain.pixels, &wet.pixels) > 9.0
+            && wet.warnings.is_empty()
+    );
+}
+
+#[test]
 fn the_camera_finds_a_surface_of_any_size_anywhere() {
     for expression in ["length(p) - 0.4", "length(p - [9000, -300, 0]) - 800", "y - 5000 + 9 * perlin(p.xz, size = 50)"]
     {
@@ -157,6 +172,7 @@ fn every_template_works_and_bad_flags_are_refused() {
         ("--min 1,1,1 --max 0,9,9", "empty"),
         ("--eye 0,0,0 --target 0,0,0", "differ"),
         ("--fov 180", "fov"),
+        ("--plane xz", "--view slice"),
         ("--node dom", "dome"),
         ("--view octaves", "fbm"),
         ("-o view.jpg", ".png"),

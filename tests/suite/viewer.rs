@@ -110,8 +110,12 @@ fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
     let flat = window.settled(is_grass);
     window.act("mousemove 420 200 sleep 0.3 click 1");
     let dug = window.settled(|pixels| difference(pixels, &flat) > 0.1);
+    // There is no window manager to give it the keyboard.
+    window.act("search --name landform windowfocus");
     window.act("mousemove 540 200 keydown shift sleep 0.3 click 1 sleep 1 keyup shift");
-    window.settled(|pixels| difference(pixels, &dug) > 0.1);
+    let built = window.settled(|pixels| difference(pixels, &dug) > 0.1);
+    window.act("keydown d sleep 1 keyup d");
+    window.settled(|pixels| difference(pixels, &built) > 0.1);
     drop(window);
 
     let world = landform::World::open(desk.path("w.world"), on_cpu()).unwrap();

@@ -8,14 +8,17 @@ pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
     let name = path.display();
     let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let mut rows = text.split(['\n', '\r']).map(cells).zip(1..).filter(|(cells, _)| !cells.is_empty()).peekable();
+    let mut rows = text.split(['\n', '\r']).map(cells).zip(1..).filter(|(cells, _)| !cells.is_empty());
     let columns_named = |cells: &[&str]| {
         let [x, y, z] =
             ["x", "y", "z"].map(|axis| cells.iter().position(|cell| cell.trim_matches('"').eq_ignore_ascii_case(axis)));
         Some(([x?, y?, z?], cells.len()))
     };
-    let heading =
-        rows.next_if(|(cells, _)| columns_named(cells).is_some()).and_then(|(cells, _)| columns_named(&cells));
+    // A spreadsheet may put a title above its heading.
+    let is_words = |cells: &[&str]| cells.first().is_some_and(|cell| values::number(cell).is_err());
+    let titles =
+        rows.clone().take_while(|(cells, _)| is_words(cells)).position(|(cells, _)| columns_named(&cells).is_some());
+    let heading = titles.and_then(|titles| columns_named(&rows.nth(titles)?.0));
     let (columns, width) = heading.unwrap_or(([0, 1, 2], 3));
     let point = |cells: &[&str]| {
         // Empty cells at the end of a row have been dropped.

@@ -1,5 +1,5 @@
 use crate::common::{Common, Work};
-use crate::console::{Failure, Outcome};
+use crate::console::{self, Failure, Outcome};
 use crate::values;
 use landform::{Backend, Brush, Edit, Options, World, glam::DVec3};
 use serde_json::json;
@@ -131,6 +131,7 @@ impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         // Nothing is generated, so no adapter is needed.
         let options = Options::default().backend(Backend::Cpu);
+        let verdict = if matches!(self.action, Action::Check { .. }) { "sound, and " } else { "" };
         let (path, world) = match self.action {
             Action::New(New { world, graph, voxel }) => {
                 (world.clone(), World::create(world, &common.load(&graph)?, voxel, options)?)
@@ -141,14 +142,18 @@ impl Command {
             }
             Action::Edit(flags) => {
                 let (edit, mut world) = (flags.edit()?, common.world(&flags.world, options)?);
+                let reach = flags.half_size.map_or(flags.radius.unwrap_or(1.0), DVec3::min_element);
                 world.apply(edit)?;
+                console::warn(
+                    (reach < world.voxel_size() / 2.0).then_some("the brush is thinner than a voxel, and may not show"),
+                );
                 world.flush()?;
                 (flags.world, world)
             }
         };
         let revision = world.revision();
         common.report(Work::default(), json!({ "revision": revision }), |_| {
-            format!("{} is at revision {revision}", path.display())
+            format!("{} is {verdict}at revision {revision}", path.display())
         })
     }
 }

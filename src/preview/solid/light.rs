@@ -1,6 +1,6 @@
 //! Sun, sky, haze and water, in linear light.
 
-use super::palette::smooth_step;
+use crate::preview::palette::smooth_step;
 use glam::{DVec3, Vec3};
 
 const SUNLIGHT: Vec3 = Vec3::new(2.9, 2.45, 1.9);

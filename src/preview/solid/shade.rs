@@ -1,38 +1,15 @@
-//! The 3d view: the field itself, in sunlight.
+//! The light that comes back along rays.
 
-use super::camera::{Camera, toward};
-use super::canvas::Canvas;
-use super::flat::Sheet;
-use super::light::{Light, developed, linear};
-use super::march::{Ray, TILE, march};
-use super::palette::{self, smooth_step};
-use super::survey::{Surface, Surveyor};
-use super::terms::terms;
-use super::{Drawn, Plane, Sitting};
-use crate::cpu::Machine;
+use super::Scene;
+use super::light::linear;
+use super::march::Ray;
 use crate::error::Result;
-use crate::graph::Graph;
 use crate::grid::Area;
-use crate::program::Id;
+use crate::preview::palette::{self, smooth_step};
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
-/// Rays along the side of a square that is drawn at once.
-const PATCH: usize = 128;
 /// The share of a shadow ray's length by which it must clear the ground to be in full sun.
 const PENUMBRA: f64 = 0.07;
-
-struct Scene<'a> {
-    sitting: &'a Sitting<'a>,
-    surveyor: Surveyor<'a>,
-    density: Id,
-    terms: (Graph, Vec<Id>),
-    camera: Camera,
-    light: Light,
-    surface: Surface,
-    /// A node that is painted on the ground, and its range.
-    paint: Option<(Id, [f64; 2])>,
-}
 
 /// Where a ray meets the ground.
 struct Spot {
@@ -42,108 +19,55 @@ struct Spot {
     normal: DVec3,
     /// The density's change in a metre. Over this, a density is roughly a distance.
     steepness: f64,
-}
-
-/// A node that depends on y is drawn as a solid, and any other is painted on the terrain.
-pub fn draw(sitting: &Sitting) -> Drawn {
-    let (graph, preview) = (sitting.graph(), sitting.preview);
-    let density = sitting
-        .node
-        .filter(|&node| graph.is_upright(node) && Some(node) != graph.material())
-        .map_or_else(|| graph.density(), Ok)?;
-    let surveyor = Surveyor::new(sitting.generator, density)?;
-    let cut = preview.extent.map(|[min, max]| Area::between(min, max));
-    let found = cut.map_or_else(|| surveyor.frame(), |cut| surveyor.within(cut))?;
-    let whole = |area: Area| Surface { area, nearest: area.middle(), is_endless: false };
-    let surface = match (found, cut) {
-        (Some(found), Some(cut)) => whole(Area::between(found.area.min.with_y(cut.min.y), found.area.max)),
-        (Some(found), None) => found,
-        (None, _) => whole(cut.unwrap_or(Area::between(DVec3::ZERO, DVec3::ZERO).grown(256.0))),
-    };
-    let rays = preview.supersampling.unwrap_or(1) as usize;
-    let camera = Camera::framing(sitting, &surveyor, surface, sitting.size.map(|side| side * rays))?;
-    let [bearing, elevation] = preview.sun.unwrap_or([245.0, 27.0]);
-    let range = |node| Ok((node, Sheet::new(surface.area, Plane::Xz, None, [96; 2]).sample(sitting, node)?.range));
-    let painted = sitting.node.filter(|&node| ![Some(density), graph.height(), graph.material()].contains(&Some(node)));
-    let paint: Result<_> = painted.map(range).transpose();
-    let light = Light { sun: toward(bearing, elevation), far: camera.far };
-    let scene =
-        Scene { terms: terms(graph, density), sitting, surveyor, density, camera, light, surface, paint: paint? };
-
-    let [width, height] = sitting.size;
-    let corners: Vec<[usize; 2]> =
-        (0..height).step_by(PATCH / rays).flat_map(|y| (0..width).step_by(PATCH / rays).map(move |x| [x, y])).collect();
-    let patches: Vec<_> =
-        corners.par_iter().with_max_len(1).map(|&corner| scene.patch(corner, rays)).collect::<Result<_>>()?;
-    let mut canvas = Canvas::blank(sitting.size);
-    corners.iter().zip(&patches).for_each(|(&corner, (patch, _))| canvas.paste(corner, patch));
-    canvas.title(&sitting.title);
-    scene.paint.inspect(|&(_, range)| canvas.legend(range, "", |value| palette::heat(value, range)));
-
-    let (eye, is_blank) = (scene.camera.eye, !patches.iter().any(|&(_, shows_surface)| shows_surface));
-    let from = cut.filter(|_| found.is_none()).unwrap_or(Area::between(eye, eye).grown(scene.camera.scale / 16.0));
-    Ok((canvas, (is_blank || found.is_none()).then(|| scene.surveyor.directions("the view", from)).transpose()?))
+    /// It lies on a side of the box that is cut out.
+    is_cut: bool,
 }
 
 impl Scene<'_> {
-    fn densities(&self, points: impl Iterator<Item = DVec3>) -> Result<Vec<f64>> {
-        self.sitting.sample(self.density, &points.collect::<Vec<_>>())
-    }
-
-    /// A pixel has `fine` rays along each side. It also says whether any met the surface.
-    fn patch(&self, corner: [usize; 2], fine: usize) -> Result<(Canvas, bool)> {
-        let (camera, size) =
-            (&self.camera, [0, 1].map(|axis| (PATCH / fine).min(self.sitting.size[axis] - corner[axis])));
-        let ([left, top], [across, down]) =
-            (corner.map(|along| along * fine), size.map(|side| (side * fine).div_ceil(TILE)));
-        let ray = |nth: usize| {
-            let (tile, within) = (nth / (TILE * TILE), nth % (TILE * TILE));
-            Ray::new(
-                camera,
-                camera.ray(left + tile % across * TILE + within % TILE, top + tile / across * TILE + within / TILE),
-            )
-        };
-        let mut rays: Vec<Ray> = (0..across * down * TILE * TILE).map(ray).collect();
-        march(camera, &mut Machine::for_points(&self.surveyor.bounds), &mut rays, |points| {
-            self.sitting.engine.sample(&self.terms.0, &self.terms.1, points)
-        })?;
-        let spots = self.spots(&rays)?;
+    /// The rays have been marched.
+    pub(super) fn shade(&self, rays: &[Ray]) -> Result<Vec<Vec3>> {
+        let spots = self.spots(rays)?;
         let (sunlit, open, albedos) = (self.sunlit(&spots)?, self.open(&spots)?, self.albedos(&spots)?);
         let mut grounds =
             (0..spots.len()).map(|nth| self.light.ground(albedos[nth], spots[nth].normal, sunlit[nth], open[nth]));
-        let seen: Vec<Vec3> =
-            rays.iter().map(|ray| self.seen(ray.way, ray.hit.and_then(|hit| Some((hit, grounds.next()?))))).collect();
-        let colour = |x: usize, y: usize| {
-            developed(seen[(y / TILE * across + x / TILE) * TILE * TILE + y % TILE * TILE + x % TILE])
-        };
-        let patch = Canvas::of(size, |x, y| {
-            (0..fine * fine).map(|nth| colour(x * fine + nth % fine, y * fine + nth / fine)).sum::<Vec3>()
-                / (fine * fine) as f32
-        });
-        Ok((patch, rays.iter().any(|ray| ray.hit.is_some_and(|hit| hit > 0.0))))
+        Ok(rays.iter().map(|ray| self.seen(ray.way, ray.hit.and_then(|hit| Some((hit, grounds.next()?))))).collect())
+    }
+
+    fn densities(&self, points: impl Iterator<Item = DVec3>) -> Result<Vec<f64>> {
+        self.sitting.sample(self.density, &points.collect::<Vec<_>>())
     }
 
     fn spots(&self, rays: &[Ray]) -> Result<Vec<Spot>> {
         const TETRAHEDRON: [DVec3; 4] =
             [DVec3::ONE, DVec3::new(1.0, -1.0, -1.0), DVec3::new(-1.0, 1.0, -1.0), DVec3::new(-1.0, -1.0, 1.0)];
         let (camera, hits) = (&self.camera, rays.iter().filter_map(|ray| Some((ray.way, ray.hit?))));
-        // A pixel short of the hit, so that the samples seldom straddle a thin wall.
         let around = |(way, hit): (DVec3, f64)| {
-            TETRAHEDRON.map(|corner| camera.eye + way * hit + (corner / 2.0 - way) * camera.pixel(hit))
+            TETRAHEDRON.map(|corner| camera.eye + way * hit + corner * camera.pixel(hit) / 2.0)
         };
-        let densities = self.densities(hits.clone().flat_map(around))?;
+        let (count, values) = (self.terms.1.len(), self.terms_at(&hits.clone().flat_map(around).collect::<Vec<_>>())?);
         let spot = |((way, hit), around): ((DVec3, f64), &[f64])| {
             let (point, pixel) = (camera.eye + way * hit, camera.pixel(hit));
-            let gradient =
-                TETRAHEDRON.iter().zip(around).map(|(corner, density)| corner * density).sum::<DVec3>() / (2.0 * pixel);
-            let mut normal = gradient.normalize_or(-way);
-            if hit == camera.span(camera.eye, way).start {
+            // A term's gradient, and the pixels from here to where it is 0.
+            let slope = |term: usize| {
+                let values = around[term..].iter().step_by(count);
+                let gradient =
+                    TETRAHEDRON.iter().zip(values.clone()).map(|(corner, value)| corner * value).sum::<DVec3>()
+                        / (2.0 * pixel);
+                (gradient, (values.sum::<f64>().abs() / (4.0 * pixel * gradient.length())).min(f64::MAX))
+            };
+            // Where the samples straddle a thin wall, the density says nothing of it, but one of its terms does.
+            let (gradient, away) = slope(0);
+            let nearest = (0..if away < 0.25 { 1 } else { count }).map(slope).min_by(|a, b| a.1.total_cmp(&b.1));
+            let facing = |(own, _): (DVec3, f64)| if own != gradient && own.dot(way) > 0.0 { -own } else { own };
+            let mut normal = nearest.map_or(gradient, facing).normalize_or(-way);
+            let is_cut = hit == camera.span(camera.eye, way).start;
+            if is_cut {
                 let outward = (point - camera.stage.middle()) / camera.stage.size();
                 normal = DVec3::AXES[outward.abs().max_position()] * outward.signum();
             }
-            Spot { point, pixel, normal, steepness: gradient.length().max(1e-30) }
+            Spot { point, pixel, normal, is_cut, steepness: gradient.length().max(1e-30) }
         };
-        Ok(hits.zip(densities.chunks(4)).map(spot).collect())
+        Ok(hits.zip(values.chunks(4 * count)).map(spot).collect())
     }
 
     /// A shadow's edge is as soft as the nearest miss on the way to the sun.
@@ -201,11 +125,13 @@ impl Scene<'_> {
             let (area, place) = (self.surface.area, spot.point / self.camera.scale);
             let (patches, grain) =
                 (mottle(place * 14.0) + 0.5 * mottle(place * 47.0), mottle(place * DVec3::new(130.0, 420.0, 130.0)));
-            let height = ((spot.point.y - area.min.y) / area.size().y) as f32 + 0.06 * patches;
+            let height =
+                ((spot.point.y - area.min.y) / area.size().y.max(0.1 * self.camera.scale)) as f32 + 0.06 * patches;
             let grass =
                 (palette::GRASS * 0.82).lerp(palette::rgb(0x8f9450), smooth_step(-0.6, 1.6, height + 0.55 * patches));
             let cliff = smooth_step(0.76, 0.62, spot.normal.y as f32 + 0.05 * grain);
             let colour = match materials.as_ref().map(|materials| materials[nth] as u8) {
+                None if spot.is_cut => palette::ROCK,
                 None if !self.surface.is_endless && self.sitting.preview.extent.is_none() => palette::rgb(0xb9ab98),
                 None => grass.lerp(palette::SNOW, smooth_step(0.86, 0.92, height)).lerp(palette::ROCK, cliff),
                 Some(1) => grass.lerp(palette::ROCK, cliff),

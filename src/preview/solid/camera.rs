@@ -1,9 +1,9 @@
 //! Where the solid view looks from, and how far.
 
-use super::Sitting;
-use super::survey::{Surface, Surveyor};
 use crate::error::{Result, require};
 use crate::grid::{Area, FARTHEST};
+use crate::preview::Sitting;
+use crate::preview::survey::{Surface, Surveyor};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -43,6 +43,7 @@ impl Camera {
                 eye.y += 0.03 * scale;
             }
         }
+        eye.y = sitting.sea_level().map_or(eye.y, |sea| eye.y.max(sea + 0.05 * scale));
         let eye = preview.eye.unwrap_or(eye);
         require!(eye.distance(target) > 0.0, "the eye and the target must differ");
         let forward = (target - eye).normalize_or(DVec3::NEG_Z);
