@@ -12,13 +12,14 @@ use landform::{
 };
 
 fn main() {
-    let groups: [(&str, fn()); 7] = [
+    let groups: [(&str, fn()); 8] = [
         ("assets", assets),
         ("compile", compile),
         ("growth", growth),
         ("export", export),
         ("stream", stream),
         ("world", world::run),
+        ("ticks", world::ticks),
         ("preview", preview),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -46,7 +46,6 @@ pub fn run() {
     let (world, graph, region) = (open(), on(Backend::Cpu, &example("alpine")), super::headline_box());
     show("  an untouched region of it", best(15, || world.chunks(region).count()));
     show("  the same region of its graph", best(15, || graph.chunks(region).count()));
-    ticks();
 }
 
 /// Each finds the chunks that changed, and gets their meshes.
@@ -64,7 +63,7 @@ fn dig(world: &mut World, places: &[DVec3], what: &str) {
     show(&format!("{what}: 95th percentile"), times[times.len() * 19 / 20]);
 }
 
-fn ticks() {
+pub fn ticks() {
     const PICKS: u64 = 20_000_000;
     let mut world = World::in_memory(&example("alpine"), 1.0, on_cpu()).unwrap();
     // Thin sheets of moss, a tenth of the volume, so that no chunk's picks can be guessed.

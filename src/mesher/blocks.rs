@@ -1,6 +1,7 @@
 //! How a chunk's samples are cut into blocks.
 
 use crate::constants::{BLOCK, MARGIN};
+use glam::IVec3;
 
 /// A cube of blocks around a chunk. They are counted as samples are: x, then z, then y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +45,18 @@ impl Blocks {
     #[inline]
     pub fn index(self, [x, y, z]: [usize; 3]) -> Option<usize> {
         (x.max(y).max(z) < self.side).then_some(x + self.side * (z + self.side * y))
+    }
+
+    /// From a block's first sample to one of its bits.
+    #[inline]
+    pub fn step_to(bit: usize) -> IVec3 {
+        IVec3::new((bit % BLOCK) as i32, (bit / BLOCK / BLOCK) as i32, (bit / BLOCK % BLOCK) as i32)
+    }
+
+    /// The block and the bit of a sample, which is counted from the chunk's first.
+    pub fn locate(sample: IVec3) -> ([usize; 3], usize) {
+        let [x, y, z] = (sample + MARGIN as i32).to_array().map(|along| along as usize);
+        ([x / BLOCK, y / BLOCK, z / BLOCK], x % BLOCK + BLOCK * (z % BLOCK + BLOCK * (y % BLOCK)))
     }
 
     /// A block's samples, in the order of its bits.

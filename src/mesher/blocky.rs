@@ -3,10 +3,10 @@
 //! A face that touches air is a crossed edge, so it is found as a quad of surface nets is. A chunk has the faces of its
 //! own voxels.
 
-use super::Mesher;
+use super::{Blocks, Mesher};
 use crate::constants::{BLOCK, MARGIN};
 use crate::mesh::{Indices, Mesh, Vertex};
-use crate::simd::{PACKET, set_bits};
+use crate::simd::set_bits;
 use glam::{IVec3, Vec3};
 
 /// A crossed edge. From the lowest bit: its lower end's x, y and z in seven bits each, counted from the margin's start;
@@ -49,8 +49,7 @@ impl Mesher {
         for crossings in &self.crossings {
             let first = IVec3::from(self.place(crossings.block).map(|along| (BLOCK * along) as i32));
             for (axis, bit) in (0..3).flat_map(|axis| set_bits(crossings.edges[axis]).map(move |bit| (axis, bit))) {
-                let start =
-                    first + IVec3::from([bit % BLOCK, bit / PACKET, bit / BLOCK % BLOCK].map(|along| along as i32));
+                let start = first + Blocks::step_to(bit);
                 let starts_in_ground = self.signs[crossings.block] >> bit & 1 == 1;
                 let solid = start.dot(strides) + if starts_in_ground { 0 } else { strides[axis] };
                 let material = self.materials().map_or(0, |materials| materials[solid as usize] as u8);

@@ -6,67 +6,89 @@ use crate::edit::Overlay;
 use crate::simd::{PACKET, set_bits};
 use glam::IVec3;
 
+const SIDE: usize = 32;
+const COUNT: usize = SIDE.pow(3);
+
 /// A flag for each material.
 pub type Materials = [bool; 256];
 
+/// Of a chunk of 32 cells. They are counted by x, then z, then y.
 pub struct Voxels {
-    blocks: Blocks,
-    /// Each block's solid samples, and their materials.
-    contents: Vec<(u64, [u8; BLOCK * PACKET])>,
-    /// The solid samples whose material is a marked one. They are kept apart, so that many chunks' fit a core's cache.
-    marks: Vec<u64>,
-    marked: Materials,
+    /// A bit for each that is solid and of a marked material. It is small, so that many chunks' fit a core's cache.
+    marks: Box<[u64; COUNT / 64]>,
+    solid: Box<[u64; COUNT / 64]>,
+    materials: Box<[u8; COUNT]>,
+    marked: Box<Materials>,
 }
 
 impl Mesher {
     /// Every block must have been stored.
     pub fn voxels(&self, marked: Materials) -> Voxels {
-        let block = |(block, &ground): (usize, &u64)| {
-            let mut materials = [0; BLOCK * PACKET];
+        let [marks, solid] = [(); 2].map(|()| bytemuck::zeroed_box());
+        let mut voxels = Voxels { marks, solid, materials: bytemuck::zeroed_box(), marked: marked.into() };
+        for (place, &ground) in (0..).map(|block| self.blocks.place(block)).zip(&self.signs) {
+            let mut materials = [0.0; BLOCK * PACKET];
             if let Some(field) = self.materials() {
-                materials
-                    .iter_mut()
-                    .zip(self.blocks.samples_of(self.place(block)))
-                    .for_each(|(to, from)| *to = field[from] as u8);
+                materials.iter_mut().zip(self.blocks.samples_of(place)).for_each(|(to, from)| *to = field[from]);
             }
-            (ground, materials)
-        };
-        let contents: Vec<_> = self.signs.iter().enumerate().map(block).collect();
-        Voxels {
-            blocks: self.blocks,
-            marks: contents.iter().map(|block| marks(block, &marked)).collect(),
-            contents,
-            marked,
+            voxels.set_block(place, ground, &materials);
         }
+        voxels
     }
 }
 
-fn marks((ground, materials): &(u64, [u8; BLOCK * PACKET]), marked: &Materials) -> u64 {
-    set_bits(*ground).fold(0, |marks, bit| marks | u64::from(marked[usize::from(materials[bit])]) << bit)
+/// The bits of a block that lie in the chunk, and their voxels.
+fn voxels_of(place: [usize; 3]) -> impl Iterator<Item = (usize, usize)> {
+    let first = IVec3::from(place.map(|along| (BLOCK * along) as i32)) - MARGIN as i32;
+    let within = move |bit| {
+        Some(first + Blocks::step_to(bit)).filter(|at| at.min_element() >= 0 && at.max_element() < SIDE as i32)
+    };
+    set_bits(!0).filter_map(move |bit| Some((bit, Voxels::index(within(bit)?))))
 }
 
 impl Voxels {
-    /// The block and the bit of a sample, which is counted from the chunk's first.
     #[inline]
-    pub fn locate(sample: IVec3) -> ([usize; 3], usize) {
-        let [x, y, z] = (sample + MARGIN as i32).to_array().map(|along| along as usize);
-        ([x / BLOCK, y / BLOCK, z / BLOCK], x % BLOCK + BLOCK * (z % BLOCK) + PACKET * (y % BLOCK))
+    pub fn index(at: IVec3) -> usize {
+        at.x as usize + SIDE * (at.z as usize + SIDE * at.y as usize)
     }
 
-    /// A sample's material, if it is solid and that is a marked one.
     #[inline]
-    pub fn marked(&self, sample: IVec3) -> Option<u8> {
-        let (place, bit) = Self::locate(sample);
-        let block = self.blocks.index(place)?;
-        (self.marks[block] >> bit & 1 == 1).then(|| self.contents[block].1[bit])
+    pub fn position(index: usize) -> IVec3 {
+        IVec3::new((index % SIDE) as i32, (index / SIDE / SIDE) as i32, (index / SIDE % SIDE) as i32)
+    }
+
+    /// 1 or 0.
+    #[inline]
+    pub fn mark(&self, index: usize) -> u64 {
+        self.marks[index % COUNT / 64] >> (index % 64) & 1
+    }
+
+    #[inline]
+    pub fn material(&self, index: usize) -> u8 {
+        self.materials[index % COUNT]
+    }
+
+    fn set_block(&mut self, place: [usize; 3], ground: u64, materials: &[f32; BLOCK * PACKET]) {
+        for (bit, index) in voxels_of(place) {
+            let (is_solid, material) = (ground >> bit & 1 == 1, materials[bit] as u8);
+            self.materials[index] = material;
+            for (bits, flag) in
+                [(&mut self.solid, is_solid), (&mut self.marks, is_solid && self.marked[usize::from(material)])]
+            {
+                bits[index / 64] = bits[index / 64] & !(1 << (index % 64)) | u64::from(flag) << (index % 64);
+            }
+        }
     }
 
     pub fn edit(&mut self, overlay: &Overlay) {
-        for (block, page) in overlay.pages().filter_map(|(place, page)| Some((self.blocks.index(place)?, page))) {
-            let (ground, mut materials) = (self.contents[block].0, self.contents[block].1.map(f32::from));
+        for (place, page) in overlay.pages() {
+            let (mut ground, mut materials) = (0, [0.0; BLOCK * PACKET]);
+            for (bit, index) in voxels_of(place) {
+                ground |= (self.solid[index / 64] >> (index % 64) & 1) << bit;
+                materials[bit] = self.materials[index].into();
+            }
             page.paint(0, &mut materials);
-            self.contents[block] = (page.signs(ground), materials.map(|material| material as u8));
-            self.marks[block] = marks(&self.contents[block], &self.marked);
+            self.set_block(place, page.signs(ground), &materials);
         }
     }
 }

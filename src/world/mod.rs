@@ -18,7 +18,7 @@ use crate::error::{Result, require};
 use crate::generator::{Generator, Hit, Options};
 use crate::graph::Graph;
 use crate::grid::{ChunkKey, Lattice, Region};
-use crate::mesher::Voxels;
+use crate::mesher::Blocks;
 use file::WorldFile;
 use glam::{DVec3, IVec3};
 use ledger::Ledger;
@@ -142,6 +142,7 @@ impl World {
     }
 
     /// The number of edits so far.
+    #[inline]
     pub fn revision(&self) -> u64 {
         self.edits().revision
     }
@@ -197,7 +198,7 @@ impl World {
         let (lattice, cells) = (self.lattice(), IVec3::splat(self.lattice().cells as i32));
         let (density, material) = self.generator.ground_at(at.as_dvec3() * lattice.voxel)?;
         let replay = self.edits().replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
-        let (block, bit) = Voxels::locate(at.rem_euclid(cells));
+        let (block, bit) = Blocks::locate(at.rem_euclid(cells));
         let page = replay.folded.page_with(&replay.strokes, block);
         let (mut density, mut material) = ([density as f32], [material.into()]);
         page.clamp(bit, false, &mut density);

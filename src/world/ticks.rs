@@ -5,12 +5,16 @@ use crate::edit::{Overlay, Stroke, Window, require_near};
 use crate::error::{Result, require};
 use crate::grid::{ChunkKey, Lattice};
 use crate::mesher::Voxels;
+use crate::simd::set_bits;
+use arrayvec::ArrayVec;
 use glam::IVec3;
 use lru::LruCache;
 use std::num::NonZero;
 
-/// Of 57 KiB each.
-const MOST_CHUNKS: NonZero<usize> = NonZero::new(2048).unwrap();
+/// Of 40 KiB each: a box of 512 voxels a side, wherever it lies.
+const MOST_CHUNKS: NonZero<usize> = NonZero::new(17 * 17 * 17).unwrap();
+/// Picks that are looked up together, so that their waits for memory overlap.
+const AT_ONCE: usize = 16;
 
 /// Where to pick voxels, and how many.
 #[derive(Clone, Copy, Debug)]
@@ -62,24 +66,47 @@ impl World {
             // The chunk of a random voxel, which weighs each by its share of the area.
             let chunk =
                 IVec3::from([0, 1, 2].map(|axis| between(&mut random(), min[axis], max[axis]))).div_euclid(cells);
-            let (start, mut picks) = (chunk * cells, 0..batch_count.min(left));
+            let (start, picks) = (chunk * cells, batch_count.min(left));
             let (first, end) = (min.max(start) - start, max.min(start + cells) - start);
-            left -= picks.end;
-            while !picks.is_empty() {
-                let voxels = self.cached_voxels(chunk)?;
-                let hit = picks.find_map(|_| {
-                    let mut bits = random();
-                    let at = IVec3::from([0, 1, 2].map(|axis| between(&mut bits, first[axis], end[axis])));
-                    voxels.marked(at).map(|material| (at, material))
-                });
-                if let Some((at, material)) = hit
-                    && self.block_type(material).is_some_and(|block_type| block_type.tags & tags_mask != 0)
-                {
-                    tick(self, start + at, material)?;
+            for done in (0..picks).step_by(AT_ONCE) {
+                let group = &mut [0; AT_ONCE][..(picks - done).min(AT_ONCE as u64) as usize];
+                for index in &mut *group {
+                    let bits = &mut random();
+                    let (x, y, z) =
+                        (between(bits, first.x, end.x), between(bits, first.y, end.y), between(bits, first.z, end.z));
+                    *index = Voxels::index(IVec3::new(x, y, z));
                 }
+                self.tick_each(chunk, group, |world, at, material| match world.block_type(material) {
+                    Some(block_type) if block_type.tags & tags_mask != 0 => tick(world, start + at, material),
+                    _ => Ok(()),
+                })?;
             }
+            left -= picks;
         }
         Ok(())
+    }
+
+    /// Calls back for the tickable ones among some voxels of a chunk.
+    fn tick_each(
+        &mut self,
+        chunk: IVec3,
+        mut picks: &[usize],
+        mut tick: impl FnMut(&mut World, IVec3, u8) -> Result<()>,
+    ) -> Result<()> {
+        'look: loop {
+            let (revision, voxels) = (self.revision(), self.cached_voxels(chunk)?);
+            let marked = picks.iter().rfold(0, |marked, &index| 2 * marked + voxels.mark(index));
+            let hits: ArrayVec<(usize, u8), AT_ONCE> =
+                set_bits(marked).map(|nth| (nth, voxels.material(picks[nth]))).collect();
+            for (nth, material) in hits {
+                tick(self, Voxels::position(picks[nth]), material)?;
+                if self.revision() != revision {
+                    picks = &picks[nth + 1..];
+                    continue 'look;
+                }
+            }
+            return Ok(());
+        }
     }
 
     /// The tickable ones are marked.

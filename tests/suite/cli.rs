@@ -5,6 +5,7 @@ use serde_json::Value;
 use std::process::Stdio;
 
 const BOX: &str = "--min -48,-48,-48 --max 48,48,48";
+#[cfg(target_os = "linux")]
 const NO_GPU: [(&str, &str); 3] =
     [("WGPU_BACKEND", "vulkan"), ("VK_DRIVER_FILES", "/none"), ("VK_ICD_FILENAMES", "/none")];
 

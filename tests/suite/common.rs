@@ -134,6 +134,7 @@ impl Desk {
     }
 
     /// Runs a shell script, in which `landform` is the binary.
+    #[cfg(unix)]
     pub fn shell(&self, script: &str) -> Command {
         let folder = Path::new(env!("CARGO_BIN_EXE_landform")).parent().unwrap().display();
         let mut command = Command::new("bash");

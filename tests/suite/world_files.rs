@@ -2,7 +2,7 @@
 
 use crate::common::*;
 use landform::glam::IVec3;
-use landform::{BlockType, Brush, Error, World};
+use landform::{BlockType, Brush, World};
 use std::time::Duration;
 
 const DIG: &str = "world edit w.world sphere --mode remove --center 0,0,0 --radius 5";
@@ -157,7 +157,7 @@ fn a_full_disk_loses_nothing_and_the_flush_can_be_tried_again() {
     let mut world = World::open(&path, on_cpu()).unwrap();
     world.set_voxel(IVec3::ONE, -1.0, 7).and_then(|()| world.set_metadata(IVec3::ONE, &"x".repeat(1 << 20))).unwrap();
     for _ in 0..2 {
-        assert!(matches!(world.flush(), Err(Error::Write(..))));
+        assert!(matches!(world.flush(), Err(landform::Error::Write(..))));
         assert_eq!((world.revision(), world.voxel(IVec3::ONE).unwrap().material), (3, 7));
         assert_eq!(World::open(&path, on_cpu()).unwrap().revision(), 1);
     }

@@ -1,11 +1,6 @@
-//! Races landform against the same terrain written by hand on quick-noise and fast-surface-nets, on one thread.
-//!
-//! quick-noise picks its instruction set when it is compiled, so run this with `RUSTFLAGS="-C target-cpu=native"`.
-//! The two sides' noises differ, so worlds are compared by triangles a second.
+//! The same jobs, on landform and on the other crates.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use fast_surface_nets::{SurfaceNetsBuffer, ndshape::ConstShape3u32, surface_nets};
 use landform::{Backend, Generator, Graph, MapGrid, MeshExport, Options};
 use quick_noise::{BatchNoise, Fbm, Grid, Perlin, Simplex};
@@ -123,7 +118,7 @@ fn race<N: Noise>() {
     );
 }
 
-fn main() {
+pub fn run() {
     race::<Simplex>();
     race::<Perlin>();
 }
