@@ -3,7 +3,6 @@
 use super::{Log, Overlay, Placed, Stroke, Window};
 use crate::error::Result;
 use crate::stats::locked;
-
 use glam::IVec3;
 use lru::LruCache;
 use std::sync::Mutex;

@@ -42,9 +42,9 @@ impl Generator {
 
     /// The density and the material at a point, with any edits. It runs on the CPU.
     pub(crate) fn ground_at(&self, point: DVec3) -> Result<(f64, u8)> {
-        let mut probe = Probe::new(self)?;
+        let probe = Probe::new(self)?;
         let strokes = probe.strokes_near(point, point)?;
-        Ok(probe.sample(&[point], &strokes)[0])
+        Ok(probe.sample(&[point], &strokes)?[0])
     }
 }
 

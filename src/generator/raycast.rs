@@ -1,12 +1,13 @@
 //! Where a ray first meets the ground, generated or edited.
 
-use super::Generator;
 use super::queries::{differences, sides};
+use super::{Engine, Generator};
 use crate::constants::EDIT_REACH;
 use crate::cpu::Machine;
 use crate::edit::{Edits, Stroke};
 use crate::error::{Error, Result, require};
 use crate::grid::{Area, is_near};
+use crate::program::Id;
 use crate::simd::PACKET;
 use glam::DVec3;
 use std::ops::Range;
@@ -52,7 +53,7 @@ impl Generator {
             "a ray's reach must not be negative, and must end within the limit of 2^30 m from the origin"
         );
         let (_, surface) = self.engines.cpu.surface(&self.graph, &self.mesh_roots()?)?;
-        let (mut probe, mut bounds) = (Probe::new(self)?, Machine::new(&surface.boxes, [PACKETS; 3], PACKETS));
+        let (probe, mut bounds) = (Probe::new(self)?, Machine::new(&surface.boxes, [CUTS / PACKET; 3], CUTS / PACKET));
 
         // The nearest stretch is last.
         let mut stretches = vec![Stretch(0.0..reach, None)];
@@ -64,7 +65,7 @@ impl Generator {
             let cuts: Vec<f64> = (0..=CUTS).map(|cut| start + (end - start) * cut as f64 / CUTS as f64).collect();
             let points: Vec<DVec3> = cuts.iter().map(|&cut| at(cut)).collect();
             if is_shortest {
-                let samples = probe.sample(&points, &strokes.unwrap_or_default());
+                let samples = probe.sample(&points, &strokes.unwrap_or_default())?;
                 let Some(first) = samples.iter().position(|&(density, _)| density < 0.0) else { continue };
                 let normal = probe.gradient(points[first])?.normalize_or(-direction);
                 return Ok(Some(Hit {
@@ -85,12 +86,10 @@ impl Generator {
     }
 }
 
-const PACKETS: usize = (CUTS + 1).div_ceil(PACKET);
-
 /// Evaluates a few points at a time on the CPU, with a world's edits.
 pub struct Probe<'a> {
-    values: Machine,
-    roots: usize,
+    generator: &'a Generator,
+    roots: Vec<Id>,
     edits: Option<&'a Edits>,
     voxel: f64,
 }
@@ -98,8 +97,7 @@ pub struct Probe<'a> {
 impl<'a> Probe<'a> {
     pub fn new(generator: &'a Generator) -> Result<Self> {
         let (roots, edits) = (generator.mesh_roots()?, generator.edits.as_ref());
-        let values = Machine::new(&*generator.engines.cpu.values(&generator.graph, &roots)?, [PACKETS; 3], PACKETS);
-        Ok(Self { values, roots: roots.len(), edits, voxel: edits.map_or(1.0, |edits| edits.voxel) })
+        Ok(Self { generator, roots, edits, voxel: edits.map_or(1.0, |edits| edits.voxel) })
     }
 
     /// Those that may change a sample in the box between two points.
@@ -109,21 +107,20 @@ impl<'a> Probe<'a> {
     }
 
     /// The density and the material at each point.
-    pub fn sample(&mut self, points: &[DVec3], strokes: &[Stroke]) -> Vec<(f64, u8)> {
-        let mut values = vec![0.0; points.len() * self.roots];
-        self.values.sample(points, &mut values);
-        let edited = |(values, point): (&[f32], &DVec3)| {
-            let generated = (values[0].into(), values.get(1).map_or(0, |&material| material as u8));
+    pub fn sample(&self, points: &[DVec3], strokes: &[Stroke]) -> Result<Vec<(f64, u8)>> {
+        let values = self.generator.engines.cpu.sample(&self.generator.graph, &self.roots, points)?;
+        let edited = |(values, point): (&[f64], &DVec3)| {
+            let generated = (values[0], values.get(1).map_or(0, |&material| material as u8));
             strokes
                 .iter()
                 .fold(generated, |old, stroke| stroke.apply(old, point / self.voxel, EDIT_REACH.into(), self.voxel))
         };
-        values.chunks(self.roots).zip(points).map(edited).collect()
+        Ok(values.chunks(self.roots.len()).zip(points).map(edited).collect())
     }
 
-    fn gradient(&mut self, point: DVec3) -> Result<DVec3> {
+    fn gradient(&self, point: DVec3) -> Result<DVec3> {
         let strokes = self.strokes_near(point, point)?;
-        let around = self.sample(&sides(point, 16.0 * THINNEST_WALL), &strokes);
+        let around = self.sample(&sides(point, 16.0 * THINNEST_WALL), &strokes)?;
         Ok(differences(&around.into_iter().map(|(density, _)| density).collect::<Vec<_>>()))
     }
 

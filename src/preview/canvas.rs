@@ -35,7 +35,7 @@ impl Canvas {
     }
 
     /// Has `draw` make each panel in turn, as large as they can be.
-    pub fn sheet(size: [usize; 2], count: usize, mut draw: impl FnMut([usize; 2]) -> Result<Self>) -> Result<Self> {
+    pub fn of_panels(size: [usize; 2], count: usize, mut draw: impl FnMut([usize; 2]) -> Result<Self>) -> Result<Self> {
         if count == 1 {
             return draw(size);
         }

@@ -1,9 +1,11 @@
 //! Pictures of a graph, without a display. The back end gives the values, and the host frames, bounds and colours.
 
 mod canvas;
-mod flat;
+mod map;
 mod octaves;
 mod palette;
+mod sheet;
+mod slice;
 mod solid;
 mod survey;
 
@@ -277,13 +279,13 @@ impl Preview {
             }
         }
         let (mut panels, count, mut warnings) = (panels.iter(), panels.len(), Vec::new());
-        let sheet = Canvas::sheet(size, count, |size| {
+        let sheet = Canvas::of_panels(size, count, |size| {
             let (generator, node, title) = panels.next().expect("there is one for each panel");
             let sitting = Sitting { preview: self, generator, engine, node: *node, title: title.clone(), size };
             let (panel, warning) = match self.view {
                 View::Solid => solid::draw(&sitting),
-                View::Map => flat::map(&sitting),
-                View::Slice => flat::slice(&sitting),
+                View::Map => map::draw(&sitting),
+                View::Slice => slice::draw(&sitting),
                 View::Octaves => octaves::draw(&sitting),
             }?;
             warnings.extend(warning.filter(|warning| !warnings.contains(warning)));

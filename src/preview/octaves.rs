@@ -1,7 +1,7 @@
 //! An fbm, taken apart.
 
 use super::canvas::{Canvas, rounded};
-use super::flat::Sheet;
+use super::sheet::Sheet;
 use super::survey::natural_area;
 use super::{Drawn, Plane, Sitting, palette};
 use crate::error::Error;
@@ -55,7 +55,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     let natural = natural_area(graph, id);
     let area =
         preview.extent.map_or(natural.grown(-natural.size().min_element() / 4.0), |[min, max]| Area::between(min, max));
-    let sheet = Canvas::sheet(sitting.size, usize::from(fractal.octaves) + 1, |size| {
+    let sheet = Canvas::of_panels(sitting.size, usize::from(fractal.octaves) + 1, |size| {
         let (id, label) = panels.next().expect("there is one for each panel");
         let sheet = Sheet::new(area, preview.plane.unwrap_or(Plane::Xz), preview.offset, size);
         let values = sheet.sample(&Sitting { generator: &generator, title: String::new(), ..*sitting }, id)?;

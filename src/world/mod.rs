@@ -50,7 +50,6 @@ pub struct World {
     edited: Generator,
     ledger: Arc<Ledger>,
     block_types: BTreeMap<u8, BlockType>,
-
     voxels: VoxelCache,
     digests: changes::Digests,
 }

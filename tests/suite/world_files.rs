@@ -143,16 +143,16 @@ fn a_kill_loses_no_acknowledged_edit_and_leaves_no_half_of_one() {
 
 /// It runs itself again under a cap on the size of files, which stands for a full disk.
 #[test]
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 fn a_full_disk_loses_nothing_and_the_flush_can_be_tried_again() {
     let Some(path) = std::env::var_os("CAPPED_WORLD") else {
         let desk = with_world();
         desk.run(DIG);
         let mut capped = desk.shell(r#"trap '' XFSZ; ulimit -S -f 200; exec "$0" a_full_disk_loses_nothing"#);
         exits(0, capped.arg(std::env::current_exe().unwrap()).env("CAPPED_WORLD", "w.world"));
-        assert_eq!(open(&desk).revision(), 1);
+        assert_eq!(open(&desk).revision(), 3);
         let message = exits(1, &mut desk.shell(&format!("trap '' XFSZ; ulimit -f 0; landform {DIG}"))).err;
-        return assert!(message.contains("w.world") && open(&desk).revision() == 1, "{message}");
+        return assert!(message.contains("w.world") && open(&desk).revision() == 3, "{message}");
     };
     let mut world = World::open(&path, on_cpu()).unwrap();
     world.set_voxel(IVec3::ONE, -1.0, 7).and_then(|()| world.set_metadata(IVec3::ONE, &"x".repeat(1 << 20))).unwrap();
@@ -161,4 +161,9 @@ fn a_full_disk_loses_nothing_and_the_flush_can_be_tried_again() {
         assert_eq!((world.revision(), world.voxel(IVec3::ONE).unwrap().material), (3, 7));
         assert_eq!(World::open(&path, on_cpu()).unwrap().revision(), 1);
     }
+    exits(
+        0,
+        std::process::Command::new("prlimit").args(["--fsize=unlimited:", "--pid", &std::process::id().to_string()]),
+    );
+    world.flush().unwrap();
 }

@@ -25,7 +25,7 @@ use terms::terms;
 /// Rays along the side of a square that is drawn at once.
 const PATCH: usize = 128;
 
-struct Scene<'a> {
+struct Shot<'a> {
     sitting: &'a Sitting<'a>,
     surveyor: Surveyor<'a>,
     density: Id,
@@ -76,25 +76,24 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     };
     let paint: Result<_> = painted.map(range).transpose();
     let light = Light { sun: toward(bearing, elevation), far: camera.far };
-    let scene =
-        Scene { terms: terms(graph, density), sitting, surveyor, density, camera, light, surface, paint: paint? };
+    let shot = Shot { terms: terms(graph, density), sitting, surveyor, density, camera, light, surface, paint: paint? };
 
     let [width, height] = sitting.size;
     let corners: Vec<[usize; 2]> =
         (0..height).step_by(PATCH / rays).flat_map(|y| (0..width).step_by(PATCH / rays).map(move |x| [x, y])).collect();
     let patches: Vec<_> =
-        corners.par_iter().with_max_len(1).map(|&corner| scene.patch(corner, rays)).collect::<Result<_>>()?;
+        corners.par_iter().with_max_len(1).map(|&corner| shot.patch(corner, rays)).collect::<Result<_>>()?;
     let mut canvas = Canvas::blank(sitting.size);
     corners.iter().zip(&patches).for_each(|(&corner, (patch, _))| canvas.paste(corner, patch));
     canvas.title(&sitting.title);
-    scene.paint.inspect(|&(_, range)| canvas.legend(range, "", |value| palette::heat(value, range)));
+    shot.paint.inspect(|&(_, range)| canvas.legend(range, "", |value| palette::heat(value, range)));
 
-    let (eye, is_blank) = (scene.camera.eye, !patches.iter().any(|&(_, shows_surface)| shows_surface));
-    let from = cut.filter(|_| found.is_none()).unwrap_or(Area::between(eye, eye).grown(scene.camera.scale / 16.0));
-    Ok((canvas, (is_blank || found.is_none()).then(|| scene.surveyor.directions("the view", from)).transpose()?))
+    let (eye, is_blank) = (shot.camera.eye, !patches.iter().any(|&(_, shows_surface)| shows_surface));
+    let from = cut.filter(|_| found.is_none()).unwrap_or(Area::between(eye, eye).grown(shot.camera.scale / 16.0));
+    Ok((canvas, (is_blank || found.is_none()).then(|| shot.surveyor.directions("the view", from)).transpose()?))
 }
 
-impl Scene<'_> {
+impl Shot<'_> {
     /// All of them at each point in turn.
     fn terms_at(&self, points: &[DVec3]) -> Result<Vec<f64>> {
         self.sitting.engine.sample(&self.terms.0, &self.terms.1, points)

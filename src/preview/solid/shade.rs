@@ -1,6 +1,6 @@
 //! The light that comes back along rays.
 
-use super::Scene;
+use super::Shot;
 use super::light::linear;
 use super::march::Ray;
 use crate::error::Result;
@@ -23,7 +23,7 @@ struct Spot {
     is_cut: bool,
 }
 
-impl Scene<'_> {
+impl Shot<'_> {
     /// The rays have been marched.
     pub(super) fn shade(&self, rays: &[Ray]) -> Result<Vec<Vec3>> {
         let spots = self.spots(rays)?;
