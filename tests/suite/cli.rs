@@ -81,6 +81,8 @@ fn bad_input_exits_2_and_spares_the_older_output() {
         ("chunks hills.toml --min 2e9,0,0 --max 3e9,1,1", &["2^30"]),
         ("chunks hills.toml --min -1e6,-1e6,-1e6 --max 1e6,1e6,1e6", &["2^30 chunks"]),
         ("chunks hills.toml --shard 2/2", &["shard"]),
+        ("chunks hills.toml --min 0,0,200", &["--min 0,0,200 must", "--max 128,128,128 (the default)"]),
+        ("compare hills.toml --max 0,0,-40", &["--min -32,-32,-32 (the default)", "--max 0,0,-40 on"]),
         ("chunks hills.toml -o {x}_{z}.glb", &["{y}"]),
         ("chunks overhangs.toml --set reliev=3", &["`relief`"]),
         ("sample hills.toml --at 0,2e9,0", &["2^30"]),

@@ -22,7 +22,7 @@ impl Command {
         if self.graph.is_none() && (common.seed.is_some() || !common.set.is_empty()) {
             return Err(Failure::BadInput("--seed and --set need a graph".into()));
         }
-        let region = self.extent.region(DVec3::new(256.0, 128.0, 256.0));
+        let region = self.extent.region(DVec3::new(256.0, 128.0, 256.0))?;
         let benchmark = Benchmark::default().region(region).grid(MapGrid::new(self.size[0], self.size[1]));
         let graph = self.graph.map(|path| common.load(&path)).transpose()?;
         let report = graph.iter().fold(benchmark, Benchmark::graph).run(common.options())?;

@@ -39,7 +39,7 @@ impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let world = is_world(&self.source).then(|| common.world(&self.source, common.options())).transpose()?;
         let voxel = self.extent.voxel.or(world.as_ref().map(World::voxel_size)).unwrap_or(1.0);
-        let region = self.extent.region(DVec3::splat(128.0)).voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
+        let region = self.extent.region(DVec3::splat(128.0))?.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
         let export = self.output.iter().fold(
             MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard[0], self.shard[1]),
             MeshExport::file,

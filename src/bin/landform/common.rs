@@ -138,7 +138,21 @@ pub struct BoxFlags {
 
 impl BoxFlags {
     /// A corner that is not given lies this far from the origin.
-    pub fn region(&self, reach: DVec3) -> Region {
-        Region::new(self.min.unwrap_or(-reach), self.max.unwrap_or(reach)).voxel(self.voxel.unwrap_or(1.0))
+    pub fn region(&self, reach: DVec3) -> Outcome<Region> {
+        let [min, max] = corners([self.min, self.max], reach)?;
+        Ok(Region::new(min, max).voxel(self.voxel.unwrap_or(1.0)))
     }
+}
+
+/// The values of `--min` and `--max`. One that is not given lies this far from the origin.
+pub fn corners(given: [Option<DVec3>; 2], reach: DVec3) -> Outcome<[DVec3; 2]> {
+    let corners = [given[0].unwrap_or(-reach), given[1].unwrap_or(reach)];
+    if corners[0].cmplt(corners[1]).all() {
+        return Ok(corners);
+    }
+    let [min, max] = [0, 1].map(|end| {
+        let DVec3 { x, y, z } = corners[end];
+        format!("{x},{y},{z}{}", if given[end].is_none() { " (the default)" } else { "" })
+    });
+    Err(Failure::BadInput(format!("the box is empty: --min {min} must be below --max {max} on each axis")))
 }

@@ -28,7 +28,7 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let comparison =
-            Comparison::new(self.extent.region(DVec3::splat(32.0))).node(self.node).tolerance(self.tolerance);
+            Comparison::new(self.extent.region(DVec3::splat(32.0))?).node(self.node).tolerance(self.tolerance);
         let report =
             self.image.iter().fold(comparison, Comparison::image).run(&common.load(&self.graph)?, common.options())?;
         let work = Work {

@@ -1,4 +1,4 @@
-use crate::common::{Common, Work};
+use crate::common::{Common, Work, corners};
 use crate::console::{self, Outcome};
 use crate::values;
 use landform::{Plane, Preview, View, glam::DVec3};
@@ -63,11 +63,12 @@ pub struct Command {
 }
 
 impl Command {
-    fn preview(&self) -> Preview {
+    fn preview(&self) -> Outcome<Preview> {
         let mut preview =
             Preview::new(self.view).size(self.size[0], self.size[1]).supersample(self.supersample).file(&self.output);
         if self.min.or(self.max).is_some() {
-            preview = preview.extent(self.min.unwrap_or(DVec3::splat(-256.0)), self.max.unwrap_or(DVec3::splat(256.0)));
+            let [min, max] = corners([self.min, self.max], DVec3::splat(256.0))?;
+            preview = preview.extent(min, max);
         }
         preview = self.node.iter().fold(preview, Preview::node);
         preview = self.seeds.iter().cloned().fold(preview, Preview::seeds);
@@ -77,12 +78,12 @@ impl Command {
         preview = self.sun.into_iter().fold(preview, |preview, [bearing, elevation]| preview.sun(bearing, elevation));
         preview = self.sea_level.into_iter().fold(preview, Preview::sea_level);
         preview = self.plane.into_iter().fold(preview, Preview::plane);
-        self.at.into_iter().fold(preview, Preview::offset)
+        Ok(self.at.into_iter().fold(preview, Preview::offset))
     }
 
     pub fn run(self, common: &Common) -> Outcome {
         let generator = common.generator(&self.graph)?;
-        let picture = self.preview().run(&generator)?;
+        let picture = self.preview()?.run(&generator)?;
         console::warn(&picture.warnings);
         let fields = json!({ "size": self.size, "warnings": picture.warnings });
         common.report(Work::of(&generator, Default::default()), fields, |how| {
