@@ -1,6 +1,6 @@
 //! The world file: one SQLite database, with a rollback journal so that it is one file at rest.
 //!
-//! Rows are only ever added. So a reader that stops at the revision that it found sees one snapshot, without a lock.
+//! Edits are only ever added. So a reader that stops at the revision that it found sees one snapshot, without a lock.
 
 use super::fault::{Fault, checked, checksum};
 use super::index;
@@ -163,11 +163,11 @@ impl WorldFile {
     }
 
     pub fn marked(&self, area: Area) -> Result<Vec<IVec3>> {
+        let sql = format!("SELECT min_x, min_y, min_z FROM marked WHERE {MEETS} AND until >= ?7 AND +number < ?7");
+        let values = corners(area).chain([self.revision as f64]);
         self.reading(|database| {
-            let mut query =
-                database.prepare_cached(&format!("SELECT min_x, min_y, min_z FROM marked WHERE {MEETS}"))?;
             let voxel = |row: &Row| Ok(IVec3::new(row.get(0)?, row.get(1)?, row.get(2)?));
-            query.query_and_then(params_from_iter(corners(area)), voxel)?.collect()
+            database.prepare_cached(&sql)?.query_and_then(params_from_iter(values), voxel)?.collect()
         })
     }
 

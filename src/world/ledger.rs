@@ -84,7 +84,7 @@ impl Ledger {
         recent.map_or_else(|| self.ask_file(|file| file.metadata(at)), Ok)
     }
 
-    /// The voxels in an area that have ever had metadata, some of them twice.
+    /// The voxels with metadata whose unit cubes meet an area. Until a flush, some may come twice or have lost it.
     pub fn marked(&self, area: Area) -> Result<Vec<IVec3>> {
         let recent: Vec<IVec3> = locked(&self.recent).marked(area).collect();
         Ok([recent, self.ask_file(|file| file.marked(area))?].concat())

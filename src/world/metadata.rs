@@ -25,12 +25,12 @@ impl World {
     }
 
     /// Calls back for each voxel with metadata from `min` up to but not including `max`: by z, then x, then y. Its cost
-    /// follows the voxels there that have ever had metadata, not the box's volume.
+    /// follows the entries found, not the box's volume.
     pub fn for_each_metadata(&self, min: IVec3, max: IVec3, mut visit: impl FnMut(IVec3, &Metadata)) -> Result<()> {
         if min.cmpge(max).any() {
             return Ok(());
         }
-        let mut marked = self.ledger.marked(Area::between(min.as_dvec3(), (max - 1).as_dvec3()))?;
+        let mut marked = self.ledger.marked(Area::between(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5))?;
         marked.sort_unstable_by_key(|at| [at.z, at.x, at.y]);
         marked.dedup();
         for at in marked {

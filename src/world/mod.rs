@@ -27,6 +27,9 @@ use std::path::Path;
 use std::sync::Arc;
 use ticks::VoxelCache;
 
+/// The file's R-trees hold edits' numbers in 32 bits.
+const MOST_EDITS: u64 = 1 << 30;
+
 /// A graph with its assets, seed, params and voxel size, and the edits made to it. It is one SQLite file, or lives in
 /// memory.
 ///
@@ -149,6 +152,7 @@ impl World {
     /// Makes an edit, of one's own or another world's. On an error the world stays as it was.
     pub fn apply(&mut self, edit: Edit) -> Result<()> {
         let stroke = edit.stroke(self.voxel_size())?;
+        require!(self.revision() < MOST_EDITS, "the world is at the limit of 2^30 edits");
         self.ledger.lock_file()?;
         if self.edits().latest_revision() > self.revision() {
             (self.block_types, self.voxels) = (self.ledger.ask_file(|file| file.block_types())?, VoxelCache::default());

@@ -2,7 +2,7 @@
 
 use crate::edit::{Change, Edit, Metadata, Stroke};
 use crate::grid::Area;
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::FxHashMap;
@@ -14,7 +14,8 @@ pub struct Recent {
     edits: Vec<Edit>,
     /// With each one's place in `edits`.
     strokes: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
-    marked: RTree<[f64; 3]>,
+    /// The voxels that they leave with metadata, as unit cubes.
+    marked: RTree<Rectangle<[f64; 3]>>,
     /// The place of each voxel's last change of metadata.
     metadata: FxHashMap<IVec3, usize>,
 }
@@ -35,10 +36,14 @@ impl Recent {
     pub fn push(&mut self, edit: Edit, stroke: Option<Stroke>) {
         stroke
             .inspect(|stroke| self.strokes.insert(GeomWithData::new(envelope(stroke.area()).into(), self.edits.len())));
-        if let Change::Metadata { at, .. } = edit.0
-            && self.metadata.insert(at, self.edits.len()).is_none()
-        {
-            self.marked.insert(at.as_dvec3().into());
+        if let Change::Metadata { at, ref value } = edit.0 {
+            let cube = envelope(Area::between(at.as_dvec3(), at.as_dvec3() + 1.0)).into();
+            match (self.metadata(at).flatten(), value) {
+                (None, Some(_)) => self.marked.insert(cube),
+                (Some(_), None) => _ = self.marked.remove(&cube),
+                _ => {}
+            }
+            self.metadata.insert(at, self.edits.len());
         }
         self.edits.push(edit);
     }
@@ -49,7 +54,7 @@ impl Recent {
     }
 
     pub fn marked(&self, area: Area) -> impl Iterator<Item = IVec3> {
-        self.marked.locate_in_envelope(envelope(area)).map(|&at| glam::DVec3::from(at).as_ivec3())
+        self.marked.locate_in_envelope_intersecting(envelope(area)).map(|cube| DVec3::from(cube.lower()).as_ivec3())
     }
 
     /// Nothing if no recent edit has set or removed it.

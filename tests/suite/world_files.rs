@@ -17,6 +17,12 @@ fn open(desk: &Desk) -> World {
     World::open(desk.path("w.world"), on_cpu()).unwrap()
 }
 
+fn marked(world: &World, min: IVec3, max: IVec3) -> Vec<IVec3> {
+    let mut found = Vec::new();
+    world.for_each_metadata(min, max, |at, _| found.push(at)).unwrap();
+    found
+}
+
 /// Never make this file again: it stands for what users have stored.
 #[test]
 fn a_version_1_file_opens_whole() {
@@ -29,6 +35,7 @@ fn a_version_1_file_opens_whole() {
     assert_eq!(world.block_type(3), Some(&BlockType::new("moss").random_tickable(true).tags(5)));
     assert_eq!(world.metadata(IVec3::new(1, 2, 3)).unwrap(), Some(("chest".to_owned(), 12)));
     assert_eq!(world.metadata::<u8>(IVec3::ZERO).unwrap(), None);
+    assert_eq!(marked(&world, IVec3::MIN, IVec3::MAX), [IVec3::new(1, 2, 3)]);
     for (at, density, material) in [
         ([80, 0, 0], -10.5, 0),
         ([0, 20, 0], 3.0, 0),
@@ -122,6 +129,46 @@ fn a_second_writer_waits_and_a_reader_keeps_its_snapshot() {
             .map(Result::unwrap)
             .eq(chunks(reader.unedited(), reader.region([-9.0; 3], [9.0; 3])))
     );
+}
+
+#[test]
+fn visiting_metadata_costs_what_it_finds_on_a_flat_floor_and_after_removals() {
+    let (desk, random) = (with_world(), &mut fastrand::Rng::with_seed(1));
+    let mut floor: Vec<IVec3> = (0..40_000).map(|nth| IVec3::new(nth % 200, 5, nth / 200)).collect();
+    random.shuffle(&mut floor);
+    let best = |work: &dyn Fn()| {
+        let once = |_| {
+            let started = std::time::Instant::now();
+            work();
+            started.elapsed()
+        };
+        (0..5).map(once).min().unwrap()
+    };
+    let each_alone = |world: &World| floor[..200].iter().for_each(|&at| assert_eq!(marked(world, at, at + 1), [at]));
+    let mut world = open(&desk);
+    floor[..200].iter().for_each(|&at| world.set_metadata(at, &1).unwrap());
+    world.flush().unwrap();
+    let allowed = 10 * best(&|| each_alone(&world));
+
+    floor.iter().for_each(|&at| world.set_metadata(at, &2).unwrap());
+    assert!(best(&|| each_alone(&world)) < allowed);
+    world.flush().unwrap();
+    assert!(best(&|| each_alone(&world)) < allowed);
+
+    let reader = open(&desk);
+    floor[200..].iter().for_each(|&at| assert!(world.remove_metadata(at).unwrap()));
+    world.flush().and_then(|()| world.verify()).unwrap();
+    assert!(best(&|| assert_eq!(marked(&world, IVec3::MIN, IVec3::MAX).len(), 200)) < allowed);
+    assert_eq!(marked(&reader, IVec3::MIN, IVec3::MAX).len(), floor.len());
+}
+
+#[test]
+fn a_world_at_the_limit_of_edits_takes_no_more() {
+    let desk = with_world();
+    let skip_ahead = "INSERT INTO edits VALUES ((1 << 30) - 2, x'', 0)";
+    rusqlite::Connection::open(desk.path("w.world")).unwrap().execute_batch(skip_ahead).unwrap();
+    desk.run(DIG);
+    desk.refuses(DIG, &["limit", "2^30 edits"]);
 }
 
 #[test]
