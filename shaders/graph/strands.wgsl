@@ -10,11 +10,15 @@ fn side_hashes(cell: vec3u, octave: Octave) -> array<vec3u, 2> {
     return array(axis_hashes(near, octave), axis_hashes(wrap(near + 1u, octave.period), octave));
 }
 
-// For the near side and then the far one: its weight, and its weight times the offset from it.
-fn fades(t: f32) -> vec4f {
+fn fade(t: f32) -> f32 {
     let middle = sub(t, 0.5);
     let square = mul(middle, middle);
-    let far = mad(middle, mad(square, mad(square, 6.0, -5.0), 1.875), 0.5);
+    return mad(middle, mad(square, mad(square, 6.0, -5.0), 1.875), 0.5);
+}
+
+// For the near side and then the far one: its weight, and its weight times the offset from it.
+fn fades(t: f32) -> vec4f {
+    let far = fade(t);
     let near = sub(1.0, far);
     return vec4(near, mul(near, t), far, mul(far, sub(t, 1.0)));
 }
@@ -28,8 +32,9 @@ fn corner2(corner: u32, factors: vec2f) -> vec2f {
     return vec2(mul(gradient.x, factors.x), mul(gradient.y, factors.y));
 }
 
-fn between_layers(near: vec2f, far: vec2f, weights: vec4f) -> f32 {
-    return mad(far.x, weights.z, mad(far.y, weights.w, mad(near.x, weights.x, mul(near.y, weights.y))));
+fn between_layers(near: vec2f, far: vec2f, t: f32) -> f32 {
+    let rise = mad(sub(far.y, near.y), t, sub(sub(far.x, far.y), near.x));
+    return mad(rise, fade(t), mad(near.y, t, near.x));
 }
 
 fn perlin_row(corners: vec2u, x: vec4f) -> vec2f {
@@ -40,7 +45,7 @@ fn perlin2(at: Split, octave: Octave) -> f32 {
     let sides = side_hashes(at.cell, octave);
     let corners = vec2(sides[0].x, sides[1].x);
     let x = scale4(fades(at.fraction.x), PERLIN2_SCALE);
-    return between_layers(perlin_row(corners ^ sides[0].yy, x), perlin_row(corners ^ sides[1].yy, x), fades(at.fraction.y));
+    return between_layers(perlin_row(corners ^ sides[0].yy, x), perlin_row(corners ^ sides[1].yy, x), at.fraction.y);
 }
 
 fn perlin_corner(corner: u32, x: vec2f, z: vec2f) -> vec2f {
@@ -58,7 +63,7 @@ fn perlin3(at: Split, octave: Octave) -> f32 {
     let x = scale4(fades(at.fraction.x), PERLIN3_SCALE);
     let z = fades(at.fraction.z);
     let near = perlin_plane(corners ^ sides[0].yyyy, x, z);
-    return between_layers(near, perlin_plane(corners ^ sides[1].yyyy, x, z), fades(at.fraction.y));
+    return between_layers(near, perlin_plane(corners ^ sides[1].yyyy, x, z), at.fraction.y);
 }
 
 // A position moved by parts of a cell.

@@ -81,19 +81,25 @@ pub struct Operand<'a> {
 impl Operand<'_> {
     #[inline(always)]
     pub fn at(self, site: usize) -> usize {
-        self.start + self.indices[site % BATCH] as usize
+        self.start + self.index(site)
     }
 
-    /// A bit for each site whose packet is not the next site's.
+    /// Among its slot's packets.
     #[inline(always)]
-    pub fn changes<L: Lanes>(self, l: L) -> u64 {
-        let (mut next, mut changes) = ([0; BATCH], 0);
+    pub fn index(self, site: usize) -> usize {
+        self.indices[site % BATCH] as usize
+    }
+
+    /// A bit for each site from which the index does not grow by a step to the next.
+    #[inline(always)]
+    pub fn breaks<L: Lanes>(self, l: L, step: u32) -> u64 {
+        let (mut next, mut breaks) = ([0; BATCH], 0);
         next[..BATCH - 1].copy_from_slice(&self.indices[1..]);
         for first in (0..BATCH).step_by(PACKET) {
-            let own = Words::<L>::from_slice(l.simd(), &self.indices[first..][..PACKET]);
-            changes |= (!own.simd_eq(Words::<L>::from_slice(l.simd(), &next[first..][..PACKET]))).to_bitmask() << first;
+            let own = Words::<L>::from_slice(l.simd(), &self.indices[first..][..PACKET]) + step;
+            breaks |= (!own.simd_eq(Words::<L>::from_slice(l.simd(), &next[first..][..PACKET]))).to_bitmask() << first;
         }
-        changes
+        breaks
     }
 }
 
@@ -102,6 +108,7 @@ pub struct Frame<'a> {
     pub sites: &'a Sites,
     /// For each step of the plan.
     pub slots: &'a [Slot],
+    pub step: Id,
     pub args: &'a [Id],
     pub to: Operand<'a>,
 }

@@ -1,7 +1,8 @@
 //! What each operation of a plan does to a batch.
 
+use super::alongs::Alongs;
 use super::frame::{Frame, apply};
-use super::{nearest, noise};
+use super::{nearest, noise, runs};
 use crate::assets::Table;
 use crate::noise::{Octave, Split, fractal::spread};
 use crate::plan::{Kernel, OctaveRange};
@@ -9,7 +10,7 @@ use crate::program::{Basic, Op};
 use crate::simd::floats::*;
 use crate::simd::*;
 
-pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame) {
+pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, alongs: &mut Alongs) {
     let octaves = |range: &OctaveRange| &octaves[range.first..][..range.count];
     let kernel = match op {
         Op::Basic(op) => return with_lanes!(target, l => basic(l, *op, frame)),
@@ -30,6 +31,9 @@ pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame) {
         Kernel::PowerOfTwo => each!(l, |[a]| power_of_two(l, a)),
         Kernel::Cell => each!(l, |[high, low]| l.of_bits(Split::of_wide(l, high, low).cell)),
         Kernel::Fraction => each!(l, |[high, low]| Split::of_wide(l, high, low).fraction),
+        Kernel::Fractal(basis, fold, range) if runs::suit(*basis, &frame) => {
+            runs::fractal(target, *basis, *fold, octaves(range), frame, alongs)
+        }
         Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves(range), frame),
         Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves(range))),
         Kernel::Cellular(measure, range) => noise::cellular(target, *measure, &octaves(range)[0], frame),

@@ -1,5 +1,6 @@
 //! The interpreter. Each step runs over a whole batch of packets, so choosing the next step costs next to nothing.
 
+use super::alongs::Alongs;
 use super::frame::{BATCH, Frame, Sites, Slot};
 use super::kernels;
 use crate::noise::Octave;
@@ -57,6 +58,7 @@ pub struct Machine {
     /// For each step of the plan, and for each of its outputs.
     slots: Vec<Slot>,
     outputs: Vec<Slot>,
+    alongs: Alongs,
     pub sites: Sites,
 }
 
@@ -74,7 +76,16 @@ impl Machine {
         };
         let slots: Vec<Slot> = schedule.places.iter().map(slot).collect();
         let outputs = schedule.outputs.iter().map(|output| slots[output.index()]).collect();
-        Self { bound: bound.clone(), arena, counts, starts, slots, outputs, sites: Sites::default() }
+        Self {
+            bound: bound.clone(),
+            arena,
+            counts,
+            starts,
+            slots,
+            outputs,
+            alongs: Alongs::new(counts),
+            sites: Sites::default(),
+        }
     }
 
     /// For samples that share nothing: see [`Machine::run_apart`].
@@ -132,11 +143,13 @@ impl Machine {
 
     /// Runs a stage at [`Machine::sites`].
     pub fn run(&mut self, stage: Stage) {
-        let Self { bound: Bound { plan, target, octaves, .. }, arena, slots, sites, .. } = self;
+        let Self { bound: Bound { plan, target, octaves, .. }, arena, slots, sites, alongs, .. } = self;
+        alongs.outdate(stage);
         for id in &plan.schedule.runs[stage] {
             let step = &plan.schedule.steps[id.index()];
-            let frame = Frame { arena, sites, slots, args: &step.args, to: sites.operand(slots[id.index()]) };
-            kernels::run(*target, &step.op, octaves, frame);
+            let frame =
+                Frame { arena, sites, slots, step: *id, args: &step.args, to: sites.operand(slots[id.index()]) };
+            kernels::run(*target, &step.op, octaves, frame, alongs);
         }
     }
 

@@ -7,18 +7,21 @@ use crate::plan::Stage;
 use crate::simd::*;
 
 /// Strips are copied into the map this many at a time. One by one, their rows would fight for the same cache lines.
-const STRIPS_TOGETHER: usize = 16;
+const STRIPS_TOGETHER: usize = 32;
+
+/// One row of those strips. The spare packet spreads a strip over the cache's sets.
+type Row = [Packet; STRIPS_TOGETHER + 1];
 
 /// Fills `pixels` with the plan's first output, row by row.
 pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
     let mut machine = Machine::new(bound, [STRIPS_TOGETHER, 1, BATCH], BATCH);
-    for_each_strip(&mut [(&mut machine, 1)], grid, pixels, |machines, strip, values| {
+    for_each_strip(&mut [(&mut machine, 1)], grid, pixels, |machines, strip, rows| {
         let machine = &mut *machines[0].0;
         strip.select(machine);
         machine.run(Stage::Column);
         with_lanes!(bound.target, l => {
-            for (values, output) in values.iter_mut().zip(machine.outputs(0)) {
-                *values = l.packet(l.load(output));
+            for (row, output) in rows.iter_mut().zip(machine.outputs(0)) {
+                row[strip.packet] = l.packet(l.load(output));
             }
         });
     });
@@ -26,8 +29,8 @@ pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
 
 /// One packet's width of a map, up to a batch of rows long. The row is the index on y, on z and among the columns.
 pub struct Strip {
-    /// Its index on x.
-    packet: usize,
+    /// Its index on x, and in a [`Row`].
+    pub packet: usize,
     pub rows: usize,
 }
 
@@ -51,9 +54,9 @@ pub fn for_each_strip(
     machines: Machines,
     grid: &MapGrid,
     pixels: &mut [f32],
-    mut fill: impl FnMut(Machines, &Strip, &mut [Packet]),
+    mut fill: impl FnMut(Machines, &Strip, &mut [Row]),
 ) {
-    let (width, mut strips) = (grid.size[0], vec![[Packet::default(); BATCH + 1]; STRIPS_TOGETHER]);
+    let (width, mut strips) = (grid.size[0], vec![[Packet::default(); _]; BATCH]);
     for (top, pixels) in (0..).step_by(BATCH).zip(pixels.chunks_mut(BATCH * width)) {
         let rows = pixels.len() / width;
         enter_axis(machines, 2, rows, |row| [wide(grid.coordinate(1, top + row)); PACKET]);
@@ -61,13 +64,11 @@ pub fn for_each_strip(
             let columns = (width - left).min(STRIPS_TOGETHER * PACKET);
             let xs = |packet| std::array::from_fn(|lane| wide(grid.coordinate(0, left + packet * PACKET + lane)));
             enter_axis(machines, 0, columns.div_ceil(PACKET), xs);
-            for (packet, values) in strips.iter_mut().enumerate().take(columns.div_ceil(PACKET)) {
-                fill(machines, &Strip { packet, rows }, &mut values[..rows]);
+            for packet in 0..columns.div_ceil(PACKET) {
+                fill(machines, &Strip { packet, rows }, &mut strips[..rows]);
             }
-            for (row, pixels) in pixels.chunks_mut(width).enumerate() {
-                let (whole, rest) = pixels[left..][..columns].as_chunks_mut();
-                whole.iter_mut().zip(&strips).for_each(|(pixels, strip)| *pixels = strip[row].0);
-                rest.copy_from_slice(&strips[whole.len() % STRIPS_TOGETHER][row].0[..rest.len()]);
+            for (pixels, row) in pixels.chunks_mut(width).zip(&strips) {
+                pixels[left..][..columns].copy_from_slice(&bytemuck::cast_slice(row)[..columns]);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Runs plans on the CPU, a packet of samples at a time.
 
+mod alongs;
 mod chunks;
 mod cull;
 mod frame;

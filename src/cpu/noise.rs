@@ -1,7 +1,6 @@
 //! Noise over a batch.
 
 use super::frame::{Frame, apply};
-use super::runs;
 use crate::noise::fractal::{self, base_period};
 use crate::noise::{Basis, Fold, Measure, Octave, Split, cellular};
 use crate::simd::*;
@@ -12,9 +11,6 @@ pub fn split<L: Lanes>(cell: Floats<L>, fraction: Floats<L>, period: u32) -> Spl
 }
 
 pub fn fractal(target: Target, basis: Basis, folding: Fold, octaves: &[Octave], frame: Frame) {
-    if runs::suit(basis, &frame) {
-        return runs::fractal(target, basis, folding, octaves, frame);
-    }
     match basis {
         Basis::Perlin2 => with_lanes!(target, l => flat(l, Basis::Perlin2, folding, octaves, frame)),
         Basis::Simplex2 => with_lanes!(target, l => flat(l, Basis::Simplex2, folding, octaves, frame)),

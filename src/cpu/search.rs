@@ -15,7 +15,7 @@ use crate::simd::*;
 pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixels: &mut [f32]) {
     let [mut values, mut bounds] = [&surface.values, &surface.blocks].map(Machine::for_points);
     let givens = surface.values.plan.schedule.outputs.len() - surface.roots;
-    for_each_strip(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, strip, heights| {
+    for_each_strip(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, strip, rows| {
         let [(values, _), (bounds, _)] = machines else { unreachable!("there are two") };
         strip.select(values);
         values.run(Stage::Column);
@@ -25,7 +25,9 @@ pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixel
         strip.select(bounds);
         bounds.run(Stage::Column);
         let descents = descend(values, bounds, strip, levels);
-        heights.copy_from_slice(&refine(values, strip, levels, &descents));
+        for (row, heights) in rows.iter_mut().zip(refine(values, strip, levels, &descents)) {
+            row[strip.packet] = heights;
+        }
     });
 }
 

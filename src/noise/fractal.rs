@@ -53,9 +53,8 @@ fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [Split<L>; D],
     let mut sum = l.splat(0.0);
     for strand in 0..basis.strands() {
         let (across, along) = (Across::new(l, basis, strand, x, z, octave), Along::new(l, basis, strand, y, octave));
-        for side in 0..2 {
-            sum = across.add(l, basis, across.layer(l, basis, along.hashes[side]), along.weights[side], sum);
-        }
+        let layers = [across.layer(l, basis, along.hashes[0]), across.layer(l, basis, along.hashes[1])];
+        sum = across.between(l, basis, layers, along.weights, sum);
     }
     sum
 }

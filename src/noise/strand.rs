@@ -16,7 +16,8 @@ use crate::simd::*;
 /// What a layer gives at a place across it: the noise on the layer, and its slope along the strand.
 pub type Layer<L> = [Floats<L>; 2];
 
-/// A sample's place along a strand: for the near layer and the far one, its hash and two weights.
+/// A sample's place along a strand: for the near layer and the far one, its hash and two weights. For simplex noise
+/// those are the offset's square and the offset. Perlin noise needs only the near layer's: the fade and the offset.
 pub struct Along<L: Lanes> {
     pub hashes: [Words<L>; 2],
     pub weights: [[Floats<L>; 2]; 2],
@@ -37,13 +38,18 @@ pub struct Across<L: Lanes> {
     room: Floats<L>,
 }
 
+/// 6t^5 - 15t^4 + 10t^3, written about the middle so that no result is small enough to underflow later.
+#[inline(always)]
+fn fade<L: Lanes>(l: L, t: Floats<L>) -> Floats<L> {
+    let middle = t - 0.5;
+    let square = middle * middle;
+    l.mad(middle, l.mad(square, l.mad(square, 6.0, -5.0), 1.875), 0.5)
+}
+
 /// For a cell's near and far side: its weight, and its weight times the offset from it.
 #[inline(always)]
 fn fades<L: Lanes>(l: L, t: Floats<L>) -> [[Floats<L>; 2]; 2] {
-    // 6t^5 - 15t^4 + 10t^3, written about the middle so that no result is small enough to underflow later.
-    let middle = t - 0.5;
-    let square = middle * middle;
-    let far = l.mad(middle, l.mad(square, l.mad(square, 6.0, -5.0), 1.875), 0.5);
+    let far = fade(l, t);
     let near = l.splat(1.0) - far;
     [[near, near * t], [far, far * (t - 1.0)]]
 }
@@ -70,7 +76,10 @@ impl<L: Lanes> Along<L> {
     pub fn new(l: L, basis: Basis, strand: usize, at: Split<L>, octave: &Octave) -> Self {
         let spacing = match basis {
             Basis::Perlin2 | Basis::Perlin3 => {
-                return Self { hashes: side_hashes(l, at.cell, octave, 1), weights: fades(l, at.fraction) };
+                return Self {
+                    hashes: side_hashes(l, at.cell, octave, 1),
+                    weights: [[fade(l, at.fraction), at.fraction]; 2],
+                };
             }
             Basis::Simplex2 => SIMPLEX2_CELL[1],
             Basis::Simplex3 => SIMPLEX3_CELL[1],
@@ -140,23 +149,27 @@ impl<L: Lanes> Across<L> {
         sum
     }
 
-    /// Adds what a layer gives a sample, with the weights from [`Along`].
+    /// The noise between two layers, with the weights from [`Along`], on top of the earlier strands'.
     #[inline(always)]
-    pub fn add(
+    pub fn between(
         &self,
         l: L,
         basis: Basis,
-        [value, slope]: Layer<L>,
-        weights: [Floats<L>; 2],
-        sum: Floats<L>,
+        layers: [Layer<L>; 2],
+        weights: [[Floats<L>; 2]; 2],
+        mut sum: Floats<L>,
     ) -> Floats<L> {
-        match basis {
-            Basis::Perlin2 | Basis::Perlin3 => l.mad(value, weights[0], l.mad(slope, weights[1], sum)),
-            Basis::Simplex2 | Basis::Simplex3 => {
-                let falloff = (self.room - weights[0]).max(0.0);
-                l.mad(falloff * falloff, falloff * l.mad(slope, weights[1], value), sum)
-            }
+        if basis.strands() == 1 {
+            // It fades from the near layer's line to the far one's. A run shares the differences.
+            let ([[near, near_slope], [far, far_slope]], [fade, t]) = (layers, weights[0]);
+            let rise = l.mad(far_slope - near_slope, t, far - far_slope - near);
+            return l.mad(rise, fade, l.mad(near_slope, t, near));
         }
+        for ([value, slope], [squared, offset]) in layers.into_iter().zip(weights) {
+            let falloff = (self.room - squared).max(0.0);
+            sum = l.mad(falloff * falloff, falloff * l.mad(slope, offset, value), sum);
+        }
+        sum
     }
 }
 

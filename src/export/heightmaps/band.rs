@@ -6,6 +6,8 @@ use crate::error::Result;
 use crate::generator::{Engine, Generator};
 use crate::grid::MapGrid;
 use crate::program::Id;
+use crate::simd::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use rayon::prelude::*;
 
 /// Values that one thread scans at a time.
@@ -19,17 +21,16 @@ impl Extremes {
     pub const NONE: Self = Self([f32::MAX, f32::MIN]);
 
     pub fn of(values: &[f32]) -> Self {
-        // Lane by lane, which vectorises.
-        let (packets, rest) = values.as_chunks::<16>();
-        let (mut least, mut greatest) = ([f32::MAX; 16], [f32::MIN; 16]);
-        for packet in packets {
-            for (lane, &value) in packet.iter().enumerate() {
-                least[lane] = if value < least[lane] { value } else { least[lane] };
-                greatest[lane] = if value > greatest[lane] { value } else { greatest[lane] };
+        let (packets, rest) = values.as_chunks::<PACKET>();
+        let ends = dispatch!(Level::new(), simd => {
+            let (mut least, mut greatest) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
+            for packet in packets {
+                let values = f32x16::from_slice(simd, packet);
+                (least, greatest) = (least.min(values), greatest.max(values));
             }
-        }
-        let lanes = least.into_iter().zip(greatest).map(|(least, greatest)| Self([least, greatest]));
-        lanes.chain(rest.iter().map(|&value| Self([value; 2]))).fold(Self::NONE, Self::and)
+            [least.reduce_min(), greatest.reduce_max()]
+        });
+        rest.iter().map(|&value| Self([value; 2])).chain([Self(ends)]).fold(Self::NONE, Self::and)
     }
 
     pub fn and(self, other: Self) -> Self {

@@ -203,6 +203,11 @@ impl<'a> Run<'a> {
         for first in (0..height).step_by(band_rows) {
             let end = height.min(first + band_rows);
             let rows = grid.rows(if is_flipped { height - end..height - first } else { first..end });
+            // One thread has nothing to overlap, and a second band would only crowd its cache.
+            if rayon::current_num_threads() == 1 {
+                write(&last).and_then(|()| last.fill(&seed.generator, engine, job, &rows, tally))?;
+                continue;
+            }
             let (wrote, made) = rayon::join(|| write(&last), || next.fill(&seed.generator, engine, job, &rows, tally));
             wrote.and(made)?;
             std::mem::swap(&mut last, &mut next);
