@@ -13,11 +13,12 @@ use landform::{
 
 fn main() {
     let groups: [(&str, fn()); 8] = [
+        // First, since it reads the process's peak memory.
+        ("stream", stream),
         ("assets", assets),
         ("compile", compile),
         ("growth", growth),
         ("export", export),
-        ("stream", stream),
         ("world", world::run),
         ("ticks", world::ticks),
         ("preview", preview),
