@@ -7,39 +7,55 @@ use crate::plan::Stage;
 use crate::simd::*;
 
 /// Strips are copied into the map this many at a time. One by one, their rows would fight for the same cache lines.
-const STRIPS_TOGETHER: usize = 32;
-
-/// One row of those strips. The spare packet spreads a strip over the cache's sets.
-type Row = [Packet; STRIPS_TOGETHER + 1];
+const STRIPS_IN_PATCH: usize = 16;
+/// Packets of columns from one strip's first to the next's. The spare one spreads a row over the cache's sets.
+const STRIP_STRIDE: usize = BATCH + 1;
 
 /// Fills `pixels` with the plan's first output, row by row.
 pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
-    let mut machine = Machine::new(bound, [STRIPS_TOGETHER, 1, BATCH], BATCH);
-    for_each_strip(&mut [(&mut machine, 1)], grid, pixels, |machines, strip, rows| {
+    let mut machine = Machine::new(bound, [STRIPS_IN_PATCH, 1, BATCH], STRIPS_IN_PATCH * STRIP_STRIDE);
+    for_each_patch(&mut [(&mut machine, 1)], grid, pixels, |machines, rows| {
         let machine = &mut *machines[0].0;
-        strip.select(machine);
-        machine.run(Stage::Column);
+        for strip in Strip::all(rows) {
+            strip.select(machine, strip.packet * STRIP_STRIDE);
+            machine.run(Stage::Column);
+        }
         with_lanes!(bound.target, l => {
-            for (row, output) in rows.iter_mut().zip(machine.outputs(0)) {
-                row[strip.packet] = l.packet(l.load(output));
+            for (row, pixels) in rows.iter_mut().enumerate() {
+                machine.sites.clear(None);
+                machine.sites.push_run([0, 0, row, row], [1, 0, 0, STRIP_STRIDE as u32], STRIPS_IN_PATCH);
+                let (whole, rest) = pixels.as_chunks_mut();
+                for (pixels, output) in whole.iter_mut().zip(machine.outputs(0)) {
+                    *pixels = l.packet(l.load(output)).0;
+                }
+                if !rest.is_empty() {
+                    rest.copy_from_slice(&machine.output(0, whole.len()).0[..rest.len()]);
+                }
             }
         });
     });
 }
 
-/// One packet's width of a map, up to a batch of rows long. The row is the index on y, on z and among the columns.
+/// One packet's width of a patch. The row is the index on y and on z.
 pub struct Strip {
-    /// Its index on x, and in a [`Row`].
+    /// Its index on x.
     pub packet: usize,
     pub rows: usize,
 }
 
 impl Strip {
-    pub fn select(&self, machine: &mut Machine) {
-        machine.sites.clear(Some(Stage::Z));
-        machine.sites.push_run([self.packet, 0, 0, 0], [0, 1, 1, 1], self.rows);
+    pub fn all(patch: &[&mut [f32]]) -> impl Iterator<Item = Self> + use<> {
+        let rows = patch.len();
+        (0..patch[0].len().div_ceil(PACKET)).map(move |packet| Self { packet, rows })
     }
 
+    /// Its columns are kept from this packet on.
+    pub fn select(&self, machine: &mut Machine, first_column: usize) {
+        machine.sites.clear(Some(Stage::Z));
+        machine.sites.push_run([self.packet, 0, 0, first_column], [0, 1, 1, 1], self.rows);
+    }
+
+    /// With its columns kept from the first packet on.
     pub fn select_rows(&self, machine: &mut Machine, rows: impl Iterator<Item = usize>) {
         machine.sites.clear(Some(Stage::Z));
         rows.for_each(|row| machine.sites.push([self.packet, row, row], row));
@@ -49,27 +65,22 @@ impl Strip {
 /// A machine, and the number of ends that its coordinates have.
 type Machines<'a, 'b> = &'a mut [(&'b mut Machine, usize)];
 
-/// Has `fill` give each strip's rows, once its x and z stages have run.
-pub fn for_each_strip(
+/// Cuts a map into patches of up to a batch of rows. `fill` gets each one's rows, once its x and z stages have run.
+pub fn for_each_patch(
     machines: Machines,
     grid: &MapGrid,
     pixels: &mut [f32],
-    mut fill: impl FnMut(Machines, &Strip, &mut [Row]),
+    mut fill: impl FnMut(Machines, &mut [&mut [f32]]),
 ) {
-    let (width, mut strips) = (grid.size[0], vec![[Packet::default(); _]; BATCH]);
+    let width = grid.size[0];
     for (top, pixels) in (0..).step_by(BATCH).zip(pixels.chunks_mut(BATCH * width)) {
-        let rows = pixels.len() / width;
-        enter_axis(machines, 2, rows, |row| [wide(grid.coordinate(1, top + row)); PACKET]);
-        for left in (0..width).step_by(STRIPS_TOGETHER * PACKET) {
-            let columns = (width - left).min(STRIPS_TOGETHER * PACKET);
+        enter_axis(machines, 2, pixels.len() / width, |row| [wide(grid.coordinate(1, top + row)); PACKET]);
+        for left in (0..width).step_by(STRIPS_IN_PATCH * PACKET) {
+            let columns = (width - left).min(STRIPS_IN_PATCH * PACKET);
             let xs = |packet| std::array::from_fn(|lane| wide(grid.coordinate(0, left + packet * PACKET + lane)));
             enter_axis(machines, 0, columns.div_ceil(PACKET), xs);
-            for packet in 0..columns.div_ceil(PACKET) {
-                fill(machines, &Strip { packet, rows }, &mut strips[..rows]);
-            }
-            for (pixels, row) in pixels.chunks_mut(width).zip(&strips) {
-                pixels[left..][..columns].copy_from_slice(&bytemuck::cast_slice(row)[..columns]);
-            }
+            let mut rows: Vec<_> = pixels.chunks_mut(width).map(|row| &mut row[left..][..columns]).collect();
+            fill(machines, &mut rows);
         }
     }
 }

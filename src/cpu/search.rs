@@ -3,7 +3,7 @@
 //! Each pixel goes down the grid's levels, in strides over what bounds prove to be air, until one is in the ground.
 
 use super::frame::BATCH;
-use super::map::{Strip, for_each_strip};
+use super::map::{Strip, for_each_patch};
 use super::{Machine, Surface};
 use crate::constants::{BISECTIONS, SHORTEST_STRIDE, TINY};
 use crate::grid::MapGrid;
@@ -15,18 +15,20 @@ use crate::simd::*;
 pub fn top_surface(surface: &Surface, grid: &MapGrid, levels: &[[f32; 2]], pixels: &mut [f32]) {
     let [mut values, mut bounds] = [&surface.values, &surface.blocks].map(Machine::for_points);
     let givens = surface.values.plan.schedule.outputs.len() - surface.roots;
-    for_each_strip(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, strip, rows| {
+    for_each_patch(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, rows| {
         let [(values, _), (bounds, _)] = machines else { unreachable!("there are two") };
-        strip.select(values);
-        values.run(Stage::Column);
-        for (slot, row) in (0..2 * givens).flat_map(|slot| (0..strip.rows).map(move |row| (slot, row))) {
-            *bounds.input(Stage::Column, slot, row) = *values.output(surface.roots + slot / 2, row);
-        }
-        strip.select(bounds);
-        bounds.run(Stage::Column);
-        let descents = descend(values, bounds, strip, levels);
-        for (row, heights) in rows.iter_mut().zip(refine(values, strip, levels, &descents)) {
-            row[strip.packet] = heights;
+        for strip in Strip::all(rows) {
+            strip.select(values, 0);
+            values.run(Stage::Column);
+            for (slot, row) in (0..2 * givens).flat_map(|slot| (0..strip.rows).map(move |row| (slot, row))) {
+                *bounds.input(Stage::Column, slot, row) = *values.output(surface.roots + slot / 2, row);
+            }
+            strip.select(bounds, 0);
+            bounds.run(Stage::Column);
+            let descents = descend(values, bounds, &strip, levels);
+            for (row, heights) in rows.iter_mut().zip(refine(values, &strip, levels, &descents)) {
+                row[strip.packet * PACKET..].iter_mut().zip(heights.0).for_each(|(pixel, height)| *pixel = height);
+            }
         }
     });
 }
@@ -117,7 +119,7 @@ fn refine(values: &mut Machine, strip: &Strip, levels: &[[f32; 2]], descents: &[
         Bracket { below: side(0), above: side(1), ..Bracket::default() }
     };
     let mut brackets: Vec<Bracket> = descents.iter().map(bracket).collect();
-    strip.select(values);
+    strip.select(values, 0);
     with_lanes!(values.target(), l => bisect(l, values, &mut brackets))
 }
 
