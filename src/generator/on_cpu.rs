@@ -12,7 +12,6 @@ use crate::simd::{Target, wide};
 use crate::stats::Meter;
 use glam::DVec3;
 use rayon::prelude::*;
-
 use std::sync::Arc;
 
 /// Enough to keep threads busy to the end of a batch, and few enough that its meshes stay in their caches.
@@ -25,7 +24,6 @@ pub struct OnCpu {
     shortcuts: Shortcuts,
     meter: Meter,
     values: Cache<Arc<Plan>, Bound>,
-
     surfaces: Cache<SurfacePlans, Surface>,
     samplers: Spares<(Arc<Bound>, Machine)>,
     /// For most stacks, and for those that reach farther.
@@ -39,7 +37,6 @@ impl OnCpu {
             shortcuts,
             meter,
             values: Cache::default(),
-
             surfaces: Cache::default(),
             samplers: Spares::default(),
             makers: Default::default(),

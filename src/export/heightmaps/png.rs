@@ -5,12 +5,13 @@ use super::pixels::Encoding;
 use png::{BitDepth, ColorType, chunk::IDAT};
 use rayon::prelude::*;
 use std::io::{self, Write};
-use zlib_rs::adler32::{adler32, adler32_combine};
-use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
+use zlib_rs::adler32::adler32_combine;
 
 const PAETH: u8 = 4;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+/// Three zero bits, zeros up to a whole byte, and these make an empty block.
+const NO_LENGTH: [u8; 4] = [0x00, 0x00, 0xff, 0xff];
 
 pub struct Png<W: Write> {
     writer: png::Writer<W>,
@@ -42,10 +43,10 @@ impl<W: Write> Png<W> {
                 .chunks(row_bytes)
                 .zip(aboves)
                 .for_each(|(row, above)| filter(row, above, pixel_bytes, &mut filtered));
-            Ok((deflate(&filtered)?, adler32(1, &filtered), filtered.len()))
+            (deflate(&filtered), filtered.len())
         });
-        for (deflated, checksum, length) in segments.collect::<io::Result<Vec<_>>>()? {
-            self.writer.write_chunk(IDAT, &deflated)?;
+        for ((blocks, checksum), length) in segments.collect::<Vec<_>>() {
+            self.writer.write_chunk(IDAT, &blocks)?;
             self.checksum = adler32_combine(self.checksum, checksum, length as u64);
         }
         self.last_row.copy_from_slice(&rows[rows.len() - row_bytes..]);
@@ -71,13 +72,39 @@ fn filter(row: &[u8], above: &[u8], pixel_bytes: usize, filtered: &mut Vec<u8>) 
     }));
 }
 
-/// What the filter leaves of terrain is noise and flat runs, so a search for longer matches would find little.
-fn deflate(bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let settings =
-        DeflateConfig { window_bits: -15, mem_level: 9, strategy: Strategy::Rle, ..DeflateConfig::default() };
-    let (mut stream, mut deflated) =
-        (Deflate::new_with_config(settings), vec![0; zlib_rs::compress_bound(bytes.len()) + 16]);
-    stream.compress(bytes, &mut deflated, DeflateFlush::SyncFlush).map_err(|error| io::Error::other(error.as_str()))?;
-    deflated.truncate(stream.total_out() as usize);
-    Ok(deflated)
+/// Blocks that others can follow, and the checksum of the bytes.
+///
+/// What the filter leaves of terrain is noise and flat runs, which fdeflate packs four times as fast as zlib. It
+/// writes a whole stream of one block, whose last bit is a 1.
+fn deflate(bytes: &[u8]) -> (Vec<u8>, u32) {
+    let stream = fdeflate::compress_to_vec(bytes);
+    let (block, checksum) = stream[ZLIB_HEADER.len()..].split_last_chunk().expect("a stream ends with its checksum");
+    let spare_bits = block[block.len() - 1].leading_zeros();
+    let mut blocks = [block, if spare_bits < 3 { &[0] } else { &[] }, &NO_LENGTH].concat();
+    // This bit said that no block follows.
+    blocks[0] &= !1;
+    (blocks, u32::from_be_bytes(*checksum))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn segments_join_wherever_in_a_byte_they_end() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for width in 1..40 {
+            let (height, mut file) = (5 * BAND_STEP + width, Vec::new());
+            let pixels: Vec<u8> = (0..width * height).map(|nth| random.u8(..) * u8::from(nth % 500 < 300)).collect();
+            let mut png = Png::new(&mut file, [width, height], Encoding::Shade).unwrap();
+            pixels.chunks(2 * BAND_STEP * width).for_each(|rows| png.add(rows).unwrap());
+            png.finish().unwrap();
+
+            let (mut decoder, mut decoded) = (png::Decoder::new(io::Cursor::new(file)), vec![0; pixels.len()]);
+            decoder.ignore_checksums(false);
+            let mut reader = decoder.read_info().unwrap();
+            reader.next_frame(&mut decoded).and_then(|_| reader.finish()).unwrap();
+            assert_eq!(decoded, pixels);
+        }
+    }
 }
