@@ -16,11 +16,11 @@ pub fn map(bound: &Bound, grid: &MapGrid, pixels: &mut [f32]) {
     let mut machine = Machine::new(bound, [STRIPS_IN_PATCH, 1, BATCH], STRIPS_IN_PATCH * STRIP_STRIDE);
     for_each_patch(&mut [(&mut machine, 1)], grid, pixels, |machines, rows| {
         let machine = &mut *machines[0].0;
-        for strip in Strip::all(rows) {
-            strip.select(machine, strip.packet * STRIP_STRIDE);
-            machine.run(Stage::Column);
-        }
         with_lanes!(bound.target, l => {
+            for strip in Strip::all(rows) {
+                strip.select(machine, strip.packet * STRIP_STRIDE);
+                machine.run(Stage::Column);
+            }
             for (row, pixels) in rows.iter_mut().enumerate() {
                 machine.sites.clear(None);
                 machine.sites.push_run([0, 0, row, row], [1, 0, 0, STRIP_STRIDE as u32], STRIPS_IN_PATCH);
@@ -50,6 +50,7 @@ impl Strip {
     }
 
     /// Its columns are kept from this packet on.
+    #[inline(always)]
     pub fn select(&self, machine: &mut Machine, first_column: usize) {
         machine.sites.clear(Some(Stage::Z));
         machine.sites.push_run([self.packet, 0, 0, first_column], [0, 1, 1, 1], self.rows);

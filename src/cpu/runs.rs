@@ -63,6 +63,8 @@ fn sum<L: Lanes>(l: L, basis: Basis, folding: Fold, has_radius: bool, octaves: &
     }
 
     for (nth, octave) in octaves.iter().enumerate() {
+        // A copy stays in registers, where the stores below cannot be thought to change it.
+        let octave = &{ *octave };
         for strand in 0..if is_unbounded::<L>(least_radius, octave) { 0 } else { basis.strands() } {
             let ((gaps, weights), mut site) = (table.strand(nth * basis.strands() + strand), 0);
             for end in set_bits(run_ends).map(|last| last + 1) {

@@ -21,12 +21,13 @@ impl Extremes {
     pub const NONE: Self = Self([f32::MAX, f32::MIN]);
 
     pub fn of(values: &[f32]) -> Self {
-        let (packets, rest) = values.as_chunks::<PACKET>();
+        let (pairs, rest) = values.as_chunks::<{ 2 * PACKET }>();
         let ends = dispatch!(Level::new(), simd => {
             let (mut least, mut greatest) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
-            for packet in packets {
-                let values = f32x16::from_slice(simd, packet);
-                (least, greatest) = (least.min(values), greatest.max(values));
+            // In pairs, each comparison waits for half as many before it.
+            for pair in pairs {
+                let (a, b) = (f32x16::from_slice(simd, &pair[..PACKET]), f32x16::from_slice(simd, &pair[PACKET..]));
+                (least, greatest) = (least.min(a.min(b)), greatest.max(a.max(b)));
             }
             [least.reduce_min(), greatest.reduce_max()]
         });
@@ -53,8 +54,8 @@ pub struct Band {
     pub size: [usize; 2],
     /// Pixels around the heights, which slopes need.
     pub border: usize,
-    /// The heights, or the node in their place.
-    pub heights: Vec<f32>,
+    /// The heights, or the node in their place. As packets, none is stored across two cache lines.
+    heights: Vec<Packet>,
     pub weights: Vec<Vec<f32>>,
 }
 
@@ -68,31 +69,35 @@ impl Band {
         tally: &mut Tally,
     ) -> Result<()> {
         let graph = generator.graph();
-        (self.size, self.border) = (rows.size, usize::from(job.content.kind != MapKind::Height));
-        let grid = rows.window([-(self.border as i64); 2], rows.size.map(|side| side + 2 * self.border));
-        self.heights.resize(grid.pixels(), 0.0);
+        let border = usize::from(job.content.kind != MapKind::Height);
+        (self.size, self.border) = (rows.size, border);
+        let grid = rows.window([-(border as i64); 2], rows.size.map(|side| side + 2 * border));
+        self.heights.resize(grid.pixels().div_ceil(PACKET), Packet::default());
+        let heights = &mut bytemuck::cast_slice_mut(&mut self.heights)[..grid.pixels()];
         let node = job.content.node.as_ref().map(|name| graph.float_node(name)).transpose()?;
         let weights = job.content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<Id>>>()?;
         let is_upright = |node: &Id| graph.is_upright(*node);
 
         if let Some(flat) = node.filter(|node| !is_upright(node)) {
-            engine.map(graph, flat, &grid, &mut self.heights)?;
+            engine.map(graph, flat, &grid, heights)?;
         } else if weights.is_empty() || graph.density().is_ok() {
-            generator.fill(engine, None, &grid, &mut self.heights)?;
+            generator.fill(engine, None, &grid, heights)?;
             if graph.height().is_none() {
                 let count = |end: f64| {
-                    self.inner_rows().map(|row| row.iter().filter(|&&y| y == end as f32).count() as u64).sum::<u64>()
+                    inner_rows(heights, &grid, border)
+                        .map(|row| row.iter().filter(|&&y| y == end as f32).count() as u64)
+                        .sum::<u64>()
                 };
                 tally.air_columns += count(grid.y_range[0]);
                 tally.ground_columns += count(grid.y_range[1]);
             }
-            node.map(|node| generator.lift(engine, node, &grid, &mut self.heights)).transpose()?;
+            node.map(|node| generator.lift(engine, node, &grid, heights)).transpose()?;
         }
-        tally.extremes = self.inner_rows().map(Extremes::of).reduce(|| tally.extremes, Extremes::and);
+        tally.extremes = inner_rows(heights, &grid, border).map(Extremes::of).reduce(|| tally.extremes, Extremes::and);
 
         self.weights.resize_with(weights.len(), Vec::new);
         for (values, node) in self.weights.iter_mut().zip(weights) {
-            values.clone_from(&self.heights);
+            heights.clone_into(values);
             if is_upright(&node) {
                 generator.lift(engine, node, &grid, values)
             } else {
@@ -102,13 +107,19 @@ impl Band {
         Ok(())
     }
 
-    fn inner_rows(&self) -> impl ParallelIterator<Item = &[f32]> {
-        let rows = (0..self.size[1]).into_par_iter().with_min_len(SHARE.div_ceil(self.size[0]));
-        rows.map(|row| &self.bordered_row(row + self.border)[self.border..][..self.size[0]])
+    /// With their border.
+    pub fn heights(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.heights)[..self.size.map(|side| side + 2 * self.border).iter().product()]
     }
 
     pub fn bordered_row(&self, row: usize) -> &[f32] {
         let width = self.size[0] + 2 * self.border;
-        &self.heights[row * width..][..width]
+        &self.heights()[row * width..][..width]
     }
+}
+
+fn inner_rows<'a>(values: &'a [f32], grid: &MapGrid, border: usize) -> impl ParallelIterator<Item = &'a [f32]> {
+    let [width, height] = grid.size;
+    let rows = values[border * width..(height - border) * width].par_chunks(width);
+    rows.with_min_len(SHARE.div_ceil(width)).map(move |row| &row[border..width - border])
 }

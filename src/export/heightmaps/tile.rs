@@ -178,7 +178,7 @@ impl<'a> Run<'a> {
         let mut write = |band: &Band| {
             let (started, rows) = (Instant::now(), band.size[1]);
             for (nth, &file) in files.iter().enumerate().filter(|_| rows > 0) {
-                let mut pixels = bytemuck::cast_slice(&band.heights);
+                let mut pixels = bytemuck::cast_slice(band.heights());
                 // Plain floats are their own pixels.
                 if (job.encoding, painter.kind, is_flipped) != (Encoding::Float, MapKind::Height, false) {
                     bytes.resize(rows * row_bytes, 0);
