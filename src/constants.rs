@@ -18,7 +18,7 @@ shared! {
     TINY: f32 = 2.0 * f32::MIN_POSITIVE;
     /// Past this, what rounding took from a result is not worked out: it might overflow.
     HUGE: f32 = 1e30;
-    SIGN: u32 = 1 << 31;
+    SIGN_BIT: u32 = 1 << 31;
     EXPONENT_BITS: u32 = 0x7f80_0000;
     /// The sign, the exponent and the leading twelve bits. Products of such halves are exact.
     HIGH_HALF: u32 = 0xffff_f000;
@@ -43,42 +43,42 @@ shared! {
     SIMPLEX3_SCALE: f32 = 29.36;
 
     /// Segments in a leaf of their tree. A leaf with fewer repeats its last.
-    LEAF: usize = 4;
+    BVH_LEAF_SIZE: usize = 4;
     /// A branch is passed over only if it is farther than the best by more than rounding could explain.
-    DOUBT: f32 = 0.999_99;
+    BVH_PRUNE_FACTOR: f32 = 0.999_99;
 
     /// These bring a top surface within a hundredth of a step, however the density bends.
     BISECTIONS: u32 = 7;
     /// Fewer levels than this are cheaper to evaluate than to bound.
-    SHORTEST_STRIDE: usize = 4;
+    MIN_SEARCH_STRIDE: usize = 4;
 
     /// Samples along a block's side. Its samples are the bits of a u64: x varies fastest, then z, then y.
-    BLOCK: usize = 4;
+    BLOCK_SIDE: usize = 4;
     /// Samples before a chunk's first. The cells around its edges need one on each side.
     MARGIN: usize = 2;
     /// A vertex's offset in its cell is a whole number of these parts, so two chunks that share it agree to the bit.
     OFFSET_STEPS: f32 = 32_768.0;
     /// A cell's corners are scaled so that the largest is near 1, and none counts as smaller than this.
-    FAINTEST: f32 = 1.0 / (1u64 << 40) as f32;
+    MIN_CORNER_MAGNITUDE: f32 = 1.0 / (1u64 << 40) as f32;
     /// A scaled gradient whose squared length is under this counts as zero.
-    FLATTEST: f32 = 1.0 / (1u64 << 60) as f32;
+    MIN_GRADIENT_SQUARED: f32 = 1.0 / (1u64 << 60) as f32;
     /// Meshes with up to this many vertices have 16-bit indices. It leaves out 65,535, which restarts a strip.
-    MOST_SHORT_VERTICES: usize = 65_535;
+    MAX_U16_VERTICES: usize = 65_535;
 
     /// An edit changes only the samples that lie within this many voxels of its shape, at the level being meshed.
     EDIT_REACH: f32 = 2.0;
     /// What a stroke does to the density, and the bit that says whether it sets the material.
-    ADDS: u32 = 1;
-    REMOVES: u32 = 2;
-    SETS: u32 = 3;
-    PAINTS: u32 = 4;
+    EFFECT_ADD: u32 = 1;
+    EFFECT_REMOVE: u32 = 2;
+    EFFECT_SET: u32 = 3;
+    EFFECT_PAINT_BIT: u32 = 4;
 
     /// Invocations in a workgroup.
-    GROUP: usize = 256;
+    WORKGROUP_SIZE: usize = 256;
     /// A dispatch with more workgroups goes on in a second row.
-    GROUPS_IN_A_ROW: usize = 1024;
+    MAX_WORKGROUPS_PER_ROW: usize = 1024;
     /// Chunks in one submission.
-    MOST_BATCH_CHUNKS: usize = 512;
+    MAX_BATCH_CHUNKS: usize = 512;
 }
 
 /// A value as WGSL text.

@@ -59,6 +59,7 @@ mod reference;
 mod simd;
 mod stats;
 mod stream;
+mod sync;
 #[cfg(feature = "gpu")]
 mod wgsl;
 #[cfg(feature = "world")]

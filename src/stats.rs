@@ -1,6 +1,9 @@
-//! Counts of the work that a generator has done.
+//! Counters and timers for the work that a generator does.
+//!
+//! [`Stats`] is the snapshot that users read. Inside the crate, the back ends add to it through a shared [`Meter`].
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use crate::sync::lock;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// What a generator and its clones have done since they were made.
@@ -9,24 +12,25 @@ use std::time::{Duration, Instant};
 pub struct Stats {
     /// Time spent on planning graphs and building shaders.
     pub compile: Duration,
-    /// Samples of chunks at which the density was evaluated.
+    /// The number of chunk samples at which the density was evaluated.
     pub samples: u64,
     /// Chunks that streams have finished, with or without triangles.
     pub streamed_chunks: u64,
-    /// Waits for the device.
+    /// How often the host waited for the device.
     pub waits: u64,
     /// Bytes read back from the device.
     pub bytes_read: u64,
-    /// Buffers made on the device.
+    /// Buffers allocated on the device.
     pub allocations: u64,
-    /// Time in each stage of making chunks, if `Options::time_stages` asked for it. The CPU's adds up its threads.
+    /// The time spent in each stage of meshing, if `Options::time_stages` is on. On the CPU it is summed over threads.
     pub stages: Vec<(&'static str, Duration)>,
 }
 
-/// A shared [`Stats`].
+/// A handle through which any thread adds to one [`Stats`].
 #[derive(Clone, Default)]
 pub struct Meter {
     stats: Arc<Mutex<Stats>>,
+    /// Whether [`Stats::stages`] is filled in.
     pub times_stages: bool,
 }
 
@@ -36,15 +40,18 @@ impl Meter {
     }
 
     pub fn stats(&self) -> MutexGuard<'_, Stats> {
-        locked(&self.stats)
+        lock(&self.stats)
     }
 
+    /// Does some work, and adds the time that it took to [`Stats::compile`].
     pub fn compiling<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (started, result) = (Instant::now(), work());
+        let started = Instant::now();
+        let result = work();
         self.stats().compile += started.elapsed();
         result
     }
 
+    /// Adds to a stage's total. Stages are listed in the order in which they first report.
     pub fn add_stage(&self, name: &'static str, time: Duration) {
         let stages = &mut self.stats().stages;
         match stages.iter_mut().find(|(known, _)| *known == name) {
@@ -54,23 +61,26 @@ impl Meter {
     }
 
     pub fn stopwatch(&self) -> Stopwatch {
-        Stopwatch(self.times_stages.then(|| (self.clone(), Instant::now())))
-    }
-}
-
-/// Times one stage after another, or does nothing.
-pub struct Stopwatch(Option<(Meter, Instant)>);
-
-impl Stopwatch {
-    pub fn lap(&mut self, stage: &'static str) {
-        if let Some((meter, started)) = &mut self.0 {
-            meter.add_stage(stage, started.elapsed());
-            *started = Instant::now();
+        if self.times_stages {
+            Stopwatch::On { meter: self.clone(), lap_start: Instant::now() }
+        } else {
+            Stopwatch::Off
         }
     }
 }
 
-/// No lock in this crate guards anything that a panic could leave half made.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Times consecutive stages on one thread.
+pub enum Stopwatch {
+    Off,
+    On { meter: Meter, lap_start: Instant },
+}
+
+impl Stopwatch {
+    /// Charges the time since the last lap to a stage.
+    pub fn lap(&mut self, stage: &'static str) {
+        if let Self::On { meter, lap_start } = self {
+            meter.add_stage(stage, lap_start.elapsed());
+            *lap_start = Instant::now();
+        }
+    }
 }

@@ -7,13 +7,13 @@ fn mul(a: f32, b: f32) -> f32 { return pin(a * b); }
 fn whole(a: f32) -> f32 { return pin(floor(a)); }
 
 // Saturates an overflow, and turns tiny values and -0 into 0. It works on bits, since WGSL need not keep infinities.
-fn settle(a: f32) -> f32 {
+fn sanitize(a: f32) -> f32 {
     let bits = bitcast<u32>(a);
-    let size = bits & ~SIGN;
-    return bitcast<f32>(select((bits & SIGN) | min(size, EXPONENT_BITS - 1u), 0u, size < bitcast<u32>(TINY)));
+    let size = bits & ~SIGN_BIT;
+    return bitcast<f32>(select((bits & SIGN_BIT) | min(size, EXPONENT_BITS - 1u), 0u, size < bitcast<u32>(TINY)));
 }
 
-fn tame(a: f32) -> f32 { return settle(a); }
+fn fp_barrier(a: f32) -> f32 { return sanitize(a); }
 
 // For 2^-60 to 2^60.
 fn reciprocal(a: f32) -> f32 {
@@ -40,7 +40,7 @@ fn divide(a: f32, b: f32) -> f32 {
     let quotient = mad(sub(sub(top, mul(guess, bottom)), product_error(guess, bottom)), inverse, guess);
     let shift = sub(exponent(a), exponent(b));
     let half = whole(mul(shift, 0.5));
-    let scaled = settle(mul(settle(mul(quotient, power_of_two(half))), power_of_two(sub(shift, half))));
+    let scaled = sanitize(mul(sanitize(mul(quotient, power_of_two(half))), power_of_two(sub(shift, half))));
     return select(scaled, a, a == 0.0);
 }
 

@@ -56,7 +56,7 @@ struct Control {
     index_words: u32,
     // The pages to evaluate next.
     open: vec2u,
-    draws: array<Draw, MOST_BATCH_CHUNKS>,
+    draws: array<Draw, MAX_BATCH_CHUNKS>,
     block_of_page: array<u32>,
 }
 
@@ -71,7 +71,7 @@ struct Control {
 @group(1) @binding(6) var<storage, read_write> vertices: array<u32>;
 @group(1) @binding(7) var<storage, read_write> indices: array<u32>;
 
-const PAGE = BLOCK * BLOCK * BLOCK;
+const PAGE = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE;
 const NO_PAGE = 0xffffffffu;
 const VERTEX_WORDS = 7u;
 
@@ -81,12 +81,12 @@ struct Invocation {
 
 // A dispatch too long for one axis goes on in rows of this many workgroups.
 fn index_of(invocation: Invocation) -> u32 {
-    return invocation.id.x + invocation.id.y * GROUP * GROUPS_IN_A_ROW;
+    return invocation.id.x + invocation.id.y * WORKGROUP_SIZE * MAX_WORKGROUPS_PER_ROW;
 }
 
 fn groups_for(invocations: u32) -> vec4u {
-    let groups = (invocations + GROUP - 1u) / GROUP;
-    return vec4(min(groups, GROUPS_IN_A_ROW), (groups + GROUPS_IN_A_ROW - 1u) / GROUPS_IN_A_ROW, 1u, 0u);
+    let groups = (invocations + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
+    return vec4(min(groups, MAX_WORKGROUPS_PER_ROW), (groups + MAX_WORKGROUPS_PER_ROW - 1u) / MAX_WORKGROUPS_PER_ROW, 1u, 0u);
 }
 
 fn blocks_in_chunk() -> u32 {

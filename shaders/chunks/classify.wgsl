@@ -8,7 +8,7 @@ fn open_pages() {
     control.groups = array(groups_for(pages * PAGE), groups_for(pages), groups_for(control.open.y * PAGE));
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn signs(invocation: Invocation) {
     let page = index_of(invocation);
     if page >= control.open.y {
@@ -50,7 +50,7 @@ fn reach_into(block: u32, cells: Mask) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn classify(invocation: Invocation) {
     let block = index_of(invocation);
     if block >= batch.chunks * blocks_in_chunk() {

@@ -1,7 +1,7 @@
 // Evaluates the graph: once for each row, once for each column, and then only in blocks that bounds cannot rule out.
 
 fn samples_along() -> u32 {
-    return SIDE * BLOCK;
+    return SIDE * BLOCK_SIDE;
 }
 
 // The x row, y row, z row and column of a chunk.
@@ -29,7 +29,7 @@ fn bounds_site(rows: vec4u, block: vec3u) -> vec4u {
 }
 
 // The dispatch's y is the axis.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn rows(@builtin(global_invocation_id) id: vec3u) {
     let axis = id.y;
     if id.x >= batch.rows[axis] * samples_along() {
@@ -44,10 +44,10 @@ fn rows(@builtin(global_invocation_id) id: vec3u) {
         case 1u: { value_y(site); }
         default: { value_z(site); }
     }
-    if id.x % BLOCK == 0u {
-        let span = batch.bounds_starts + id.x / BLOCK * BOUNDS_SLOTS;
+    if id.x % BLOCK_SIDE == 0u {
+        let span = batch.bounds_starts + id.x / BLOCK_SIDE * BOUNDS_SLOTS;
         store_wide(span[axis], bitcast<vec2f>(records[coordinate]));
-        store_wide(span[axis] + 2u, bitcast<vec2f>(records[coordinate + BLOCK - 1u]));
+        store_wide(span[axis] + 2u, bitcast<vec2f>(records[coordinate + BLOCK_SIDE - 1u]));
         switch axis {
             case 0u: { bounds_x(span); }
             case 1u: { bounds_y(span); }
@@ -56,7 +56,7 @@ fn rows(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn columns(invocation: Invocation) {
     let index = index_of(invocation);
     let column = index / (samples_along() * samples_along());
@@ -66,7 +66,7 @@ fn columns(invocation: Invocation) {
 }
 
 // Gives the bounds of each tile of columns the true extremes within it.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn tiles(invocation: Invocation) {
     let index = index_of(invocation);
     let column = index / (SIDE * SIDE);
@@ -76,22 +76,22 @@ fn tiles(invocation: Invocation) {
     let rows = rows_of_column(column);
     let tile = place_in_cube(index, SIDE);
     let span = bounds_site(rows, tile);
-    var least = value_givens(value_site(rows, tile * BLOCK));
+    var least = value_column_ranges(value_site(rows, tile * BLOCK_SIDE));
     var greatest = least;
-    for (var bit = 1u; bit < BLOCK * BLOCK; bit++) {
-        var givens = value_givens(value_site(rows, tile * BLOCK + place_in_cube(bit, BLOCK)));
-        for (var given = 0u; given < GIVENS; given++) {
-            least[given] = min(least[given], givens[given]);
-            greatest[given] = max(greatest[given], givens[given]);
+    for (var bit = 1u; bit < BLOCK_SIDE * BLOCK_SIDE; bit++) {
+        var column_ranges = value_column_ranges(value_site(rows, tile * BLOCK_SIDE + place_in_cube(bit, BLOCK_SIDE)));
+        for (var given = 0u; given < COLUMN_RANGES; given++) {
+            least[given] = min(least[given], column_ranges[given]);
+            greatest[given] = max(greatest[given], column_ranges[given]);
         }
     }
-    for (var given = 0u; given < GIVENS; given++) {
+    for (var given = 0u; given < COLUMN_RANGES; given++) {
         store_wide(span.w + 2u * given, vec2(least[given], greatest[given]));
     }
     bounds_column(span);
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn bound(invocation: Invocation) {
     let block = index_of(invocation);
     let chunk = block / blocks_in_chunk();
@@ -108,7 +108,7 @@ fn bound(invocation: Invocation) {
     atomicStore(&blocks[block].page, page);
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn evaluate(invocation: Invocation) {
     let page = control.open.x + index_of(invocation) / PAGE;
     if page >= control.open.y {
@@ -116,7 +116,7 @@ fn evaluate(invocation: Invocation) {
     }
     let block = control.block_of_page[page];
     let bit = invocation.id.x % PAGE;
-    let sample = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
+    let sample = place_in_cube(block, SIDE) * BLOCK_SIDE + place_in_cube(bit, BLOCK_SIDE);
     let values = value_sample(value_site(rows_of_chunk(block / blocks_in_chunk()), sample));
     pool[pool_address(page, 0u, bit)] = values[0];
     if batch.fields > 1u {

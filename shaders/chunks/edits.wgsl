@@ -67,23 +67,23 @@ fn replay(block: u32, bit: u32) -> Edited {
             continue;
         }
         let stroke = strokes[nth];
-        let away = distance_to(stroke, place * BLOCK + place_in_cube(bit, BLOCK));
-        let metres = settle(mul(away, stroke.voxel));
+        let away = distance_to(stroke, place * BLOCK_SIDE + place_in_cube(bit, BLOCK_SIDE));
+        let metres = sanitize(mul(away, stroke.voxel));
         let is_near = vec4(away) < stroke.reaches.xxyy;
         let old = edited.clamps;
-        switch stroke.effect & ~PAINTS {
-            case ADDS: { edited.clamps = select(old, min(old, vec4(metres)), is_near); }
-            case REMOVES: { edited.clamps = select(old, max(old, vec4(sub(0.0, metres))), is_near); }
-            case SETS: { edited.clamps = select(old, vec4(stroke.density), away < 0.0); }
+        switch stroke.effect & ~EFFECT_PAINT_BIT {
+            case EFFECT_ADD: { edited.clamps = select(old, min(old, vec4(metres)), is_near); }
+            case EFFECT_REMOVE: { edited.clamps = select(old, max(old, vec4(sub(0.0, metres))), is_near); }
+            case EFFECT_SET: { edited.clamps = select(old, vec4(stroke.density), away < 0.0); }
             default: {}
         }
-        edited.material = select(edited.material, stroke.material, (stroke.effect & PAINTS) != 0u && away < 0.0);
+        edited.material = select(edited.material, stroke.material, (stroke.effect & EFFECT_PAINT_BIT) != 0u && away < 0.0);
     }
     return edited;
 }
 
 // An edit's signs do not depend on the graph's values, so this serves blocks that have none too.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn edit_signs(invocation: Invocation) {
     let block = index_of(invocation);
     let chunk = block / blocks_in_chunk();
@@ -102,7 +102,7 @@ fn edit_signs(invocation: Invocation) {
     blocks[block].ground = ground;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn edit_values(invocation: Invocation) {
     let page = index_of(invocation) / PAGE;
     if page >= control.open.y {

@@ -1,7 +1,7 @@
 // Writes vertices and quads: block by block, and within one by axis and then by bit. The twin is `src/mesher/emit.rs`.
 
 // Leaves each vertex's block and bit where the vertex will go, so that `emit` runs without idle invocations.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn list_cells(invocation: Invocation) {
     let block = index_of(invocation);
     let chunk = block / blocks_in_chunk();
@@ -27,8 +27,8 @@ fn count_below(mask: Mask, bit: u32) -> u32 {
 
 // The block and the bit of a sample in a chunk.
 fn locate(chunk: u32, sample: vec3u) -> vec2u {
-    let block = chunk * blocks_in_chunk() + index_in_cube(sample / BLOCK, SIDE);
-    return vec2(block, index_in_cube(sample % BLOCK, BLOCK));
+    let block = chunk * blocks_in_chunk() + index_in_cube(sample / BLOCK_SIDE, SIDE);
+    return vec2(block, index_in_cube(sample % BLOCK_SIDE, BLOCK_SIDE));
 }
 
 fn density_address(chunk: u32, sample: vec3u) -> u32 {
@@ -53,7 +53,7 @@ fn face_addresses(chunk: u32, source: Source, up: u32) -> vec4u {
 // A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first of
 // its eighths that has one stands for it.
 fn source_of(chunk: u32, cell: vec3u) -> Source {
-    let way = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK));
+    let way = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK_SIDE));
     if SIDE == LAST + 1u || ((coarser_neighbours(chunk) >> index_in_cube(way, 3u)) & 1u) == 0u {
         return Source(cell, 1u);
     }
@@ -108,7 +108,7 @@ fn store_vector(first: u32, vector: vec3f) {
 }
 
 // An invocation for each vertex. It also writes the quads of the edges that start at its cell's lowest corner.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn emit(invocation: Invocation) {
     let index = index_of(invocation);
     if index >= control.vertices {
@@ -118,7 +118,7 @@ fn emit(invocation: Invocation) {
     let block = vertices[first] / PAGE;
     let bit = vertices[first] % PAGE;
     let chunk = block / blocks_in_chunk();
-    let cell = place_in_cube(block, SIDE) * BLOCK + place_in_cube(bit, BLOCK);
+    let cell = place_in_cube(block, SIDE) * BLOCK_SIDE + place_in_cube(bit, BLOCK_SIDE);
 
     let source = source_of(chunk, cell);
     let field = select(0u, 2u * PAGE, source.w == 2u && batch.fields > 2u);

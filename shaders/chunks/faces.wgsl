@@ -1,6 +1,6 @@
 // For blocky meshes: writes each crossed edge as one word, which `src/mesher/blocky.rs` defines and merges.
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn list_faces(invocation: Invocation) {
     let block = index_of(invocation);
     let chunk = block / blocks_in_chunk();
@@ -10,7 +10,7 @@ fn list_faces(invocation: Invocation) {
     var word = control.draws[chunk].first_index + blocks[block].before.y;
     for (var axis = guard.zero; axis < 3u; axis++) {
         for (var edges = blocks[block].edges[axis]; any(edges != Mask()); edges &= ~mask_of(lowest_bit(edges))) {
-            let start = place_in_cube(block, SIDE) * BLOCK + place_in_cube(lowest_bit(edges), BLOCK);
+            let start = place_in_cube(block, SIDE) * BLOCK_SIDE + place_in_cube(lowest_bit(edges), BLOCK_SIDE);
             let starts_in_ground = has_bit(blocks[block].ground, lowest_bit(edges));
             var material = 0u;
             if batch.fields > 1u {

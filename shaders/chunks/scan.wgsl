@@ -1,11 +1,11 @@
 // Gives every vertex and quad its place by prefix sums, so that the order is the same on every run.
 
-var<workgroup> partial_sums: array<vec2u, GROUP>;
+var<workgroup> partial_sums: array<vec2u, WORKGROUP_SIZE>;
 
 // The sum of what the invocations before this one give.
 fn sum_before(invocation: u32, own: vec2u) -> vec2u {
     var sum = own;
-    for (var back = 1u; back < GROUP; back *= 2u) {
+    for (var back = 1u; back < WORKGROUP_SIZE; back *= 2u) {
         partial_sums[invocation] = sum;
         workgroupBarrier();
         if invocation >= back {
@@ -18,7 +18,7 @@ fn sum_before(invocation: u32, own: vec2u) -> vec2u {
 
 // One invocation's run of some items.
 fn share_of(invocation: u32, items: u32) -> vec2u {
-    return min(vec2(invocation, invocation + 1u) * ((items + GROUP - 1u) / GROUP), vec2(items));
+    return min(vec2(invocation, invocation + 1u) * ((items + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE), vec2(items));
 }
 
 fn vertices_and_quads(block: u32) -> vec2u {
@@ -31,7 +31,7 @@ fn vertices_and_quads(block: u32) -> vec2u {
 }
 
 // A workgroup for each chunk.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn scan_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
     let share = group.x * blocks_in_chunk() + share_of(invocation, blocks_in_chunk());
     var own = vec2(0u);
@@ -43,7 +43,7 @@ fn scan_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         blocks[block].before = before;
         before += vertices_and_quads(block);
     }
-    if invocation == GROUP - 1u {
+    if invocation == WORKGROUP_SIZE - 1u {
         // A blocky chunk has no vertices yet, and a word for each face.
         let counts = select(vec2(6u * before.y, before.x), vec2(before.y, 0u), batch.is_blocky != 0u);
         control.draws[group.x] = Draw(counts.x, 1u, 0u, 0u, 0u, counts.y);
@@ -51,7 +51,7 @@ fn scan_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
 }
 
 fn indices_in_word(draw: Draw) -> u32 {
-    return select(1u, 2u, draw.vertices > 0u && draw.vertices <= MOST_SHORT_VERTICES);
+    return select(1u, 2u, draw.vertices > 0u && draw.vertices <= MAX_U16_VERTICES);
 }
 
 fn vertices_and_words(draw: Draw) -> vec2u {
@@ -59,7 +59,7 @@ fn vertices_and_words(draw: Draw) -> vec2u {
 }
 
 // One workgroup.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn scan_chunks(@builtin(local_invocation_index) invocation: u32) {
     let share = share_of(invocation, batch.chunks);
     var own = vec2(0u);
@@ -73,7 +73,7 @@ fn scan_chunks(@builtin(local_invocation_index) invocation: u32) {
         control.draws[chunk].first_index = before.y * indices_in_word(draw);
         before += vertices_and_words(draw);
     }
-    if invocation == GROUP - 1u {
+    if invocation == WORKGROUP_SIZE - 1u {
         control.vertices = before.x;
         control.index_words = before.y;
         let fits = atomicLoad(&control.pages) <= page_room()

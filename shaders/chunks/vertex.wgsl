@@ -16,7 +16,7 @@ fn largest_of(a: vec4f) -> f32 {
 }
 
 fn rescaled(corners: vec4f, scale: f32) -> vec4f {
-    let size = max(vec4(scale3(abs(corners.xyz), scale), mul(abs(corners.w), scale)), vec4(FAINTEST));
+    let size = max(vec4(scale3(abs(corners.xyz), scale), mul(abs(corners.w), scale)), vec4(MIN_CORNER_MAGNITUDE));
     return select(size, -size, corners < vec4(0.0));
 }
 
@@ -70,11 +70,11 @@ fn vertex_in_cell(low_densities: vec4f, high_densities: vec4f) -> CellVertex {
 
     var normal = vec3(rise(on_x, offset.zy), rise(on_y, offset.xz), rise(on_z, offset.xy));
     let squared = squared3(normal);
-    normal = scale3(normal, inverse_sqrt(max(squared, FLATTEST)));
-    if squared < FLATTEST {
+    normal = scale3(normal, inverse_sqrt(max(squared, MIN_GRADIENT_SQUARED)));
+    if squared < MIN_GRADIENT_SQUARED {
         normal = along_first_crossed(on_z, vec3(0.0, 0.0, 1.0), normal);
         normal = along_first_crossed(on_y, vec3(0.0, 1.0, 0.0), normal);
         normal = along_first_crossed(on_x, vec3(1.0, 0.0, 0.0), normal);
     }
-    return CellVertex(offset, vec3(settle(normal.x), settle(normal.y), settle(normal.z)));
+    return CellVertex(offset, vec3(sanitize(normal.x), sanitize(normal.y), sanitize(normal.z)));
 }

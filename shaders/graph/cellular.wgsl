@@ -26,7 +26,7 @@ fn distance_from(squared: f32) -> f32 {
     return mul(squared, inverse_sqrt(max(squared, 1e-20)));
 }
 
-fn cellular(position: Split, jitter: f32, is_solid: bool, which_octave: u32, measure: u32) -> f32 {
+fn cellular(position: CellPosition, jitter: f32, is_solid: bool, which_octave: u32, measure: u32) -> f32 {
     let octave = octaves[which_octave];
     let at = in_octave(position, octave);
     var nearest = 9.0;

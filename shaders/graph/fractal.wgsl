@@ -30,40 +30,40 @@ fn with_octave(total: f32, noise: f32, sum: Sum, octave: Octave) -> f32 {
     return mad(value, octave.amplitude, total);
 }
 
-fn perlin2_sum(at: Split, sum: Sum) -> f32 {
+fn perlin2_sum(at: CellPosition, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
         let octave = octaves[i];
         total = with_octave(total, perlin2(in_octave(at, octave), octave), sum, octave);
     }
-    return settle(total);
+    return sanitize(total);
 }
 
-fn perlin3_sum(at: Split, sum: Sum) -> f32 {
+fn perlin3_sum(at: CellPosition, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
         let octave = octaves[i];
         total = with_octave(total, perlin3(in_octave(at, octave), octave), sum, octave);
     }
-    return settle(total);
+    return sanitize(total);
 }
 
-fn simplex2_sum(at: Split, sum: Sum) -> f32 {
+fn simplex2_sum(at: CellPosition, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
         let octave = octaves[i];
         total = with_octave(total, simplex2(in_octave(at, octave), octave), sum, octave);
     }
-    return settle(total);
+    return sanitize(total);
 }
 
-fn simplex3_sum(at: Split, sum: Sum) -> f32 {
+fn simplex3_sum(at: CellPosition, sum: Sum) -> f32 {
     var total = 0.0;
     for (var i = sum.first; i < sum.first + sum.count; i++) {
         let octave = octaves[i];
         total = with_octave(total, simplex3(in_octave(at, octave), octave), sum, octave);
     }
-    return settle(total);
+    return sanitize(total);
 }
 
 fn spread(radius: f32, first: u32, count: u32) -> f32 {

@@ -14,7 +14,7 @@ struct Octave {
 @group(0) @binding(2) var<uniform> octaves: array<Octave, OCTAVE_COUNT>;
 
 // A position in cells. 2D noise reads x and y.
-struct Split {
+struct CellPosition {
     cell: vec3u,
     fraction: vec3f,
 }
@@ -26,7 +26,7 @@ fn low_bits(n: f32) -> u32 {
 }
 
 fn beyond_high_cell(high: f32, low: f32) -> f32 {
-    return settle(add(tame(sub(high, whole(add(high, 0.5)))), low));
+    return sanitize(add(fp_barrier(sub(high, whole(add(high, 0.5)))), low));
 }
 
 fn cell_of(high: f32, low: f32) -> u32 {
@@ -39,14 +39,14 @@ fn fraction_of(high: f32, low: f32) -> f32 {
 }
 
 // Brings the cells into the period. It divides unsigned numbers only, since drivers have been wrong about signed ones.
-fn repeated(at: Split, first_octave: u32) -> Split {
+fn repeated(at: CellPosition, first_octave: u32) -> CellPosition {
     let period = octaves[first_octave].period / max(octaves[first_octave].whole, 1u);
-    let is_negative = at.cell >= vec3(SIGN);
+    let is_negative = at.cell >= vec3(SIGN_BIT);
     let rest = select(at.cell, ~at.cell, is_negative) % period;
-    return Split(select(rest, period - 1u - rest, is_negative), at.fraction);
+    return CellPosition(select(rest, period - 1u - rest, is_negative), at.fraction);
 }
 
-fn in_octave(at: Split, octave: Octave) -> Split {
+fn in_octave(at: CellPosition, octave: Octave) -> CellPosition {
     var cell = at.cell * octave.whole;
     var rest = add3(scale3(at.fraction, octave.multiplier), octave.shift);
     if octave.part != 0u {
@@ -55,12 +55,12 @@ fn in_octave(at: Split, octave: Octave) -> Split {
         rest = add3(scale3(vec3f(low & vec3(0xffffu)), 1.0 / 65536.0), rest);
     }
     let cells = whole3(rest);
-    return Split(cell + bitcast<vec3u>(vec3i(cells)), sub3(rest, cells));
+    return CellPosition(cell + bitcast<vec3u>(vec3i(cells)), sub3(rest, cells));
 }
 
 // Brings cells that are at most one period out back into it. A period of 0 changes nothing.
 fn wrap(cell: vec3u, period: u32) -> vec3u {
-    let raised = select(cell, cell + period, cell >= vec3(SIGN));
+    let raised = select(cell, cell + period, cell >= vec3(SIGN_BIT));
     return select(raised, raised - period, raised >= vec3(period));
 }
 
@@ -75,7 +75,7 @@ fn mix_bits(corner: u32, mixer: u32) -> u32 {
 // One of eight evenly spread gradients.
 fn gradient2(corner: u32) -> vec2f {
     let hash = mix_bits(corner, MIXERS.x);
-    let legs = select(vec2(LONG_LEG, 1.0), vec2(1.0, LONG_LEG), (hash << 2u) >= SIGN);
+    let legs = select(vec2(LONG_LEG, 1.0), vec2(1.0, LONG_LEG), (hash << 2u) >= SIGN_BIT);
     return vec2(flip(legs.x, hash), flip(legs.y, hash << 1u));
 }
 

@@ -6,7 +6,7 @@
 const UNIFORM_COUNT = 1u;
 const OCTAVE_COUNT = 1u;
 const ROOTS = 1u;
-const GIVENS = 0u;
+const COLUMN_RANGES = 0u;
 
 const VALUE_SLOTS = vec4(2u, 2u, 2u, 0u);
 fn value_x(site: vec4u) {}
@@ -14,7 +14,7 @@ fn value_y(site: vec4u) {}
 fn value_z(site: vec4u) {}
 fn value_column(site: vec4u) {}
 fn value_sample(site: vec4u) -> array<f32, ROOTS> { return array(load(site.y)); }
-fn value_givens(site: vec4u) -> array<f32, GIVENS + 1u> { return array(0.0); }
+fn value_column_ranges(site: vec4u) -> array<f32, COLUMN_RANGES + 1u> { return array(0.0); }
 
 const BOUNDS_SLOTS = vec4(4u, 4u, 4u, 0u);
 fn bounds_x(site: vec4u) {}

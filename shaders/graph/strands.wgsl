@@ -41,7 +41,7 @@ fn perlin_row(corners: vec2u, x: vec4f) -> vec2f {
     return add2(corner2(corners.x, x.yx), corner2(corners.y, x.wz));
 }
 
-fn perlin2(at: Split, octave: Octave) -> f32 {
+fn perlin2(at: CellPosition, octave: Octave) -> f32 {
     let sides = side_hashes(at.cell, octave);
     let corners = vec2(sides[0].x, sides[1].x);
     let x = scale4(fades(at.fraction.x), PERLIN2_SCALE);
@@ -57,7 +57,7 @@ fn perlin_plane(corners: vec4u, x: vec4f, z: vec4f) -> vec2f {
     return add2(add2(near, perlin_corner(corners.z, x.xy, z.zw)), perlin_corner(corners.w, x.zw, z.zw));
 }
 
-fn perlin3(at: Split, octave: Octave) -> f32 {
+fn perlin3(at: CellPosition, octave: Octave) -> f32 {
     let sides = side_hashes(at.cell, octave);
     let corners = vec2(sides[0].x, sides[1].x).xyxy ^ vec4(sides[0].zz, sides[1].zz);
     let x = scale4(fades(at.fraction.x), PERLIN3_SCALE);
@@ -67,10 +67,10 @@ fn perlin3(at: Split, octave: Octave) -> f32 {
 }
 
 // A position moved by parts of a cell.
-fn shifted(at: Split, by: vec3f) -> Split {
+fn shifted(at: CellPosition, by: vec3f) -> CellPosition {
     let moved = add3(at.fraction, by);
     let cells = whole3(moved);
-    return Split(at.cell + bitcast<vec3u>(vec3i(cells)), sub3(moved, cells));
+    return CellPosition(at.cell + bitcast<vec3u>(vec3i(cells)), sub3(moved, cells));
 }
 
 // `room` is what the way across leaves of the bump's squared radius.
@@ -79,7 +79,7 @@ fn with_bump(sum: f32, layer: vec2f, room: f32, along: f32) -> f32 {
     return mad(mul(falloff, falloff), mul(falloff, mad(layer.y, along, layer.x)), sum);
 }
 
-fn with_strand2(sum: f32, position: Split, strand: u32, octave: Octave) -> f32 {
+fn with_strand2(sum: f32, position: CellPosition, strand: u32, octave: Octave) -> f32 {
     var at = position;
     if strand > 0u {
         at = shifted(at, vec3(0.5));
@@ -92,15 +92,15 @@ fn with_strand2(sum: f32, position: Split, strand: u32, octave: Octave) -> f32 {
     return with_bump(near, corner2(hashes.x ^ (hashes.y + PRIMES.y), factors), room, sub(at.fraction.y, 1.0));
 }
 
-fn simplex2(at: Split, octave: Octave) -> f32 {
+fn simplex2(at: CellPosition, octave: Octave) -> f32 {
     return with_strand2(with_strand2(0.0, at, 0u, octave), at, 1u, octave);
 }
 
-fn with_strand3(sum: f32, position: Split, strand: u32, phase: f32, octave: Octave) -> f32 {
+fn with_strand3(sum: f32, position: CellPosition, strand: u32, phase: f32, octave: Octave) -> f32 {
     var at = position;
     if strand > 0u {
         let moved = shifted(at, vec3(phase));
-        at = Split(vec3(at.cell.x, moved.cell.yz), vec3(at.fraction.x, moved.fraction.yz));
+        at = CellPosition(vec3(at.cell.x, moved.cell.yz), vec3(at.fraction.x, moved.fraction.yz));
     }
     // Lines of one kind stand at the corners and the middles of the cells.
     let from_middle = sub3(at.fraction, vec3(0.5));
@@ -120,7 +120,7 @@ fn with_strand3(sum: f32, position: Split, strand: u32, phase: f32, octave: Octa
     return with_bump(with_near, far, room, mul(sub(at.fraction.y, 1.0), SIMPLEX3_CELL.y));
 }
 
-fn simplex3(at: Split, octave: Octave) -> f32 {
+fn simplex3(at: CellPosition, octave: Octave) -> f32 {
     let two = with_strand3(with_strand3(0.0, at, 0u, 0.0, octave), at, 1u, 1.0 / 3.0, octave);
     return with_strand3(two, at, 2u, 2.0 / 3.0, octave);
 }

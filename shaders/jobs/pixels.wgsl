@@ -34,7 +34,7 @@ fn values_at(y: vec2f) -> array<f32, ROOTS> {
     return value_sample(VALUES);
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn points(@builtin(global_invocation_id) id: vec3u) {
     if id.x < job.count {
         enter_column(coordinates[3u * id.x], coordinates[3u * id.x + 2u]);
@@ -45,7 +45,7 @@ fn points(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn map(@builtin(global_invocation_id) id: vec3u) {
     if id.x < job.count {
         enter_column(coordinates[id.x % job.width], coordinates[job.width + id.x / job.width]);

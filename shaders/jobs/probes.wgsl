@@ -13,13 +13,13 @@ fn count_turns() {
     results[0].x = turns;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn copy(@builtin(global_invocation_id) id: vec3u) {
     results[id.x] = sources[id.x];
 }
 
 // Each turn is 32 fused multiply-adds.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn multiply_add(@builtin(global_invocation_id) id: vec3u) {
     let factor = vec4(bitcast<f32>(sources[0].y));
     var a = vec4f(id.xxxx + vec4(0u, 1u, 2u, 3u));

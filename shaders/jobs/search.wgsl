@@ -15,9 +15,9 @@ fn enter_column_bounds(x: vec2f, z: vec2f) {
     store_wide(BOUNDS.x + 2u, x);
     store_wide(BOUNDS.z, z);
     store_wide(BOUNDS.z + 2u, z);
-    var givens = value_givens(VALUES);
-    for (var slot = 0u; slot < 2u * GIVENS; slot++) {
-        store(BOUNDS.w + slot, givens[slot / 2u]);
+    var column_ranges = value_column_ranges(VALUES);
+    for (var slot = 0u; slot < 2u * COLUMN_RANGES; slot++) {
+        store(BOUNDS.w + slot, column_ranges[slot / 2u]);
     }
     bounds_x(BOUNDS);
     bounds_z(BOUNDS);
@@ -31,7 +31,7 @@ fn is_air(level: u32, stride: u32) -> bool {
     return bounds_sample(BOUNDS)[0] >= 0.0;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn descend(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.count || descents[id.x].y == LANDED {
         return;
@@ -43,7 +43,7 @@ fn descend(@builtin(global_invocation_id) id: vec3u) {
     var level = descents[id.x].x;
     var doublings = descents[id.x].y;
     for (var turn = 0u; turn < job.turns && level < job.level_count && doublings != LANDED; turn++) {
-        let stride = SHORTEST_STRIDE << doublings;
+        let stride = MIN_SEARCH_STRIDE << doublings;
         if is_air(level, stride) {
             level += stride;
             doublings++;
@@ -63,12 +63,12 @@ fn descend(@builtin(global_invocation_id) id: vec3u) {
 
 // The high and low part of the height at a share of the way up.
 fn height_between(below: vec2f, above: vec2f, share: f32) -> vec2f {
-    let gap = settle(add(settle(sub(above.x, below.x)), settle(sub(above.y, below.y))));
-    let rise = settle(add(below.y, settle(mul(share, gap))));
-    return vec2(settle(add(below.x, rise)), sum_low(below.x, rise));
+    let gap = sanitize(add(sanitize(sub(above.x, below.x)), sanitize(sub(above.y, below.y))));
+    let rise = sanitize(add(below.y, sanitize(mul(share, gap))));
+    return vec2(sanitize(add(below.x, rise)), two_sum_error(below.x, rise));
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(WORKGROUP_SIZE)
 fn refine(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= job.count {
         return;
@@ -91,6 +91,6 @@ fn refine(@builtin(global_invocation_id) id: vec3u) {
             clearance = abs(density);
         }
     }
-    let crossing = min(divide(depth, max(settle(add(depth, clearance)), TINY)), 1.0);
-    results[id.x] = height_between(below, above, settle(add(share, settle(mul(crossing, reach))))).x;
+    let crossing = min(divide(depth, max(sanitize(add(depth, clearance)), TINY)), 1.0);
+    results[id.x] = height_between(below, above, sanitize(add(share, sanitize(mul(crossing, reach))))).x;
 }

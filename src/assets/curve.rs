@@ -1,7 +1,7 @@
 //! Curves through points. Each piece is a cubic that only rises or only falls.
 
 use super::{Shared, Table};
-use crate::simd::settled;
+use crate::simd::sanitized;
 use bytemuck::{Pod, Zeroable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +57,8 @@ impl Curve {
         let (mut knots, mut travel) = (Vec::new(), 0.0);
         for (i, &[x, y]) in points.iter().enumerate() {
             let [width, height] = pieces.get(i).copied().unwrap_or([1.0, 0.0]);
-            let [x, y, inverse_width, before] = [x, y, 1.0 / width, travel].map(settled);
-            knots.push(Knot { x, y, inverse_width, rise: rises[i].map(settled), travel: before });
+            let [x, y, inverse_width, before] = [x, y, 1.0 / width, travel].map(sanitized);
+            knots.push(Knot { x, y, inverse_width, rise: rises[i].map(sanitized), travel: before });
             travel += height.abs();
         }
         Ok(Self { points, rises, knots: Table::of_rows(&knots), travel })

@@ -5,7 +5,7 @@ use super::geotiff::GeoTags;
 use image::{ColorType, ImageDecoder, ImageFormat, ImageReader};
 use std::io::{BufRead, Seek, SeekFrom};
 
-const MOST_PIXELS: u64 = 1 << 30;
+const MAX_PIXELS: u64 = 1 << 30;
 const LONGEST_SIDE: u64 = 1 << 24;
 const CHANNELS: [&str; 4] = ["R", "G", "B", "A"];
 
@@ -70,7 +70,7 @@ pub(super) fn damaged(error: impl std::fmt::Display) -> String {
 pub(super) fn check_size(width: u64, height: u64) -> Result<(), String> {
     match (width.saturating_mul(height), width.max(height)) {
         (0, _) => Err("it has no pixels".into()),
-        (..=MOST_PIXELS, ..=LONGEST_SIDE) => Ok(()),
+        (..=MAX_PIXELS, ..=LONGEST_SIDE) => Ok(()),
         _ => Err(format!("its {width} by {height} pixels are past the limit of 2^30 pixels and 2^24 a side")),
     }
 }

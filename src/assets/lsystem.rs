@@ -3,7 +3,7 @@
 use super::Line;
 use rustc_hash::FxHashMap;
 
-const MOST_SYMBOLS: usize = 1_000_000;
+const MAX_SYMBOLS: usize = 1_000_000;
 
 pub struct LSystem {
     pub axiom: String,
@@ -15,7 +15,7 @@ pub struct LSystem {
 }
 
 impl LSystem {
-    pub const MOST_ITERATIONS: usize = 256;
+    pub const MAX_ITERATIONS: usize = 256;
 
     pub fn draw(&self) -> Result<Vec<Line>, String> {
         // Turns are counted, not summed, so that a heading never drifts.
@@ -44,7 +44,7 @@ impl LSystem {
     fn grow(&self) -> Result<Vec<char>, String> {
         let too_long = |done| format!("the L-system passes the limit of 1,000,000 symbols after {done} `iterations`");
         let mut word: Vec<char> = self.axiom.chars().collect();
-        if word.len() > MOST_SYMBOLS {
+        if word.len() > MAX_SYMBOLS {
             return Err(too_long(0));
         }
         for done in 1..=self.iterations {
@@ -54,7 +54,7 @@ impl LSystem {
                     Some(rule) => next.extend(rule.chars()),
                     None => next.push(symbol),
                 }
-                if next.len() > MOST_SYMBOLS {
+                if next.len() > MAX_SYMBOLS {
                     return Err(too_long(done));
                 }
             }

@@ -22,7 +22,7 @@ pub use self::geotiff::geo_keys;
 pub use self::image::{Fill, Image, Placement};
 pub use self::lsystem::LSystem;
 pub use self::pyramid::Pyramid;
-pub use self::segments::{Branch, Line, Lines, Segment, Segments};
+pub use self::segments::{BvhNode, Line, Lines, Segment, Segments};
 
 use std::sync::Arc;
 

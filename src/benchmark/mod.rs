@@ -4,7 +4,7 @@ mod report;
 
 pub use report::{BenchReport, DeviceFigures, Figures};
 
-use crate::cpu::Shortcuts;
+use crate::cpu::Optimizations;
 use crate::error::{Error, Result};
 use crate::export::MeshExport;
 use crate::generator::{Backend, Generator, Options};
@@ -92,21 +92,21 @@ impl Benchmark {
 
         let timed = Generator::new(&world, options.clone().time_stages(true))?;
         export.run(&timed)?;
-        timed.engines.meter.stats().stages.clear();
+        timed.meter().stats().stages.clear();
         export.run(&timed)?;
-        let plain = Options { shortcuts: Shortcuts { skips: false, hoists: false }, ..options };
+        let plain = Options { optimizations: Optimizations { culling: false, hoisting: false }, ..options };
         let plain = (generator.backend() == Backend::Cpu).then(|| Generator::new(&world, plain)).transpose()?;
 
         generator.set_graph(&hills);
         Ok(Figures {
             backend: generator.backend(),
             adapter: generator.adapter().cloned(),
-            threads: generator.engines.on_threads(rayon::current_num_threads),
+            threads: generator.thread_count(),
             cold_start_seconds,
             chunk_seconds,
             triangles,
             mesh_bytes,
-            evaluated_share: samples as f64 / range.count() as f64 / f64::from(range.lattice.cells).powi(3),
+            evaluated_share: samples as f64 / range.count() as f64 / f64::from(range.layout.cells).powi(3),
             stages: timed.stats().stages.into_iter().map(|(name, time)| (name.into(), time.as_secs_f64())).collect(),
             seconds_without_shortcuts: plain.map(|plain| best(|| export.run(&plain))).transpose()?,
             heightmap_seconds: best(|| generator.heightmap(self.grid))?,
@@ -121,13 +121,13 @@ impl Benchmark {
         samples: u64,
         mesh_bytes: u64,
     ) -> Result<Option<DeviceFigures>> {
-        let Some(engine) = &generator.engines.gpu else { return Ok(None) };
-        let (range, peaks, [waits, bytes_read, allocations]) = (self.region.chunks()?, engine.gpu.peaks()?, counts);
-        let seconds = best(|| generator.mesh_on_device(engine, &Selection::Range(range), |_, _| {}))?;
-        let (plans, _) = generator.engines.cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
+        let Some(backend) = generator.active_gpu() else { return Ok(None) };
+        let (range, peaks, [waits, bytes_read, allocations]) = (self.region.chunks()?, backend.gpu.peaks()?, counts);
+        let seconds = best(|| generator.mesh_on_device(backend, &Selection::Range(range), |_, _| {}))?;
+        let plans = generator.density_on_cpu(&generator.mesh_roots()?)?;
         // The least traffic: each value written and read once, and each mesh written.
-        let bytes = (8 * samples * plans.roots as u64 + mesh_bytes) as f64;
-        let operations = samples as f64 * plans.values.schedule.cost(&[Stage::Sample]) as f64;
+        let bytes = (8 * samples * plans.root_count as u64 + mesh_bytes) as f64;
+        let operations = samples as f64 * plans.values.plan.schedule.cost(&[Stage::Sample]) as f64;
         Ok(Some(DeviceFigures {
             seconds,
             waits,

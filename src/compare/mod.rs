@@ -12,7 +12,7 @@ use crate::error::{Result, require};
 use crate::export::{InputFiles, Output};
 use crate::generator::{Backend, Generator, Options};
 use crate::graph::Graph;
-use crate::grid::{Region, Samples};
+use crate::grid::{Region, SampleBox};
 use crate::reference::Evaluator;
 use glam::DVec3;
 use picture::Picture;
@@ -22,7 +22,7 @@ use std::path::PathBuf;
 const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Reference];
 const PAIRS: [[usize; 2]; 3] = [[0, 1], [0, 2], [1, 2]];
 /// The reference's values are all held, since their spread sets the tolerance.
-const MOST_SAMPLES: f64 = (1u32 << 28) as f64;
+const MAX_SAMPLES: f64 = (1u32 << 28) as f64;
 const POINTS_AT_A_TIME: usize = 1 << 18;
 
 /// A job that compares the back ends.
@@ -71,7 +71,7 @@ impl Comparison {
         let [gpu, cpu, reference] = BACKENDS.map(|backend| Generator::new(graph, options.clone().backend(backend)));
         let sides = [gpu?, cpu?, reference?];
         let mut picture = Picture::new(samples.size.as_ivec3());
-        let mut report = sides[2].engines.on_threads(|| self.measure(&sides, &samples, &mut picture))?;
+        let mut report = sides[2].in_thread_pool(|| self.measure(&sides, &samples, &mut picture))?;
         if self.node == "density" {
             let [gpu, cpu, reference] =
                 sides.each_ref().map(|side| side.chunks(self.region).collect::<Result<Vec<_>>>());
@@ -97,11 +97,11 @@ impl Comparison {
         Ok(report)
     }
 
-    fn check(&self, graph: &Graph) -> Result<Samples> {
+    fn check(&self, graph: &Graph) -> Result<SampleBox> {
         let samples = self.region.samples()?;
         require!(samples.count() > 0, "the box holds no sample; make it larger, or the voxel smaller");
         let values = samples.count() as f64 * graph.node(&self.node)?.len() as f64;
-        require!(values <= MOST_SAMPLES, "the box is past the limit of 2^28 samples in one comparison");
+        require!(values <= MAX_SAMPLES, "the box is past the limit of 2^28 samples in one comparison");
         require!(
             self.tolerance >= 0.0 && self.tolerance.is_finite(),
             "the tolerance must be a number, and not negative"
@@ -110,11 +110,11 @@ impl Comparison {
         Ok(samples)
     }
 
-    fn measure(&self, sides: &[Generator; 3], samples: &Samples, picture: &mut Picture) -> Result<ComparisonReport> {
+    fn measure(&self, sides: &[Generator; 3], samples: &SampleBox, picture: &mut Picture) -> Result<ComparisonReport> {
         let graph = sides[2].graph();
         let (roots, sample) =
             (graph.node(&self.node)?, |side: usize, points: &[DVec3]| sides[side].sample(&[&self.node], points));
-        let shares = || samples.in_shares(POINTS_AT_A_TIME);
+        let shares = || samples.point_batches(POINTS_AT_A_TIME);
         let truth = shares().map(|(_, points)| sample(2, &points)).collect::<Result<Vec<_>>>()?;
         let [least, greatest] =
             truth.iter().flatten().fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
@@ -135,10 +135,10 @@ impl Comparison {
             });
             for (index, jump) in jumps.collect::<Vec<f64>>().into_iter().enumerate() {
                 for (nth, (pair, sides_of_pair @ [a, b])) in pairs.iter_mut().zip(PAIRS).enumerate() {
-                    let (error, may_step) = (error(index, sides_of_pair), !(sides[0].engines.options.exact && b == 1));
+                    let (error, may_step) = (error(index, sides_of_pair), !(sides[0].is_exact() && b == 1));
                     let is_on_step = may_step && error > allowed_error && error <= jump + allowed_error;
                     pair.add([values[a][index], values[b][index]], points[index / roots.len()], is_on_step);
-                    picture.add(nth, samples.place(first + index / roots.len()), error / allowed_error, is_on_step);
+                    picture.add(nth, samples.offset(first + index / roots.len()), error / allowed_error, is_on_step);
                 }
             }
         }

@@ -7,7 +7,7 @@ use crate::noise::fractal::base_period;
 use crate::noise::strand::Along;
 use crate::noise::{Basis, Octave};
 use crate::plan::Stage;
-use crate::program::Id;
+use crate::program::StepId;
 use crate::simd::*;
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ pub struct Alongs {
     packets: [usize; 6],
     /// How often each stage has run.
     runs: [u64; 6],
-    tables: FxHashMap<Id, Table>,
+    tables: FxHashMap<StepId, Table>,
 }
 
 /// By octave, then strand, then packet.
@@ -52,7 +52,7 @@ impl Alongs {
     }
 
     /// A step's table, which `fill` makes anew if its stage has run since.
-    pub fn table(&mut self, step: Id, stage: Stage, fill: impl FnOnce(&mut Table)) -> &Table {
+    pub fn table(&mut self, step: StepId, stage: Stage, fill: impl FnOnce(&mut Table)) -> &Table {
         let table = self.tables.entry(step).or_default();
         if table.run.replace(self.runs[stage]) != Some(self.runs[stage]) {
             table.packets = self.packets[stage];
@@ -68,7 +68,7 @@ impl Table {
     pub fn fill<L: Lanes>(&mut self, l: L, basis: Basis, octaves: &[Octave], arena: &[Packet], slots: [Slot; 2]) {
         let [cells, fractions] = slots.map(|slot| {
             let gather = |packets: &[Packet]| Packet(std::array::from_fn(|lane| packets[lane % packets.len()].0[0]));
-            arena[slot.start..][..self.packets].chunks(PACKET).map(gather).collect::<Vec<_>>()
+            arena[slot.start..][..self.packets].chunks(PACKET_LANES).map(gather).collect::<Vec<_>>()
         });
         self.gaps.clear();
         self.weights.clear();
@@ -76,7 +76,10 @@ impl Table {
             for strand in 0..basis.strands() {
                 for (nth, (cell, fraction)) in cells.iter().zip(&fractions).enumerate() {
                     let at = split::<L>(l.load(cell), l.load(fraction), base_period(octaves)).in_octave(l, octave, 1);
-                    self.push(Along::new(l, basis, strand, at, octave), PACKET.min(self.packets - nth * PACKET));
+                    self.push(
+                        Along::new(l, basis, strand, at, octave),
+                        PACKET_LANES.min(self.packets - nth * PACKET_LANES),
+                    );
                 }
             }
         }

@@ -1,17 +1,17 @@
 //! Finds the chunks that may hold a surface, for both fast back ends.
 
-use super::{Bound, Machine};
-use crate::edit::{Edits, Window};
-use crate::grid::{ChunkKey, Lattice, Runs};
+use super::{Interpreter, PlanInstance};
+use crate::edit::{ChunkFootprint, Edits};
+use crate::grid::{ChunkColumn, ChunkColumns, ChunkKey, ChunkLayout};
 use glam::IVec3;
 
 /// Some chunks of one column, which share its values.
 #[derive(Clone, Debug)]
-pub struct Stack {
+pub struct ChunkStack {
     pub keys: Vec<ChunkKey>,
 }
 
-impl Stack {
+impl ChunkStack {
     /// So that a tall column is still shared between threads.
     const TALLEST: usize = 16;
 
@@ -30,9 +30,9 @@ impl Stack {
 /// Yields, in order, the chunks of some runs that bounds cannot rule out. It halves runs, so its work follows the
 /// surface and not their height.
 pub struct Culler {
-    machine: Machine,
-    lattice: Lattice,
-    runs: Runs,
+    interpreter: Interpreter,
+    layout: ChunkLayout,
+    runs: ChunkColumns,
     edits: Option<Edits>,
     /// The next is last.
     pending: Vec<Run>,
@@ -46,27 +46,28 @@ struct Run {
 }
 
 impl Culler {
-    pub fn new(boxes: &Bound, lattice: Lattice, runs: Runs, edits: Option<Edits>) -> Self {
-        Self { machine: Machine::for_points(boxes), lattice, runs, edits, pending: Vec::new() }
+    pub fn new(boxes: &PlanInstance, layout: ChunkLayout, runs: ChunkColumns, edits: Option<Edits>) -> Self {
+        Self { interpreter: Interpreter::for_scattered(boxes), layout, runs, edits, pending: Vec::new() }
     }
 
     fn may_be_edited(&self, lowest: &ChunkKey, height: u32) -> bool {
-        let area = |up: u32| Window::of(lowest, self.lattice).area(lowest.index + IVec3::Y * up as i32);
-        self.edits.as_ref().is_some_and(|edits| edits.may_touch(area(0).with(area(height - 1))))
+        let aabb = |up: u32| ChunkFootprint::of(lowest, self.layout).aabb(lowest.index + IVec3::Y * up as i32);
+        self.edits.as_ref().is_some_and(|edits| edits.may_touch(aabb(0).union(aabb(height - 1))))
     }
 
     /// Tests the first runs, and halves those that may hold a surface.
     fn refine(&mut self) {
-        let runs = self.pending.split_off(self.pending.len().saturating_sub(Machine::LANES));
+        let runs = self.pending.split_off(self.pending.len().saturating_sub(Interpreter::LANES));
         for (lane, &Run { lowest: ChunkKey { level, index, .. }, height, .. }) in runs.iter().enumerate() {
             // A cube at the chunk's start looks at the sample before it.
-            let (lattice, before) = (self.lattice.at_level(level), IVec3::splat(-i32::from(self.lattice.is_blocky())));
+            let (layout, before) = (self.layout.at_level(level), IVec3::splat(-i32::from(self.layout.is_blocky())));
             let end = index + IVec3::new(1, height as i32, 1);
-            self.machine.set_box(lane, [lattice.position(index, before), lattice.position(end, IVec3::ZERO)]);
+            self.interpreter.set_box(lane, [layout.position(index, before), layout.position(end, IVec3::ZERO)]);
         }
-        self.machine.run_apart(runs.len());
+        self.interpreter.eval_scattered(runs.len());
         for (lane, Run { lowest, height, .. }) in runs.into_iter().enumerate() {
-            let is_one_thing = self.machine.output_lane(0, lane) >= 0.0 || self.machine.output_lane(1, lane) < 0.0;
+            let is_one_thing =
+                self.interpreter.output_lane(0, lane) >= 0.0 || self.interpreter.output_lane(1, lane) < 0.0;
             if is_one_thing && !self.may_be_edited(&lowest, height) {
                 continue;
             }
@@ -86,8 +87,8 @@ impl Iterator for Culler {
                 return Some(run.lowest);
             }
             if self.pending.is_empty() {
-                let runs = self.runs.by_ref().take(Machine::LANES / 8);
-                self.pending.extend(runs.map(|(lowest, height)| Run { lowest, height, is_kept: false }));
+                let runs = self.runs.by_ref().take(Interpreter::LANES / 8);
+                self.pending.extend(runs.map(|ChunkColumn { lowest, height }| Run { lowest, height, is_kept: false }));
                 self.pending.reverse();
                 self.pending.last()?;
             }

@@ -1,7 +1,7 @@
 //! One step's view of a batch: where its arguments lie, and where its results go.
 
 use crate::plan::Stage;
-use crate::program::Id;
+use crate::program::StepId;
 use crate::simd::*;
 use std::ops::Range;
 
@@ -95,9 +95,10 @@ impl Operand<'_> {
     pub fn breaks<L: Lanes>(self, l: L, step: u32) -> u64 {
         let (mut next, mut breaks) = ([0; BATCH], 0);
         next[..BATCH - 1].copy_from_slice(&self.indices[1..]);
-        for first in (0..BATCH).step_by(PACKET) {
-            let own = Words::<L>::from_slice(l.simd(), &self.indices[first..][..PACKET]) + step;
-            breaks |= (!own.simd_eq(Words::<L>::from_slice(l.simd(), &next[first..][..PACKET]))).to_bitmask() << first;
+        for first in (0..BATCH).step_by(PACKET_LANES) {
+            let own = Words::<L>::from_slice(l.simd(), &self.indices[first..][..PACKET_LANES]) + step;
+            breaks |=
+                (!own.simd_eq(Words::<L>::from_slice(l.simd(), &next[first..][..PACKET_LANES]))).to_bitmask() << first;
         }
         breaks
     }
@@ -108,8 +109,8 @@ pub struct Frame<'a> {
     pub sites: &'a Sites,
     /// For each step of the plan.
     pub slots: &'a [Slot],
-    pub step: Id,
-    pub args: &'a [Id],
+    pub step: StepId,
+    pub args: &'a [StepId],
     pub to: Operand<'a>,
 }
 

@@ -4,7 +4,7 @@ use super::alongs::Alongs;
 use super::frame::{Frame, apply};
 use super::{nearest, noise, runs};
 use crate::assets::Table;
-use crate::noise::{Octave, Split, fractal::spread};
+use crate::noise::{CellPosition, Octave, fractal::spread};
 use crate::plan::{Kernel, OctaveRange};
 use crate::program::{Basic, Op};
 use crate::simd::floats::*;
@@ -15,7 +15,7 @@ pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, al
     let kernel = match op {
         Op::Basic(op) => return with_lanes!(target, l => basic(l, *op, frame)),
         Op::Constant(bits) => return frame.arena[frame.to.at(0)] = Packet::splat(f64::from_bits(*bits) as f32),
-        Op::Special(kernel) => kernel,
+        Op::Intrinsic(kernel) => kernel,
     };
     macro_rules! each {
         ($lanes:ident, |$args:pat_param| $result:expr) => {
@@ -24,13 +24,13 @@ pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, al
     }
     match kernel {
         Kernel::Input(_) => unreachable!("inputs are not run"),
-        Kernel::SumLow => each!(l, |[a, b]| sum_low(l, a, b)),
+        Kernel::TwoSumError => each!(l, |[a, b]| two_sum_error(l, a, b)),
         Kernel::ProductLow => each!(l, |parts| product_low(l, parts)),
         Kernel::Exponent => each!(l, |[a]| exponent(l, a)),
         Kernel::Mantissa => each!(l, |[a]| mantissa(l, a)),
         Kernel::PowerOfTwo => each!(l, |[a]| power_of_two(l, a)),
-        Kernel::Cell => each!(l, |[high, low]| l.of_bits(Split::of_wide(l, high, low).cell)),
-        Kernel::Fraction => each!(l, |[high, low]| Split::of_wide(l, high, low).fraction),
+        Kernel::Cell => each!(l, |[high, low]| l.of_bits(CellPosition::from_double_float(l, high, low).cell)),
+        Kernel::Fraction => each!(l, |[high, low]| CellPosition::from_double_float(l, high, low).fraction),
         Kernel::Fractal(basis, fold, range) if runs::suit(*basis, &frame) => {
             runs::fractal(target, *basis, *fold, octaves(range), frame, alongs)
         }
@@ -46,9 +46,9 @@ pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, al
 #[inline(always)]
 fn basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
     match op {
-        Basic::Add => apply!(frame, l, |[a, b]| l.settle(a + b)),
-        Basic::Sub => apply!(frame, l, |[a, b]| l.settle(a - b)),
-        Basic::Mul => apply!(frame, l, |[a, b]| l.settle(a * b)),
+        Basic::Add => apply!(frame, l, |[a, b]| l.sanitize(a + b)),
+        Basic::Sub => apply!(frame, l, |[a, b]| l.sanitize(a - b)),
+        Basic::Mul => apply!(frame, l, |[a, b]| l.sanitize(a * b)),
         Basic::Div => apply!(frame, l, |[a, b]| divide(l, a, b)),
         Basic::Min => apply!(frame, l, |[a, b]| a.min(b)),
         Basic::Max => apply!(frame, l, |[a, b]| a.max(b)),
@@ -65,13 +65,13 @@ fn basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
 fn mandelbrot<L: Lanes>(l: L, real: Floats<L>, imaginary: Floats<L>, iterations: u32) -> Floats<L> {
     let (mut x, mut y, mut steps) = (real, imaginary, l.splat(1.0));
     for _ in 1..iterations {
-        let (xx, yy) = (l.settle(x * x), l.settle(y * y));
+        let (xx, yy) = (l.sanitize(x * x), l.sanitize(y * y));
         let stays = (xx + yy).simd_le(4.0);
         if !stays.any_true() {
             break;
         }
-        y = stays.select(l.settle(l.settle((x + x) * y) + imaginary), y);
-        x = stays.select(l.settle(l.settle(xx - yy) + real), x);
+        y = stays.select(l.sanitize(l.sanitize((x + x) * y) + imaginary), y);
+        x = stays.select(l.sanitize(l.sanitize(xx - yy) + real), x);
         steps = stays.select(steps + 1.0, steps);
     }
     steps
@@ -83,5 +83,5 @@ fn fetch<L: Lanes>(l: L, table: &Table, column: Floats<L>, row: Floats<L>) -> Fl
     for word in words.as_mut_slice() {
         *word = table.values.get(*word as usize).map_or(0, |value| value.to_bits());
     }
-    l.settle(l.of_bits(words))
+    l.sanitize(l.of_bits(words))
 }

@@ -2,12 +2,12 @@
 
 use super::frame::{Frame, apply};
 use crate::noise::fractal::{self, base_period};
-use crate::noise::{Basis, Fold, Measure, Octave, Split, cellular};
+use crate::noise::{Basis, CellPosition, Fold, Measure, Octave, cellular};
 use crate::simd::*;
 
 #[inline(always)]
-pub fn split<L: Lanes>(cell: Floats<L>, fraction: Floats<L>, period: u32) -> Split<L> {
-    Split { cell: cell.to_bits(), fraction }.repeated(period)
+pub fn split<L: Lanes>(cell: Floats<L>, fraction: Floats<L>, period: u32) -> CellPosition<L> {
+    CellPosition { cell: cell.to_bits(), fraction }.repeated(period)
 }
 
 pub fn fractal(target: Target, basis: Basis, folding: Fold, octaves: &[Octave], frame: Frame) {

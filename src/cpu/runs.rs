@@ -99,6 +99,6 @@ fn sum<L: Lanes>(l: L, basis: Basis, folding: Fold, has_radius: bool, octaves: &
     }
     // A sum lies within ±1, so only exact mode has anything to settle.
     for site in 0..if L::EXACT { count } else { 0 } {
-        arena[to.at(site)] = l.packet(l.settle(l.load(&arena[to.at(site)])));
+        arena[to.at(site)] = l.packet(l.sanitize(l.load(&arena[to.at(site)])));
     }
 }

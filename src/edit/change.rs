@@ -2,15 +2,15 @@
 
 use super::{Effect, Stroke};
 use crate::error::{Error, Result, require};
-use crate::grid::is_near;
-use crate::simd::settled;
+use crate::grid::is_in_range;
+use crate::simd::sanitized;
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// In voxels.
 const WIDEST_BRUSH: f64 = 1024.0;
 /// Of one voxel's metadata, or of a block type's name.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 /// A shape to edit with, in metres.
 ///
@@ -160,7 +160,7 @@ impl Brush {
             (0.0..=WIDEST_BRUSH).contains(&(smoothness / voxel)),
             "the smoothness must be from 0 to the limit of 1,024 voxels"
         );
-        require_near(center)?;
+        require_in_range(center)?;
         let unit = |direction: DVec3| (direction / direction.abs().max_element()).try_normalize();
         let no_direction = || Error::Input("the flat direction must be finite, and not zero".into());
         let cut = flat_direction.map(|direction| unit(direction).ok_or_else(no_direction)).transpose()?;
@@ -175,8 +175,8 @@ impl Brush {
     }
 }
 
-pub fn require_near(voxel: DVec3) -> Result<()> {
-    require!(is_near(voxel), "the position is past the limit of 2^30 voxels from the origin");
+pub fn require_in_range(voxel: DVec3) -> Result<()> {
+    require!(is_in_range(voxel), "the position is past the limit of 2^30 voxels from the origin");
     Ok(())
 }
 
@@ -188,7 +188,7 @@ impl Edit {
     /// Checks the edit, and gives what it does to the ground, if anything.
     pub(crate) fn stroke(&self, voxel: f64) -> Result<Option<Stroke>> {
         let require_small = |bytes: usize| {
-            require!(bytes <= MOST_BYTES, "the metadata or name is past the limit of 16 MiB");
+            require!(bytes <= MAX_BYTES, "the metadata or name is past the limit of 16 MiB");
             Ok(None)
         };
         match self.0 {
@@ -199,10 +199,10 @@ impl Edit {
                 require!(density.is_finite(), "a voxel's density must be finite");
                 // This cube holds one sample, and gives a ray something to meet.
                 let cube = Brush::cuboid(at.as_dvec3(), [0.5; 3]);
-                cube.stroke(Effect::Set(settled(density.into()), material), 1.0).map(Some)
+                cube.stroke(Effect::Set(sanitized(density.into()), material), 1.0).map(Some)
             }
             Change::Metadata { at, ref value } => {
-                require_near(at.as_dvec3())?;
+                require_in_range(at.as_dvec3())?;
                 require_small(value.as_ref().map_or(0, |value| value.0.len()))
             }
             Change::BlockType { ref block_type, .. } => require_small(block_type.name.len()),

@@ -4,20 +4,20 @@
 
 #[cfg(feature = "world")]
 mod change;
+mod footprint;
 mod overlay;
 mod replays;
 mod stroke;
-mod window;
 
 #[cfg(feature = "world")]
-pub use change::{BlockType, Brush, Change, Edit, Metadata, require_near};
+pub use change::{BlockType, Brush, Change, Edit, Metadata, require_in_range};
+pub use footprint::{ChunkFootprint, LocalStroke};
 pub use overlay::Overlay;
 pub use replays::Replay;
 pub use stroke::{Effect, Stroke};
-pub use window::{Placed, Window};
 
 use crate::error::Result;
-use crate::grid::{Area, ChunkKey, Lattice, Selection};
+use crate::grid::{Aabb, ChunkKey, ChunkLayout, Selection};
 use glam::IVec3;
 use replays::Replays;
 use rustc_hash::FxHashSet;
@@ -30,10 +30,10 @@ pub trait Log: Send + Sync {
     fn revision(&self) -> u64;
 
     /// Those among some edits that meet an area, in order, with their numbers.
-    fn strokes(&self, area: Area, among: Range<u64>) -> Result<Vec<(u64, Stroke)>>;
+    fn strokes(&self, aabb: Aabb, among: Range<u64>) -> Result<Vec<(u64, Stroke)>>;
 
     /// Whether any stroke meets an area, at any revision.
-    fn touches(&self, area: Area) -> Result<bool>;
+    fn touches(&self, aabb: Aabb) -> Result<bool>;
 }
 
 /// A log as it stood at one revision.
@@ -60,42 +60,42 @@ impl Edits {
     }
 
     /// A log that cannot be read counts as touching. Whoever then asks for its strokes gets the error.
-    pub fn may_touch(&self, area: Area) -> bool {
-        self.revision > 0 && self.log.touches(area).unwrap_or(true)
+    pub fn may_touch(&self, aabb: Aabb) -> bool {
+        self.revision > 0 && self.log.touches(aabb).unwrap_or(true)
     }
 
     pub fn may_touch_any(&self, selection: &Selection) -> bool {
-        let area = |key: &ChunkKey| Window::of(key, selection.lattice()).area(key.index);
+        let aabb = |key: &ChunkKey| ChunkFootprint::of(key, selection.layout()).aabb(key.index);
         let whole = match selection {
             Selection::Range(range) => {
-                Some(area(&ChunkKey::new(0, range.first)).with(area(&ChunkKey::new(0, range.end - 1))))
+                Some(aabb(&ChunkKey::new(0, range.first)).union(aabb(&ChunkKey::new(0, range.end - 1))))
             }
-            Selection::Keys(_, keys) => keys.iter().map(area).reduce(Area::with),
+            Selection::Keys(_, keys) => keys.iter().map(aabb).reduce(Aabb::union),
         };
         whole.is_some_and(|whole| self.may_touch(whole))
     }
 
-    pub fn strokes(&self, area: Area) -> Result<Vec<Stroke>> {
-        self.strokes_since(0, area)
+    pub fn strokes(&self, aabb: Aabb) -> Result<Vec<Stroke>> {
+        self.strokes_since(0, aabb)
     }
 
-    pub fn strokes_since(&self, revision: u64, area: Area) -> Result<Vec<Stroke>> {
-        Ok(self.log.strokes(area, revision..self.revision)?.into_iter().map(|(_, stroke)| stroke).collect())
+    pub fn strokes_since(&self, revision: u64, aabb: Aabb) -> Result<Vec<Stroke>> {
+        Ok(self.log.strokes(aabb, revision..self.revision)?.into_iter().map(|(_, stroke)| stroke).collect())
     }
 
     /// It gives nothing for a chunk that no edit touches.
-    pub fn replay(&self, key: &ChunkKey, lattice: Lattice) -> Result<Option<Replay>> {
-        self.replays.get(&*self.log, self.revision, Window::of(key, lattice), key.index)
+    pub fn replay(&self, key: &ChunkKey, layout: ChunkLayout) -> Result<Option<Replay>> {
+        self.replays.get(&*self.log, self.revision, ChunkFootprint::of(key, layout), key.index)
     }
 
     /// Among the chunks of one kind whose areas lie within a box, those that an edit since a revision touches. A few
     /// beside the box may come too.
-    pub fn touched_since(&self, revision: u64, window: Window, within: Area) -> Result<FxHashSet<IVec3>> {
-        let clipped = |area: Area| Area { min: area.min.max(within.min), max: area.max.min(within.max) };
+    pub fn touched_since(&self, revision: u64, footprint: ChunkFootprint, within: Aabb) -> Result<FxHashSet<IVec3>> {
+        let clipped = |aabb: Aabb| Aabb { min: aabb.min.max(within.min), max: aabb.max.min(within.max) };
         Ok(self
             .strokes_since(revision, within)?
             .iter()
-            .flat_map(|stroke| window.chunks(clipped(stroke.area())))
+            .flat_map(|stroke| footprint.chunks(clipped(stroke.aabb())))
             .collect())
     }
 }

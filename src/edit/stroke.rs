@@ -2,7 +2,7 @@
 //!
 //! Lengths are in the world's finest voxels, and densities in metres.
 
-use crate::grid::Area;
+use crate::grid::{Aabb, Occupancy};
 use glam::DVec3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,8 +28,8 @@ pub struct Stroke {
 
 impl Stroke {
     /// It holds the shape.
-    pub fn area(&self) -> Area {
-        Area::between(self.center - self.half_size, self.center + self.half_size).grown(self.radius)
+    pub fn aabb(&self) -> Aabb {
+        Aabb::from_corners(self.center - self.half_size, self.center + self.half_size).expanded(self.radius)
     }
 
     /// It changes no faster than the point moves.
@@ -42,12 +42,12 @@ impl Stroke {
     }
 
     /// Whether all that lies within the shape becomes ground, if it becomes one thing.
-    pub fn leaves_ground(&self) -> Option<bool> {
+    pub fn occupancy_inside(&self) -> Occupancy {
         match self.effect {
-            Effect::Add(_) => Some(true),
-            Effect::Remove => Some(false),
-            Effect::Paint(_) => None,
-            Effect::Set(density, _) => Some(density < 0.0),
+            Effect::Add(_) => Occupancy::Ground,
+            Effect::Remove => Occupancy::Air,
+            Effect::Paint(_) => Occupancy::Unknown,
+            Effect::Set(density, _) => Occupancy::of_interval(density, density),
         }
     }
 

@@ -24,11 +24,11 @@ impl InputFiles {
             "{} must end in .png",
             path.display()
         );
-        self.spare("png", [path.into()].into_iter())
+        self.refuse_overwrite("png", [path.into()].into_iter())
     }
 
     /// The outputs all have this extension.
-    pub fn spare(&self, extension: &str, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+    pub fn refuse_overwrite(&self, extension: &str, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
         if self.0.iter().any(|input| input.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))) {
             for output in outputs {
                 let real = with_real_folder(&output);

@@ -1,7 +1,7 @@
 //! A file that is written under another name, and takes its own only when it is whole.
 
 use crate::error::{Error, Result};
-use crate::stats::locked;
+use crate::sync::lock;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -18,7 +18,7 @@ static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::
 /// Removes every unfinished file, and makes all later exports fail. Call it when the process is about to exit, as on
 /// Ctrl-C.
 pub fn abandon_outputs() {
-    locked(&UNFINISHED).take().into_iter().flatten().for_each(|path| _ = fs::remove_file(path));
+    lock(&UNFINISHED).take().into_iter().flatten().for_each(|path| _ = fs::remove_file(path));
 }
 
 pub struct Output {
@@ -33,7 +33,7 @@ struct Entry(PathBuf);
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        locked(&UNFINISHED).as_mut().map(|paths| paths.remove(&self.0));
+        lock(&UNFINISHED).as_mut().map(|paths| paths.remove(&self.0));
     }
 }
 
@@ -59,7 +59,7 @@ impl Output {
     pub fn create(path: &Path) -> Result<Self> {
         let create = || {
             fs::create_dir_all(folder_of(path))?;
-            let mut unfinished = locked(&UNFINISHED);
+            let mut unfinished = lock(&UNFINISHED);
             let unfinished = unfinished.as_mut().ok_or_else(|| io::Error::other("the process is stopping"))?;
             let (prefix, mut names) = (prefix(path), tempfile::Builder::new());
             let named = names.prefix(&prefix).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX);

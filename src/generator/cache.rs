@@ -1,82 +1,73 @@
-//! Keeps what was costly to make, in bounded room.
+//! A least-recently-used cache of compiled graphs.
+//!
+//! An entry has two parts, so that a new param or seed costs no compilation:
+//!
+//! - the *compiled* part, such as a plan or a shader, depends only on the program and the roots that were asked for;
+//! - the *instance* adds the values of the params and the seed, and is cheap to make again.
 
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::program::{Id, Inputs, Program};
-use crate::stats::locked;
+use crate::program::{Inputs, Program, StepId};
+use crate::sync::lock;
 use std::sync::{Arc, Mutex};
 
-/// Enough for a map with many layers.
-const CAPACITY: usize = 32;
+/// Enough for an export of a map with many layers, each of which is a root of its own.
+const MAX_ENTRIES: usize = 32;
 
-/// Values for some roots of a graph. `C` lasts as long as the graph's program, and `B` as its params and seed too.
-pub struct Cache<C, B> {
+pub struct CompileCache<Compiled, Instance> {
     /// The most recently used is last.
-    entries: Mutex<Vec<Entry<C, B>>>,
+    entries: Mutex<Vec<Entry<Compiled, Instance>>>,
 }
 
-struct Entry<C, B> {
+struct Entry<Compiled, Instance> {
     program: Arc<Program>,
-    roots: Vec<Id>,
-    compiled: Arc<C>,
+    roots: Vec<StepId>,
+    compiled: Arc<Compiled>,
+    /// The params and the seed that `instance` was made for.
     inputs: Inputs,
-    bound: Arc<B>,
+    instance: Arc<Instance>,
 }
 
-impl<C, B> Default for Cache<C, B> {
+impl<Compiled, Instance> Default for CompileCache<Compiled, Instance> {
     fn default() -> Self {
         Self { entries: Mutex::default() }
     }
 }
 
-impl<C, B> Cache<C, B> {
+impl<Compiled, Instance> CompileCache<Compiled, Instance> {
+    /// Both parts for some roots of a graph. Each closure is called only if its part is missing or stale.
     pub fn get(
         &self,
         graph: &Graph,
-        roots: &[Id],
-        compile: impl FnOnce() -> Result<C>,
-        bind: impl FnOnce(&Arc<C>) -> Result<B>,
-    ) -> Result<(Arc<C>, Arc<B>)> {
-        let mut entries = locked(&self.entries);
-        let is_same = |program| Arc::ptr_eq(program, graph.program()) || program == graph.program();
-        let place = entries.iter().position(|entry| entry.roots == roots && is_same(&entry.program));
-        let (compiled, bound) = match place.map(|place| entries.remove(place)) {
-            Some(entry) => (entry.compiled, (entry.inputs == *graph.inputs()).then_some(entry.bound)),
-            None => (Arc::new(compile()?), None),
+        roots: &[StepId],
+        compile: impl FnOnce() -> Result<Compiled>,
+        instantiate: impl FnOnce(&Arc<Compiled>) -> Result<Instance>,
+    ) -> Result<(Arc<Compiled>, Arc<Instance>)> {
+        // The lock is held throughout, so that threads which want the same entry compile it once.
+        let mut entries = lock(&self.entries);
+        let is_same_program = |program| Arc::ptr_eq(program, graph.program()) || program == graph.program();
+        let position = entries.iter().position(|entry| entry.roots == roots && is_same_program(&entry.program));
+        let cached = position.map(|position| entries.remove(position));
+
+        let compiled = match &cached {
+            Some(entry) => entry.compiled.clone(),
+            None => Arc::new(compile()?),
         };
-        let bound = bound.map_or_else(|| bind(&compiled).map(Arc::new), Ok)?;
-        if entries.len() == CAPACITY {
+        let instance = match cached {
+            Some(entry) if entry.inputs == *graph.inputs() => entry.instance,
+            _ => Arc::new(instantiate(&compiled)?),
+        };
+
+        if entries.len() == MAX_ENTRIES {
             entries.remove(0);
         }
-        let (program, inputs) = (graph.program().clone(), graph.inputs().clone());
         entries.push(Entry {
-            program,
+            program: graph.program().clone(),
             roots: roots.to_vec(),
             compiled: compiled.clone(),
-            inputs,
-            bound: bound.clone(),
+            inputs: graph.inputs().clone(),
+            instance: instance.clone(),
         });
-        Ok((compiled, bound))
-    }
-}
-
-/// Things that one job uses at a time, and that are worth keeping for the next.
-pub struct Spares<T>(Mutex<Vec<T>>);
-
-impl<T> Default for Spares<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T> Spares<T> {
-    /// Drops any that do not fit on the way.
-    pub fn take(&self, fits: impl Fn(&T) -> bool) -> Option<T> {
-        let mut spares = locked(&self.0);
-        std::iter::from_fn(|| spares.pop()).find(fits)
-    }
-
-    pub fn give_back(&self, spare: T) {
-        locked(&self.0).push(spare);
+        Ok((compiled, instance))
     }
 }

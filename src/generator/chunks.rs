@@ -1,18 +1,19 @@
-//! Streams the chunks of a region.
+//! Meshes the chunks of a region, as an iterator that works a batch at a time.
 
 use super::Generator;
-use super::engine::{Batches, Order};
+use super::backend::{Batches, MeshRequest};
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, Lattice, Region, Selection};
+use crate::grid::{ChunkKey, ChunkLayout, Region, Selection};
 use crate::mesh::Chunk;
-use crate::program::Id;
+use crate::program::StepId;
 use std::ops::Range;
 
-/// The chunks of a region that have triangles, by z, then x, then y. It ends after an error.
+/// The chunks of a region that have triangles, sorted by z, then x, then y. It ends after an error.
 #[must_use]
 pub struct Chunks<'a> {
     generator: &'a Generator,
     batches: Batches<'a>,
+    /// What is left of the last batch.
     ready: std::vec::IntoIter<Chunk>,
 }
 
@@ -33,70 +34,88 @@ impl Generator {
     /// # Ok::<(), landform::Error>(())
     /// ```
     pub fn chunks(&self, region: Region) -> Chunks<'_> {
-        self.selected(region.chunks().map(Selection::Range))
+        self.all_chunks_of(region.chunks().map(Selection::Range))
     }
 
-    /// The same for chunks of any levels, such as a [`LodPlanner`](crate::LodPlanner) asks for. They have the region's
-    /// chunk size and finest voxel, and come by level first.
+    /// Meshes a list of chunks of any levels, such as a [`LodPlanner`](crate::LodPlanner) asks for.
+    ///
+    /// The region gives the chunk size and the finest voxel. The chunks come sorted by level, then z, x and y.
     pub fn chunks_for(&self, region: Region, keys: &[ChunkKey]) -> Chunks<'_> {
-        self.selected(region.lattice().and_then(|lattice| Selection::of_keys(lattice, keys.into())))
+        self.all_chunks_of(region.layout().and_then(|layout| Selection::of_keys(layout, keys.into())))
     }
 
-    fn selected(&self, selection: Result<Selection>) -> Chunks<'_> {
-        selection.map_or_else(
-            |error| Chunks::new(self, Err(error)),
-            |selection| self.chunks_at(&selection, selection.places()),
-        )
+    fn all_chunks_of(&self, selection: Result<Selection>) -> Chunks<'_> {
+        match selection {
+            Ok(selection) => self.chunks_at(&selection, selection.ordinals()),
+            Err(error) => Chunks::new(self, Err(error)),
+        }
     }
 
-    /// Those at some places in a selection's order.
-    pub(crate) fn chunks_at(&self, selection: &Selection, places: Range<u64>) -> Chunks<'_> {
-        Chunks::new(self, self.engines.attempt(|engine| engine.chunks(self.order(selection, places.clone())?)))
+    /// Meshes a part of a selection.
+    pub(crate) fn chunks_at(&self, selection: &Selection, ordinals: Range<u64>) -> Chunks<'_> {
+        let batches = self.with_fallback(|backend| backend.chunks(self.mesh_request(selection, ordinals.clone())?));
+        Chunks::new(self, batches)
     }
 
-    fn order(&self, selection: &Selection, places: Range<u64>) -> Result<Order<'_>> {
-        self.check_voxel(selection.lattice())?;
-        let edits = self.edits.clone().filter(|edits| edits.may_touch_any(selection));
-        Ok(Order { graph: &self.graph, roots: self.mesh_roots()?, edits, selection: selection.clone(), places })
-    }
-
-    pub(crate) fn check_voxel(&self, Lattice { voxel, .. }: Lattice) -> Result<()> {
-        let own = self.edits.as_ref().map_or(voxel, |edits| edits.voxel);
-        require!(voxel == own, "a world keeps its voxel size, which is {own}, not {voxel}");
+    /// Meshes a selection on the GPU, and reads no mesh back. `sink` may copy each batch elsewhere on the device.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn mesh_on_device(
+        &self,
+        gpu: &super::gpu_backend::GpuBackend,
+        selection: &Selection,
+        mut sink: impl FnMut(&crate::gpu::BatchOutput, &mut crate::gpu::Encoder) + Send,
+    ) -> Result<()> {
+        let request = self.mesh_request(selection, selection.ordinals())?;
+        for batch in gpu.start_meshing(request, Some(&mut sink))? {
+            batch?;
+        }
         Ok(())
     }
 
+    fn mesh_request(&self, selection: &Selection, ordinals: Range<u64>) -> Result<MeshRequest<'_>> {
+        self.check_voxel(selection.layout())?;
+        let edits = self.edits.clone().filter(|edits| edits.may_touch_any(selection));
+        Ok(MeshRequest { graph: &self.graph, roots: self.mesh_roots()?, edits, selection: selection.clone(), ordinals })
+    }
+
+    /// Refuses to mesh a world at another voxel size than its edits were made for.
+    pub(crate) fn check_voxel(&self, layout: ChunkLayout) -> Result<()> {
+        if let Some(edits) = &self.edits {
+            require!(
+                layout.voxel == edits.voxel,
+                "a world keeps its voxel size, which is {}, not {}",
+                edits.voxel,
+                layout.voxel
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether a vertex can have another material than 0.
     pub(crate) fn has_materials(&self) -> bool {
         self.graph.has_materials() || self.edits.is_some()
     }
 
-    /// Reads no mesh back. `keep` may copy each batch's elsewhere on the device.
-    #[cfg(feature = "gpu")]
-    pub(crate) fn mesh_on_device(
-        &self,
-        gpu: &super::on_gpu::OnGpu,
-        selection: &Selection,
-        mut keep: impl FnMut(&crate::gpu::Made, &mut crate::gpu::Encoder) + Send,
-    ) -> Result<()> {
-        gpu.meshing(self.order(selection, selection.places())?, Some(&mut keep))?.try_for_each(|batch| batch.map(drop))
-    }
-
-    pub(crate) fn mesh_roots(&self) -> Result<Vec<Id>> {
-        Ok([self.graph.density()?].into_iter().chain(self.graph.material()).collect())
+    /// What a mesh is made from: the density, and then the material if the graph has one.
+    pub(crate) fn mesh_roots(&self) -> Result<Vec<StepId>> {
+        let mut roots = vec![self.graph.density()?];
+        roots.extend(self.graph.material());
+        Ok(roots)
     }
 }
 
 impl<'a> Chunks<'a> {
+    /// If meshing could not start, the error becomes the only item.
     fn new(generator: &'a Generator, batches: Result<Batches<'a>>) -> Self {
         let batches = batches.unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
         Self { generator, batches, ready: Vec::new().into_iter() }
     }
 
     pub(crate) fn next_batch(&mut self) -> Option<Result<Vec<Chunk>>> {
-        let engines = &self.generator.engines;
-        let batch = engines.on_threads(|| self.batches.next());
+        let batch = self.generator.in_thread_pool(|| self.batches.next());
         if let Some(Err(error)) = &batch {
-            engines.falls_back(error);
+            // Chunks were already handed out, so this job ends here. Only later jobs gain from a fallback.
+            self.generator.backends.fall_back_after(error);
             self.batches = Box::new(std::iter::empty());
         }
         batch

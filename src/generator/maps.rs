@@ -1,65 +1,85 @@
-//! Heightmaps, and maps of other nodes.
+//! Heightmaps, and maps of any other node, in memory. Maps that stream to files are in `export/heightmaps/`.
 
 use super::Generator;
-use super::engine::Engine;
+use super::backend::BackendImpl;
 use crate::error::{Error, Result};
 use crate::grid::MapGrid;
-use crate::program::Id;
+use crate::program::StepId;
+use glam::DVec3;
 
-/// Points that are sampled on the surface at a time.
-const SURFACE_POINTS: usize = 1 << 18;
+/// The most points on the surface that are sampled in one call to the back end.
+const MAX_BATCH_POINTS: usize = 1 << 18;
 
 /// A value for each pixel of a grid.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Map {
-    /// Pixels in a row.
+    /// The number of pixels in a row.
     pub width: u32,
-    /// Rows.
+    /// The number of rows.
     pub height: u32,
-    /// Row by row, from the least z.
+    /// The pixels, row by row. The first row has the least z.
     pub values: Vec<f32>,
 }
 
 impl Generator {
     /// The graph's `height`, or else the top surface of its `density`.
     ///
-    /// In that search a column of air gives the bottom of the grid's y-range, and one that starts in the ground its top.
+    /// The top surface is searched for within the grid's y-range. A column that is all air gives the bottom of that
+    /// range, and one that starts in the ground gives its top.
     pub fn heightmap(&self, grid: MapGrid) -> Result<Map> {
         self.whole_map(None, grid)
     }
 
-    /// Any float node. One that depends on y is evaluated on the heightmap's surface.
+    /// A map of any float node. One that depends on y is evaluated on the heightmap's surface.
     pub fn map(&self, node: &str, grid: MapGrid) -> Result<Map> {
         self.whole_map(Some(self.graph.float_node(node)?), grid)
     }
 
-    fn whole_map(&self, node: Option<Id>, grid: MapGrid) -> Result<Map> {
+    fn whole_map(&self, node: Option<StepId>, grid: MapGrid) -> Result<Map> {
         grid.check()?;
-        let too_large = |()| Error::Input("the map does not fit in memory; export it to a file, which streams".into());
-        let mut values = bytemuck::try_zeroed_vec(grid.pixels()).map_err(too_large)?;
-        self.engines.attempt(|engine| self.fill(engine, node, &grid, &mut values))?;
+        let Ok(mut values) = bytemuck::try_zeroed_vec(grid.pixels()) else {
+            return Err(Error::Input("the map does not fit in memory; export it to a file, which streams".into()));
+        };
+        self.with_fallback(|backend| self.fill_map(backend, node, &grid, &mut values))?;
         Ok(Map { width: grid.size[0] as u32, height: grid.size[1] as u32, values })
     }
 
-    /// Without a node, it fills in the heights.
-    pub(crate) fn fill(&self, engine: &dyn Engine, node: Option<Id>, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+    /// Fills `pixels` with a node's values or, without a node, with the terrain's heights.
+    pub(crate) fn fill_map(
+        &self,
+        backend: &dyn BackendImpl,
+        node: Option<StepId>,
+        grid: &MapGrid,
+        pixels: &mut [f32],
+    ) -> Result<()> {
         match node.or(self.graph.height()) {
-            None => engine.top_surface(&self.graph, self.graph.density()?, grid, pixels),
-            Some(node) if !self.graph.is_upright(node) => engine.map(&self.graph, node, grid, pixels),
-            Some(node) => self.fill(engine, None, grid, pixels).and_then(|()| self.lift(engine, node, grid, pixels)),
+            None => backend.top_surface(&self.graph, self.graph.density()?, grid, pixels),
+            Some(node) if self.graph.depends_on_y(node) => {
+                // Find the terrain's heights, then replace each with the node's value at that point.
+                self.fill_map(backend, None, grid, pixels)?;
+                self.sample_on_surface(backend, node, grid, pixels)
+            }
+            Some(node) => backend.map(&self.graph, node, grid, pixels),
         }
     }
 
-    /// Replaces each height with a node's value there.
-    pub(crate) fn lift(&self, engine: &dyn Engine, node: Id, grid: &MapGrid, heights: &mut [f32]) -> Result<()> {
-        for (share, heights) in heights.chunks_mut(SURFACE_POINTS).enumerate() {
-            let points: Vec<_> =
-                (share * SURFACE_POINTS..).zip(&*heights).map(|(pixel, &y)| grid.position(pixel, y.into())).collect();
-            heights
-                .iter_mut()
-                .zip(engine.sample(&self.graph, &[node], &points)?)
-                .for_each(|(pixel, value)| *pixel = value as f32);
+    /// Takes each pixel's height in `pixels`, and replaces it with a node's value at that point.
+    pub(crate) fn sample_on_surface(
+        &self,
+        backend: &dyn BackendImpl,
+        node: StepId,
+        grid: &MapGrid,
+        pixels: &mut [f32],
+    ) -> Result<()> {
+        for (batch, pixels) in pixels.chunks_mut(MAX_BATCH_POINTS).enumerate() {
+            let first_pixel = batch * MAX_BATCH_POINTS;
+            let point = |(index, &height): (usize, &f32)| grid.position(first_pixel + index, height.into());
+            let points: Vec<DVec3> = pixels.iter().enumerate().map(point).collect();
+            let values = backend.sample(&self.graph, &[node], &points)?;
+            for (pixel, value) in pixels.iter_mut().zip(values) {
+                *pixel = value as f32;
+            }
         }
         Ok(())
     }

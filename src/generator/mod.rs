@@ -1,33 +1,45 @@
-//! The front door: picks a back end, and runs jobs on it.
+//! The [`Generator`], through which every job starts. It picks a back end, and keeps what it compiled for the graph.
+//!
+//! A *back end* is one way to evaluate a graph: the GPU, the CPU with SIMD, or the plain f64 reference.
+//!
+//! | files | their job |
+//! |---|---|
+//! | `chunks`, `maps`, `queries`, `raycast` | the public jobs |
+//! | `services` | what the crate's other modules may ask of a generator |
+//! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
+//! | `backends` | starting a back end, and falling back to the CPU |
 
+mod backend;
+mod backends;
+mod bands;
 mod cache;
 mod chunks;
-mod engine;
-mod engines;
-mod maps;
-mod on_cpu;
+mod cpu_backend;
 #[cfg(feature = "gpu")]
-mod on_gpu;
-mod on_reference;
+mod gpu_backend;
+mod maps;
+mod object_pool;
 mod options;
+mod probe;
 mod queries;
 mod raycast;
+mod reference_backend;
 #[cfg(feature = "gpu")]
 mod self_test;
+mod services;
 
+pub(crate) use backend::BackendImpl;
 pub use chunks::Chunks;
-pub(crate) use engine::Engine;
 pub use maps::Map;
 pub use options::{Backend, Options};
 pub use queries::Volume;
 pub use raycast::Hit;
 
-use crate::error::{Result, require};
+use crate::edit::Edits;
+use crate::error::Result;
 use crate::graph::{Graph, ParamValue};
-use crate::grid::is_near;
-use crate::stats::{Stats, locked};
-use engines::Engines;
-use glam::DVec3;
+use crate::stats::Stats;
+use backends::Backends;
 use std::sync::Arc;
 
 /// Makes terrain from a graph. It can be shared between threads.
@@ -47,9 +59,9 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Generator {
     graph: Graph,
-    pub(crate) engines: Arc<Engines>,
-    /// A world's, which its meshes and rays see. Such a generator is never handed out.
-    pub(crate) edits: Option<crate::edit::Edits>,
+    backends: Arc<Backends>,
+    /// A world's edits, which meshes and rays then include. A generator that has them stays private to its world.
+    pub(crate) edits: Option<Edits>,
 }
 
 impl std::fmt::Debug for Generator {
@@ -64,10 +76,11 @@ impl std::fmt::Debug for Generator {
 impl Generator {
     /// Starts a back end. Each kind of job is compiled when it is first asked for.
     pub fn new(graph: &Graph, options: Options) -> Result<Self> {
-        Ok(Self { graph: graph.clone(), engines: Arc::new(Engines::start(options)?), edits: None })
+        Ok(Self { graph: graph.clone(), backends: Arc::new(Backends::start(options)?), edits: None })
     }
 
-    pub(crate) fn with_edits(&self, edits: &crate::edit::Edits) -> Self {
+    /// A clone whose meshes and rays include a world's edits.
+    pub(crate) fn with_edits(&self, edits: &Edits) -> Self {
         Self { edits: Some(edits.clone()), ..self.clone() }
     }
 
@@ -93,58 +106,52 @@ impl Generator {
 
     /// The back end that is really in use. It is never [`Backend::Auto`].
     pub fn backend(&self) -> Backend {
-        self.engines.backend()
+        self.backends.backend()
     }
 
     /// The adapter, while the back end is the GPU.
     #[cfg(feature = "gpu")]
     pub fn adapter(&self) -> Option<&crate::Adapter> {
-        self.engines.gpu.as_ref().filter(|_| self.backend() == Backend::Gpu).map(|engine| &engine.gpu.adapter)
+        self.active_gpu().map(|backend| &backend.gpu.adapter)
     }
 
-    /// Generators that give the same text here make the same bits.
+    /// Names the arithmetic in use: generators with the same text here make the same bits.
+    ///
+    /// The text goes into the fingerprints that `--resume` checks, so it must not change.
     pub(crate) fn arithmetic(&self) -> String {
-        match self.backend() {
-            Backend::Reference => "reference".into(),
-            _ if self.engines.options.exact => "exact".into(),
-            #[cfg(feature = "gpu")]
-            Backend::Gpu => self
-                .adapter()
-                .map(|adapter| [&*adapter.name, &adapter.api, &adapter.driver].join(", "))
-                .unwrap_or_default(),
-            _ => format!("{} {:?}", std::env::consts::ARCH, std::mem::discriminant(&self.engines.options.level)),
+        if self.backend() == Backend::Reference {
+            return "reference".into();
         }
+        if self.is_exact() {
+            return "exact".into();
+        }
+        #[cfg(feature = "gpu")]
+        if let Some(adapter) = self.adapter() {
+            return format!("{}, {}, {}", adapter.name, adapter.api, adapter.driver);
+        }
+        let instruction_set = std::mem::discriminant(&self.backends.options.instruction_set);
+        format!("{} {instruction_set:?}", std::env::consts::ARCH)
     }
 
     /// The work done so far.
     pub fn stats(&self) -> Stats {
-        self.engines.meter.stats().clone()
+        self.meter().stats().clone()
     }
 
     /// Why the automatic back end left the GPU, if it did. Each warning is given once.
     pub fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut locked(&self.engines.warnings))
+        self.backends.take_warnings()
     }
 
-    /// For each point in turn, the components of each node. Only the reference gives more than an f32 holds.
-    pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
-        let roots = nodes.iter().map(|node| self.graph.node(node)).collect::<Result<Vec<_>>>()?.concat();
-        for point in points {
-            require!(is_near(*point), "the point {point} is past the limit of 2^30 m from the origin");
-        }
-        if roots.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.engines.attempt(|engine| engine.sample(&self.graph, &roots, points))
-    }
-
-    /// The complete WGSL module that evaluates the graph for chunks, on any back end.
+    /// The complete WGSL module that evaluates the graph for chunks. Any back end can give it.
     #[cfg(feature = "gpu")]
     pub fn wgsl(&self) -> Result<String> {
         use crate::wgsl::{Library, Transpiled, in_comment};
-        let (plans, _) = self.engines.cpu.surface(&self.graph, &self.mesh_roots()?)?;
+
+        let (plans, _) = self.backends.cpu.density_plans(&self.graph, &self.mesh_roots()?)?;
         let nodes: String = self.graph.nodes().map(|name| format!("//   {}\n", in_comment(name))).collect();
-        let (graph, library) = (Transpiled::surface(&plans).text, Library::Density.text(self.engines.options.exact));
+        let graph = Transpiled::density(&plans).text;
+        let library = Library::Density.text(self.is_exact());
         Ok(format!("// Transpiled by landform from a graph with these nodes:\n{nodes}\n{graph}{library}"))
     }
 }

@@ -1,6 +1,6 @@
-//! How a generator runs.
+//! The settings of a generator: its back end, its threads and its arithmetic.
 
-use crate::cpu::Shortcuts;
+use crate::cpu::Optimizations;
 use std::fmt;
 
 /// What evaluates a graph.
@@ -35,15 +35,18 @@ impl fmt::Display for Backend {
 #[must_use]
 pub struct Options {
     pub(crate) backend: Backend,
+    /// An adapter's index, or a part of its name.
     pub(crate) adapter: Option<String>,
     #[cfg(feature = "gpu")]
     pub(crate) device: Option<(crate::gpu::Device, crate::gpu::Queue)>,
     pub(crate) threads: Option<usize>,
     pub(crate) exact: bool,
     pub(crate) times_stages: bool,
-    pub(crate) shortcuts: Shortcuts,
-    pub(crate) level: fearless_simd::Level,
-    /// See `Gpu::fault`.
+    /// All are on, except in the benchmark and the tests that measure or check them.
+    pub(crate) optimizations: Optimizations,
+    /// The best that this CPU has, except in tests.
+    pub(crate) instruction_set: fearless_simd::Level,
+    /// Text to replace in every shader, and its replacement. Tests use it to imitate a faulty driver.
     #[cfg(all(test, feature = "gpu"))]
     pub(crate) fault: Option<[&'static str; 2]>,
 }
@@ -58,8 +61,8 @@ impl Default for Options {
             threads: None,
             exact: false,
             times_stages: false,
-            shortcuts: Shortcuts { skips: true, hoists: true },
-            level: fearless_simd::Level::new(),
+            optimizations: Optimizations { culling: true, hoisting: true },
+            instruction_set: fearless_simd::Level::new(),
             #[cfg(all(test, feature = "gpu"))]
             fault: None,
         }

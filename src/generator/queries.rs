@@ -1,33 +1,54 @@
-//! The field itself, without a mesh.
+//! Reads a graph's values directly, without a mesh: at points, throughout a box, and as gradients.
 
 use super::Generator;
-use super::raycast::Probe;
+use super::probe::{central_differences, gradient_stencil};
 use crate::error::{Error, Result, require};
-use crate::grid::Region;
+use crate::grid::{Region, is_in_range};
 use glam::{DVec3, IVec3, UVec3};
 
-const VOLUME_POINTS_AT_A_TIME: usize = 1 << 18;
+/// The most samples of a volume that are evaluated in one call to the back end.
+const MAX_BATCH_POINTS: usize = 1 << 18;
 
 /// The density at each sample of a box.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Volume {
-    /// The lattice index of the first sample, which lies at this times the voxel size.
+    /// The index of the first sample, which lies at this times the voxel size.
     pub first: IVec3,
-    /// Samples along each axis.
+    /// The number of samples along each axis.
     pub size: UVec3,
-    /// x varies fastest, then z, then y.
+    /// The densities. x varies fastest, then z, then y.
     pub values: Vec<f32>,
 }
 
 impl Generator {
+    /// Evaluates nodes at points. For each point in turn, it gives the components of each node.
+    ///
+    /// Only the reference back end gives more precision than an f32 holds.
+    pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
+        let mut roots = Vec::new();
+        for node in nodes {
+            roots.extend(self.graph.node(node)?);
+        }
+        for point in points {
+            require!(is_in_range(*point), "the point {point} is past the limit of 2^30 m from the origin");
+        }
+        if roots.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.with_fallback(|backend| backend.sample(&self.graph, &roots, points))
+    }
+
     /// The density at the samples within a region.
     pub fn volume(&self, region: Region) -> Result<Volume> {
-        let (samples, mut values) = (region.samples()?, Vec::new());
-        let too_large = |_| Error::Input("the volume does not fit in memory; ask for it in parts".into());
-        values.try_reserve_exact(samples.count()).map_err(too_large)?;
-        for (_, points) in samples.in_shares(VOLUME_POINTS_AT_A_TIME) {
-            values.extend(self.sample(&["density"], &points)?.into_iter().map(|value| value as f32));
+        let samples = region.samples()?;
+        let mut values = Vec::new();
+        if values.try_reserve_exact(samples.count()).is_err() {
+            return Err(Error::Input("the volume does not fit in memory; ask for it in parts".into()));
+        }
+        for (_, points) in samples.point_batches(MAX_BATCH_POINTS) {
+            let densities = self.sample(&["density"], &points)?;
+            values.extend(densities.into_iter().map(|density| density as f32));
         }
         Ok(Volume { first: samples.first, size: samples.size, values })
     }
@@ -36,23 +57,17 @@ impl Generator {
     pub fn gradients(&self, node: &str, points: &[DVec3], step: f64) -> Result<Vec<DVec3>> {
         require!(step > 0.0, "the step must be a positive number");
         self.graph.float_node(node)?;
-        let around: Vec<DVec3> = points.iter().flat_map(|&point| sides(point, step)).collect();
-        Ok(self.sample(&[node], &around)?.chunks(6).map(|values| differences(values) / (2.0 * step)).collect())
+        let stencils: Vec<DVec3> = points.iter().flat_map(|&point| gradient_stencil(point, step)).collect();
+        let values = self.sample(&[node], &stencils)?;
+        Ok(values.chunks(6).map(|stencil| central_differences(stencil) / (2.0 * step)).collect())
     }
 
     /// The density and the material at a point, with any edits. It runs on the CPU.
+    #[cfg(feature = "world")]
     pub(crate) fn ground_at(&self, point: DVec3) -> Result<(f64, u8)> {
-        let probe = Probe::new(self)?;
+        let probe = super::probe::Probe::new(self)?;
         let strokes = probe.strokes_near(point, point)?;
-        Ok(probe.sample(&[point], &strokes)?[0])
+        let sample = probe.sample(&[point], &strokes)?[0];
+        Ok((sample.density, sample.material))
     }
-}
-
-/// A step back and a step on, along each axis in turn.
-pub fn sides(point: DVec3, step: f64) -> [DVec3; 6] {
-    std::array::from_fn(|nth| point + DVec3::AXES[nth / 2] * [-step, step][nth % 2])
-}
-
-pub fn differences(values: &[f64]) -> DVec3 {
-    DVec3::from([0, 2, 4].map(|back| values[back + 1] - values[back]))
 }

@@ -1,142 +1,172 @@
-//! Where a ray first meets the ground, generated or edited.
+//! Finds where a ray first meets the ground, by interval subdivision.
+//!
+//! A density is not a distance, so sphere tracing could step through a wall. Instead the ray is cut into *segments*,
+//! and interval arithmetic bounds the density over each segment's box. Segments that are proven to be air are dropped.
+//! The rest are cut again, nearest first, until one is short enough to sample point by point.
+//!
+//! In an edited world a segment also carries the *strokes*, the shapes of the edits, that reach it.
 
-use super::queries::{differences, sides};
-use super::{Engine, Generator};
-use crate::constants::EDIT_REACH;
-use crate::cpu::Machine;
-use crate::edit::{Edits, Stroke};
+use super::Generator;
+use super::probe::Probe;
+use crate::cpu::Interpreter;
+use crate::edit::Stroke;
 use crate::error::{Error, Result, require};
-use crate::grid::{Area, is_near};
-use crate::program::Id;
-use crate::simd::PACKET;
+use crate::grid::{Aabb, Occupancy, is_in_range};
+use crate::simd::PACKET_LANES;
 use glam::DVec3;
-use std::ops::Range;
 
-/// A ray is never sampled more finely than this, in metres, until it has met the ground.
-const THINNEST_WALL: f64 = 1.0 / 1024.0;
-/// A stretch of ray is cut into this many, which are bounded together.
-const CUTS: usize = 32;
-/// A stretch reads its edits from the log once it is this many voxels short.
-const SHORT_STRETCH: f64 = 64.0;
+/// The greatest spacing of the final samples, in metres. A thinner wall may be missed.
+const MIN_WALL_THICKNESS: f64 = 1.0 / 1024.0;
+/// How far to each side of a hit the density is sampled for the normal, in metres.
+const NORMAL_STEP: f64 = 16.0 * MIN_WALL_THICKNESS;
+/// The number of parts that a segment is cut into. They are bounded together, in two SIMD packets.
+const PARTS: usize = 32;
+/// A segment of at most this many voxels reads its strokes from the log. A longer one only asks whether there are any.
+const MAX_VOXELS_TO_READ_STROKES: f64 = 64.0;
 
 /// Where a ray first meets the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// In metres along the ray.
+    /// The distance along the ray, in metres.
     pub distance: f64,
-    /// Just inside the ground.
+    /// The point that was hit, which lies just inside the ground.
     pub position: DVec3,
-    /// The unit gradient there, or against the ray where there is none.
+    /// The density's unit gradient there. If it has none, the normal points back along the ray.
     pub normal: DVec3,
     /// The material there.
     pub material: u8,
 }
 
-/// A part of a ray that may hold ground, and the strokes that meet it once they are known.
-struct Stretch(Range<f64>, Option<Vec<Stroke>>);
+struct Ray {
+    origin: DVec3,
+    /// Of unit length.
+    direction: DVec3,
+}
+
+impl Ray {
+    fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+/// A part of the ray, between two distances in metres.
+struct Segment {
+    start: f64,
+    end: f64,
+    /// The strokes that reach it, or `None` if they have not been read yet.
+    strokes: Option<Vec<Stroke>>,
+}
+
+impl Segment {
+    /// The distances at which it is cut into [`PARTS`], both ends included.
+    fn cuts(&self) -> Vec<f64> {
+        (0..=PARTS).map(|cut| self.start + (self.end - self.start) * cut as f64 / PARTS as f64).collect()
+    }
+}
 
 impl Generator {
     /// The first ground within `reach` metres along a ray. It is at distance 0 if the ray starts in the ground.
     ///
-    /// A density is not a distance, so the ray only passes over what bounds prove to be air, and misses no wall thicker
-    /// than a millimetre. It runs on the CPU, whatever the back end.
+    /// The ray only passes over what is proven to be air, so it misses no wall thicker than a millimetre. It runs on
+    /// the CPU, whatever the back end.
     pub fn raycast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Result<Option<Hit>> {
-        let (origin, direction): (DVec3, DVec3) = (origin.into(), direction.into());
-        let direction = direction
-            .try_normalize()
-            .ok_or_else(|| Error::Input("a ray's direction must be finite, and not zero".into()))?;
-        let at = |distance: f64| origin + direction * distance;
-        let ends_near = [0.0, reach].iter().all(|&end| is_near(at(end)));
+        let Some(direction) = direction.into().try_normalize() else {
+            return Err(Error::Input("a ray's direction must be finite, and not zero".into()));
+        };
+        let ray = Ray { origin: origin.into(), direction };
         require!(
-            reach >= 0.0 && ends_near,
+            reach >= 0.0 && is_in_range(ray.at(0.0)) && is_in_range(ray.at(reach)),
             "a ray's reach must not be negative, and must end within the limit of 2^30 m from the origin"
         );
-        let (_, surface) = self.engines.cpu.surface(&self.graph, &self.mesh_roots()?)?;
-        let (probe, mut bounds) = (Probe::new(self)?, Machine::new(&surface.boxes, [CUTS / PACKET; 3], CUTS / PACKET));
+        let density = self.density_on_cpu(&self.mesh_roots()?)?;
+        let probe = Probe::new(self)?;
+        let packets = PARTS / PACKET_LANES;
+        let mut bounds = Interpreter::new(&density.box_bounds, [packets; 3], packets);
 
-        // The nearest stretch is last.
-        let mut stretches = vec![Stretch(0.0..reach, None)];
-        while let Some(Stretch(Range { start, end }, mut strokes)) = stretches.pop() {
-            let is_shortest = end - start <= THINNEST_WALL * CUTS as f64;
-            if strokes.is_none() && (is_shortest || end - start <= SHORT_STRETCH * probe.voxel) {
-                strokes = Some(probe.strokes_near(at(start), at(end))?);
+        // A stack, with the nearest segment on top.
+        let mut pending = vec![Segment { start: 0.0, end: reach, strokes: None }];
+        while let Some(mut segment) = pending.pop() {
+            let length = segment.end - segment.start;
+            let is_final = length <= MIN_WALL_THICKNESS * PARTS as f64;
+            if segment.strokes.is_none() && (is_final || length <= MAX_VOXELS_TO_READ_STROKES * probe.voxel) {
+                segment.strokes = Some(probe.strokes_near(ray.at(segment.start), ray.at(segment.end))?);
             }
-            let cuts: Vec<f64> = (0..=CUTS).map(|cut| start + (end - start) * cut as f64 / CUTS as f64).collect();
-            let points: Vec<DVec3> = cuts.iter().map(|&cut| at(cut)).collect();
-            if is_shortest {
-                let samples = probe.sample(&points, &strokes.unwrap_or_default())?;
-                let Some(first) = samples.iter().position(|&(density, _)| density < 0.0) else { continue };
-                let normal = probe.gradient(points[first])?.normalize_or(-direction);
-                return Ok(Some(Hit {
-                    distance: cuts[first],
-                    position: points[first],
-                    normal,
-                    material: samples[first].1,
-                }));
-            }
-            let ranges = bounds.bound(points.windows(2).map(|ends| [ends[0].min(ends[1]), ends[0].max(ends[1])]));
-            for (cut, [least, _]) in ranges.into_iter().enumerate().rev() {
-                let (is_doubtful, strokes) =
-                    probe.narrow([points[cut], points[cut + 1]], least < 0.0, strokes.as_deref());
-                stretches.extend(is_doubtful.then_some(Stretch(cuts[cut]..cuts[cut + 1], strokes)));
+            if !is_final {
+                push_parts_that_may_hold_ground(&ray, &segment, &probe, &mut bounds, &mut pending);
+            } else if let Some(hit) = first_sample_in_ground(&ray, &segment, &probe)? {
+                return Ok(Some(hit));
             }
         }
         Ok(None)
     }
 }
 
-/// Evaluates a few points at a time on the CPU, with a world's edits.
-pub struct Probe<'a> {
-    generator: &'a Generator,
-    roots: Vec<Id>,
-    edits: Option<&'a Edits>,
-    voxel: f64,
+fn first_sample_in_ground(ray: &Ray, segment: &Segment, probe: &Probe) -> Result<Option<Hit>> {
+    let cuts = segment.cuts();
+    let points: Vec<DVec3> = cuts.iter().map(|&cut| ray.at(cut)).collect();
+    let samples = probe.sample(&points, segment.strokes.as_deref().unwrap_or_default())?;
+    let Some(first) = samples.iter().position(|sample| sample.density < 0.0) else { return Ok(None) };
+    let normal = probe.gradient_direction(points[first], NORMAL_STEP)?.normalize_or(-ray.direction);
+    Ok(Some(Hit { distance: cuts[first], position: points[first], normal, material: samples[first].material }))
 }
 
-impl<'a> Probe<'a> {
-    pub fn new(generator: &'a Generator) -> Result<Self> {
-        let (roots, edits) = (generator.mesh_roots()?, generator.edits.as_ref());
-        Ok(Self { generator, roots, edits, voxel: edits.map_or(1.0, |edits| edits.voxel) })
+/// Cuts a segment, and pushes the parts that are not proven to be air, farthest first.
+fn push_parts_that_may_hold_ground(
+    ray: &Ray,
+    segment: &Segment,
+    probe: &Probe,
+    bounds: &mut Interpreter,
+    pending: &mut Vec<Segment>,
+) {
+    let cuts = segment.cuts();
+    let points: Vec<DVec3> = cuts.iter().map(|&cut| ray.at(cut)).collect();
+    let boxes = points.windows(2).map(|ends| [ends[0].min(ends[1]), ends[0].max(ends[1])]);
+    for (part, [min_density, _]) in bounds.eval_intervals(boxes).into_iter().enumerate().rev() {
+        let from = points[part] / probe.voxel;
+        let to = points[part + 1] / probe.voxel;
+        let mut may_hold_ground = min_density < 0.0;
+        let mut strokes = None;
+        if let Some(all_strokes) = &segment.strokes {
+            let ball = Ball::around(from, to);
+            let near: Vec<Stroke> = all_strokes.iter().filter(|stroke| ball.touches(stroke)).copied().collect();
+            may_hold_ground = ball.may_hold_ground_after(&near, may_hold_ground);
+            strokes = Some(near);
+        } else if let Some(edits) = probe.edits {
+            may_hold_ground = may_hold_ground || edits.may_touch(Aabb::from_corners(from, to));
+        }
+        if may_hold_ground {
+            pending.push(Segment { start: cuts[part], end: cuts[part + 1], strokes });
+        }
+    }
+}
+
+/// A bounding sphere of a segment, in voxels. A stroke's signed distance at the centre says how the two overlap.
+struct Ball {
+    center: DVec3,
+    radius: f64,
+}
+
+impl Ball {
+    fn around(from: DVec3, to: DVec3) -> Self {
+        // A little over half the length, to allow for rounding.
+        Self { center: from.midpoint(to), radius: 0.501 * from.distance(to) }
     }
 
-    /// Those that may change a sample in the box between two points.
-    pub fn strokes_near(&self, a: DVec3, b: DVec3) -> Result<Vec<Stroke>> {
-        let area = Area::between(a / self.voxel, b / self.voxel).grown(EDIT_REACH.into());
-        self.edits.map_or(Ok(Vec::new()), |edits| edits.strokes(area))
+    fn touches(&self, stroke: &Stroke) -> bool {
+        stroke.distance(self.center) <= self.radius
     }
 
-    /// The density and the material at each point.
-    pub fn sample(&self, points: &[DVec3], strokes: &[Stroke]) -> Result<Vec<(f64, u8)>> {
-        let values = self.generator.engines.cpu.sample(&self.generator.graph, &self.roots, points)?;
-        let edited = |(values, point): (&[f64], &DVec3)| {
-            let generated = (values[0], values.get(1).map_or(0, |&material| material as u8));
-            strokes
-                .iter()
-                .fold(generated, |old, stroke| stroke.apply(old, point / self.voxel, EDIT_REACH.into(), self.voxel))
-        };
-        Ok(values.chunks(self.roots.len()).zip(points).map(edited).collect())
-    }
-
-    fn gradient(&self, point: DVec3) -> Result<DVec3> {
-        let strokes = self.strokes_near(point, point)?;
-        let around = self.sample(&sides(point, 16.0 * THINNEST_WALL), &strokes)?;
-        Ok(differences(&around.into_iter().map(|(density, _)| density).collect::<Vec<_>>()))
-    }
-
-    /// Whether a piece of a stretch may hold ground after the edits, and which of the stretch's strokes meet it.
-    fn narrow(&self, ends: [DVec3; 2], generated: bool, strokes: Option<&[Stroke]>) -> (bool, Option<Vec<Stroke>>) {
-        let [a, b] = ends.map(|end| end / self.voxel);
-        let Some(strokes) = strokes else {
-            return (generated || self.edits.is_some_and(|edits| edits.may_touch(Area::between(a, b))), None);
-        };
-        let (middle, radius) = (a.midpoint(b), 0.501 * a.distance(b));
-        let near: Vec<Stroke> = strokes.iter().filter(|stroke| stroke.distance(middle) <= radius).copied().collect();
-        let after = |was_doubtful, stroke: &Stroke| match stroke.leaves_ground() {
-            Some(true) => true,
-            Some(false) => was_doubtful && stroke.distance(middle) > -radius,
-            None => was_doubtful,
-        };
-        (near.iter().fold(generated, after), Some(near))
+    /// Replays strokes that touch the ball. `may_hold_ground` is the answer before them.
+    fn may_hold_ground_after(&self, strokes: &[Stroke], mut may_hold_ground: bool) -> bool {
+        for stroke in strokes {
+            match stroke.occupancy_inside() {
+                Occupancy::Ground => may_hold_ground = true,
+                // Digging only clears the ball if the whole ball lies inside the stroke.
+                Occupancy::Air if stroke.distance(self.center) <= -self.radius => may_hold_ground = false,
+                Occupancy::Air | Occupancy::Unknown => {}
+            }
+        }
+        may_hold_ground
     }
 }

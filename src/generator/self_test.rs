@@ -1,11 +1,14 @@
-//! Checks that an adapter gives the CPU's bits before exact work is trusted to it.
+//! Checks that an adapter gives the CPU's bits, before it is trusted with exact mode.
+//!
+//! WGSL lets a driver reorder sums, fuse products and flush tiny numbers. Exact mode's shaders are written to leave it
+//! no such chance, and this test catches a driver that finds one anyway.
 
-use super::engine::Engine;
+use super::backend::BackendImpl;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use glam::DVec3;
 
-/// Sums that a driver might reorder, products that it might fuse, and everything that exact mode builds itself.
+/// `sums` tempts a driver to reorder and to fuse. `built` has the operations that exact mode builds from simpler ones.
 const GRAPH: &str = r#"
 [nodes]
 sums = "[(x + y) - x, x * y + z, x * y * z, x - floor(x)]"
@@ -13,19 +16,25 @@ built = "[x / y, sqrt(z), sin(x), simplex(p, size = 3)]"
 "#;
 const POINTS: i32 = 2048;
 
-pub fn check(gpu: &dyn Engine, cpu: &dyn Engine) -> Result<()> {
+pub fn check(gpu: &dyn BackendImpl, cpu: &dyn BackendImpl) -> Result<()> {
     let graph = Graph::parse(GRAPH)?;
     let roots = [graph.node("sums")?, graph.node("built")?].concat();
-    // Half have ordinary sizes, and half lie near underflow and overflow.
-    let coordinate = |n: i32| {
-        libm::scalbn(libm::sin(n.into()), if n < 3 * POINTS / 2 { n * 7 % 23 - 11 } else { n * 37 % 251 - 125 })
-    };
-    let points: Vec<DVec3> = (0..POINTS).map(|n| DVec3::from([0, 1, 2].map(|axis| coordinate(3 * n + axis)))).collect();
-    let (got, wanted) = (gpu.sample(&graph, &roots, &points)?, cpu.sample(&graph, &roots, &points)?);
-    match got.iter().zip(&wanted).find(|(got, wanted)| got.to_bits() != wanted.to_bits()) {
-        Some((got, wanted)) => {
-            Err(Error::Unsupported(format!("it failed exact mode's self-test, with {got:e} for {wanted:e}")))
+    let points: Vec<DVec3> = (0..POINTS).map(test_point).collect();
+    let on_gpu = gpu.sample(&graph, &roots, &points)?;
+    let on_cpu = cpu.sample(&graph, &roots, &points)?;
+    for (got, wanted) in on_gpu.into_iter().zip(on_cpu) {
+        if got.to_bits() != wanted.to_bits() {
+            return Err(Error::Unsupported(format!("it failed exact mode's self-test, with {got:e} for {wanted:e}")));
         }
-        None => Ok(()),
     }
+    Ok(())
+}
+
+/// The first half of the points have ordinary magnitudes. The rest spread out to the edges of underflow and overflow.
+fn test_point(index: i32) -> DVec3 {
+    let coordinate = |n: i32| {
+        let exponent = if index < POINTS / 2 { n * 7 % 23 - 11 } else { n * 37 % 251 - 125 };
+        libm::scalbn(libm::sin(n.into()), exponent)
+    };
+    DVec3::new(coordinate(3 * index), coordinate(3 * index + 1), coordinate(3 * index + 2))
 }

@@ -1,6 +1,6 @@
 //! Lists adapters, and picks one.
 
-use crate::constants::GROUP;
+use crate::constants::WORKGROUP_SIZE;
 use crate::error::{Error, Result};
 use wgpu::DeviceType;
 
@@ -51,9 +51,11 @@ fn enumerate(apis: wgpu::Backends) -> Vec<wgpu::Adapter> {
 
 pub fn shortfall(limits: &wgpu::Limits) -> Option<String> {
     let invocations = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-    let is_enough = limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS && invocations as usize >= GROUP;
-    (!is_enough)
-        .then(|| format!("it lacks compute shaders with {STORAGE_BUFFERS} storage buffers and {GROUP} invocations"))
+    let is_enough =
+        limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS && invocations as usize >= WORKGROUP_SIZE;
+    (!is_enough).then(|| {
+        format!("it lacks compute shaders with {STORAGE_BUFFERS} storage buffers and {WORKGROUP_SIZE} invocations")
+    })
 }
 
 pub fn describe(index: usize, info: wgpu::AdapterInfo, limits: &wgpu::Limits) -> Adapter {
@@ -83,7 +85,7 @@ fn describe_all(adapters: &[wgpu::Adapter]) -> Vec<Adapter> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Choice<'a> {
+pub enum AdapterChoice<'a> {
     /// The best hardware GPU.
     Hardware,
     /// That, or else a software adapter.
@@ -92,7 +94,7 @@ pub enum Choice<'a> {
     Named(&'a str),
 }
 
-impl Choice<'_> {
+impl AdapterChoice<'_> {
     fn pick(self, adapters: &[Adapter]) -> Option<Adapter> {
         let automatic = adapters.iter().find(|adapter| adapter.is_automatic);
         let picked = match self {

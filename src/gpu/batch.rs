@@ -1,11 +1,11 @@
 //! One submission of chunks: its buffers, its stages, and what it reports.
 
-use super::buffers::{Download, Growing, STORAGE, UNIFORM, laid_out};
+use super::buffers::{Download, GrowableBuffer, STORAGE, UNIFORM, laid_out};
 use super::edits::BatchEdits;
 use super::layout::{BLOCK_BYTES, Control, Draw, Groups, Needs, PAGE};
 use super::stages::stages;
 use super::{ChunkJob, Gpu};
-use crate::constants::MOST_BATCH_CHUNKS;
+use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::{Error, Result};
 use crate::grid::ChunkKey;
 use crate::wgsl::Library;
@@ -14,20 +14,20 @@ use wgpu::BufferUsages;
 
 /// The buffers for one batch at a time.
 #[derive(Default)]
-pub struct BatchRoom {
-    batch: Growing,
-    records: Growing,
-    memory: Growing,
-    blocks: Growing,
-    control: Growing,
-    groups: Growing,
+pub struct BatchBuffers {
+    batch: GrowableBuffer,
+    records: GrowableBuffer,
+    memory: GrowableBuffer,
+    blocks: GrowableBuffer,
+    control: GrowableBuffer,
+    groups: GrowableBuffer,
     /// The pool, the vertices and the indices. How much they must hold is only known afterwards.
-    results: [Growing; 3],
-    strokes: Growing,
-    folded: Growing,
-    times: Growing,
-    report: Growing,
-    pub(super) staging: [Growing; 2],
+    results: [GrowableBuffer; 3],
+    strokes: GrowableBuffer,
+    baked: GrowableBuffer,
+    times: GrowableBuffer,
+    report: GrowableBuffer,
+    pub(super) staging: [GrowableBuffer; 2],
 }
 
 /// A batch that has been recorded.
@@ -39,7 +39,7 @@ pub struct Running {
     pub meshes: [wgpu::Buffer; 2],
 }
 
-impl BatchRoom {
+impl BatchBuffers {
     pub(super) fn record(
         &mut self,
         gpu: &Gpu,
@@ -51,7 +51,7 @@ impl BatchRoom {
         let (batch, records, memory_words) = job.describe(&chunks);
         let blocks = chunks.len() * job.blocks.count();
         // A first guess: each chunk is crossed by about one sheet.
-        let vertices = (chunks.len() * job.blocks.samples().pow(2)) as u32;
+        let vertices = (chunks.len() * job.blocks.samples_per_side().pow(2)) as u32;
         let guess = job.bytes(Needs { pages: blocks as u32 / 4, vertices, index_words: 3 * vertices });
         let draws_end = |chunks: usize| size_of::<Control>() + chunks * size_of::<Draw>();
         let [pool, vertices, indices] = &mut self.results;
@@ -62,7 +62,7 @@ impl BatchRoom {
             self.memory.sized(gpu, 4 * memory_words, STORAGE)?,
             self.blocks.sized(gpu, BLOCK_BYTES * blocks, STORAGE)?,
             pool.sized(gpu, guess[0].min(most), STORAGE)?,
-            self.control.sized(gpu, draws_end(MOST_BATCH_CHUNKS) + 4 * blocks, STORAGE)?,
+            self.control.sized(gpu, draws_end(MAX_BATCH_CHUNKS) + 4 * blocks, STORAGE)?,
             vertices.sized(gpu, guess[1].min(most), STORAGE)?,
             indices.sized(gpu, guess[2].min(most), STORAGE)?,
         ];
@@ -71,7 +71,7 @@ impl BatchRoom {
             Some(BatchEdits { strokes, words, .. }) => {
                 let mut buffers = buffers;
                 buffers[1] = self.strokes.filled(gpu, bytemuck::cast_slice(&strokes), STORAGE)?;
-                buffers[2] = self.folded.filled(gpu, bytemuck::cast_slice(&words), STORAGE)?;
+                buffers[2] = self.baked.filled(gpu, bytemuck::cast_slice(&words), STORAGE)?;
                 job.shader.module().bind(gpu, 1, &buffers)
             }
             None => group.clone(),
@@ -134,7 +134,7 @@ impl BatchRoom {
         let bytes = job.bytes(needs);
         if self.results.iter().zip(bytes).all(|(buffer, bytes)| bytes <= buffer.bytes()) {
             gpu.meter.stats().samples += u64::from(needs.pages) * PAGE as u64;
-            return Ok(Outcome::Made(Made { chunks, draws, meshes, bytes: [bytes[1], bytes[2]] }));
+            return Ok(Outcome::Finished(BatchOutput { chunks, draws, meshes, bytes: [bytes[1], bytes[2]] }));
         }
         match self
             .results
@@ -150,7 +150,7 @@ impl BatchRoom {
 }
 
 pub enum Outcome {
-    Made(Made),
+    Finished(BatchOutput),
     /// There was too little room. Now there is more, or the batch must be smaller.
     Again {
         chunks: Vec<ChunkKey>,
@@ -159,7 +159,7 @@ pub enum Outcome {
 }
 
 /// Meshes on the device, which the next batch will overwrite.
-pub struct Made {
+pub struct BatchOutput {
     pub chunks: Vec<ChunkKey>,
     pub draws: Vec<Draw>,
     /// The vertices and the indices, and the bytes that they fill.

@@ -28,9 +28,9 @@ pub fn laid_out(value: &(impl ShaderType + WriteInto)) -> Vec<u8> {
 }
 
 #[derive(Default)]
-pub struct Growing(Option<wgpu::Buffer>);
+pub struct GrowableBuffer(Option<wgpu::Buffer>);
 
-impl Growing {
+impl GrowableBuffer {
     /// The buffer, with room for so many bytes. What it held is lost if it has to grow.
     pub fn sized(&mut self, gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Result<&wgpu::Buffer> {
         let (bytes, most) = (bytes as u64, gpu.largest_working_buffer());
@@ -65,7 +65,7 @@ impl Download {
     pub fn start(
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        staging: &mut Growing,
+        staging: &mut GrowableBuffer,
         sources: &[(&wgpu::Buffer, usize)],
     ) -> Result<Self> {
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;

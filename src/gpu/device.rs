@@ -1,6 +1,6 @@
 //! An open device, and the one place where its failures become errors.
 
-use super::adapter::{Adapter, Choice, describe};
+use super::adapter::{Adapter, AdapterChoice, describe};
 use super::shader::Module;
 use crate::error::{Error, Result};
 use crate::stats::Meter;
@@ -33,7 +33,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(choice: Choice, exact: bool, meter: Meter) -> Result<Self> {
+    pub fn open(choice: AdapterChoice, exact: bool, meter: Meter) -> Result<Self> {
         let (adapter, description) = choice.find()?;
         let wanted = if meter.times_stages { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
@@ -48,9 +48,15 @@ impl Gpu {
     }
 
     /// Takes the application's device.
-    pub fn adopt(device: wgpu::Device, queue: wgpu::Queue, choice: Choice, exact: bool, meter: Meter) -> Result<Self> {
+    pub fn adopt(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        choice: AdapterChoice,
+        exact: bool,
+        meter: Meter,
+    ) -> Result<Self> {
         let adapter = describe(0, device.adapter_info(), &device.limits());
-        if adapter.is_software && matches!(choice, Choice::Hardware) {
+        if adapter.is_software && matches!(choice, AdapterChoice::Hardware) {
             return Err(Error::NoAdapter("the device is a software adapter".into()));
         }
         Ok(Self { is_shared: true, ..Self::new(device, queue, adapter, exact, meter)? })

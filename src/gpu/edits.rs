@@ -1,7 +1,7 @@
 //! A batch's edits, as `shaders/chunks/edits.wgsl` reads them.
 
 use super::ChunkJob;
-use crate::edit::{Edits, Placed};
+use crate::edit::{Edits, LocalStroke};
 use crate::error::Result;
 use crate::grid::ChunkKey;
 
@@ -10,7 +10,7 @@ const ENOUGH_BYTES: usize = 32 << 20;
 const WORDS_FOR_A_CHUNK: usize = 3;
 
 pub struct BatchEdits {
-    pub strokes: Vec<Placed>,
+    pub strokes: Vec<LocalStroke>,
     pub words: Vec<u32>,
     /// How many of the chunks it holds.
     pub chunks: usize,
@@ -20,8 +20,8 @@ impl BatchEdits {
     pub fn new(edits: &Edits, job: &ChunkJob, chunks: &[ChunkKey]) -> Result<Self> {
         let mut batch = Self { strokes: Vec::new(), words: vec![0; WORDS_FOR_A_CHUNK * chunks.len()], chunks: 0 };
         while batch.chunks < chunks.len() && size_of_val(&batch.words[..]) < ENOUGH_BYTES {
-            let replay = edits.replay(&chunks[batch.chunks], job.lattice)?.unwrap_or_default();
-            let table = if replay.folded.pages().len() == 0 { 0 } else { batch.words.len() };
+            let replay = edits.replay(&chunks[batch.chunks], job.layout)?.unwrap_or_default();
+            let table = if replay.baked.pages().len() == 0 { 0 } else { batch.words.len() };
             let header = [batch.strokes.len(), batch.strokes.len() + replay.strokes.len(), table];
             batch.words[WORDS_FOR_A_CHUNK * batch.chunks..][..WORDS_FOR_A_CHUNK]
                 .copy_from_slice(&header.map(|word| word as u32));
@@ -29,8 +29,7 @@ impl BatchEdits {
             if table != 0 {
                 batch.words.resize(table + job.blocks.count(), 0);
             }
-            for (block, page) in
-                replay.folded.pages().filter_map(|(place, page)| Some((job.blocks.index(place)?, page)))
+            for (block, page) in replay.baked.pages().filter_map(|(place, page)| Some((job.blocks.index(place)?, page)))
             {
                 batch.words[table + block] = batch.words.len() as u32;
                 batch.words.extend_from_slice(bytemuck::cast_slice(std::slice::from_ref(page)));

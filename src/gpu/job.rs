@@ -2,29 +2,29 @@
 
 use super::device::SUBMISSION_COST;
 use super::layout::{BLOCK_BYTES, Batch, Needs, PAGE};
-use super::{BoundShader, Gpu};
-use crate::constants::{BLOCK, MOST_BATCH_CHUNKS};
+use super::{Gpu, ShaderInstance};
+use crate::constants::{BLOCK_SIDE, MAX_BATCH_CHUNKS};
 use crate::edit::Edits;
 use crate::error::Result;
-use crate::grid::{ChunkKey, Lattice, Selection};
+use crate::grid::{ChunkKey, ChunkLayout, Selection};
 use crate::mesh::Vertex;
-use crate::mesher::{Blocks, Owned, owned};
-use crate::plan::{Stage, SurfacePlans};
-use crate::simd::wide;
+use crate::mesher::{BlockGrid, OwnedEdges, owned_edges};
+use crate::plan::{DensityPlans, Stage};
+use crate::simd::to_double_float;
 use crate::wgsl::slots;
 use glam::{UVec3, UVec4};
 use std::sync::Arc;
 
 /// Blocks in a batch: a full one of the usual 32-cell chunks.
-const MOST_BLOCKS: usize = MOST_BATCH_CHUNKS * 9 * 9 * 9;
+const MAX_BLOCKS: usize = MAX_BATCH_CHUNKS * 9 * 9 * 9;
 
 /// A graph that is ready to be meshed on one lattice.
 #[derive(Clone)]
 pub struct ChunkJob {
-    pub(super) shader: BoundShader,
-    plans: Arc<SurfacePlans>,
-    pub lattice: Lattice,
-    pub(super) blocks: Blocks,
+    pub(super) shader: ShaderInstance,
+    plans: Arc<DensityPlans>,
+    pub layout: ChunkLayout,
+    pub(super) blocks: BlockGrid,
     pub(super) edits: Option<Edits>,
     /// `Batch::fields` in the shaders.
     fields: usize,
@@ -35,40 +35,43 @@ pub struct ChunkJob {
 impl ChunkJob {
     pub fn new(
         gpu: &Gpu,
-        shader: BoundShader,
-        plans: Arc<SurfacePlans>,
+        shader: ShaderInstance,
+        plans: Arc<DensityPlans>,
         selection: &Selection,
         edits: Option<Edits>,
     ) -> Result<Self> {
-        let (values, lattice) = (&plans.values.schedule, selection.lattice());
+        let (values, layout) = (&plans.values.schedule, selection.layout());
         // All chunks that can meet go through one pipeline, so that they agree to the bit.
-        let blocks = Blocks::new(lattice.cells, selection.may_have_seams());
-        let tile_loops = BLOCK * BLOCK * (values.outputs.len() + 2);
+        let blocks = BlockGrid::new(layout.cells, selection.may_have_seams());
+        let tile_loops = BLOCK_SIDE * BLOCK_SIDE * (values.outputs.len() + 2);
         gpu.check_iterations(
-            values.iterations(&Stage::VARYING) + plans.blocks.schedule.iterations(&Stage::VARYING) + tile_loops,
+            values.max_loop_iterations(&Stage::VARYING)
+                + plans.block_bounds.schedule.max_loop_iterations(&Stage::VARYING)
+                + tile_loops,
         )?;
-        let cost = blocks.samples().pow(2)
-            * (values.cost(&[Stage::Column]) + blocks.samples() * values.cost(&[Stage::Sample]));
-        let fields = if edits.is_some() { 2 + usize::from(selection.may_have_seams()) } else { plans.roots };
-        let job = Self { shader, plans, lattice, blocks, edits, fields, most_chunks: 1 };
+        let cost = blocks.samples_per_side().pow(2)
+            * (values.cost(&[Stage::Column]) + blocks.samples_per_side() * values.cost(&[Stage::Sample]));
+        let fields = if edits.is_some() { 2 + usize::from(selection.may_have_seams()) } else { plans.root_count };
+        let job = Self { shader, plans, layout, blocks, edits, fields, most_chunks: 1 };
         let bytes = (4 * job.starts([1; 4]).1).max(BLOCK_BYTES * blocks.count());
         let limits =
-            [MOST_BLOCKS / blocks.count(), SUBMISSION_COST / cost, gpu.largest_working_buffer() as usize / bytes];
-        Ok(Self { most_chunks: limits.into_iter().fold(MOST_BATCH_CHUNKS, usize::min).max(1), ..job })
+            [MAX_BLOCKS / blocks.count(), SUBMISSION_COST / cost, gpu.largest_working_buffer() as usize / bytes];
+        Ok(Self { most_chunks: limits.into_iter().fold(MAX_BATCH_CHUNKS, usize::min).max(1), ..job })
     }
 
     /// Where the values' and the bounds' stages start in `memory`, and its length, for so many rows and columns.
     fn starts(&self, counts: [usize; 4]) -> ([UVec4; 2], usize) {
         let mut words = 0;
-        let starts = [(&self.plans.values, self.blocks.samples()), (&self.plans.blocks, self.blocks.side)].map(
-            |(plan, side)| {
-                UVec4::from(std::array::from_fn(|stage| {
-                    let start = words as u32;
-                    words += counts[stage] * [side, side, side, side * side][stage] * slots(plan)[stage];
-                    start
-                }))
-            },
-        );
+        let starts =
+            [(&self.plans.values, self.blocks.samples_per_side()), (&self.plans.block_bounds, self.blocks.side)].map(
+                |(plan, side)| {
+                    UVec4::from(std::array::from_fn(|stage| {
+                        let start = words as u32;
+                        words += counts[stage] * [side, side, side, side * side][stage] * slots(plan)[stage];
+                        start
+                    }))
+                },
+            );
         (starts, words)
     }
 
@@ -80,21 +83,22 @@ impl ChunkJob {
         let columns = Distinct::of(chunks.iter().map(|chunk| [row(chunk, 0), row(chunk, 2)]));
         let seams = Distinct::of(chunks.iter().map(|chunk| chunk.seams));
 
-        let table =
-            |chunk: &ChunkKey| (2 * chunks.len() + size_of::<Owned>() / 8 * seams.place(chunk.seams) as usize) as u32;
+        let table = |chunk: &ChunkKey| {
+            (2 * chunks.len() + size_of::<OwnedEdges>() / 8 * seams.place(chunk.seams) as usize) as u32
+        };
         let record = |chunk| {
             [[row(chunk, 1), columns.place([row(chunk, 0), row(chunk, 2)])], [table(chunk), chunk.seams.coarser]]
         };
         let mut records: Vec<[u32; 2]> = chunks.iter().flat_map(record).collect();
-        seams
-            .0
-            .iter()
-            .for_each(|&seams| records.extend_from_slice(bytemuck::cast_slice(&owned(seams, self.lattice.mesher))));
+        seams.0.iter().for_each(|&seams| {
+            records.extend_from_slice(bytemuck::cast_slice(&owned_edges(seams, self.layout.mesher)))
+        });
         let [first_column, first_coordinate] =
             [records.len(), records.len() + columns.0.len()].map(|place| place as u32);
         records.extend(&columns.0);
         for &(level, chunk) in rows.iter().flat_map(|rows| &rows.0) {
-            let coordinate = |offset| wide(self.lattice.at_level(level).coordinate(chunk, offset)).map(f32::to_bits);
+            let coordinate =
+                |offset| to_double_float(self.layout.at_level(level).coordinate(chunk, offset)).map(f32::to_bits);
             records.extend(self.blocks.offsets().map(coordinate));
         }
 
@@ -102,7 +106,7 @@ impl ChunkJob {
         let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.0.len()]);
         let [x, y, z, chunks, columns, fields] =
             [x, y, z, chunks.len(), columns.0.len(), self.fields].map(|n| n as u32);
-        let (rows, is_blocky) = (UVec3::new(x, y, z), self.lattice.is_blocky().into());
+        let (rows, is_blocky) = (UVec3::new(x, y, z), self.layout.is_blocky().into());
         (
             Batch {
                 value_starts,

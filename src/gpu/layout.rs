@@ -1,11 +1,11 @@
 //! The host's view of what `shaders/chunks/batch.wgsl` declares.
 
-use crate::constants::{BLOCK, MOST_SHORT_VERTICES};
+use crate::constants::{BLOCK_SIDE, MAX_U16_VERTICES};
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, UVec4};
 
 pub const BLOCK_BYTES: usize = 56;
-pub const PAGE: usize = BLOCK.pow(3);
+pub const PAGE: usize = BLOCK_SIDE.pow(3);
 
 #[derive(encase::ShaderType)]
 pub struct Batch {
@@ -54,6 +54,6 @@ pub struct Draw {
 
 impl Draw {
     pub fn has_short_indices(&self) -> bool {
-        self.vertices as usize <= MOST_SHORT_VERTICES
+        self.vertices as usize <= MAX_U16_VERTICES
     }
 }

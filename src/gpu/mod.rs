@@ -15,13 +15,13 @@ mod probes;
 mod shader;
 mod stages;
 
-pub use adapter::{Adapter, Choice, adapters};
-pub use batch::{BatchRoom, Made};
-pub use chunks::{Keep, Meshing};
+pub use adapter::{Adapter, AdapterChoice, adapters};
+pub use batch::{BatchBuffers, BatchOutput};
+pub use chunks::{BatchStream, DeviceMeshSink};
 pub use device::Gpu;
 pub use job::ChunkJob;
-pub use pixels::PixelRoom;
+pub use pixels::PixelBuffers;
 pub use pool::{DeviceChunk, MeshPool};
 pub use wgpu::{CommandEncoder as Encoder, Device, Queue};
 
-pub use shader::{BoundShader, GraphShader};
+pub use shader::{GraphShader, ShaderInstance};

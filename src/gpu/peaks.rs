@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::buffers::STORAGE;
-use crate::constants::GROUP;
+use crate::constants::WORKGROUP_SIZE;
 use crate::error::Result;
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ pub struct Peaks {
 impl Gpu {
     pub fn peaks(&self) -> Result<Peaks> {
         const TURNS: u32 = 64;
-        let invocations = (self.largest_working_buffer() as usize / 32).min(GROUP << 14);
+        let invocations = (self.largest_working_buffer() as usize / 32).min(WORKGROUP_SIZE << 14);
         self.guarded(|| {
             let (probes, [results, sources]) =
                 (self.probes()?, [0; 2].map(|_| self.buffer(16 * invocations as u64, STORAGE)));
@@ -29,17 +29,17 @@ impl Gpu {
                     let (started, mut encoder) = (Instant::now(), self.encoder());
                     probes.run(self, &mut encoder, &[&results, &sources], &vec![entry; repeats], groups);
                     self.wait(self.submit(encoder)?)?;
-                    best = best.max((repeats * groups * GROUP) as f64 / started.elapsed().as_secs_f64());
+                    best = best.max((repeats * groups * WORKGROUP_SIZE) as f64 / started.elapsed().as_secs_f64());
                     if repeats > 1 && started.elapsed() > Duration::from_millis(40) {
                         break;
                     }
                 }
                 Ok(best)
             };
-            let copy_bandwidth = 32.0 * rate("copy", invocations / GROUP)?;
+            let copy_bandwidth = 32.0 * rate("copy", invocations / WORKGROUP_SIZE)?;
             Ok(Peaks {
                 copy_bandwidth,
-                arithmetic_rate: f64::from(32 * TURNS) * rate("multiply_add", invocations / GROUP / 8)?,
+                arithmetic_rate: f64::from(32 * TURNS) * rate("multiply_add", invocations / WORKGROUP_SIZE / 8)?,
             })
         })
     }

@@ -1,19 +1,19 @@
 //! Jobs with one invocation for each point or pixel. A piece runs while the last one is read.
 
-use super::buffers::{Download, Growing, STORAGE, UNIFORM, laid_out};
+use super::buffers::{Download, GrowableBuffer, STORAGE, UNIFORM, laid_out};
 use super::device::SUBMISSION_COST;
 use super::probes::SAFE_ITERATIONS;
-use super::{BoundShader, Gpu};
-use crate::constants::{BISECTIONS, GROUP, SHORTEST_STRIDE};
+use super::{Gpu, ShaderInstance};
+use crate::constants::{BISECTIONS, MIN_SEARCH_STRIDE, WORKGROUP_SIZE};
 use crate::error::{Error, Result};
 use crate::grid::MapGrid;
-use crate::plan::{Plan, Stage, SurfacePlans};
-use crate::simd::wide;
+use crate::plan::{DensityPlans, Plan, Stage};
+use crate::simd::to_double_float;
 use glam::DVec3;
 use rayon::prelude::*;
 use std::ops::Range;
 
-const MOST_RESULTS: usize = 1 << 22;
+const MAX_RESULTS: usize = 1 << 22;
 /// Floats that one thread copies out of a finished piece.
 const COPY_SHARE: usize = 1 << 16;
 
@@ -33,29 +33,29 @@ struct Piece {
 }
 
 #[derive(Default)]
-pub struct PixelRoom {
-    job: Growing,
-    coordinates: Growing,
-    results: Growing,
-    descents: Growing,
-    staging: [Growing; 2],
+pub struct PixelBuffers {
+    job: GrowableBuffer,
+    coordinates: GrowableBuffer,
+    results: GrowableBuffer,
+    descents: GrowableBuffer,
+    staging: [GrowableBuffer; 2],
 }
 
-impl PixelRoom {
+impl PixelBuffers {
     pub fn sample(
         &mut self,
         gpu: &Gpu,
-        shader: &BoundShader,
+        shader: &ShaderInstance,
         plan: &Plan,
         points: &[DVec3],
         values: &mut [f32],
     ) -> Result<()> {
         let outputs = plan.schedule.outputs.len();
-        gpu.check_iterations(plan.schedule.iterations(&Stage::VARYING) + outputs)?;
-        let count = (MOST_RESULTS / outputs.max(4)).min(SUBMISSION_COST / plan.schedule.cost(&Stage::VARYING)).max(1);
+        gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING) + outputs)?;
+        let count = (MAX_RESULTS / outputs.max(4)).min(SUBMISSION_COST / plan.schedule.cost(&Stage::VARYING)).max(1);
         self.run(gpu, shader, &["points"], values, count * outputs, |range| {
             let points = &points[range.start / outputs..range.end / outputs];
-            let coordinates = points.iter().flat_map(|point| point.to_array().map(wide)).collect();
+            let coordinates = points.iter().flat_map(|point| point.to_array().map(to_double_float)).collect();
             Piece { job: Job { count: points.len() as u32, ..Job::default() }, coordinates }
         })
     }
@@ -63,12 +63,12 @@ impl PixelRoom {
     pub fn map(
         &mut self,
         gpu: &Gpu,
-        shader: &BoundShader,
+        shader: &ShaderInstance,
         plan: &Plan,
         grid: &MapGrid,
         pixels: &mut [f32],
     ) -> Result<()> {
-        gpu.check_iterations(plan.schedule.iterations(&Stage::VARYING))?;
+        gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING))?;
         let length = piece_length(grid, plan.schedule.cost(&Stage::VARYING));
         self.run(gpu, shader, &["map"], pixels, length, |range| map_piece(grid, range, &[], 0))
     }
@@ -76,28 +76,31 @@ impl PixelRoom {
     pub fn top_surface(
         &mut self,
         gpu: &Gpu,
-        shader: &BoundShader,
-        plans: &SurfacePlans,
+        shader: &ShaderInstance,
+        plans: &DensityPlans,
         grid: &MapGrid,
         pixels: &mut [f32],
     ) -> Result<()> {
-        let levels: Vec<[f32; 2]> = grid.search_levels().into_iter().map(wide).collect();
-        let (values, bounds, per_level) = (&plans.values.schedule, &plans.blocks.schedule, [Stage::Y, Stage::Sample]);
+        let levels: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
+        let (values, bounds, per_level) =
+            (&plans.values.schedule, &plans.block_bounds.schedule, [Stage::Y, Stage::Sample]);
         let per_column = [Stage::X, Stage::Z, Stage::Column];
-        let once = values.iterations(&per_column) + bounds.iterations(&per_column) + 2 * values.outputs.len();
-        let (value, bound) = (values.iterations(&per_level) + 2, bounds.iterations(&per_level) + 2);
-        let per_turn = bound + SHORTEST_STRIDE * value;
+        let once = values.max_loop_iterations(&per_column)
+            + bounds.max_loop_iterations(&per_column)
+            + 2 * values.outputs.len();
+        let (value, bound) = (values.max_loop_iterations(&per_level) + 2, bounds.max_loop_iterations(&per_level) + 2);
+        let per_turn = bound + MIN_SEARCH_STRIDE * value;
         gpu.check_iterations(once + per_turn.max((BISECTIONS as usize + 2) * value))?;
 
         // A turn moves on by a stride or halves it, and only moving on doubles it.
-        let most_turns = 2 * levels.len().div_ceil(SHORTEST_STRIDE);
+        let most_turns = 2 * levels.len().div_ceil(MIN_SEARCH_STRIDE);
         let is_capped = gpu.check_iterations(once + most_turns * per_turn).is_err();
         let turns =
             if is_capped { (SAFE_ITERATIONS.saturating_sub(once) / per_turn).clamp(1, most_turns) } else { most_turns };
         let entries = [vec!["descend"; most_turns.div_ceil(turns)], vec!["refine"]].concat();
         // Where bounds prove nothing, each level is evaluated. A piece is at least a row.
         let cost = (values.cost(&per_column) + bounds.cost(&per_column)) * entries.len()
-            + (values.cost(&per_level) + bounds.cost(&per_level) / SHORTEST_STRIDE) * levels.len().max(16);
+            + (values.cost(&per_level) + bounds.cost(&per_level) / MIN_SEARCH_STRIDE) * levels.len().max(16);
         if cost.saturating_mul(grid.size[0]) > 4 * SUBMISSION_COST {
             return Err(Error::Unsupported(
                 "the search of one row could outlast a watchdog; use a larger y-step, or tiles".into(),
@@ -111,7 +114,7 @@ impl PixelRoom {
     fn run(
         &mut self,
         gpu: &Gpu,
-        shader: &BoundShader,
+        shader: &ShaderInstance,
         entries: &[&'static str],
         results: &mut [f32],
         piece_length: usize,
@@ -137,7 +140,7 @@ impl PixelRoom {
                 ];
                 let mut encoder = gpu.encoder();
                 encoder.clear_buffer(buffers[3], 0, Some(descent_bytes as u64));
-                shader.run(gpu, &mut encoder, &buffers, entries, (job.count as usize).div_ceil(GROUP));
+                shader.run(gpu, &mut encoder, &buffers, entries, (job.count as usize).div_ceil(WORKGROUP_SIZE));
                 let download = Download::start(
                     gpu,
                     &mut encoder,
@@ -153,13 +156,13 @@ impl PixelRoom {
 
 /// Whole rows.
 fn piece_length(grid: &MapGrid, cost: usize) -> usize {
-    (MOST_RESULTS.min(SUBMISSION_COST / cost) / grid.size[0]).max(1) * grid.size[0]
+    (MAX_RESULTS.min(SUBMISSION_COST / cost) / grid.size[0]).max(1) * grid.size[0]
 }
 
 fn map_piece(grid: &MapGrid, pixels: Range<usize>, levels: &[[f32; 2]], turns: usize) -> Piece {
     let width = grid.size[0];
-    let xs = (0..width).map(|column| wide(grid.coordinate(0, column)));
-    let zs = (pixels.start / width..pixels.end / width).map(|row| wide(grid.coordinate(1, row)));
+    let xs = (0..width).map(|column| to_double_float(grid.coordinate(0, column)));
+    let zs = (pixels.start / width..pixels.end / width).map(|row| to_double_float(grid.coordinate(1, row)));
     let coordinates: Vec<[f32; 2]> = xs.chain(zs).chain(levels.iter().copied()).collect();
     let [count, width, first_level, level_count, turns] =
         [pixels.len(), width, coordinates.len() - levels.len(), levels.len(), turns].map(|number| number as u32);

@@ -1,11 +1,11 @@
 //! Three buffers that hold many chunks' meshes, ready to draw.
 
-use super::batch::Made;
+use super::batch::BatchOutput;
 use super::device::guarded;
 use crate::error::Result;
-use crate::grid::{ChunkKey, Lattice};
+use crate::grid::{ChunkKey, ChunkLayout};
 use crate::mesh::{Chunk, Vertex};
-use crate::stats::locked;
+use crate::sync::lock;
 use glam::DVec3;
 use range_alloc::RangeAllocator;
 use std::ops::Range;
@@ -21,7 +21,7 @@ const SHARES: [f64; 3] = [0.69, 0.30, 0.01];
 pub struct MeshPool {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    lattice: Lattice,
+    layout: ChunkLayout,
     store: Arc<Store>,
 }
 
@@ -91,7 +91,7 @@ impl DeviceChunk {
 
 impl Drop for DeviceChunk {
     fn drop(&mut self) {
-        locked(&self.store.free).iter_mut().zip(&self.ranges).for_each(|(free, range)| free.free_range(range.clone()));
+        lock(&self.store.free).iter_mut().zip(&self.ranges).for_each(|(free, range)| free.free_range(range.clone()));
     }
 }
 
@@ -99,7 +99,7 @@ impl Drop for DeviceChunk {
 type Placed = Vec<(ChunkKey, Option<DeviceChunk>)>;
 
 impl MeshPool {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, lattice: Lattice, bytes: usize) -> Result<Self> {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, layout: ChunkLayout, bytes: usize) -> Result<Self> {
         let largest = device.limits().max_buffer_size.min(u32::MAX.into());
         let units = [0, 1, 2].map(|nth| (((bytes as f64 * SHARES[nth]) as u64).min(largest) / UNITS[nth]).max(1));
         let buffer = |nth: usize| {
@@ -115,12 +115,12 @@ impl MeshPool {
         };
         let buffers = guarded(&device, || Ok([0, 1, 2].map(buffer)))?;
         let store = Store { buffers, free: Mutex::new(units.map(|units| RangeAllocator::new(0..units))) };
-        Ok(Self { device, queue, lattice, store: Arc::new(store) })
+        Ok(Self { device, queue, layout, store: Arc::new(store) })
     }
 
     /// Finds room for a mesh, and writes its draw. An index has `width` bytes.
     fn place(&self, key: ChunkKey, vertices: u64, indices: u64, width: u64) -> Option<DeviceChunk> {
-        let (mut free, units) = (locked(&self.store.free), [vertices, indices * width / UNITS[1], 1]);
+        let (mut free, units) = (lock(&self.store.free), [vertices, indices * width / UNITS[1], 1]);
         let ranges = [0, 1, 2].map(|nth| free[nth].allocate_range(units[nth]).ok());
         let [Some(first), Some(second), Some(third)] = ranges else {
             free.iter_mut()
@@ -137,13 +137,13 @@ impl MeshPool {
             first_instance: 0,
         };
         self.queue.write_buffer(&self.store.buffers[2], third.start * UNITS[2], draw.as_bytes());
-        let (lattice, index_format) =
-            (self.lattice.at_level(key.level), if width == 2 { IndexFormat::Uint16 } else { IndexFormat::Uint32 });
-        let (origin, triangles) = (lattice.position(key.index, glam::IVec3::ZERO), indices as u32 / 3);
+        let (layout, index_format) =
+            (self.layout.at_level(key.level), if width == 2 { IndexFormat::Uint16 } else { IndexFormat::Uint32 });
+        let (origin, triangles) = (layout.position(key.index, glam::IVec3::ZERO), indices as u32 / 3);
         Some(DeviceChunk {
             key,
             origin,
-            voxel: lattice.voxel,
+            voxel: layout.voxel,
             triangles,
             index_format,
             store: self.store.clone(),
@@ -152,7 +152,7 @@ impl MeshPool {
     }
 
     /// Takes a batch's meshes, from buffer to buffer.
-    pub fn copy_from(&self, made: &Made, encoder: &mut wgpu::CommandEncoder) -> Placed {
+    pub fn copy_from(&self, made: &BatchOutput, encoder: &mut wgpu::CommandEncoder) -> Placed {
         let meshes = made.chunks.iter().zip(&made.draws).filter(|(_, draw)| draw.indices > 0);
         let placed = meshes.map(|(&key, draw)| {
             let width = if draw.has_short_indices() { 2 } else { 4 };

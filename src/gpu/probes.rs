@@ -1,7 +1,7 @@
 //! Asks the device what its limits do not tell.
 
-use super::buffers::{Download, Growing, STORAGE};
-use super::{BoundShader, Gpu, GraphShader};
+use super::buffers::{Download, GrowableBuffer, STORAGE};
+use super::{Gpu, GraphShader, ShaderInstance};
 use crate::error::{Error, Result};
 use crate::wgsl::Library;
 use std::sync::Arc;
@@ -10,8 +10,8 @@ use std::sync::Arc;
 pub const SAFE_ITERATIONS: usize = 60_000;
 
 impl Gpu {
-    pub(super) fn probes(&self) -> Result<BoundShader> {
-        BoundShader::new(self, Arc::new(GraphShader::without_graph(self, Library::Probes)), &[])
+    pub(super) fn probes(&self) -> Result<ShaderInstance> {
+        ShaderInstance::new(self, Arc::new(GraphShader::without_graph(self, Library::Probes)), &[])
     }
 
     /// Refuses an invocation whose loops the driver might cut short.
@@ -32,7 +32,7 @@ impl Gpu {
             let ([results, sources], mut encoder) = ([0; 2].map(|bytes| self.buffer(bytes, STORAGE)), self.encoder());
             self.queue.write_buffer(&results, 0, &turns.to_le_bytes());
             self.probes()?.run(self, &mut encoder, &[&results, &sources], &["count_turns"], 1);
-            let download = Download::start(self, &mut encoder, &mut Growing::default(), &[(&results, 8)])?;
+            let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[(&results, 8)])?;
             self.wait(self.submit(encoder)?)?;
             download.finish(|bytes| bytemuck::pod_read_unaligned::<u32>(&bytes[..4]))
         })?;

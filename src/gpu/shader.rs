@@ -2,11 +2,11 @@
 
 use super::Gpu;
 use super::buffers::{STORAGE, UNIFORM, laid_out};
-use crate::cpu::Bound;
+use crate::cpu::PlanInstance;
 use crate::error::{Error, Result};
-use crate::mesher::Blocks;
+use crate::mesher::BlockGrid;
 use crate::noise::Octave;
-use crate::stats::locked;
+use crate::sync::lock;
 use crate::wgsl::{Library, Transpiled};
 use encase::ShaderSize;
 use rustc_hash::FxHashMap;
@@ -14,8 +14,8 @@ use std::sync::{Arc, Mutex};
 use wgpu::BufferBindingType::{self, Storage, Uniform};
 
 /// Past these, some drivers compile for minutes.
-const MOST_STEPS: usize = 20_000;
-const MOST_CALL_SITES: usize = 64;
+const MAX_STEPS: usize = 20_000;
+const MAX_CALL_SITES: usize = 64;
 
 const READ: BufferBindingType = Storage { read_only: true };
 const WRITE: BufferBindingType = Storage { read_only: false };
@@ -38,7 +38,7 @@ pub struct Module {
     shaders: wgpu::ShaderModule,
     groups: [wgpu::BindGroupLayout; 2],
     layout: wgpu::PipelineLayout,
-    pipelines: Mutex<FxHashMap<(&'static str, Option<Blocks>), wgpu::ComputePipeline>>,
+    pipelines: Mutex<FxHashMap<(&'static str, Option<BlockGrid>), wgpu::ComputePipeline>>,
 }
 
 impl Module {
@@ -68,7 +68,7 @@ impl Module {
     }
 
     /// The shaders for chunks take their shape.
-    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, blocks: Option<Blocks>) -> wgpu::ComputePipeline {
+    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
         let constants = blocks.map(|blocks| [("SIDE", blocks.side as f64), ("LAST", blocks.last as f64)]);
         let settings = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
@@ -82,7 +82,7 @@ impl Module {
             cache: None,
         };
         let compile = || gpu.meter.compiling(|| gpu.device.create_compute_pipeline(&settings));
-        locked(&self.pipelines).entry((entry, blocks)).or_insert_with(compile).clone()
+        lock(&self.pipelines).entry((entry, blocks)).or_insert_with(compile).clone()
     }
 
     pub fn bind(&self, gpu: &Gpu, group: usize, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
@@ -106,8 +106,8 @@ impl GraphShader {
         let table_bytes: u64 = graph.tables.iter().map(|table| size_of_val(&table.values[..]) as u64).sum();
         let uniform_bytes = (4 * graph.uniforms as u64).max(Octave::SHADER_SIZE.get() * graph.octaves as u64);
         let limits = [
-            ("operations", graph.steps as u64, MOST_STEPS as u64),
-            ("noises that follow one from another", graph.call_sites as u64, MOST_CALL_SITES as u64),
+            ("operations", graph.steps as u64, MAX_STEPS as u64),
+            ("noises that follow one from another", graph.call_sites as u64, MAX_CALL_SITES as u64),
             ("bytes of assets", table_bytes, gpu.adapter.largest_binding.min(u32::MAX.into())),
             ("bytes of params and octaves", uniform_bytes, gpu.device.limits().max_uniform_buffer_binding_size),
         ];
@@ -137,14 +137,14 @@ struct Guard {
 
 /// A compiled graph with its params and seed.
 #[derive(Clone)]
-pub struct BoundShader {
+pub struct ShaderInstance {
     shader: Arc<GraphShader>,
     group: wgpu::BindGroup,
 }
 
-impl BoundShader {
+impl ShaderInstance {
     /// `plans` are those that were transpiled, in their order.
-    pub fn new(gpu: &Gpu, shader: Arc<GraphShader>, plans: &[&Bound]) -> Result<Self> {
+    pub fn new(gpu: &Gpu, shader: Arc<GraphShader>, plans: &[&PlanInstance]) -> Result<Self> {
         let uniforms: Vec<f32> = plans.iter().flat_map(|plan| plan.uniforms.iter().copied()).collect();
         let octaves: Vec<Octave> = plans.iter().flat_map(|plan| plan.octaves.iter().copied()).collect();
         let contents = [

@@ -171,7 +171,7 @@ impl AssetReader<'_> {
         let system = LSystem {
             axiom: item.required("axiom")?.text()?.into(),
             rules: rules.collect::<Result<_, _>>()?,
-            iterations: item.optional("iterations", |count| count.count(0..=LSystem::MOST_ITERATIONS))?.unwrap_or(3),
+            iterations: item.optional("iterations", |count| count.count(0..=LSystem::MAX_ITERATIONS))?.unwrap_or(3),
             angle: item.optional("angle", Item::number)?.unwrap_or(25.0),
             step: item.optional("step", Item::number)?.unwrap_or(1.0),
         };

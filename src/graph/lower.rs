@@ -7,23 +7,23 @@ use super::expression::{self, Action, DEEPEST, Token};
 use super::source::{Problem, Problems};
 use super::value::{Recorder, Value, Vector, type_name};
 use crate::error::suggest;
-use crate::program::{Axes, Function, Id, Inputs, Program};
+use crate::program::{Axes, Function, Inputs, Program, StepId};
 use std::sync::Arc;
 
-const MOST_NODES: usize = 100_000;
+const MAX_NODES: usize = 100_000;
 /// Tokens run and steps written. A few nodes can ask for any number of either.
-const MOST_WORK: usize = 1 << 25;
-pub const MOST_STEPS: usize = 1 << 21;
+const MAX_WORK: usize = 1 << 25;
+pub const MAX_STEPS: usize = 1 << 21;
 
 #[derive(Clone)]
 pub struct Lowered {
     pub program: Arc<Program>,
     /// The components of each of the graph's nodes, in the file's order.
-    pub nodes: Vec<Vec<Id>>,
-    pub density: Option<Id>,
-    pub height: Option<Id>,
+    pub nodes: Vec<Vec<StepId>>,
+    pub density: Option<StepId>,
+    pub height: Option<StepId>,
     /// A whole number from 0 to 255.
-    pub material: Option<Id>,
+    pub material: Option<StepId>,
 }
 
 pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) -> Option<Lowered> {
@@ -55,7 +55,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
     let [density, height, material] = OUTPUTS.map(&mut output);
     let density = density.or(height.map(|height| recorder.position()[1] - height)).map(|density| density.id);
     let (height, material) = (height.map(|height| height.id), material.map(|m| m.floor().clamp(0.0, 255.0).id));
-    let nodes: Option<Vec<Vec<Id>>> =
+    let nodes: Option<Vec<Vec<StepId>>> =
         nodes.iter().map(|node| Some(node.as_ref()?.iter().map(|c| c.id).collect())).collect();
     let program =
         Program { steps: recorder.tape.take().steps, names, default_params: definition.default_params.clone() };
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn count_node(&mut self, at: usize) -> Result<(), Failure> {
         self.nodes += 1;
-        if self.nodes > MOST_NODES {
+        if self.nodes > MAX_NODES {
             return Err(Failure::Final(Problem::new(
                 at,
                 "the graph is past the limit of 100,000 nodes, with functions expanded",
@@ -151,7 +151,7 @@ impl<'a> Lowering<'a, '_> {
             let arguments = stack.split_off(stack.len() - taken);
             stack.push(Argument { value: self.act(token, arguments, scope)?, at: token.at });
             self.work += 1;
-            if self.work > MOST_WORK || self.recorder.tape.borrow().steps.len() > MOST_STEPS {
+            if self.work > MAX_WORK || self.recorder.tape.borrow().steps.len() > MAX_STEPS {
                 let message = "the graph is past the limit of 2^21 operations, with functions and gradients expanded";
                 return Err(Failure::Final(Problem::new(token.at, message)));
             }

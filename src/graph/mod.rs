@@ -20,7 +20,7 @@ pub use param::ParamValue;
 
 use crate::assets::Geo;
 use crate::error::{Diagnostic, Error, Result, require, suggest};
-use crate::program::{Axes, Function, Id, Inputs, Program, Step};
+use crate::program::{Axes, Function, Inputs, Program, Step, StepId};
 use assets::Asset;
 use definition::{Definition, Global};
 use expression::Action;
@@ -194,11 +194,11 @@ impl Graph {
     }
 
     /// The same graph with more steps, which no node names.
-    pub(crate) fn with_steps(&self, steps: impl Iterator<Item = Step<Function>>) -> (Self, Vec<Id>) {
+    pub(crate) fn with_steps(&self, steps: impl Iterator<Item = Step<Function>>) -> (Self, Vec<StepId>) {
         let mut lowered = Lowered::clone(&self.lowered);
         let all = &mut Arc::make_mut(&mut lowered.program).steps;
         all.extend(steps);
-        let added = (self.program().steps.len() as u32..all.len() as u32).map(Id).collect();
+        let added = (self.program().steps.len() as u32..all.len() as u32).map(StepId).collect();
         (Self { lowered: Arc::new(lowered), ..self.clone() }, added)
     }
 
@@ -225,21 +225,21 @@ impl Graph {
         self.definition.geo.as_ref()
     }
 
-    pub(crate) fn height(&self) -> Option<Id> {
+    pub(crate) fn height(&self) -> Option<StepId> {
         self.lowered.height
     }
 
-    pub(crate) fn material(&self) -> Option<Id> {
+    pub(crate) fn material(&self) -> Option<StepId> {
         self.lowered.material
     }
 
-    pub(crate) fn density(&self) -> Result<Id> {
+    pub(crate) fn density(&self) -> Result<StepId> {
         let message = "this needs a node named `density` or `height`; add one to [nodes]";
         self.lowered.density.ok_or_else(|| self.source.error(vec![Problem::new(self.definition.nodes_at, message)]))
     }
 
     /// A node's components. `density` is there whenever `height` is.
-    pub(crate) fn node(&self, name: &str) -> Result<Vec<Id>> {
+    pub(crate) fn node(&self, name: &str) -> Result<Vec<StepId>> {
         match self.definition.body.by_name.get(name) {
             Some(&index) => Ok(self.lowered.nodes[index].clone()),
             None if name == "density" => Ok(vec![self.density()?]),
@@ -249,7 +249,7 @@ impl Graph {
         }
     }
 
-    pub(crate) fn float_node(&self, name: &str) -> Result<Id> {
+    pub(crate) fn float_node(&self, name: &str) -> Result<StepId> {
         let components = self.node(name)?;
         let kind = value::type_name(components.len());
         require!(
@@ -260,7 +260,7 @@ impl Graph {
     }
 
     /// Whether a node depends on y.
-    pub(crate) fn is_upright(&self, id: Id) -> bool {
+    pub(crate) fn depends_on_y(&self, id: StepId) -> bool {
         self.program().step(id).axes.meets(Axes::Y)
     }
 

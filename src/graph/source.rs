@@ -3,7 +3,7 @@
 use crate::error::{Diagnostic, Error};
 
 /// More than this would bury the first.
-const MOST_DIAGNOSTICS: usize = 100;
+const MAX_DIAGNOSTICS: usize = 100;
 /// Characters shown on each side of the caret.
 const CONTEXT: usize = 70;
 
@@ -37,7 +37,7 @@ impl Problems {
     }
 
     pub fn are_enough(&self) -> bool {
-        self.0.len() >= MOST_DIAGNOSTICS
+        self.0.len() >= MAX_DIAGNOSTICS
     }
 }
 
@@ -54,7 +54,7 @@ impl Source {
     pub fn diagnostics(&self, mut problems: Vec<Problem>) -> Vec<Diagnostic> {
         problems.sort();
         problems.dedup();
-        problems.into_iter().take(MOST_DIAGNOSTICS).map(|problem| self.diagnostic(problem)).collect()
+        problems.into_iter().take(MAX_DIAGNOSTICS).map(|problem| self.diagnostic(problem)).collect()
     }
 
     fn diagnostic(&self, Problem { at, message, node }: Problem) -> Diagnostic {

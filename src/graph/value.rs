@@ -112,7 +112,7 @@ impl Recorder {
     }
 
     pub fn source(&self, function: Function) -> Scalar<'_> {
-        Scalar::new(&self.tape, Op::Special(function), &[])
+        Scalar::new(&self.tape, Op::Intrinsic(function), &[])
     }
 
     pub fn position(&self) -> Vector<'_> {

@@ -1,24 +1,36 @@
-//! The pixels of a heightmap.
+//! Where the pixels of a heightmap lie.
+//!
+//! A *window* is a rectangle of a larger map, such as one tile or one thread's rows. It keeps the whole map's origin
+//! and counts its pixels from there, so a pixel has the same coordinates in every window that holds it.
+//!
+//! A graph with a `density` but no `height` has its heights found by a *search*: each pixel steps down through the
+//! y-range until it meets the ground.
 
-use super::FARTHEST;
+use super::MAX_COORDINATE;
 use crate::error::{Result, require};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
+use std::ops::Range;
 
-const LONGEST_SIDE: u32 = 65_537;
-/// Samples that one column's search may take.
-const MOST_STEPS: f64 = (1u32 << 24) as f64;
+/// The most pixels along a side.
+const MAX_SIDE: usize = 65_537;
+/// The most steps in one pixel's search.
+const MAX_SEARCH_STEPS: f64 = (1u32 << 24) as f64;
 
 /// A map's pixels. The one in column c and row r lies at x, z = `origin + [c, r] * spacing`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct MapGrid {
+    /// The number of columns and of rows.
     pub(crate) size: [usize; 2],
-    /// Of the whole map, if this is a window on one.
+    /// The x and z of the whole map's first pixel.
     origin: [f64; 2],
     /// This window's first column and row in the whole map.
     first: [i64; 2],
+    /// The metres between pixels.
     pub(crate) spacing: f64,
+    /// The lowest and the highest y of the search.
     pub(crate) y_range: [f64; 2],
+    /// The search's step in metres.
     pub(crate) y_step: f64,
 }
 
@@ -39,74 +51,91 @@ impl MapGrid {
         Self { spacing, ..self }
     }
 
-    /// Sets where a graph without `height` is searched for its top surface: -256 to 256 unless told.
+    /// Sets where a graph without `height` is searched for its top surface: from -256 to 256 by default.
     pub fn y_range(self, low: f64, high: f64) -> Self {
         Self { y_range: [low, high], ..self }
     }
 
-    /// Sets the step of that search: 1 m unless told. Ground thinner than a step may be missed.
+    /// Sets the step of that search: 1 m by default. Ground thinner than a step may be missed.
     pub fn y_step(self, y_step: f64) -> Self {
         Self { y_step, ..self }
     }
 
-    /// All that decides where its pixels lie.
+    /// Writes every field, for an export's fingerprint. Stored fingerprints depend on this order.
     pub(crate) fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde::Serialize::serialize(
-            &(self.size, self.origin, self.first, self.spacing, self.y_range, self.y_step),
-            serializer,
-        )
+        let fields = (self.size, self.origin, self.first, self.spacing, self.y_range, self.y_step);
+        serde::Serialize::serialize(&fields, serializer)
     }
 
+    /// Refuses a grid that is empty or past a limit. The builder methods cannot fail, so each job calls this.
     pub(crate) fn check(&self) -> Result<()> {
-        let (&[low, high], step) = (&self.y_range, self.y_step);
         require!(!self.size.contains(&0), "the size must be at least 1 pixel a side");
         require!(
-            self.size.iter().all(|&side| side <= LONGEST_SIDE as usize),
+            self.size.iter().all(|&side| side <= MAX_SIDE),
             "the size is past the limit of 65,537 pixels a side; use tiles"
         );
         require!((1e-9..=1e9).contains(&self.spacing), "the spacing must be a positive number from 1e-9 to 1e9");
-        let ends = [0, 1].map(|axis| [0, self.size[axis] - 1].map(|index| self.coordinate(axis, index)));
-        require!(
-            ends.as_flattened().iter().all(|end| end.abs() / self.spacing.max(1.0) <= FARTHEST),
-            "the map is past the limit of 2^30 m (or pixels, if they are larger) from the origin"
-        );
+        for axis in 0..2 {
+            for index in [0, self.size[axis] - 1] {
+                require!(
+                    self.coordinate(axis, index).abs() / self.spacing.max(1.0) <= MAX_COORDINATE,
+                    "the map is past the limit of 2^30 m (or pixels, if they are larger) from the origin"
+                );
+            }
+        }
+
+        let [low, high] = self.y_range;
+        let step = self.y_step;
         require!(low < high, "the y-range is empty: {low} must be below {high}");
         require!(step > 0.0 && step.is_finite(), "the y-step must be a positive number");
+        let farthest = low.abs().max(high.abs());
         require!(
-            (high - low) / step <= MOST_STEPS && low.abs().max(high.abs()) / step.min(1.0) <= FARTHEST,
+            (high - low) / step <= MAX_SEARCH_STEPS && farthest / step.min(1.0) <= MAX_COORDINATE,
             "the y-range is past the limit of 2^24 y-steps, within 2^30 steps or metres of the origin"
         );
         Ok(())
     }
 
-    /// The x (axis 0) of a column, or the z (axis 1) of a row.
+    /// The x of a column, for axis 0, or the z of a row, for axis 1.
     pub(crate) fn coordinate(&self, axis: usize, index: usize) -> f64 {
         self.origin[axis] + (self.first[axis] + index as i64) as f64 * self.spacing
     }
 
-    /// The point at a height over a pixel, counted row by row.
-    pub(crate) fn position(&self, pixel: usize, y: f64) -> glam::DVec3 {
-        glam::DVec3::new(self.coordinate(0, pixel % self.size[0]), y, self.coordinate(1, pixel / self.size[0]))
+    /// The point at height `y` over a pixel. Pixels are numbered row by row.
+    pub(crate) fn position(&self, pixel: usize, y: f64) -> DVec3 {
+        let column = pixel % self.size[0];
+        let row = pixel / self.size[0];
+        DVec3::new(self.coordinate(0, column), y, self.coordinate(1, row))
     }
 
-    /// Pixels of the same map, counted from this one's first. They may lie outside it.
+    /// A window whose first column and row are counted from this grid's. It may reach outside this grid.
     pub(crate) fn window(&self, first: [i64; 2], size: [usize; 2]) -> Self {
-        Self { first: [0, 1].map(|axis| self.first[axis] + first[axis]), size, ..*self }
+        Self { first: [self.first[0] + first[0], self.first[1] + first[1]], size, ..*self }
     }
 
-    pub(crate) fn rows(&self, rows: std::ops::Range<usize>) -> Self {
+    /// A window of whole rows.
+    pub(crate) fn rows(&self, rows: Range<usize>) -> Self {
         self.window([0, rows.start as i64], [self.size[0], rows.len()])
     }
 
+    /// The number of pixels.
     pub(crate) fn pixels(&self) -> usize {
         self.size[0] * self.size[1]
     }
 
-    /// The heights that a search visits, from the top: the range's ends, and each whole multiple of the step between.
-    pub(crate) fn search_levels(&self) -> Vec<f64> {
+    /// The heights that a search visits, from the top down: the range's ends, and each multiple of the step between.
+    pub(crate) fn search_heights(&self) -> Vec<f64> {
         let [low, high] = self.y_range;
-        let multiples = ((low / self.y_step).floor() as i64..=(high / self.y_step).ceil() as i64).rev();
-        let inner = multiples.map(|multiple| multiple as f64 * self.y_step).filter(|&y| low < y && y < high);
-        [high].into_iter().chain(inner).chain([low]).collect()
+        let lowest_multiple = (low / self.y_step).floor() as i64;
+        let highest_multiple = (high / self.y_step).ceil() as i64;
+        let mut heights = vec![high];
+        for multiple in (lowest_multiple..=highest_multiple).rev() {
+            let y = multiple as f64 * self.y_step;
+            if low < y && y < high {
+                heights.push(y);
+            }
+        }
+        heights.push(low);
+        heights
     }
 }

@@ -3,7 +3,7 @@
 mod tree;
 
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, Lattice, MOST_LEVELS, Region, indices, is_near};
+use crate::grid::{ChunkKey, ChunkLayout, MAX_LEVELS, Region, indices_between, is_in_range};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 pub(crate) use tree::Tree;
@@ -13,7 +13,7 @@ const SPLIT_WITHIN: f64 = 2.0;
 /// A decision is only undone this many chunk sizes farther out, so that a viewer on the line changes nothing.
 const HYSTERESIS: f64 = 0.25;
 /// A plan lists them all.
-const MOST_COARSEST_CHUNKS: f64 = (1u32 << 22) as f64;
+const MAX_COARSEST_CHUNKS: f64 = (1u32 << 22) as f64;
 
 /// Follows a viewer, and says which chunks to add and to drop. Together, their meshes have no cracks.
 ///
@@ -29,7 +29,7 @@ const MOST_COARSEST_CHUNKS: f64 = (1u32 << 22) as f64;
 #[derive(Clone, Debug)]
 pub struct LodPlanner {
     region: Region,
-    pub(crate) lattice: Lattice,
+    pub(crate) layout: ChunkLayout,
     reach: f64,
     tree: Tree,
     /// The corners of the box of coarsest chunks.
@@ -52,20 +52,20 @@ impl LodPlanner {
     /// the region's, and there are up to `levels` sizes, each twice the last.
     pub fn new(region: Region, levels: u8, reach: f64) -> Result<Self> {
         require!(
-            (1..=MOST_LEVELS).contains(&levels),
-            "the levels of detail must be from 1 to the limit of {MOST_LEVELS}"
+            (1..=MAX_LEVELS).contains(&levels),
+            "the levels of detail must be from 1 to the limit of {MAX_LEVELS}"
         );
         require!(reach > 0.0, "the reach must be a positive number");
-        let (lattice, [first, end]) = (region.lattice()?, region.chunk_corners(levels - 1));
-        require!(levels == 1 || !lattice.is_blocky(), "the blocky mesher has only one level of detail");
-        let across = 2.0 * reach / lattice.at_level(levels - 1).chunk_metres() + 3.0;
+        let (layout, [first, end]) = (region.layout()?, region.chunk_corners(levels - 1));
+        require!(levels == 1 || !layout.is_blocky(), "the blocky mesher has only one level of detail");
+        let across = 2.0 * reach / layout.at_level(levels - 1).chunk_metres() + 3.0;
         require!(
-            (end - first).as_dvec3().min(DVec3::splat(across)).element_product() <= MOST_COARSEST_CHUNKS,
+            (end - first).as_dvec3().min(DVec3::splat(across)).element_product() <= MAX_COARSEST_CHUNKS,
             "the box is past the limit of 2^22 chunks of the coarsest level; use more levels"
         );
         Ok(Self {
             region,
-            lattice,
+            layout,
             reach,
             tree: Tree::whole(levels - 1),
             roots: [IVec3::ZERO; 2],
@@ -76,7 +76,7 @@ impl LodPlanner {
     /// Moves the viewer. The change starts from where the last one ended.
     pub fn update(&mut self, viewer: impl Into<DVec3>) -> Result<LodChange> {
         let viewer = viewer.into();
-        let within = is_near(viewer / self.lattice.voxel);
+        let within = is_in_range(viewer / self.layout.voxel);
         require!(within, "the viewer or focus {viewer} is past the limit of 2^30 voxels from the origin");
         let (tree, roots) = (self.tree_for(viewer), self.roots_for(viewer));
         if tree == self.tree && roots == self.roots {
@@ -89,8 +89,8 @@ impl LodPlanner {
         });
         let [mut add, mut remove] = [(&leaves, &self.leaves), (&self.leaves, &leaves)]
             .map(|(a, b)| a.difference(b).copied().collect::<Vec<_>>());
-        add.sort_by_cached_key(|key| (self.lattice.distance(key, viewer).to_bits(), key.rank()));
-        remove.sort_unstable_by_key(ChunkKey::rank);
+        add.sort_by_cached_key(|key| (key.distance_to(viewer, self.layout).to_bits(), key.sort_key()));
+        remove.sort_unstable_by_key(ChunkKey::sort_key);
         (self.tree, self.roots, self.leaves) = (tree, roots, leaves);
         Ok(LodChange { add, remove })
     }
@@ -102,13 +102,13 @@ impl LodPlanner {
 
     fn tree_for(&self, viewer: DVec3) -> Tree {
         let split_at = |level: u8| {
-            let at = viewer / self.lattice.at_level(level).chunk_metres();
+            let at = viewer / self.layout.at_level(level).chunk_metres();
             let reach = SPLIT_WITHIN + HYSTERESIS;
             let is_split = move |&index: &IVec3| {
                 let distance = ((index.as_dvec3() + 0.5 - at).abs() - 0.5).max_element();
                 distance < if self.tree.is_split(level, index) { reach } else { SPLIT_WITHIN }
             };
-            indices([(at - reach).floor().as_ivec3(), (at + reach).ceil().as_ivec3()])
+            indices_between([(at - reach).floor().as_ivec3(), (at + reach).ceil().as_ivec3()])
                 .filter(is_split)
                 .map(move |index| (level, index))
         };
@@ -117,7 +117,7 @@ impl LodPlanner {
 
     fn roots_for(&self, viewer: DVec3) -> [IVec3; 2] {
         let (size, [first, end]) =
-            (self.lattice.at_level(self.tree.top()).chunk_metres(), self.region.chunk_corners(self.tree.top()));
+            (self.layout.at_level(self.tree.top()).chunk_metres(), self.region.chunk_corners(self.tree.top()));
         let within = |reach: f64| {
             [(viewer / size - reach).floor(), (viewer / size + reach).ceil()]
                 .map(|corner| corner.as_ivec3().clamp(first, end))

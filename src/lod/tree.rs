@@ -1,6 +1,6 @@
 //! An endless octree of chunks, in which no chunk touches one that is two levels finer.
 
-use crate::grid::{ChunkKey, Seams, indices};
+use crate::grid::{ChunkKey, Seams, indices_between};
 use glam::IVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,8 +21,10 @@ impl Tree {
         let mut levels = vec![FxHashSet::default(); usize::from(top) + 1];
         splits.for_each(|(level, index)| _ = levels[usize::from(level)].insert(index));
         for level in 1..usize::from(top) {
-            let parents: Vec<IVec3> =
-                levels[level].iter().flat_map(|&index| indices([(index - 1) >> 1, ((index + 1) >> 1) + 1])).collect();
+            let parents: Vec<IVec3> = levels[level]
+                .iter()
+                .flat_map(|&index| indices_between([(index - 1) >> 1, ((index + 1) >> 1) + 1]))
+                .collect();
             levels[level + 1].extend(parents);
         }
         let extent = |level: &FxHashSet<IVec3>| {
@@ -41,12 +43,12 @@ impl Tree {
 
     /// Those under a box of coarsest chunks, leaving out any chunk that is not wanted and all below it.
     pub fn leaves(&self, roots: [IVec3; 2], is_wanted: impl Fn(u8, IVec3) -> bool) -> FxHashSet<ChunkKey> {
-        let mut pending: Vec<(u8, IVec3)> = indices(roots).map(|index| (self.top(), index)).collect();
+        let mut pending: Vec<(u8, IVec3)> = indices_between(roots).map(|index| (self.top(), index)).collect();
         let (mut leaves, mut essential) = (FxHashSet::default(), FxHashMap::default());
         while let Some((level, index)) = pending.pop() {
             if self.is_split(level, index) {
                 pending.extend(
-                    indices([2 * index, 2 * index + 2])
+                    indices_between([2 * index, 2 * index + 2])
                         .filter(|&child| is_wanted(level - 1, child))
                         .map(|child| (level - 1, child)),
                 );
@@ -66,15 +68,17 @@ impl Tree {
     fn seams(&self, level: u8, index: IVec3) -> Seams {
         let mut seams = Seams::default();
         if self.may_split_near(level, index) {
-            seams.finer = Seams::ways().filter(|&way| self.is_split(level, index + way)).map(Seams::bit).sum();
+            seams.finer =
+                Seams::neighbour_offsets().filter(|&way| self.is_split(level, index + way)).map(Seams::bit).sum();
         }
         // The neighbours have eight parents between them.
-        for parent in indices([(index - 1) >> 1, ((index + 1) >> 1) + 1])
+        for parent in indices_between([(index - 1) >> 1, ((index + 1) >> 1) + 1])
             .filter(|&parent| level < self.top() && !self.is_split(level + 1, parent))
         {
             let first = 2 * parent - index;
-            seams.coarser |=
-                indices([first.max(IVec3::NEG_ONE), (first + 2).min(IVec3::splat(2))]).map(Seams::bit).sum::<u32>();
+            seams.coarser |= indices_between([first.max(IVec3::NEG_ONE), (first + 2).min(IVec3::splat(2))])
+                .map(Seams::bit)
+                .sum::<u32>();
         }
         seams
     }

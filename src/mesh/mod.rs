@@ -1,7 +1,7 @@
 //! Meshes, as plain arrays.
 
-use crate::constants::MOST_SHORT_VERTICES;
-use crate::grid::{ChunkKey, Lattice};
+use crate::constants::MAX_U16_VERTICES;
+use crate::grid::{ChunkKey, ChunkLayout};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
@@ -30,7 +30,7 @@ pub enum Indices {
 
 impl Indices {
     pub(crate) fn narrowest(indices: &[u32], vertices: usize) -> Self {
-        if vertices <= MOST_SHORT_VERTICES {
+        if vertices <= MAX_U16_VERTICES {
             Self::U16(indices.iter().map(|&index| index as u16).collect())
         } else {
             Self::U32(indices.to_vec())
@@ -100,9 +100,9 @@ pub struct Chunk {
 
 impl Chunk {
     /// The lattice is the finest.
-    pub(crate) fn new(lattice: Lattice, key: ChunkKey, mesh: Mesh) -> Self {
-        let lattice = lattice.at_level(key.level);
-        Self { key, origin: lattice.position(key.index, IVec3::ZERO), voxel: lattice.voxel, mesh }
+    pub(crate) fn new(layout: ChunkLayout, key: ChunkKey, mesh: Mesh) -> Self {
+        let layout = layout.at_level(key.level);
+        Self { key, origin: layout.position(key.index, IVec3::ZERO), voxel: layout.voxel, mesh }
     }
 
     /// A vertex's position in metres. It is the same number from each chunk that shares the vertex.

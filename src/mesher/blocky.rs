@@ -3,8 +3,8 @@
 //! A face that touches air is a crossed edge, so it is found as a quad of surface nets is. A chunk has the faces of its
 //! own voxels.
 
-use super::{Blocks, Mesher};
-use crate::constants::{BLOCK, MARGIN};
+use super::{BlockGrid, Mesher};
+use crate::constants::{BLOCK_SIDE, MARGIN};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::set_bits;
 use glam::{IVec3, Vec3};
@@ -47,9 +47,9 @@ impl Mesher {
     pub fn faces(&self) -> Vec<Face> {
         let (mut faces, strides) = (Vec::new(), IVec3::from(self.blocks.strides().map(|stride| stride as i32)));
         for crossings in &self.crossings {
-            let first = IVec3::from(self.place(crossings.block).map(|along| (BLOCK * along) as i32));
+            let first = IVec3::from(self.block_position(crossings.block).map(|along| (BLOCK_SIDE * along) as i32));
             for (axis, bit) in (0..3).flat_map(|axis| set_bits(crossings.edges[axis]).map(move |bit| (axis, bit))) {
-                let start = first + Blocks::step_to(bit);
+                let start = first + BlockGrid::step_to(bit);
                 let starts_in_ground = self.signs[crossings.block] >> bit & 1 == 1;
                 let solid = start.dot(strides) + if starts_in_ground { 0 } else { strides[axis] };
                 let material = self.materials().map_or(0, |materials| materials[solid as usize] as u8);
@@ -61,7 +61,7 @@ impl Mesher {
 }
 
 /// Joins faces into rectangles, each as wide and then as long as it can be. It gives nothing if there are none.
-pub fn merge(faces: &[Face], cells: u32) -> Option<Mesh> {
+pub fn merge_faces(faces: &[Face], cells: u32) -> Option<Mesh> {
     let mut faces: Vec<_> = faces.iter().filter_map(|face| face.in_chunk(cells)).collect();
     faces.sort_unstable_by_key(|&(sheet, ..)| sheet);
     let (mut vertices, mut rows) = (Vec::new(), [0u64; 64]);

@@ -2,7 +2,7 @@
 
 use super::Mesher;
 use super::owned::{BIT_STRIDES, CELL_EDGES, CORNER_STRIDES, FIRST_FACES};
-use crate::constants::BLOCK;
+use crate::constants::BLOCK_SIDE;
 use crate::simd::set_bits;
 
 /// The kind of block that touches no face of the chunk.
@@ -20,15 +20,15 @@ pub struct Crossings {
 /// Each sample's neighbour on an axis, from its own block or the next.
 #[inline(always)]
 fn shifted(own: u64, next: u64, axis: usize) -> u64 {
-    let last_face = FIRST_FACES[axis] << ((BLOCK - 1) * BIT_STRIDES[axis]);
-    (own >> BIT_STRIDES[axis]) & !last_face | (next << ((BLOCK - 1) * BIT_STRIDES[axis])) & last_face
+    let last_face = FIRST_FACES[axis] << ((BLOCK_SIDE - 1) * BIT_STRIDES[axis]);
+    (own >> BIT_STRIDES[axis]) & !last_face | (next << ((BLOCK_SIDE - 1) * BIT_STRIDES[axis])) & last_face
 }
 
 impl Mesher {
     /// Adds to `fringe` each block that has no values yet, but holds a corner of a cell with a vertex.
     pub fn classify(&mut self, fringe: &mut Vec<usize>) {
         self.crossings.clear();
-        let (side, tiles) = (self.blocks.side, self.blocks.tiles());
+        let (side, tiles) = (self.blocks.side, self.blocks.tile_count());
         // A block at the end stands in for the one after it. No owned edge reaches there.
         let step = |along: usize, stride: usize| if along + 1 < side { stride } else { 0 };
         // For each row of blocks, a bit for each that has some ground, and for each that has some air.

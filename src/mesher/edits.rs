@@ -1,7 +1,7 @@
 //! Lays a world's edits over the graph's samples.
 
 use super::Mesher;
-use crate::constants::BLOCK;
+use crate::constants::BLOCK_SIDE;
 use crate::edit::Overlay;
 
 impl Mesher {
@@ -26,11 +26,11 @@ impl Mesher {
         self.fields_in_use = 2 + usize::from(has_coarser);
         for (place, page) in overlay.pages() {
             if self.blocks.index(place).is_some_and(|block| self.is_evaluated[block]) {
-                for (bit, row) in self.blocks.samples_of(place).enumerate().step_by(BLOCK) {
-                    page.clamp(bit, false, &mut densities[row..][..BLOCK]);
-                    page.paint(bit, &mut materials[row..][..BLOCK]);
+                for (bit, row) in self.blocks.samples_of(place).enumerate().step_by(BLOCK_SIDE) {
+                    page.clamp(bit, false, &mut densities[row..][..BLOCK_SIDE]);
+                    page.paint(bit, &mut materials[row..][..BLOCK_SIDE]);
                     if has_coarser {
-                        page.clamp(bit, true, &mut for_coarser[row..][..BLOCK]);
+                        page.clamp(bit, true, &mut for_coarser[row..][..BLOCK_SIDE]);
                     }
                 }
             }

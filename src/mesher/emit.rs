@@ -4,7 +4,7 @@ use super::Mesher;
 use super::classify::Crossings;
 use super::owned::CORNER_STRIDES;
 use super::vertex::vertex;
-use crate::constants::{BLOCK, MARGIN, MOST_SHORT_VERTICES};
+use crate::constants::{BLOCK_SIDE, MARGIN, MAX_U16_VERTICES};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::*;
 use glam::IVec3;
@@ -34,13 +34,14 @@ impl Mesher {
     fn list_cells_and_quads(&mut self) -> Indices {
         let [_, y_stride, z_stride] = self.blocks.strides();
         let within: [Cell; 64] = std::array::from_fn(|bit| {
-            let (x, y, z) = (bit % BLOCK, bit / PACKET, bit / BLOCK % BLOCK);
+            let (x, y, z) = (bit % BLOCK_SIDE, bit / PACKET_LANES, bit / BLOCK_SIDE % BLOCK_SIDE);
             Cell { sample: (x + y * y_stride + z * z_stride) as u32, place: (x | y << 8 | z << 16) as u32 }
         });
         self.cells.clear();
         for crossings in &self.crossings {
-            let place @ [x, y, z] = self.place(crossings.block);
-            let (sample, place) = (self.blocks.first_sample(place) as u32, (BLOCK * (x | y << 8 | z << 16)) as u32);
+            let place @ [x, y, z] = self.block_position(crossings.block);
+            let (sample, place) =
+                (self.blocks.first_sample(place) as u32, (BLOCK_SIDE * (x | y << 8 | z << 16)) as u32);
             for bit in set_bits(crossings.cells) {
                 self.cells.push(Cell { sample: sample + within[bit].sample, place: place + within[bit].place });
             }
@@ -49,7 +50,7 @@ impl Mesher {
             self.vertex_of_cell[cell.sample as usize] = vertex as u32;
         }
         match self.cells.len() {
-            ..=MOST_SHORT_VERTICES => Indices::U16(self.quads(&within, |index| index as u16)),
+            ..=MAX_U16_VERTICES => Indices::U16(self.quads(&within, |index| index as u16)),
             _ => Indices::U32(self.quads(&within, |index| index)),
         }
     }
@@ -65,7 +66,7 @@ impl Mesher {
     /// A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first
     /// of its eighths that has one stands for it. This gives the vertices to replace and their cells: eighths, then whole.
     fn in_coarser_neighbours(&self) -> [(Vec<usize>, Vec<Cell>); 2] {
-        let (mut borrowed, cells) = (<[(Vec<_>, Vec<_>); 2]>::default(), (self.blocks.last * BLOCK) as i32);
+        let (mut borrowed, cells) = (<[(Vec<_>, Vec<_>); 2]>::default(), (self.blocks.last * BLOCK_SIDE) as i32);
         let (strides, steps) = (
             IVec3::from(self.blocks.strides().map(|stride| stride as i32)),
             [1, 2].map(|side| self.corner_steps(side)),
@@ -101,7 +102,8 @@ impl Mesher {
         let (mut quads, strides, vertex_of_cell) =
             (Vec::with_capacity(count), self.blocks.strides(), &self.vertex_of_cell[..]);
         for crossings in &self.crossings {
-            let (first, signs) = (self.blocks.first_sample(self.place(crossings.block)), self.signs[crossings.block]);
+            let (first, signs) =
+                (self.blocks.first_sample(self.block_position(crossings.block)), self.signs[crossings.block]);
             for (axis, edges) in crossings.edges.into_iter().enumerate() {
                 let (u, v) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
                 for bit in set_bits(edges) {
@@ -123,8 +125,8 @@ impl Mesher {
         let field = &self.fields[if side == 2 && self.fields_in_use > 2 { 2 } else { 0 }];
         let (mut corners, mut places) = ([Packet::splat(1.0); 8], Packet::default());
         let [mut positions, mut normals] = [[Packet::default(); 3]; 2];
-        for cells in cells.chunks(PACKET) {
-            for (lane, cell) in (0..PACKET).zip(cells) {
+        for cells in cells.chunks(PACKET_LANES) {
+            for (lane, cell) in (0..PACKET_LANES).zip(cells) {
                 let around = &field[cell.sample as usize..][..=steps[7]];
                 for (corner, step) in corners.iter_mut().zip(steps) {
                     corner.0[lane] = around[step];
@@ -141,7 +143,7 @@ impl Mesher {
                 (positions[axis], normals[axis]) =
                     (l.packet(cell + offset[axis] * side as f32), l.packet(normal[axis]));
             }
-            let mut made = [Vertex::default(); PACKET];
+            let mut made = [Vertex::default(); PACKET_LANES];
             for (lane, vertex) in made.iter_mut().enumerate() {
                 for axis in 0..3 {
                     (vertex.position[axis], vertex.normal[axis]) = (positions[axis].0[lane], normals[axis].0[lane]);

@@ -1,6 +1,6 @@
 //! Surface nets on the CPU, from bit masks of signs. Each stage is named as its shader is, and gives the same order.
 //!
-//! A chunk's samples are cut into [`Blocks`]. Only blocks near the surface need values: for the rest a sign is enough.
+//! A chunk's samples are cut into [`BlockGrid`]. Only blocks near the surface need values: for the rest a sign is enough.
 //! A chunk has a quad for each crossed edge that it owns, and a vertex for each cell around one.
 
 mod blocks;
@@ -12,22 +12,22 @@ mod owned;
 mod vertex;
 mod voxels;
 
-pub use blocks::Blocks;
-pub use blocky::{Face, merge};
-pub use owned::{Owned, owned};
-pub use voxels::{Materials, Voxels};
+pub use blocks::BlockGrid;
+pub use blocky::{Face, merge_faces};
+pub use owned::{OwnedEdges, owned_edges};
+pub use voxels::{MaterialSet, Voxels};
 
-use crate::constants::BLOCK;
+use crate::constants::BLOCK_SIDE;
 use crate::grid::{MesherKind, Seams};
 use crate::simd::*;
 use classify::Crossings;
 use std::ops::Range;
 
 pub struct Mesher {
-    blocks: Blocks,
+    blocks: BlockGrid,
     target: Target,
     seams: Seams,
-    owned: Owned,
+    owned: OwnedEdges,
     /// Each block's x, y and z, to save dividing.
     places: Vec<[u8; 3]>,
     /// For each block, the samples that are in the ground.
@@ -46,17 +46,17 @@ pub struct Mesher {
 }
 
 impl Mesher {
-    pub fn new(blocks: Blocks, roots: usize, kind: MesherKind, target: Target) -> Self {
-        let samples = blocks.samples().pow(3);
+    pub fn new(blocks: BlockGrid, roots: usize, kind: MesherKind, target: Target) -> Self {
+        let samples = blocks.samples_per_side().pow(3);
         Self {
-            places: (0..blocks.count()).map(|block| blocks.place(block).map(|along| along as u8)).collect(),
+            places: (0..blocks.count()).map(|block| blocks.position(block).map(|along| along as u8)).collect(),
             signs: vec![0; blocks.count()],
             is_evaluated: vec![false; blocks.count()],
             fields: [0, 1, 2].map(|field| vec![0.0; if field < roots { samples } else { 0 }]),
             fields_in_use: roots,
             roots,
             seams: Seams::default(),
-            owned: owned(Seams::default(), kind),
+            owned: owned_edges(Seams::default(), kind),
             crossings: Vec::new(),
             cells: Vec::new(),
             vertex_of_cell: vec![0; samples],
@@ -68,7 +68,7 @@ impl Mesher {
     /// Starts a chunk. Each block must then be filled or stored.
     pub fn clear(&mut self, seams: Seams) {
         if std::mem::replace(&mut self.seams, seams) != seams {
-            self.owned = owned(seams, MesherKind::Nets);
+            self.owned = owned_edges(seams, MesherKind::Nets);
         }
         self.is_evaluated.fill(false);
         self.fields_in_use = self.roots;
@@ -80,7 +80,7 @@ impl Mesher {
     }
 
     #[inline]
-    pub fn place(&self, block: usize) -> [usize; 3] {
+    pub fn block_position(&self, block: usize) -> [usize; 3] {
         let [x, y, z] = self.places[block];
         [x.into(), y.into(), z.into()]
     }
@@ -117,14 +117,15 @@ impl Mesher {
         block: usize,
         levels: impl Iterator<Item = &'a Packet>,
     ) {
-        let (first, [_, y_stride, z_stride]) = (self.blocks.first_sample(self.place(block)), self.blocks.strides());
+        let (first, [_, y_stride, z_stride]) =
+            (self.blocks.first_sample(self.block_position(block)), self.blocks.strides());
         let (values, mut signs) = (&mut self.fields[field][..], 0);
-        for (y, level) in (0..BLOCK).zip(levels) {
-            let rows = &mut values[first + y * y_stride..][..(BLOCK - 1) * z_stride + BLOCK];
-            for z in 0..BLOCK {
-                rows[z * z_stride..z * z_stride + BLOCK].copy_from_slice(&level.0[z * BLOCK..][..BLOCK]);
+        for (y, level) in (0..BLOCK_SIDE).zip(levels) {
+            let rows = &mut values[first + y * y_stride..][..(BLOCK_SIDE - 1) * z_stride + BLOCK_SIDE];
+            for z in 0..BLOCK_SIDE {
+                rows[z * z_stride..z * z_stride + BLOCK_SIDE].copy_from_slice(&level.0[z * BLOCK_SIDE..][..BLOCK_SIDE]);
             }
-            signs |= l.load(level).simd_lt(0.0).to_bitmask() << (y * PACKET);
+            signs |= l.load(level).simd_lt(0.0).to_bitmask() << (y * PACKET_LANES);
         }
         if field == 0 {
             (self.signs[block], self.is_evaluated[block]) = (signs, true);

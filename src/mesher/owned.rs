@@ -1,6 +1,6 @@
 //! Which edges a chunk owns, as masks. Both fast back ends read this table.
 
-use crate::constants::{BLOCK, MARGIN};
+use crate::constants::{BLOCK_SIDE, MARGIN};
 use crate::grid::{MesherKind, Seams};
 use glam::IVec3;
 
@@ -16,22 +16,23 @@ pub const FIRST_FACES: [u64; 3] = [0x1111_1111_1111_1111, 0xffff, 0x000f_000f_00
 
 /// For a block that is first, inner or last on each axis, and for each of [`CELL_EDGES`]: the cells whose edge it is
 /// the chunk's to mesh. Blocks are counted by x, then z, then y.
-pub type Owned = [[u64; 12]; 27];
+pub type OwnedEdges = [[u64; 12]; 27];
 
-pub fn owned(seams: Seams, kind: MesherKind) -> Owned {
+pub fn owned_edges(seams: Seams, kind: MesherKind) -> OwnedEdges {
     // A chunk of three blocks a side has every kind. In it, a sample is at the start, within, or at the end.
-    const CELLS: i32 = (3 * BLOCK - 2 * MARGIN) as i32;
+    const CELLS: i32 = (3 * BLOCK_SIDE - 2 * MARGIN) as i32;
     let is_blocky = kind == MesherKind::Blocky;
     // A cube at the chunk's start has a face on the edge that comes into it.
     let zones = if is_blocky { [-1..0, 0..CELLS, CELLS..CELLS + 1] } else { [0..1, 1..CELLS, CELLS..CELLS + 1] };
     let in_zone = |axis: usize, block: usize, step: usize, zone: usize| {
-        let holds = |&layer: &usize| zones[zone].contains(&((block * BLOCK + layer + step) as i32 - MARGIN as i32));
-        (0..BLOCK).filter(holds).fold(0, |mask, layer| mask | FIRST_FACES[axis] << (layer * BIT_STRIDES[axis]))
+        let holds =
+            |&layer: &usize| zones[zone].contains(&((block * BLOCK_SIDE + layer + step) as i32 - MARGIN as i32));
+        (0..BLOCK_SIDE).filter(holds).fold(0, |mask, layer| mask | FIRST_FACES[axis] << (layer * BIT_STRIDES[axis]))
     };
     let masks: [[[[u64; 3]; 2]; 3]; 3] = [0, 1, 2]
         .map(|axis| [0, 1, 2].map(|block| [0, 1].map(|step| [0, 1, 2].map(|zone| in_zone(axis, block, step, zone)))));
     let mut table = [[0; 12]; 27];
-    for (axis, way) in (0..3).flat_map(|axis| Seams::ways().map(move |way| (axis, way))) {
+    for (axis, way) in (0..3).flat_map(|axis| Seams::neighbour_offsets().map(move |way| (axis, way))) {
         let zone = (way + 1).as_usizevec3();
         let start = IVec3::from(zone.to_array().map(|zone| zones[zone].start));
         if !(seams.owns(start, axis, CELLS) || is_blocky && way == -IVec3::AXES[axis]) {

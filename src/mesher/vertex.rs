@@ -1,7 +1,7 @@
 //! Where a cell's vertex lies, and which way it faces. `shaders/chunks/vertex.wgsl` is the twin, operation for operation.
 
 use super::owned::CORNER_STRIDES;
-use crate::constants::{FAINTEST, FLATTEST, OFFSET_STEPS};
+use crate::constants::{MIN_CORNER_MAGNITUDE, MIN_GRADIENT_SQUARED, OFFSET_STEPS};
 use crate::simd::floats::{exponent, power_of_two};
 use crate::simd::*;
 
@@ -21,7 +21,7 @@ pub fn vertex<L: Lanes>(l: L, densities: [Floats<L>; 8]) -> ([Floats<L>; 3], [Fl
     let scale = power_of_two(l, zero - exponent(l, largest).min(126.0));
     let mut corners = densities;
     for corner in &mut corners {
-        let size = (corner.abs() * scale).max(FAINTEST);
+        let size = (corner.abs() * scale).max(MIN_CORNER_MAGNITUDE);
         *corner = corner.simd_lt(0.0).select(-size, size);
     }
 
@@ -54,9 +54,9 @@ pub fn vertex<L: Lanes>(l: L, densities: [Floats<L>; 8]) -> ([Floats<L>; 3], [Fl
         normal[axis] = blend(l, blend(l, rises[0], rises[1], u), blend(l, rises[2], rises[3], u), v);
     }
     let squared = l.mad(normal[0], normal[0], l.mad(normal[1], normal[1], normal[2] * normal[2]));
-    let (inverse, is_flat) = (l.inverse_sqrt(squared.max(FLATTEST)), squared.simd_lt(FLATTEST));
+    let (inverse, is_flat) = (l.inverse_sqrt(squared.max(MIN_GRADIENT_SQUARED)), squared.simd_lt(MIN_GRADIENT_SQUARED));
     for along in &mut normal {
-        *along = l.settle(*along * inverse);
+        *along = l.sanitize(*along * inverse);
     }
     if is_flat.any_true() {
         along_first_crossed_edge(l, corners, is_flat, &mut normal);

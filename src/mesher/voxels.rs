@@ -1,16 +1,16 @@
 //! Which of a chunk's voxels are solid, and of what.
 
-use super::{Blocks, Mesher};
-use crate::constants::{BLOCK, MARGIN};
+use super::{BlockGrid, Mesher};
+use crate::constants::{BLOCK_SIDE, MARGIN};
 use crate::edit::Overlay;
-use crate::simd::{PACKET, set_bits};
+use crate::simd::{PACKET_LANES, set_bits};
 use glam::IVec3;
 
 const SIDE: usize = 32;
 const COUNT: usize = SIDE.pow(3);
 
 /// A flag for each material.
-pub type Materials = [bool; 256];
+pub type MaterialSet = [bool; 256];
 
 /// Of a chunk of 32 cells. They are counted by x, then z, then y.
 pub struct Voxels {
@@ -18,16 +18,16 @@ pub struct Voxels {
     marks: Box<[u64; COUNT / 64]>,
     solid: Box<[u64; COUNT / 64]>,
     materials: Box<[u8; COUNT]>,
-    marked: Box<Materials>,
+    marked: Box<MaterialSet>,
 }
 
 impl Mesher {
     /// Every block must have been stored.
-    pub fn voxels(&self, marked: Materials) -> Voxels {
+    pub fn voxels(&self, marked: MaterialSet) -> Voxels {
         let [marks, solid] = [(); 2].map(|()| bytemuck::zeroed_box());
         let mut voxels = Voxels { marks, solid, materials: bytemuck::zeroed_box(), marked: marked.into() };
-        for (place, &ground) in (0..).map(|block| self.blocks.place(block)).zip(&self.signs) {
-            let mut materials = [0.0; BLOCK * PACKET];
+        for (place, &ground) in (0..).map(|block| self.blocks.position(block)).zip(&self.signs) {
+            let mut materials = [0.0; BLOCK_SIDE * PACKET_LANES];
             if let Some(field) = self.materials() {
                 materials.iter_mut().zip(self.blocks.samples_of(place)).for_each(|(to, from)| *to = field[from]);
             }
@@ -39,9 +39,9 @@ impl Mesher {
 
 /// The bits of a block that lie in the chunk, and their voxels.
 fn voxels_of(place: [usize; 3]) -> impl Iterator<Item = (usize, usize)> {
-    let first = IVec3::from(place.map(|along| (BLOCK * along) as i32)) - MARGIN as i32;
+    let first = IVec3::from(place.map(|along| (BLOCK_SIDE * along) as i32)) - MARGIN as i32;
     let within = move |bit| {
-        Some(first + Blocks::step_to(bit)).filter(|at| at.min_element() >= 0 && at.max_element() < SIDE as i32)
+        Some(first + BlockGrid::step_to(bit)).filter(|at| at.min_element() >= 0 && at.max_element() < SIDE as i32)
     };
     set_bits(!0).filter_map(move |bit| Some((bit, Voxels::index(within(bit)?))))
 }
@@ -68,7 +68,7 @@ impl Voxels {
         self.materials[index % COUNT]
     }
 
-    fn set_block(&mut self, place: [usize; 3], ground: u64, materials: &[f32; BLOCK * PACKET]) {
+    fn set_block(&mut self, place: [usize; 3], ground: u64, materials: &[f32; BLOCK_SIDE * PACKET_LANES]) {
         for (bit, index) in voxels_of(place) {
             let (is_solid, material) = (ground >> bit & 1 == 1, materials[bit] as u8);
             self.materials[index] = material;
@@ -82,7 +82,7 @@ impl Voxels {
 
     pub fn edit(&mut self, overlay: &Overlay) {
         for (place, page) in overlay.pages() {
-            let (mut ground, mut materials) = (0, [0.0; BLOCK * PACKET]);
+            let (mut ground, mut materials) = (0, [0.0; BLOCK_SIDE * PACKET_LANES]);
             for (bit, index) in voxels_of(place) {
                 ground |= (self.solid[index / 64] >> (index % 64) & 1) << bit;
                 materials[bit] = self.materials[index].into();

@@ -4,11 +4,11 @@
 //! unless they are farther than what has been found.
 
 use super::lattice::{axis_hash, mix, wrap};
-use super::{Measure, Octave, Split};
+use super::{CellPosition, Measure, Octave};
 use crate::simd::*;
 
 /// No nearest or second distance is larger: a cube's diagonal.
-pub const FARTHEST: f64 = 1.7321;
+pub const MAX_DISTANCE: f64 = 1.7321;
 /// Near cells first, so that most far ones can be passed over.
 const STEPS: [i32; 5] = [0, -1, 1, -2, 2];
 
@@ -23,7 +23,7 @@ struct Slice<L: Lanes> {
 }
 
 #[inline(always)]
-fn slices<L: Lanes>(l: L, at: Split<L>, octave: &Octave, axis: usize) -> [Slice<L>; 5] {
+fn slices<L: Lanes>(l: L, at: CellPosition<L>, octave: &Octave, axis: usize) -> [Slice<L>; 5] {
     let at = at.repeated(octave.period).in_octave(l, octave, axis);
     let mut slices = [Slice { hash: at.cell, offset: at.fraction, gap: at.fraction }; 5];
     for (slice, step) in slices.iter_mut().zip(STEPS) {
@@ -42,7 +42,7 @@ fn slices<L: Lanes>(l: L, at: Split<L>, octave: &Octave, axis: usize) -> [Slice<
 #[inline(always)]
 pub fn cellular<L: Lanes, const D: usize>(
     l: L,
-    position: [Split<L>; D],
+    position: [CellPosition<L>; D],
     jitter: Floats<L>,
     octave: &Octave,
     measure: Measure,

@@ -5,7 +5,7 @@
 //! is given a radius, and [`spread`] sums the reaches.
 
 use super::strand::{Across, Along};
-use super::{Basis, Fold, Octave, Split};
+use super::{Basis, CellPosition, Fold, Octave};
 use crate::simd::*;
 
 #[inline(always)]
@@ -48,7 +48,7 @@ pub fn with_octave<L: Lanes>(
 
 /// One octave at a position whose cells are within the period, if there is one.
 #[inline(always)]
-fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [Split<L>; D], octave: &Octave) -> Floats<L> {
+fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [CellPosition<L>; D], octave: &Octave) -> Floats<L> {
     let (x, y, z) = (at[0].in_octave(l, octave, 0), at[1].in_octave(l, octave, 1), at[D - 1].in_octave(l, octave, 2));
     let mut sum = l.splat(0.0);
     for strand in 0..basis.strands() {
@@ -69,7 +69,7 @@ pub fn fractal<L: Lanes, const D: usize>(
     l: L,
     basis: Basis,
     folding: Fold,
-    at: [Split<L>; D],
+    at: [CellPosition<L>; D],
     radius: Option<Floats<L>>,
     octaves: &[Octave],
 ) -> Floats<L> {
@@ -82,7 +82,7 @@ pub fn fractal<L: Lanes, const D: usize>(
         }
         sum = with_octave(l, sum, octave_value(l, basis, at, octave), folding, radius, octave);
     }
-    l.settle(sum)
+    l.sanitize(sum)
 }
 
 #[inline(always)]

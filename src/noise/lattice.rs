@@ -6,18 +6,18 @@ use crate::simd::*;
 
 /// A position on one axis, in cells.
 #[derive(Clone, Copy)]
-pub struct Split<L: Lanes> {
+pub struct CellPosition<L: Lanes> {
     /// The bits of an i32.
     pub cell: Words<L>,
     pub fraction: Floats<L>,
 }
 
-impl<L: Lanes> Split<L> {
+impl<L: Lanes> CellPosition<L> {
     /// The nearest cell to `high + low`, and a fraction from -0.5 to 0.5.
     #[inline(always)]
-    pub fn of_wide(l: L, high: Floats<L>, low: Floats<L>) -> Self {
+    pub fn from_double_float(l: L, high: Floats<L>, low: Floats<L>) -> Self {
         let coarse = (high + 0.5).floor();
-        let rest = l.settle(high - coarse + low);
+        let rest = l.sanitize(high - coarse + low);
         let fine = (rest + 0.5).floor();
         Self { cell: low_bits(l, coarse) + low_bits(l, fine), fraction: rest - fine }
     }

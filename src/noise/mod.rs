@@ -1,6 +1,6 @@
 //! Noise: what each kind is, its bounds, and its SIMD kernel. `docs/noise.md` is the definition.
 //!
-//! A kernel takes each axis as a [`Split`], a whole cell and a small fraction, so it is as precise far from the origin
+//! A kernel takes each axis as a [`CellPosition`], a whole cell and a small fraction, so it is as precise far from the origin
 //! as near it. `shaders/graph/` repeats every kernel operation for operation, which exact mode depends on.
 
 pub mod cellular;
@@ -9,8 +9,8 @@ pub mod lattice;
 pub mod octave;
 pub mod strand;
 
-pub use lattice::Split;
-pub use octave::{Octave, Octaves};
+pub use lattice::CellPosition;
+pub use octave::{Octave, OctaveSettings};
 
 use crate::constants;
 
@@ -94,7 +94,7 @@ pub enum Measure {
     Cell,
 }
 
-/// The part of a fractal sum that is fixed when a graph is lowered. Its numbers are in [`Octaves`].
+/// The part of a fractal sum that is fixed when a graph is lowered. Its numbers are in [`OctaveSettings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fractal {
     pub basis: Basis,

@@ -32,7 +32,7 @@ pub struct Octave {
 
 /// The settings of one noise node, as they stand with the current params and seed.
 #[derive(Clone, Copy, Debug)]
-pub struct Octaves {
+pub struct OctaveSettings {
     pub graph_seed: i64,
     pub seed: f64,
     pub lacunarity: f64,
@@ -41,7 +41,7 @@ pub struct Octaves {
     pub period: f64,
 }
 
-impl Octaves {
+impl OctaveSettings {
     /// The octaves that a fractal sums.
     pub fn of_fractal(&self, fractal: Fractal) -> Vec<Octave> {
         let slope = fractal.basis.slope() * if fractal.fold == Fold::None { 1.0 } else { 2.0 };

@@ -9,7 +9,7 @@
 //! points, of two kinds in 2D and three in 3D, and only the nearest line of each kind is within a bump's reach.
 
 use super::lattice::{axis_hash, gradient2, gradient3, side_hashes};
-use super::{Basis, Octave, Split};
+use super::{Basis, CellPosition, Octave};
 use crate::constants::{SIMPLEX2_CELL, SIMPLEX3_CELL};
 use crate::simd::*;
 
@@ -56,24 +56,24 @@ fn fades<L: Lanes>(l: L, t: Floats<L>) -> [[Floats<L>; 2]; 2] {
 
 /// A position moved by part of a cell.
 #[inline(always)]
-fn shifted<L: Lanes>(l: L, at: Split<L>, by: f32) -> Split<L> {
+fn shifted<L: Lanes>(l: L, at: CellPosition<L>, by: f32) -> CellPosition<L> {
     if by == 0.0 {
         return at;
     }
     let whole = (at.fraction + by).floor();
-    Split { cell: at.cell + l.integer(whole), fraction: at.fraction + by - whole }
+    CellPosition { cell: at.cell + l.integer(whole), fraction: at.fraction + by - whole }
 }
 
 /// The middle of a cell and its nearest side, each as an index in half cells and the offset from there.
 #[inline(always)]
-fn middle_and_side<L: Lanes>(at: Split<L>) -> [(Words<L>, Floats<L>); 2] {
+fn middle_and_side<L: Lanes>(at: CellPosition<L>) -> [(Words<L>, Floats<L>); 2] {
     let (start, is_late) = (at.cell + at.cell, at.fraction.simd_ge(0.5));
     [(start + 1, at.fraction - 0.5), (is_late.select(start + 2, start), is_late.select(at.fraction - 1.0, at.fraction))]
 }
 
 impl<L: Lanes> Along<L> {
     #[inline(always)]
-    pub fn new(l: L, basis: Basis, strand: usize, at: Split<L>, octave: &Octave) -> Self {
+    pub fn new(l: L, basis: Basis, strand: usize, at: CellPosition<L>, octave: &Octave) -> Self {
         let spacing = match basis {
             Basis::Perlin2 | Basis::Perlin3 => {
                 return Self {
@@ -93,7 +93,7 @@ impl<L: Lanes> Along<L> {
 impl<L: Lanes> Across<L> {
     /// In 2D, `z` is not read.
     #[inline(always)]
-    pub fn new(l: L, basis: Basis, strand: usize, x: Split<L>, z: Split<L>, octave: &Octave) -> Self {
+    pub fn new(l: L, basis: Basis, strand: usize, x: CellPosition<L>, z: CellPosition<L>, octave: &Octave) -> Self {
         let (hash, dx, dz, reach) = match basis {
             Basis::Perlin2 | Basis::Perlin3 => return Self::of_square(l, basis, x, z, octave),
             Basis::Simplex2 => {
@@ -116,7 +116,7 @@ impl<L: Lanes> Across<L> {
     }
 
     #[inline(always)]
-    fn of_square(l: L, basis: Basis, x: Split<L>, z: Split<L>, octave: &Octave) -> Self {
+    fn of_square(l: L, basis: Basis, x: CellPosition<L>, z: CellPosition<L>, octave: &Octave) -> Self {
         let (x_hashes, x_fades) = (side_hashes(l, x.cell, octave, 0), fades(l, x.fraction));
         let mut corners = [Corner { hash: x_hashes[0], factors: [x.fraction; 3] }; 4];
         for side in 0..2 {

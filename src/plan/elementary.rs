@@ -1,8 +1,8 @@
 //! exp, log, sin and atan2, from series. Devices promise too little of their own, and no two agree.
 
 use super::Kernel;
+use super::interval::Interval;
 use super::number::{NARROW_ROUNDING, Narrow, Number, Wide};
-use super::span::Span;
 use crate::constants::TINY;
 use crate::program::Basic;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
@@ -10,19 +10,19 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 /// The leading bits of ln 2. Its product with any exponent is exact.
 const LN_2_HIGH: f64 = 0.693_359_375;
 
-pub fn exp(a: Span<Narrow>) -> Span<Narrow> {
+pub fn exp(a: Interval<Narrow>) -> Interval<Narrow> {
     let value = a.map(|a| {
         let doublings = (a * LOG2_E + 0.5).floor();
         let rest = a - doublings * LN_2_HIGH - doublings * (LN_2 - LN_2_HIGH);
         let series = series(8, 1.0, |n| 1.0 / n);
-        rest.polynomial(&series) * Narrow::special(Kernel::PowerOfTwo, &[doublings])
+        rest.polynomial(&series) * Narrow::intrinsic(Kernel::PowerOfTwo, &[doublings])
     });
     if a.is_point() { value } else { value.loosened(NARROW_ROUNDING) }
 }
 
-pub fn log(a: Span<Narrow>) -> Span<Narrow> {
+pub fn log(a: Interval<Narrow>) -> Interval<Narrow> {
     let value = a.map(|a| {
-        let [exponent, mantissa] = [Kernel::Exponent, Kernel::Mantissa].map(|part| Narrow::special(part, &[a]));
+        let [exponent, mantissa] = [Kernel::Exponent, Kernel::Mantissa].map(|part| Narrow::intrinsic(part, &[a]));
         let is_high = mantissa.greater(SQRT_2);
         let near_one = is_high.select(mantissa * 0.5, mantissa);
         let ratio = (near_one - 1.0) / (near_one + 1.0);
@@ -33,17 +33,17 @@ pub fn log(a: Span<Narrow>) -> Span<Narrow> {
 }
 
 /// The sine of an angle in radians, moved on by some turns.
-pub fn sin(angle: Span<Wide>, phase: f64) -> Span<Narrow> {
-    let with = |op, span, value| Span::basic(op, &[span, Span::point(angle.min.number(value))]);
+pub fn sin(angle: Interval<Wide>, phase: f64) -> Interval<Narrow> {
+    let with = |op, interval, value| Interval::basic(op, &[interval, Interval::point(angle.min.number(value))]);
     let turns = with(Basic::Add, with(Basic::Mul, angle, 1.0 / TAU), phase);
     let start = turns.min.split()[1];
     if angle.is_point() {
-        return Span::point(sin_of_turn(start));
+        return Interval::point(sin_of_turn(start));
     }
     let end = start + (turns.max - turns.min).rounded();
     let passes = |peak: f64| (start - (peak + 1e-5)).floor().less((end - (peak - 1e-5)).floor());
-    let between = Span::hull([start, turns.max.split()[1]].map(sin_of_turn)).widened(start.number(NARROW_ROUNDING));
-    Span { min: passes(-0.25).select(-1.0, between.min), max: passes(0.25).select(1.0, between.max) }
+    let between = Interval::hull([start, turns.max.split()[1]].map(sin_of_turn)).widened(start.number(NARROW_ROUNDING));
+    Interval { min: passes(-0.25).select(-1.0, between.min), max: passes(0.25).select(1.0, between.max) }
 }
 
 /// Takes -0.5 to 0.5.
@@ -53,13 +53,13 @@ fn sin_of_turn(turn: Narrow) -> Narrow {
     (folded * (folded * folded).polynomial(&series)).clamp(-1.0, 1.0)
 }
 
-pub fn atan2<'a>(y: Span<Narrow<'a>>, x: Span<Narrow<'a>>) -> Span<Narrow<'a>> {
+pub fn atan2<'a>(y: Interval<Narrow<'a>>, x: Interval<Narrow<'a>>) -> Interval<Narrow<'a>> {
     if y.is_point() && x.is_point() {
-        return Span::point(angle(y.min, x.min));
+        return Interval::point(angle(y.min, x.min));
     }
     let avoids_cut = x.min.greater(0.0).max(y.min.greater(0.0)).max(y.max.less(0.0));
-    let any = Span { min: y.constant(-PI), max: y.constant(PI) };
-    Span::select(Span::point(avoids_cut), y.corners(x, angle), any).widened(y.constant(2.0 * NARROW_ROUNDING))
+    let any = Interval { min: y.constant(-PI), max: y.constant(PI) };
+    Interval::select(Interval::point(avoids_cut), y.corners(x, angle), any).widened(y.constant(2.0 * NARROW_ROUNDING))
 }
 
 fn angle<'a>(y: Narrow<'a>, x: Narrow<'a>) -> Narrow<'a> {

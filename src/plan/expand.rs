@@ -1,11 +1,11 @@
 //! Writes each step of a program as steps of a plan.
 
+use super::interval::Interval;
 use super::number::{Narrow, Number, Wide};
 use super::precision::{self, Precision};
-use super::span::Span;
 use super::{Input, Kernel, OctaveRange, Plan, Schedule, elementary, lookups, noise};
 use crate::noise::Fractal;
-use crate::program::{Axes, Function, Id, NOISE_SETTINGS, Op, Program, Tape, reachable};
+use crate::program::{Axes, Function, NOISE_SETTINGS, Op, Program, StepId, Tape, reachable};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -21,16 +21,16 @@ pub enum Domain {
 /// A program's step in both precisions. What nothing reads is dropped later.
 #[derive(Clone, Copy)]
 struct Value<'a> {
-    narrow: Span<Narrow<'a>>,
-    wide: Span<Wide<'a>>,
+    narrow: Interval<Narrow<'a>>,
+    wide: Interval<Wide<'a>>,
 }
 
-pub fn plan(program: &Arc<Program>, roots: &[Id], domain: Domain) -> Plan {
+pub fn plan(program: &Arc<Program>, roots: &[StepId], domain: Domain) -> Plan {
     let tape = RefCell::default();
     let mut expander = Expander { program, tape: &tape, domain, noises: Noises::default() };
     let order = reachable(&program.steps, roots, |step| step.axes != Axes::NONE);
     let precisions = precision::choose(program, &order);
-    let mut values = FxHashMap::<Id, Value>::default();
+    let mut values = FxHashMap::<StepId, Value>::default();
     for id in order {
         let step = program.step(id);
         tape.borrow_mut().node = step.node;
@@ -59,17 +59,17 @@ struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     fn input(&self, input: Input) -> Narrow<'a> {
-        Narrow::new(self.tape, Op::Special(Kernel::Input(input)), &[])
+        Narrow::new(self.tape, Op::Intrinsic(Kernel::Input(input)), &[])
     }
 
-    fn uniform(&self, step: Id) -> Value<'a> {
+    fn uniform(&self, step: StepId) -> Value<'a> {
         let [high, low] = match self.program.step(step).op {
             Op::Constant(bits) => {
-                crate::simd::wide(f64::from_bits(bits)).map(|part| Narrow::constant(self.tape, part.into()))
+                crate::simd::to_double_float(f64::from_bits(bits)).map(|part| Narrow::constant(self.tape, part.into()))
             }
             _ => [0, 1].map(|part| self.input(Input::Uniform { step, part })),
         };
-        Value { narrow: Span::point(high), wide: Span::point(Wide { high, low }) }
+        Value { narrow: Interval::point(high), wide: Interval::point(Wide { high, low }) }
     }
 
     fn coordinate(&self, axis: usize) -> Value<'a> {
@@ -77,25 +77,25 @@ impl<'a> Expander<'a> {
             let [high, low] = [0, 1].map(|part| self.input(Input::Coordinate { axis, end, part }));
             Wide { high, low }
         });
-        Value { narrow: Span { min: min.high, max: max.high }, wide: Span { min, max } }
+        Value { narrow: Interval { min: min.high, max: max.high }, wide: Interval { min, max } }
     }
 
-    fn varying(&mut self, id: Id, args: &[Value<'a>], precision: Precision) -> Value<'a> {
+    fn varying(&mut self, id: StepId, args: &[Value<'a>], precision: Precision) -> Value<'a> {
         let step = self.program.step(id);
         let (narrows, wides): (Vec<_>, Vec<_>) = args.iter().map(|arg| (arg.narrow, arg.wide)).unzip();
         let wide = match step.op {
-            Op::Special(Function::Coordinate(axis)) => return self.coordinate(axis),
-            Op::Basic(op) if precision != Precision::Narrow => Some(Span::basic(op, &wides)),
+            Op::Intrinsic(Function::Coordinate(axis)) => return self.coordinate(axis),
+            Op::Basic(op) if precision != Precision::Narrow => Some(Interval::basic(op, &wides)),
             _ => None,
         };
         let narrow = match (&step.op, wide) {
             _ if self.domain == Domain::BoxOverColumns && step.axes == Axes::XZ => {
-                let [min, max] = [0, 1].map(|end| self.input(Input::Given { step: id, end }));
-                Span { min, max }
+                let [min, max] = [0, 1].map(|end| self.input(Input::ColumnRange { step: id, end }));
+                Interval { min, max }
             }
             (_, Some(wide)) if precision == Precision::Wide => wide.map(Wide::rounded),
-            (Op::Basic(op), _) => Span::basic(*op, &narrows),
-            (Op::Special(function), _) => self.function(id, function, &narrows, &wides),
+            (Op::Basic(op), _) => Interval::basic(*op, &narrows),
+            (Op::Intrinsic(function), _) => self.function(id, function, &narrows, &wides),
             (Op::Constant(_), _) => unreachable!("a constant is uniform"),
         };
         Value { narrow, wide: wide.unwrap_or_else(|| narrow.map(Wide::of)) }
@@ -103,11 +103,11 @@ impl<'a> Expander<'a> {
 
     fn function(
         &mut self,
-        id: Id,
+        id: StepId,
         function: &Function,
-        narrows: &[Span<Narrow<'a>>],
-        wides: &[Span<Wide<'a>>],
-    ) -> Span<Narrow<'a>> {
+        narrows: &[Interval<Narrow<'a>>],
+        wides: &[Interval<Wide<'a>>],
+    ) -> Interval<Narrow<'a>> {
         match function {
             Function::Coordinate(_) | Function::Param(_) | Function::SeedOffset(_) => unreachable!("these are inputs"),
             Function::Exp => elementary::exp(narrows[0]),
@@ -126,9 +126,9 @@ impl<'a> Expander<'a> {
             }
             Function::Mandelbrot(iterations) => match narrows {
                 [x, y] if x.is_point() && y.is_point() => {
-                    Span::point(Narrow::special(Kernel::Mandelbrot(*iterations), &[x.min, y.min]))
+                    Interval::point(Narrow::intrinsic(Kernel::Mandelbrot(*iterations), &[x.min, y.min]))
                 }
-                _ => Span { min: narrows[0].constant(1.0), max: narrows[0].constant((*iterations).into()) },
+                _ => Interval { min: narrows[0].constant(1.0), max: narrows[0].constant((*iterations).into()) },
             },
             Function::Curve(curve) => lookups::curve(curve, narrows[0]),
             Function::Texture(sampler) => lookups::texture(sampler, wides),
@@ -141,13 +141,13 @@ impl<'a> Expander<'a> {
 /// Gives noises with the same settings the same octaves.
 #[derive(Default)]
 struct Noises {
-    steps: Vec<Id>,
-    known: FxHashMap<(Vec<Id>, Option<Fractal>), OctaveRange>,
+    steps: Vec<StepId>,
+    known: FxHashMap<(Vec<StepId>, Option<Fractal>), OctaveRange>,
     octaves: usize,
 }
 
 impl Noises {
-    fn octaves(&mut self, program: &Program, step: Id, fractal: Option<Fractal>) -> OctaveRange {
+    fn octaves(&mut self, program: &Program, step: StepId, fractal: Option<Fractal>) -> OctaveRange {
         *self.known.entry((program.step(step).args[..NOISE_SETTINGS].to_vec(), fractal)).or_insert_with(|| {
             let count = fractal.filter(|fractal| fractal.only.is_none()).map_or(1, |fractal| fractal.octaves.into());
             self.steps.push(step);

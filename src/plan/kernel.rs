@@ -2,15 +2,15 @@
 
 use crate::assets::{Segments, Shared, Table};
 use crate::noise::{Basis, Fold, Measure};
-use crate::program::{Axes, Id, Special};
+use crate::program::{Axes, Intrinsic, StepId};
 
 /// A value that is put into a slot before its stage runs. `part` is 0 for a high part and 1 for a low one, and `end`
 /// is 0 for the least value and 1 for the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Input {
-    Uniform { step: Id, part: usize },
+    Uniform { step: StepId, part: usize },
     Coordinate { axis: usize, end: usize, part: usize },
-    Given { step: Id, end: usize },
+    ColumnRange { step: StepId, end: usize },
 }
 
 /// Some of a plan's octaves.
@@ -26,7 +26,7 @@ pub struct OctaveRange {
 pub enum Kernel {
     Input(Input),
     /// What rounding takes from `a + b`.
-    SumLow,
+    TwoSumError,
     /// The low part of a product. Takes the high and low part of each factor.
     ProductLow,
     /// The power of two that `Mantissa` divides by.
@@ -54,7 +54,7 @@ pub enum Kernel {
 
 impl Kernel {
     /// The most times that its loops can repeat in one call.
-    pub fn iterations(&self) -> usize {
+    pub fn max_loop_iterations(&self) -> usize {
         match self {
             Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 2,
             Self::Cellular(..) => 6 * 6 * 6,
@@ -76,16 +76,16 @@ impl Kernel {
     }
 }
 
-impl Special for Kernel {
+impl Intrinsic for Kernel {
     fn axes(&self) -> Axes {
         match *self {
             Self::Input(Input::Coordinate { axis, .. }) => Axes::of(axis),
-            Self::Input(Input::Given { .. }) => Axes::XZ,
+            Self::Input(Input::ColumnRange { .. }) => Axes::XZ,
             _ => Axes::NONE,
         }
     }
 
     fn round(value: f64) -> f64 {
-        crate::simd::settled(value).into()
+        crate::simd::sanitized(value).into()
     }
 }

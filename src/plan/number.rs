@@ -3,7 +3,7 @@
 use super::Kernel;
 use crate::constants::TINY;
 use crate::program::{Basic, Expr};
-use crate::simd::wide;
+use crate::simd::to_double_float;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 pub type Narrow<'a> = Expr<'a, Kernel>;
@@ -93,7 +93,7 @@ pub struct Wide<'a> {
 impl<'a> Wide<'a> {
     /// A constant on the same tape.
     pub fn number(self, value: f64) -> Self {
-        let [high, low] = wide(value).map(|part| self.high.number(part.into()));
+        let [high, low] = to_double_float(value).map(|part| self.high.number(part.into()));
         Self { high, low }
     }
 
@@ -103,7 +103,10 @@ impl<'a> Wide<'a> {
 
     fn sum(a: Narrow<'a>, b: Narrow<'a>) -> Self {
         let is_exact = a.value() == Some(0.0) || b.value() == Some(0.0);
-        Self { high: a + b, low: if is_exact { a.number(0.0) } else { Narrow::special(Kernel::SumLow, &[a, b]) } }
+        Self {
+            high: a + b,
+            low: if is_exact { a.number(0.0) } else { Narrow::intrinsic(Kernel::TwoSumError, &[a, b]) },
+        }
     }
 
     /// The same number with all that fits in `high`.
@@ -113,7 +116,7 @@ impl<'a> Wide<'a> {
 
     /// The arguments that a noise kernel takes for one axis.
     pub fn split(self) -> [Narrow<'a>; 2] {
-        [Kernel::Cell, Kernel::Fraction].map(|part| Narrow::special(part, &[self.high, self.low]))
+        [Kernel::Cell, Kernel::Fraction].map(|part| Narrow::intrinsic(part, &[self.high, self.low]))
     }
 }
 
@@ -151,7 +154,7 @@ impl Mul for Wide<'_> {
         let low = match (is_exact(self), is_exact(other)) {
             (true, _) => self.high * other.low,
             (_, true) => self.low * other.high,
-            _ => Narrow::special(Kernel::ProductLow, &[self.high, self.low, other.high, other.low]),
+            _ => Narrow::intrinsic(Kernel::ProductLow, &[self.high, self.low, other.high, other.low]),
         };
         Self { high: self.high * other.high, low }
     }

@@ -3,7 +3,7 @@
 //! Far from the origin an f32 position has no room for a voxel. That only matters where its large part is later
 //! thrown away: in noise, a lookup, a sine or a floor, or by subtracting something as large.
 
-use crate::program::{Axes, Basic, Function, Id, Inputs, Op, Program, Step};
+use crate::program::{Axes, Basic, Function, Inputs, Op, Program, Step, StepId};
 use crate::reference::Evaluator;
 
 /// Within this, an f32 is good to a few hundredths of a millimetre.
@@ -91,11 +91,11 @@ pub enum Precision {
 }
 
 /// The precision of each step in `order`, by its index in the program.
-pub fn choose(program: &Program, order: &[Id]) -> Vec<Precision> {
-    let uniforms: Vec<Id> = order.iter().copied().filter(|&id| program.step(id).axes == Axes::NONE).collect();
+pub fn choose(program: &Program, order: &[StepId]) -> Vec<Precision> {
+    let uniforms: Vec<StepId> = order.iter().copied().filter(|&id| program.step(id).axes == Axes::NONE).collect();
     let defaults = Inputs { seed: 0, params: program.default_params.clone() };
     let mut evaluator = Evaluator::new(program, &defaults, &uniforms);
-    let defaults = evaluator.run(glam::DVec3::ZERO);
+    let defaults = evaluator.evaluate(glam::DVec3::ZERO);
 
     let length = order.last().map_or(0, |last| last.index() + 1);
     let (mut traits, mut chosen) = (vec![Traits::default(); length], vec![Precision::Narrow; length]);
@@ -108,7 +108,7 @@ pub fn choose(program: &Program, order: &[Id]) -> Vec<Precision> {
                 let can_change = !matches!(op, Op::Constant(_));
                 Traits { can_change, is_large: defaults.value(id).abs() > SMALL, ..plain }
             }
-            Op::Special(Function::Coordinate(_)) => Traits { growth: Growth::Linear, ..plain },
+            Op::Intrinsic(Function::Coordinate(_)) => Traits { growth: Growth::Linear, ..plain },
             Op::Basic(op) => {
                 let loses_its_large_part = match op {
                     Basic::Add | Basic::Sub | Basic::Less => args[0].can_cancel(args[1]) || args[1].can_cancel(args[0]),
@@ -136,5 +136,5 @@ pub fn choose(program: &Program, order: &[Id]) -> Vec<Precision> {
 
 fn reads_a_place(op: &Op<Function>) -> bool {
     use Function::*;
-    matches!(op, Op::Special(Sin | Cos | Fractal(_) | Cellular(_) | Texture(_) | LineDistance(_) | LineOffset(..)))
+    matches!(op, Op::Intrinsic(Sin | Cos | Fractal(_) | Cellular(_) | Texture(_) | LineDistance(_) | LineOffset(..)))
 }

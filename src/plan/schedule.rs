@@ -1,7 +1,7 @@
 //! Sorts a plan's live steps into stages, and gives each a place.
 
 use super::{Input, Kernel};
-use crate::program::{Axes, Id, Op, Step, reachable};
+use crate::program::{Axes, Op, Step, StepId, reachable};
 use std::ops::{Index, IndexMut};
 
 /// How often a step runs: once, for each place on one axis, for each column, or for each sample.
@@ -46,39 +46,41 @@ impl<T> IndexMut<Stage> for [T; 6] {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Location {
     /// A slot of a stage. Inputs, outputs and whatever a later stage reads are kept.
-    Kept(Stage, usize),
+    Slot(Stage, usize),
     /// A register, which is used again once its last reader has run.
-    Scratch(usize),
+    Register(usize),
 }
 
 pub struct Schedule {
     pub steps: Vec<Step<Kernel>>,
-    pub places: Vec<Place>,
+    pub locations: Vec<Location>,
     /// What each stage runs, in order.
-    pub runs: [Vec<Id>; 6],
+    pub instructions: [Vec<StepId>; 6],
     /// What each stage's first slots must be filled with. An axis has the high and low part of each end.
     pub inputs: [Vec<Input>; 6],
-    pub slots: [usize; 6],
-    pub registers: usize,
-    pub outputs: Vec<Id>,
+    pub slot_counts: [usize; 6],
+    pub register_count: usize,
+    pub outputs: Vec<StepId>,
 }
 
 impl Schedule {
     /// `ends` is 1 if coordinates are points, and 2 if they are spans.
-    pub fn new(tape: &[Step<Kernel>], outputs: Vec<Id>, ends: usize) -> Self {
+    pub fn new(tape: &[Step<Kernel>], outputs: Vec<StepId>, ends: usize) -> Self {
         let live = reachable(tape, &outputs, |_| true);
-        let renumber = |id: &Id| Id(live.partition_point(|other| other < id) as u32);
-        let copy =
-            |id: &Id| Step { args: tape[id.index()].args.iter().map(renumber).collect(), ..tape[id.index()].clone() };
+        let renumber = |id: &StepId| StepId(live.partition_point(|other| other < id) as u32);
+        let copy = |id: &StepId| Step {
+            args: tape[id.index()].args.iter().map(renumber).collect(),
+            ..tape[id.index()].clone()
+        };
         let steps: Vec<Step<Kernel>> = live.iter().map(copy).collect();
         let inputs = inputs(&steps, ends);
         let mut schedule = Self {
-            places: Vec::new(),
-            runs: Default::default(),
-            slots: inputs.each_ref().map(Vec::len),
-            registers: 0,
+            locations: Vec::new(),
+            instructions: Default::default(),
+            slot_counts: inputs.each_ref().map(Vec::len),
+            register_count: 0,
             outputs: outputs.iter().map(renumber).collect(),
             inputs,
             steps,
@@ -97,43 +99,43 @@ impl Schedule {
                 last_reader[arg] = last_reader[arg].and(is_same_stage.then_some(index));
             }
         }
-        let (mut free, mut registers) = (<[Vec<usize>; 6]>::default(), [0; 6]);
+        let (mut free, mut register_count) = (<[Vec<usize>; 6]>::default(), [0; 6]);
         let next = |count: &mut usize| std::mem::replace(count, *count + 1);
         for (index, step) in self.steps.iter().enumerate() {
             let stage = Stage::of(step.axes);
-            if let Op::Special(Kernel::Input(input)) = &step.op {
-                self.places.push(Place::Kept(stage, self.inputs[stage].partition_point(|other| other < input)));
+            if let Op::Intrinsic(Kernel::Input(input)) = &step.op {
+                self.locations.push(Location::Slot(stage, self.inputs[stage].partition_point(|other| other < input)));
                 continue;
             }
-            self.runs[stage].push(Id(index as u32));
-            self.places.push(match last_reader[index] {
-                None => Place::Kept(stage, next(&mut self.slots[stage])),
-                Some(_) => Place::Scratch(free[stage].pop().unwrap_or_else(|| next(&mut registers[stage]))),
+            self.instructions[stage].push(StepId(index as u32));
+            self.locations.push(match last_reader[index] {
+                None => Location::Slot(stage, next(&mut self.slot_counts[stage])),
+                Some(_) => Location::Register(free[stage].pop().unwrap_or_else(|| next(&mut register_count[stage]))),
             });
             for arg in step.args.iter().map(|arg| arg.index()) {
-                if let Place::Scratch(register) = self.places[arg]
+                if let Location::Register(register) = self.locations[arg]
                     && last_reader[arg].take_if(|last| *last == index).is_some()
                 {
                     free[stage].push(register);
                 }
             }
         }
-        self.registers = registers.into_iter().max().unwrap_or(0);
+        self.register_count = register_count.into_iter().max().unwrap_or(0);
     }
 
     fn kernels(&self, stages: &[Stage]) -> impl Iterator<Item = &Kernel> {
-        let steps = stages.iter().flat_map(|&stage| &self.runs[stage]).map(|id| &self.steps[id.index()]);
-        steps.filter_map(|step| if let Op::Special(kernel) = &step.op { Some(kernel) } else { None })
+        let steps = stages.iter().flat_map(|&stage| &self.instructions[stage]).map(|id| &self.steps[id.index()]);
+        steps.filter_map(|step| if let Op::Intrinsic(kernel) = &step.op { Some(kernel) } else { None })
     }
 
     /// The most times that loops can repeat in these stages, for one sample.
-    pub fn iterations(&self, stages: &[Stage]) -> usize {
-        self.kernels(stages).map(Kernel::iterations).sum()
+    pub fn max_loop_iterations(&self, stages: &[Stage]) -> usize {
+        self.kernels(stages).map(Kernel::max_loop_iterations).sum()
     }
 
     /// About how many arithmetic operations these stages take for one sample.
     pub fn cost(&self, stages: &[Stage]) -> usize {
-        let steps: usize = stages.iter().map(|&stage| self.runs[stage].len()).sum();
+        let steps: usize = stages.iter().map(|&stage| self.instructions[stage].len()).sum();
         3 * steps + self.kernels(stages).map(Kernel::cost).sum::<usize>() + 10
     }
 }
@@ -146,9 +148,9 @@ fn inputs(steps: &[Step<Kernel>], ends: usize) -> [Vec<Input>; 6] {
     }
     for step in steps {
         match step.op {
-            Op::Special(Kernel::Input(input @ Input::Uniform { .. })) => inputs[Stage::Uniform].push(input),
-            Op::Special(Kernel::Input(Input::Given { step, .. })) => {
-                inputs[Stage::Column].extend([0, 1].map(|end| Input::Given { step, end }));
+            Op::Intrinsic(Kernel::Input(input @ Input::Uniform { .. })) => inputs[Stage::Uniform].push(input),
+            Op::Intrinsic(Kernel::Input(Input::ColumnRange { step, .. })) => {
+                inputs[Stage::Column].extend([0, 1].map(|end| Input::ColumnRange { step, end }));
             }
             _ => {}
         }

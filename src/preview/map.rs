@@ -13,7 +13,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
         (sitting.node.filter(|&node| Some(node) != graph.height()), sitting.node.map_or_else(|| graph.density(), Ok)?);
     let (area, is_endless) = area_to_show(sitting, root)?;
     let sheet =
-        Sheet::new(area.grown(if is_endless { 0.12 * area.size().x } else { 0.0 }), Plane::Xz, None, sitting.size);
+        Sheet::new(area.expanded(if is_endless { 0.12 * area.size().x } else { 0.0 }), Plane::Xz, None, sitting.size);
     // The land may rise and fall farther outside the part that was surveyed.
     let (spacing, margin) = (sheet.across.x, if is_endless { area.size().y.max(sheet.across.x) } else { 0.0 });
     let y_range = if area.size().y > 0.0 { [area.min.y - margin, area.max.y + margin] } else { [-256.0, 256.0] };
@@ -24,7 +24,10 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     grid.check()?;
     let fill = |node| {
         let mut values = vec![0.0; grid.pixels()];
-        sitting.generator.fill(sitting.engine, node, &grid, &mut values).map(|()| Values::new(values, sitting.size))
+        sitting
+            .generator
+            .fill_map(sitting.backend, node, &grid, &mut values)
+            .map(|()| Values::new(values, sitting.size))
     };
     // A node is shaded by the land under it, or by its own rise and fall if there is none.
     let (mut values, heights) = (fill(node)?, node.and(graph.density().ok()).map(|_| fill(None)).transpose()?);

@@ -11,17 +11,17 @@ mod survey;
 
 use crate::error::{Result, require};
 use crate::export::{InputFiles, Output};
-use crate::generator::{Engine, Generator};
+use crate::generator::{BackendImpl, Generator};
 use crate::graph::Graph;
-use crate::grid::is_near;
-use crate::program::Id;
+use crate::grid::is_in_range;
+use crate::program::StepId;
 use canvas::Canvas;
 use glam::DVec3;
 use std::ops::Range;
 use std::path::PathBuf;
 
 const LONGEST_SIDE: u32 = 8192;
-const MOST_SEEDS: i64 = 1024;
+const MAX_SEEDS: i64 = 1024;
 
 /// What a [`Preview`] shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -101,9 +101,9 @@ pub struct Picture {
 struct Sitting<'a> {
     preview: &'a Preview,
     generator: &'a Generator,
-    engine: &'a dyn Engine,
+    backend: &'a dyn BackendImpl,
     /// Without one, the terrain.
-    node: Option<Id>,
+    node: Option<StepId>,
     title: String,
     size: [usize; 2],
 }
@@ -116,8 +116,8 @@ impl Sitting<'_> {
         self.generator.graph()
     }
 
-    fn sample(&self, root: Id, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.engine.sample(self.graph(), &[root], points)
+    fn sample(&self, root: StepId, points: &[DVec3]) -> Result<Vec<f64>> {
+        self.backend.sample(self.graph(), &[root], points)
     }
 
     fn sea_level(&self) -> Option<f64> {
@@ -208,7 +208,7 @@ impl Preview {
         );
         self.check(generator.graph())?;
         let (canvas, mut warnings) =
-            generator.engines.attempt(|engine| self.sheet(generator, engine, [width as usize, height as usize]))?;
+            generator.with_fallback(|backend| self.sheet(generator, backend, [width as usize, height as usize]))?;
         let picture = canvas.into_image();
         self.file.iter().try_for_each(|path| Output::png(path, &picture))?;
         warnings.truncate(3);
@@ -218,7 +218,7 @@ impl Preview {
     fn check(&self, graph: &Graph) -> Result<()> {
         let points = self.extent.into_iter().flatten().chain(self.eye).chain(self.target);
         for point in points.chain(self.offset.into_iter().chain(self.sea_level).map(DVec3::splat)) {
-            require!(is_near(point), "{point} is past the limit of 2^30 m from the origin");
+            require!(is_in_range(point), "{point} is past the limit of 2^30 m from the origin");
         }
         if let Some([min, max]) = self.extent {
             let (sides, needed) = (max - min, if self.view == View::Solid { 3 } else { 2 });
@@ -244,14 +244,14 @@ impl Preview {
         );
         if let Some(Range { start, end }) = self.seeds {
             require!(start < end, "the range of seeds {start}..{end} is empty; the end is left out");
-            require!(end.saturating_sub(start) <= MOST_SEEDS, "the seeds are past the limit of 1,024 on a sheet");
+            require!(end.saturating_sub(start) <= MAX_SEEDS, "the seeds are past the limit of 1,024 on a sheet");
         }
         self.file.iter().try_for_each(|path| InputFiles::of(graph).check_png(path))?;
         Ok(())
     }
 
     /// Each one's name and node.
-    fn subjects(&self, graph: &Graph) -> Result<Vec<(String, Option<Id>)>> {
+    fn subjects(&self, graph: &Graph) -> Result<Vec<(String, Option<StepId>)>> {
         let names: Vec<&str> = if self.nodes.is_empty() {
             graph.visualized().collect()
         } else {
@@ -268,7 +268,12 @@ impl Preview {
         Ok(subjects)
     }
 
-    fn sheet(&self, generator: &Generator, engine: &dyn Engine, size: [usize; 2]) -> Result<(Canvas, Vec<String>)> {
+    fn sheet(
+        &self,
+        generator: &Generator,
+        backend: &dyn BackendImpl,
+        size: [usize; 2],
+    ) -> Result<(Canvas, Vec<String>)> {
         let mut panels = Vec::new();
         for seed in self.seeds.clone().map_or(vec![None], |seeds| seeds.map(Some).collect()) {
             let mut generator = generator.clone();
@@ -281,7 +286,7 @@ impl Preview {
         let (mut panels, count, mut warnings) = (panels.iter(), panels.len(), Vec::new());
         let sheet = Canvas::of_panels(size, count, |size| {
             let (generator, node, title) = panels.next().expect("there is one for each panel");
-            let sitting = Sitting { preview: self, generator, engine, node: *node, title: title.clone(), size };
+            let sitting = Sitting { preview: self, generator, backend, node: *node, title: title.clone(), size };
             let (panel, warning) = match self.view {
                 View::Solid => solid::draw(&sitting),
                 View::Map => map::draw(&sitting),

@@ -5,7 +5,7 @@ use super::sheet::Sheet;
 use super::survey::natural_area;
 use super::{Drawn, Plane, Sitting, palette};
 use crate::error::Error;
-use crate::grid::Area;
+use crate::grid::Aabb;
 use crate::noise::Fractal;
 use crate::program::{Function, NOISE_SETTINGS, Op, Step, reachable};
 use crate::reference::Evaluator;
@@ -19,7 +19,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     // The node's own fbm comes first, and then the richest that it reads. A warp's are in other streams.
     let candidates =
         reachable(&program.steps, &roots, |_| true).into_iter().filter_map(|id| match program.step(id).op {
-            Op::Special(Function::Fractal(fractal)) if fractal.stream == 0 => Some((id, fractal)),
+            Op::Intrinsic(Function::Fractal(fractal)) if fractal.stream == 0 => Some((id, fractal)),
             _ => None,
         });
     let (id, fractal) = candidates
@@ -29,7 +29,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
         .ok_or_else(|| Error::Input("there is no fbm here to take apart; name a node that has one".into()))?;
     let step = program.step(id);
     let alone =
-        |index| Step { op: Op::Special(Function::Fractal(Fractal { only: Some(index), ..fractal })), ..step.clone() };
+        |index| Step { op: Op::Intrinsic(Function::Fractal(Fractal { only: Some(index), ..fractal })), ..step.clone() };
     let (mut generator, (taken_apart, octaves)) =
         (sitting.generator.clone(), graph.with_steps((0..fractal.octaves).map(alone)));
     generator.set_graph(&taken_apart);
@@ -38,7 +38,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     let name = &program.names[step.node as usize];
     let sum = if fractal.only.is_none() { id } else { graph.node(name)?[0] };
     let mut evaluator = Evaluator::new(program, graph.inputs(), &[id]);
-    let evaluated = evaluator.run(DVec3::ZERO);
+    let evaluated = evaluator.evaluate(DVec3::ZERO);
     let settings: Vec<f64> = step.args[..NOISE_SETTINGS].iter().map(|&arg| evaluated.value(arg)).collect();
     let weights = graph.inputs().octaves(&settings).of_fractal(fractal);
     let label = |nth: usize| match fractal.only {
@@ -53,8 +53,9 @@ pub fn draw(sitting: &Sitting) -> Drawn {
         octaves.into_iter().enumerate().map(|(nth, id)| (id, label(nth))).chain([(sum, title.trim().to_owned())]);
 
     let natural = natural_area(graph, id);
-    let area =
-        preview.extent.map_or(natural.grown(-natural.size().min_element() / 4.0), |[min, max]| Area::between(min, max));
+    let area = preview
+        .extent
+        .map_or(natural.expanded(-natural.size().min_element() / 4.0), |[min, max]| Aabb::from_corners(min, max));
     let sheet = Canvas::of_panels(sitting.size, usize::from(fractal.octaves) + 1, |size| {
         let (id, label) = panels.next().expect("there is one for each panel");
         let sheet = Sheet::new(area, preview.plane.unwrap_or(Plane::Xz), preview.offset, size);

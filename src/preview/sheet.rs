@@ -4,8 +4,8 @@ use super::canvas::rounded;
 use super::survey::{Surveyor, natural_area};
 use super::{Plane, Sitting, palette};
 use crate::error::Result;
-use crate::grid::Area;
-use crate::program::Id;
+use crate::grid::Aabb;
+use crate::program::StepId;
 use glam::{DVec2, DVec3};
 
 const POINTS_AT_A_TIME: usize = 1 << 18;
@@ -28,7 +28,7 @@ pub struct Values {
 }
 
 impl Sheet {
-    pub fn new(area: Area, plane: Plane, offset: Option<f64>, size: [usize; 2]) -> Self {
+    pub fn new(area: Aabb, plane: Plane, offset: Option<f64>, size: [usize; 2]) -> Self {
         let (axes, down) = match plane {
             Plane::Xy => ([0, 1], DVec3::NEG_Y),
             Plane::Zy => ([2, 1], DVec3::NEG_Y),
@@ -36,7 +36,7 @@ impl Sheet {
         };
         let spacing = (area.size()[axes[0]] / size[0] as f64).max(area.size()[axes[1]] / size[1] as f64);
         let (across, down) = (DVec3::AXES[axes[0]] * spacing, down * spacing);
-        let mut first = area.middle() - (across * (size[0] - 1) as f64 + down * (size[1] - 1) as f64) / 2.0;
+        let mut first = area.center() - (across * (size[0] - 1) as f64 + down * (size[1] - 1) as f64) / 2.0;
         offset.inspect(|&offset| first[3 - axes[0] - axes[1]] = offset);
         Self { axes, first, across, down, size }
     }
@@ -45,9 +45,9 @@ impl Sheet {
         self.first + self.across * (pixel % self.size[0]) as f64 + self.down * (pixel / self.size[0]) as f64
     }
 
-    pub fn area(&self) -> Area {
+    pub fn area(&self) -> Aabb {
         let half = (self.across + self.down) / 2.0;
-        Area::between(self.first - half, self.point(self.size[0] * self.size[1] - 1) + half)
+        Aabb::from_corners(self.first - half, self.point(self.size[0] * self.size[1] - 1) + half)
     }
 
     pub fn caption(&self) -> String {
@@ -59,7 +59,7 @@ impl Sheet {
         self.axes.map(range).join(", ")
     }
 
-    pub fn sample(&self, sitting: &Sitting, root: Id) -> Result<Values> {
+    pub fn sample(&self, sitting: &Sitting, root: StepId) -> Result<Values> {
         let (count, mut values) = (self.size[0] * self.size[1], Vec::new());
         for first in (0..count).step_by(POINTS_AT_A_TIME) {
             let points: Vec<DVec3> =
@@ -112,14 +112,14 @@ impl Values {
 }
 
 /// The box that was asked for, or else one around the terrain's surface, or else one that suits the node.
-pub fn area_to_show(sitting: &Sitting, root: Id) -> Result<(Area, bool)> {
+pub fn area_to_show(sitting: &Sitting, root: StepId) -> Result<(Aabb, bool)> {
     if let Some([min, max]) = sitting.preview.extent {
-        return Ok((Area::between(min, max), false));
+        return Ok((Aabb::from_corners(min, max), false));
     }
     let surface = sitting.graph().density().ok().map(|density| Surveyor::new(sitting.generator, density)?.frame());
     Ok(match surface.transpose()?.flatten() {
         Some(surface) if surface.is_endless => (surface.area, true),
-        Some(surface) => (surface.area.grown(0.08 * surface.area.size().max_element()), false),
+        Some(surface) => (surface.area.expanded(0.08 * surface.area.size().max_element()), false),
         None => (natural_area(sitting.graph(), root), false),
     })
 }

@@ -4,7 +4,7 @@ use super::canvas::{Canvas, rounded};
 use super::sheet::{Sheet, area_to_show};
 use super::survey::Surveyor;
 use super::{Drawn, Plane, Sitting, palette};
-use crate::grid::Area;
+use crate::grid::Aabb;
 use glam::{DVec3, Vec3};
 
 pub fn draw(sitting: &Sitting) -> Drawn {
@@ -16,7 +16,7 @@ pub fn draw(sitting: &Sitting) -> Drawn {
         // Land is far wider than it is tall.
         let reach =
             (area.size() / 2.0).min(DVec3::splat(area.size().y.max(area.size().x / 16.0))).with_y(0.6 * area.size().y);
-        area = Area::between(area.middle() - reach, area.middle() + reach);
+        area = Aabb::from_corners(area.center() - reach, area.center() + reach);
     }
     let sheet = Sheet::new(area, plane, preview.offset, sitting.size);
     let values = sheet.sample(sitting, root)?;

@@ -1,12 +1,12 @@
 //! Finds a field's surface, to frame it. This runs on the CPU, so every back end gets the same frame.
 
 use super::canvas::rounded;
-use crate::cpu::{Bound, Machine};
+use crate::cpu::{Interpreter, PlanInstance};
 use crate::error::Result;
-use crate::generator::{Engine, Generator};
+use crate::generator::Generator;
 use crate::graph::Graph;
-use crate::grid::{Area, FARTHEST, indices};
-use crate::program::{Function, Id, NOISE_SETTINGS, Op, reachable};
+use crate::grid::{Aabb, MAX_COORDINATE, indices_between};
+use crate::program::{Function, NOISE_SETTINGS, Op, StepId, reachable};
 use crate::reference::Evaluator;
 use glam::{DVec3, IVec3};
 
@@ -16,14 +16,14 @@ const PLAIN_REACH: f64 = 256.0;
 
 pub struct Surveyor<'a> {
     generator: &'a Generator,
-    density: Id,
-    pub bounds: Bound,
+    density: StepId,
+    pub bounds: PlanInstance,
 }
 
 #[derive(Clone, Copy)]
 pub struct Surface {
     /// It holds the part of the surface that was found.
-    pub area: Area,
+    pub area: Aabb,
     /// Near the surface, and nearest the middle of where was looked.
     pub nearest: DVec3,
     /// Whether it runs on past the sides of where was looked, as land does.
@@ -31,21 +31,21 @@ pub struct Surface {
 }
 
 /// A box that shows a node's character: its first image, or a few of its largest noise's cells.
-pub fn natural_area(graph: &Graph, root: Id) -> Area {
+pub fn natural_area(graph: &Graph, root: StepId) -> Aabb {
     let ends = [DVec3::ZERO, DVec3::new(4096.0, 0.0, 0.0), DVec3::new(0.0, 0.0, 4096.0)]
-        .map(|point| Evaluator::new(graph.program(), graph.inputs(), &[root]).run(point).clone());
+        .map(|point| Evaluator::new(graph.program(), graph.inputs(), &[root]).evaluate(point).clone());
     let mut cell: Option<f64> = None;
     for step in reachable(&graph.program().steps, &[root], |_| true).into_iter().map(|id| graph.program().step(id)) {
         match &step.op {
-            Op::Special(Function::Texture(sampler)) if !sampler.repeats => {
+            Op::Intrinsic(Function::Texture(sampler)) if !sampler.repeats => {
                 let (place, size) = (sampler.image.placement, sampler.image.size);
                 let [x, z] = [0, 1].map(|axis| (size[axis] - 1).max(1) as f64 * place.pixel_size[axis] / 2.0);
                 let (middle, reach) =
                     (DVec3::new(place.origin[0] + x, 0.0, place.origin[1] + z), DVec3::new(x, x.max(z), z));
                 return within_limit(middle, reach);
             }
-            Op::Special(Function::Fractal(_) | Function::Cellular(_)) => {
-                let moved = |&arg: &Id| [1, 2].map(|end| (ends[end].value(arg) - ends[0].value(arg)).abs());
+            Op::Intrinsic(Function::Fractal(_) | Function::Cellular(_)) => {
+                let moved = |&arg: &StepId| [1, 2].map(|end| (ends[end].value(arg) - ends[0].value(arg)).abs());
                 let cells = step.args[NOISE_SETTINGS..].iter().flat_map(moved).fold(0.0, f64::max);
                 cell = cell.into_iter().chain((cells > 1e-5).then_some(4096.0 / cells)).reduce(f64::max);
             }
@@ -57,37 +57,34 @@ pub fn natural_area(graph: &Graph, root: Id) -> Area {
     within_limit(DVec3::ZERO, DVec3::splat(reach))
 }
 
-fn within_limit(middle: DVec3, reach: DVec3) -> Area {
-    let limit = DVec3::splat(FARTHEST);
-    Area::between((middle - reach).clamp(-limit, limit), (middle + reach).clamp(-limit, limit))
+fn within_limit(middle: DVec3, reach: DVec3) -> Aabb {
+    let limit = DVec3::splat(MAX_COORDINATE);
+    Aabb::from_corners((middle - reach).clamp(-limit, limit), (middle + reach).clamp(-limit, limit))
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(generator: &'a Generator, density: Id) -> Result<Self> {
-        Ok(Self {
-            generator,
-            density,
-            bounds: generator.engines.cpu.surface(generator.graph(), &[density])?.1.boxes.clone(),
-        })
+    pub fn new(generator: &'a Generator, density: StepId) -> Result<Self> {
+        Ok(Self { generator, density, bounds: generator.density_on_cpu(&[density])?.box_bounds.clone() })
     }
 
     pub fn densities(&self, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.generator.engines.cpu.sample(self.generator.graph(), &[self.density], points)
+        self.generator.sample_on_cpu(&[self.density], points)
     }
 
     /// The cells whose corners differ, or else those that bounds cannot rule out.
-    fn cells(&self, area: Area) -> Result<Vec<Area>> {
+    fn cells(&self, area: Aabb) -> Result<Vec<Aabb>> {
         let corner = |index: IVec3| area.min + area.size() * index.as_dvec3() / f64::from(CELLS);
-        let cube = |side| indices([IVec3::ZERO, IVec3::splat(side)]);
-        let cell = |index| Area::between(corner(index), corner(index + 1));
+        let cube = |side| indices_between([IVec3::ZERO, IVec3::splat(side)]);
+        let cell = |index| Aabb::from_corners(corner(index), corner(index + 1));
         let densities = self.densities(&cube(CELLS + 1).map(corner).collect::<Vec<_>>())?;
         let is_ground =
             |index: IVec3| densities[index.dot(IVec3::new(1, (CELLS + 1).pow(2), CELLS + 1)) as usize] < 0.0;
         let is_crossed = |&index: &IVec3| cube(2).any(|step| is_ground(index + step) != is_ground(index));
-        let mut cells: Vec<Area> = cube(CELLS).filter(is_crossed).map(cell).collect();
+        let mut cells: Vec<Aabb> = cube(CELLS).filter(is_crossed).map(cell).collect();
         if cells.is_empty() {
-            let all: Vec<Area> = cube(CELLS).map(cell).collect();
-            let ranges = Machine::for_points(&self.bounds).bound(all.iter().map(|cell| [cell.min, cell.max]));
+            let all: Vec<Aabb> = cube(CELLS).map(cell).collect();
+            let ranges =
+                Interpreter::for_scattered(&self.bounds).eval_intervals(all.iter().map(|cell| [cell.min, cell.max]));
             cells.extend(
                 all.into_iter()
                     .zip(ranges)
@@ -99,14 +96,14 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Closes in on the surface within a box.
-    pub fn within(&self, whole: Area) -> Result<Option<Surface>> {
-        let (mut area, mut nearest) = (whole, whole.middle());
+    pub fn within(&self, whole: Aabb) -> Result<Option<Surface>> {
+        let (mut area, mut nearest) = (whole, whole.center());
         for _ in 0..8 {
             let cells = self.cells(area)?;
-            let Some(found) = cells.iter().copied().reduce(Area::with) else { return Ok(None) };
-            let points = cells.iter().map(|cell| whole.middle().clamp(cell.min, cell.max));
+            let Some(found) = cells.iter().copied().reduce(Aabb::union) else { return Ok(None) };
+            let points = cells.iter().map(|cell| whole.center().clamp(cell.min, cell.max));
             nearest = points
-                .min_by(|a, b| a.distance(whole.middle()).total_cmp(&b.distance(whole.middle())))
+                .min_by(|a, b| a.distance(whole.center()).total_cmp(&b.distance(whole.center())))
                 .unwrap_or(nearest);
             if std::mem::replace(&mut area, found).size().cmplt(1.5 * found.size()).all() {
                 break;
@@ -117,11 +114,11 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Looks ever farther around a box.
-    pub fn around(&self, area: Area) -> Result<Option<Surface>> {
+    pub fn around(&self, area: Aabb) -> Result<Option<Surface>> {
         let mut reach = area.size().max_element();
         loop {
-            let surface = self.within(within_limit(area.middle(), DVec3::splat(reach)))?;
-            if surface.is_some() || reach > 2.0 * FARTHEST {
+            let surface = self.within(within_limit(area.center(), DVec3::splat(reach)))?;
+            if surface.is_some() || reach > 2.0 * MAX_COORDINATE {
                 return Ok(surface);
             }
             reach *= 4.0;
@@ -145,8 +142,8 @@ impl<'a> Surveyor<'a> {
     }
 
     /// Says where to look, for a view that shows no surface.
-    pub fn directions(&self, what: &str, area: Area) -> Result<String> {
-        let from = area.middle();
+    pub fn directions(&self, what: &str, area: Aabb) -> Result<String> {
+        let from = area.center();
         let medium = if self.densities(&[from])?[0] < 0.0 { "ground" } else { "air" };
         let Some(Surface { nearest, .. }) = self.around(area)? else {
             return Ok(format!("{what} shows no surface, and none was found anywhere: all is {medium}"));

@@ -1,13 +1,13 @@
 //! Writes steps to a tape with ordinary operators.
 
-use super::tape::{Axes, Basic, Id, Op, Special, Tape};
+use super::tape::{Axes, Basic, Intrinsic, Op, StepId, Tape};
 use std::cell::RefCell;
 
 /// A value on a tape that is being written.
 #[expect(missing_debug_implementations, reason = "only `f64`'s operators make it reachable")]
 pub struct Expr<'a, S> {
     pub tape: &'a RefCell<Tape<S>>,
-    pub id: Id,
+    pub id: StepId,
 }
 
 impl<S> Clone for Expr<'_, S> {
@@ -29,13 +29,13 @@ impl<'a, S> Operand<'a, S> for Expr<'a, S> {
     }
 }
 
-impl<'a, S: Special> Operand<'a, S> for f64 {
+impl<'a, S: Intrinsic> Operand<'a, S> for f64 {
     fn beside(self, other: Expr<'a, S>) -> Expr<'a, S> {
         Expr::constant(other.tape, self)
     }
 }
 
-impl<'a, S: Special> Expr<'a, S> {
+impl<'a, S: Intrinsic> Expr<'a, S> {
     pub fn constant(tape: &'a RefCell<Tape<S>>, value: f64) -> Self {
         Self { tape, id: tape.borrow_mut().constant(value) }
     }
@@ -45,8 +45,8 @@ impl<'a, S: Special> Expr<'a, S> {
     }
 
     /// A special operation on at least one argument.
-    pub fn special(op: S, args: &[Self]) -> Self {
-        Self::new(args[0].tape, Op::Special(op), args)
+    pub fn intrinsic(op: S, args: &[Self]) -> Self {
+        Self::new(args[0].tape, Op::Intrinsic(op), args)
     }
 
     pub fn basic(op: Basic, args: &[Self]) -> Self {
@@ -109,7 +109,7 @@ impl<'a, S: Special> Expr<'a, S> {
     }
 }
 
-impl<S: Special> std::ops::Neg for Expr<'_, S> {
+impl<S: Intrinsic> std::ops::Neg for Expr<'_, S> {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -119,7 +119,7 @@ impl<S: Special> std::ops::Neg for Expr<'_, S> {
 
 macro_rules! operators {
     ($($name:ident::$method:ident),+) => {$(
-        impl<'a, S: Special, R: Operand<'a, S>> std::ops::$name<R> for Expr<'a, S> {
+        impl<'a, S: Intrinsic, R: Operand<'a, S>> std::ops::$name<R> for Expr<'a, S> {
             type Output = Self;
 
             fn $method(self, other: R) -> Self {
@@ -127,7 +127,7 @@ macro_rules! operators {
             }
         }
 
-        impl<'a, S: Special> std::ops::$name<Expr<'a, S>> for f64 {
+        impl<'a, S: Intrinsic> std::ops::$name<Expr<'a, S>> for f64 {
             type Output = Expr<'a, S>;
 
             fn $method(self, other: Expr<'a, S>) -> Expr<'a, S> {

@@ -7,10 +7,10 @@ mod expr;
 mod tape;
 
 pub use expr::Expr;
-pub use tape::{Axes, Basic, Id, Op, Special, Step, Tape, reachable};
+pub use tape::{Axes, Basic, Intrinsic, Op, Step, StepId, Tape, reachable};
 
 use crate::assets::{Curve, Image, Segments, Shared};
-use crate::noise::{Fractal, Measure, Octaves};
+use crate::noise::{Fractal, Measure, OctaveSettings};
 
 /// Noise operations take this many settings before their other arguments: see [`Inputs::octaves`].
 pub const NOISE_SETTINGS: usize = 4;
@@ -59,7 +59,7 @@ pub enum Function {
     LineOffset(Shared<Segments>, usize),
 }
 
-impl Special for Function {
+impl Intrinsic for Function {
     fn axes(&self) -> Axes {
         if let Self::Coordinate(axis) = *self { Axes::of(axis) } else { Axes::NONE }
     }
@@ -79,8 +79,14 @@ pub struct Inputs {
 
 impl Inputs {
     /// Reads the settings that lead a noise operation's arguments.
-    pub fn octaves(&self, args: &[f64]) -> Octaves {
-        Octaves { graph_seed: self.seed, seed: args[0], lacunarity: args[1], persistence: args[2], period: args[3] }
+    pub fn octaves(&self, args: &[f64]) -> OctaveSettings {
+        OctaveSettings {
+            graph_seed: self.seed,
+            seed: args[0],
+            lacunarity: args[1],
+            persistence: args[2],
+            period: args[3],
+        }
     }
 }
 
@@ -94,7 +100,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn step(&self, id: Id) -> &Step<Function> {
+    pub fn step(&self, id: StepId) -> &Step<Function> {
         &self.steps[id.index()]
     }
 }

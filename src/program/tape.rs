@@ -6,15 +6,15 @@ use std::hash::Hash;
 
 /// A step's place on its tape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Id(pub u32);
+pub struct StepId(pub u32);
 
-impl Id {
+impl StepId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-pub type Args = ArrayVec<Id, 8>;
+pub type Args = ArrayVec<StepId, 8>;
 
 /// The coordinates that a value depends on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -86,7 +86,7 @@ impl Basic {
 }
 
 /// The operations that one kind of tape has beyond [`Basic`].
-pub trait Special: Clone + Eq + Hash {
+pub trait Intrinsic: Clone + Eq + Hash {
     /// The axes that the operation brings in by itself.
     fn axes(&self) -> Axes;
     /// A number as this kind of tape holds it.
@@ -98,7 +98,7 @@ pub enum Op<S> {
     /// The bits of an f64.
     Constant(u64),
     Basic(Basic),
-    Special(S),
+    Intrinsic(S),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,7 +115,7 @@ pub struct Tape<S> {
     pub steps: Vec<Step<S>>,
     /// The node that new steps are traced to.
     pub node: u32,
-    known: FxHashMap<(Op<S>, Args), Id>,
+    known: FxHashMap<(Op<S>, Args), StepId>,
 }
 
 impl<S> Default for Tape<S> {
@@ -124,19 +124,19 @@ impl<S> Default for Tape<S> {
     }
 }
 
-impl<S: Special> Tape<S> {
-    pub fn constant(&mut self, value: f64) -> Id {
+impl<S: Intrinsic> Tape<S> {
+    pub fn constant(&mut self, value: f64) -> StepId {
         self.push(Op::Constant((S::round(value) + 0.0).to_bits()), Args::new())
     }
 
-    pub fn value(&self, id: Id) -> Option<f64> {
+    pub fn value(&self, id: StepId) -> Option<f64> {
         match self.steps[id.index()].op {
             Op::Constant(bits) => Some(f64::from_bits(bits)),
             _ => None,
         }
     }
 
-    pub fn push(&mut self, op: Op<S>, args: Args) -> Id {
+    pub fn push(&mut self, op: Op<S>, args: Args) -> StepId {
         if let Op::Basic(basic) = op
             && let Some(folded) = self.fold(basic, &args)
         {
@@ -144,15 +144,15 @@ impl<S: Special> Tape<S> {
         }
         let steps = &mut self.steps;
         *self.known.entry((op, args)).or_insert_with_key(|(op, args)| {
-            let own = if let Op::Special(special) = op { special.axes() } else { Axes::NONE };
+            let own = if let Op::Intrinsic(intrinsic) = op { intrinsic.axes() } else { Axes::NONE };
             let axes = args.iter().fold(own, |axes, arg| axes | steps[arg.index()].axes);
             steps.push(Step { op: op.clone(), args: args.clone(), axes, node: self.node });
-            Id(steps.len() as u32 - 1)
+            StepId(steps.len() as u32 - 1)
         })
     }
 
     /// Only rules that change no value, given that none is infinite or NaN.
-    fn fold(&mut self, op: Basic, args: &[Id]) -> Option<Id> {
+    fn fold(&mut self, op: Basic, args: &[StepId]) -> Option<StepId> {
         let known: ArrayVec<Option<f64>, 3> = args.iter().map(|&arg| self.value(arg)).collect();
         if let Some(values) = known.iter().copied().collect::<Option<ArrayVec<f64, 3>>>() {
             // An arm that a select will drop may divide by 0.
@@ -172,9 +172,9 @@ impl<S: Special> Tape<S> {
 }
 
 /// The steps that `roots` read, directly or not, in tape order. `follow` says whether to look at a step's arguments.
-pub fn reachable<S>(steps: &[Step<S>], roots: &[Id], follow: impl Fn(&Step<S>) -> bool) -> Vec<Id> {
-    let mut seen: rustc_hash::FxHashSet<Id> = roots.iter().copied().collect();
-    let mut found: Vec<Id> = seen.iter().copied().collect();
+pub fn reachable<S>(steps: &[Step<S>], roots: &[StepId], follow: impl Fn(&Step<S>) -> bool) -> Vec<StepId> {
+    let mut seen: rustc_hash::FxHashSet<StepId> = roots.iter().copied().collect();
+    let mut found: Vec<StepId> = seen.iter().copied().collect();
     let mut next = 0;
     while let Some(id) = found.get(next) {
         let step = &steps[id.index()];

@@ -1,7 +1,7 @@
 //! Curves, textures and lines, read plainly.
 
-use crate::assets::{Branch, Curve, Segments};
-use crate::constants::LEAF;
+use crate::assets::{BvhNode, Curve, Segments};
+use crate::constants::BVH_LEAF_SIZE;
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
 use glam::{DVec2, Vec2};
@@ -38,7 +38,7 @@ fn blend(sampler: &Sampler, position: &[f64], outer: usize) -> f64 {
 
 /// The way from a point to the nearest point on any segment.
 pub fn to_nearest(segments: &Segments, from: DVec2) -> DVec2 {
-    let branches: &[Branch] = bytemuck::cast_slice(&segments.branches.values);
+    let branches: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
     let gap = |branch: usize| {
         let [low, high] = [branches[branch].low, branches[branch].high].map(|corner| Vec2::from(corner).as_dvec2());
         from.distance_squared(from.clamp(low, high))
@@ -53,7 +53,7 @@ pub fn to_nearest(segments: &Segments, from: DVec2) -> DVec2 {
             pending.extend([far, far ^ 1]);
             continue;
         };
-        for &[start, end] in &segments.ends[leaf * LEAF..][..LEAF] {
+        for &[start, end] in &segments.ends[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE] {
             let t = (from - start).dot(end - start) / start.distance_squared(end).max(1e-18);
             let way = start - from + (end - start) * t.clamp(0.0, 1.0);
             best = if way.length_squared() < best.length_squared() { way } else { best };

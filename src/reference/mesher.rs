@@ -3,38 +3,38 @@
 use super::Evaluator;
 use crate::constants::{EDIT_REACH, OFFSET_STEPS};
 use crate::edit::Stroke;
-use crate::grid::{ChunkKey, Lattice, Seams, indices};
+use crate::grid::{ChunkKey, ChunkLayout, Seams, indices_between};
 use crate::mesh::{Indices, Mesh, Vertex};
-use crate::mesher::{Face, merge};
-use crate::program::Id;
+use crate::mesher::{Face, merge_faces};
+use crate::program::StepId;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
 /// Meshes one chunk, if it has triangles. The evaluator runs the roots: the density, and maybe the material.
 pub fn mesh(
     evaluator: &mut Evaluator,
-    roots: &[Id],
+    roots: &[StepId],
     strokes: &[Stroke],
-    lattice: Lattice,
+    layout: ChunkLayout,
     key: ChunkKey,
 ) -> Option<Mesh> {
-    let (cells, step) = (lattice.cells as i32, f64::from(1u32 << key.level));
+    let (cells, step) = (layout.cells as i32, f64::from(1u32 << key.level));
     // As edits leave it at this level, and at the next coarser.
     let sample = |at: IVec3| {
-        let values = evaluator.run(lattice.at_level(key.level).position(key.index, at));
+        let values = evaluator.evaluate(layout.at_level(key.level).position(key.index, at));
         let generated = (values.value(roots[0]), roots.get(1).map_or(0, |&material| values.value(material) as u8));
         let point = (key.index.as_dvec3() * f64::from(cells) + at.as_dvec3()) * step;
         [step, 2.0 * step].map(|step| {
             strokes
                 .iter()
-                .fold(generated, |old, stroke| stroke.apply(old, point, f64::from(EDIT_REACH) * step, lattice.voxel))
+                .fold(generated, |old, stroke| stroke.apply(old, point, f64::from(EDIT_REACH) * step, layout.voxel))
         })
     };
     let margin = if key.seams.coarser == 0 { 1 } else { 2 };
     let side = cells + 1 + 2 * margin;
     let samples: Vec<[(f64, u8); 2]> = cube(-margin, side).map(sample).collect();
     let both = |point: IVec3| samples[(point + margin).dot(IVec3::new(1, side * side, side)) as usize];
-    if lattice.is_blocky() { cubes(|point| both(point)[0], cells) } else { nets(both, cells, key.seams) }
+    if layout.is_blocky() { cubes(|point| both(point)[0], cells) } else { nets(both, cells, key.seams) }
 }
 
 fn cubes(at: impl Fn(IVec3) -> (f64, u8), cells: i32) -> Option<Mesh> {
@@ -46,7 +46,7 @@ fn cubes(at: impl Fn(IVec3) -> (f64, u8), cells: i32) -> Option<Mesh> {
         faces.extend((at(before).0 >= 0.0).then(|| Face::new(before, axis, false, at(voxel).1)));
         faces.extend((at(after).0 >= 0.0).then(|| Face::new(voxel, axis, true, at(voxel).1)));
     }
-    merge(&faces, cells as u32)
+    merge_faces(&faces, cells as u32)
 }
 
 fn nets(both: impl Fn(IVec3) -> [(f64, u8); 2], cells: i32, seams: Seams) -> Option<Mesh> {
@@ -83,7 +83,7 @@ fn nets(both: impl Fn(IVec3) -> [(f64, u8); 2], cells: i32, seams: Seams) -> Opt
 
 /// x varies fastest, then z, then y.
 fn cube(first: i32, side: i32) -> impl Iterator<Item = IVec3> {
-    indices([IVec3::splat(first), IVec3::splat(first + side)])
+    indices_between([IVec3::splat(first), IVec3::splat(first + side)])
 }
 
 /// `corners` holds each corner's step from the cell, its density and its material.

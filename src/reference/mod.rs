@@ -7,7 +7,7 @@ mod noise;
 pub use mesher::mesh;
 
 use crate::noise::octave::seed_offset;
-use crate::program::{Function, Id, Inputs, NOISE_SETTINGS, Op, Program, Step, reachable};
+use crate::program::{Function, Inputs, NOISE_SETTINGS, Op, Program, Step, StepId, reachable};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
@@ -16,22 +16,22 @@ use glam::{DVec2, DVec3};
 pub struct Evaluator<'a> {
     program: &'a Program,
     inputs: &'a Inputs,
-    order: Vec<Id>,
+    order: Vec<StepId>,
     values: Vec<f64>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(program: &'a Program, inputs: &'a Inputs, roots: &[Id]) -> Self {
+    pub fn new(program: &'a Program, inputs: &'a Inputs, roots: &[StepId]) -> Self {
         let order = reachable(&program.steps, roots, |_| true);
         Self { program, inputs, values: vec![0.0; order.last().map_or(0, |last| last.index() + 1)], order }
     }
 
-    pub fn run(&mut self, position: DVec3) -> &Self {
+    pub fn evaluate(&mut self, position: DVec3) -> &Self {
         self.run_nudged(position, |_, _| {})
     }
 
     /// Lets `nudge` change each step's arguments first, to learn what rounding could have done.
-    pub fn run_nudged(&mut self, position: DVec3, mut nudge: impl FnMut(Id, &mut [f64])) -> &Self {
+    pub fn run_nudged(&mut self, position: DVec3, mut nudge: impl FnMut(StepId, &mut [f64])) -> &Self {
         for &id in &self.order {
             let step = self.program.step(id);
             let mut args = arguments(step, &self.values);
@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    pub fn value(&self, id: Id) -> f64 {
+    pub fn value(&self, id: StepId) -> f64 {
         self.values[id.index()]
     }
 }
@@ -54,7 +54,7 @@ pub fn apply(op: &Op<Function>, args: &[f64], inputs: &Inputs, position: DVec3) 
     let function = match op {
         Op::Constant(bits) => return f64::from_bits(*bits),
         Op::Basic(basic) => return basic.apply(args),
-        Op::Special(function) => function,
+        Op::Intrinsic(function) => function,
     };
     match function {
         Function::Coordinate(axis) => position[*axis],

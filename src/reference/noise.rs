@@ -1,11 +1,11 @@
 //! Noise as `docs/noise.md` defines it. It shares its constants and seeds with the fast kernels, and no arithmetic.
 
 use crate::constants::{MIXERS, PRIMES, THIRD};
-use crate::noise::{Basis, Fold, Fractal, Measure, Octave, Octaves};
+use crate::noise::{Basis, Fold, Fractal, Measure, Octave, OctaveSettings};
 use arrayvec::ArrayVec;
 use glam::{DVec3, I64Vec3};
 
-pub fn fractal(fractal: Fractal, octaves: &Octaves, position: &[f64]) -> f64 {
+pub fn fractal(fractal: Fractal, octaves: &OctaveSettings, position: &[f64]) -> f64 {
     let term = |octave: &Octave| {
         let (dimensions, (cell, fraction)) = (position.len(), in_octave(position, octave));
         let term = |(step, offset): Place| {
@@ -14,12 +14,12 @@ pub fn fractal(fractal: Fractal, octaves: &Octaves, position: &[f64]) -> f64 {
         };
         let raw: f64 = nearby_points(fractal.basis, fraction).into_iter().map(term).sum();
         let value = raw * f64::from(fractal.basis.scale());
-        let folded = match fractal.fold {
+        let baked = match fractal.fold {
             Fold::None => value,
             Fold::Ridged => 1.0 - 2.0 * value.abs(),
             Fold::Billow => 2.0 * value.abs() - 1.0,
         };
-        folded * f64::from(octave.amplitude)
+        baked * f64::from(octave.amplitude)
     };
     octaves.of_fractal(fractal).iter().map(term).sum()
 }
@@ -112,7 +112,7 @@ fn weight(basis: Basis, offset: DVec3) -> f64 {
     }
 }
 
-pub fn cellular(measure: Measure, octaves: &Octaves, position: &[f64], jitter: f64) -> f64 {
+pub fn cellular(measure: Measure, octaves: &OctaveSettings, position: &[f64], jitter: f64) -> f64 {
     let (octave, dimensions) = (octaves.of_cellular(), position.len());
     let (cell, fraction) = in_octave(position, &octave);
     let (mut nearest, mut second, mut nearest_hash) = (f64::MAX, f64::MAX, 0);

@@ -20,16 +20,16 @@ pub fn power_of_two<L: Lanes>(l: L, whole: Floats<L>) -> Floats<L> {
 
 /// In exact mode, leaves no intermediate result that one device might flush and another not.
 #[inline(always)]
-pub fn tame<L: Lanes>(l: L, a: Floats<L>) -> Floats<L> {
-    if L::EXACT { l.settle(a) } else { a }
+pub fn fp_barrier<L: Lanes>(l: L, a: Floats<L>) -> Floats<L> {
+    if L::EXACT { l.sanitize(a) } else { a }
 }
 
 /// Knuth's two-sum.
 #[inline(always)]
-pub fn sum_low<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
-    let sum = tame(l, a + b);
-    let from_b = tame(l, sum - a);
-    let low = tame(l, tame(l, a - tame(l, sum - from_b)) + tame(l, b - from_b));
+pub fn two_sum_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
+    let sum = fp_barrier(l, a + b);
+    let from_b = fp_barrier(l, sum - a);
+    let low = fp_barrier(l, fp_barrier(l, a - fp_barrier(l, sum - from_b)) + fp_barrier(l, b - from_b));
     a.abs().max(b.abs()).simd_lt(HUGE).select(low, l.splat(0.0))
 }
 
@@ -37,22 +37,22 @@ pub fn sum_low<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
 #[inline(always)]
 fn product_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
     let (a_high, b_high) = (l.of_bits(a.to_bits() & HIGH_HALF), l.of_bits(b.to_bits() & HIGH_HALF));
-    let (a_low, b_low) = (tame(l, a - a_high), tame(l, b - b_high));
-    let error = tame(l, tame(l, a_high * b_high) - tame(l, a * b));
-    let error = tame(l, tame(l, error + tame(l, a_high * b_low)) + tame(l, a_low * b_high));
-    tame(l, error + tame(l, a_low * b_low))
+    let (a_low, b_low) = (fp_barrier(l, a - a_high), fp_barrier(l, b - b_high));
+    let error = fp_barrier(l, fp_barrier(l, a_high * b_high) - fp_barrier(l, a * b));
+    let error = fp_barrier(l, fp_barrier(l, error + fp_barrier(l, a_high * b_low)) + fp_barrier(l, a_low * b_high));
+    fp_barrier(l, error + fp_barrier(l, a_low * b_low))
 }
 
 #[inline(always)]
 pub fn product_low<L: Lanes>(l: L, [a, a_low, b, b_low]: [Floats<L>; 4]) -> Floats<L> {
-    let across = l.settle(l.settle(a * b_low) + tame(l, a_low * l.settle(b + b_low)));
-    l.settle(tame(l, a * b).abs().simd_lt(HUGE).select(product_error(l, a, b), l.splat(0.0)) + across)
+    let across = l.sanitize(l.sanitize(a * b_low) + fp_barrier(l, a_low * l.sanitize(b + b_low)));
+    l.sanitize(fp_barrier(l, a * b).abs().simd_lt(HUGE).select(product_error(l, a, b), l.splat(0.0)) + across)
 }
 
 #[inline(always)]
 pub fn divide<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
     if !L::EXACT {
-        return l.settle(a / b);
+        return l.sanitize(a / b);
     }
     let (top, bottom) = (mantissa(l, a), mantissa(l, b));
     let inverse = l.flip(l.reciprocal(bottom.abs()), bottom.to_bits());
@@ -60,7 +60,7 @@ pub fn divide<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
     let quotient = guess + (top - guess * bottom - product_error(l, guess, bottom)) * inverse;
     let shift = exponent(l, a) - exponent(l, b);
     let half = (shift * 0.5).floor();
-    let scaled = l.settle(l.settle(quotient * power_of_two(l, half)) * power_of_two(l, shift - half));
+    let scaled = l.sanitize(l.sanitize(quotient * power_of_two(l, half)) * power_of_two(l, shift - half));
     a.simd_eq(0.0).select(a, scaled)
 }
 

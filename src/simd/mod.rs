@@ -5,22 +5,22 @@
 
 pub mod floats;
 
-use crate::constants::{INVERSE_SQRT_GUESS, RECIPROCAL_GUESS, SIGN, TINY};
+use crate::constants::{INVERSE_SQRT_GUESS, RECIPROCAL_GUESS, SIGN_BIT, TINY};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Simd;
 pub use fearless_simd::prelude::*;
 
 /// Samples in a [`Packet`]: a tile of 4 by 4 columns, and the widest vector of any instruction set.
-pub const PACKET: usize = 16;
+pub const PACKET_LANES: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct Packet(pub [f32; PACKET]);
+pub struct Packet(pub [f32; PACKET_LANES]);
 
 impl Packet {
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
-        Self([value; PACKET])
+        Self([value; PACKET_LANES])
     }
 }
 
@@ -47,18 +47,18 @@ impl<S: Simd, const EXACT: bool> Lanes for Arithmetic<S, EXACT> {
 /// The instruction set and the mode that kernels run with.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    pub level: fearless_simd::Level,
+    pub instruction_set: fearless_simd::Level,
     pub exact: bool,
 }
 
 /// Runs an expression with `$lanes` bound to the [`Lanes`] of a [`Target`].
 macro_rules! with_lanes {
     ($target:expr, $lanes:ident => $body:expr) => {{
-        let $crate::simd::Target { level, exact } = $target;
+        let $crate::simd::Target { instruction_set, exact } = $target;
         if exact {
-            fearless_simd::dispatch!(level, simd => { let $lanes = $crate::simd::Arithmetic::<_, true>(simd); $body })
+            fearless_simd::dispatch!(instruction_set, simd => { let $lanes = $crate::simd::Arithmetic::<_, true>(simd); $body })
         } else {
-            fearless_simd::dispatch!(level, simd => { let $lanes = $crate::simd::Arithmetic::<_, false>(simd); $body })
+            fearless_simd::dispatch!(instruction_set, simd => { let $lanes = $crate::simd::Arithmetic::<_, false>(simd); $body })
         }
     }};
 }
@@ -103,7 +103,7 @@ pub trait Lanes: Copy {
 
     /// Saturates an overflow. Exact mode also turns tiny values and -0 into 0.
     #[inline(always)]
-    fn settle(self, value: Floats<Self>) -> Floats<Self> {
+    fn sanitize(self, value: Floats<Self>) -> Floats<Self> {
         let finite = value.min(f32::MAX).max(f32::MIN);
         if Self::EXACT { value.abs().simd_lt(TINY).select(self.splat(0.0), finite) } else { finite }
     }
@@ -159,7 +159,7 @@ pub trait Lanes: Copy {
     /// `value`, negated where the top bit of `sign` is set.
     #[inline(always)]
     fn flip(self, value: Floats<Self>, sign: Words<Self>) -> Floats<Self> {
-        self.of_bits(value.to_bits() ^ (sign & SIGN))
+        self.of_bits(value.to_bits() ^ (sign & SIGN_BIT))
     }
 }
 
@@ -174,13 +174,13 @@ pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// A value as exact mode would leave it. Everything that the host hands to a fast back end passes through here.
-pub fn settled(value: f64) -> f32 {
+pub fn sanitized(value: f64) -> f32 {
     let narrow = (value as f32).clamp(f32::MIN, f32::MAX);
     if narrow.abs() < TINY { 0.0 } else { narrow }
 }
 
 /// An f64 as a high and a low f32, whose sum keeps 48 of its bits.
-pub fn wide(value: f64) -> [f32; 2] {
-    let high = settled(value);
-    [high, if high.abs() == f32::MAX { 0.0 } else { settled(value - f64::from(high)) }]
+pub fn to_double_float(value: f64) -> [f32; 2] {
+    let high = sanitized(value);
+    [high, if high.abs() == f32::MAX { 0.0 } else { sanitized(value - f64::from(high)) }]
 }

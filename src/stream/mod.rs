@@ -7,12 +7,12 @@ mod scene;
 
 pub use scene::Scene;
 
-use crate::edit::{Edits, Window};
+use crate::edit::{ChunkFootprint, Edits};
 use crate::error::{Error, Result, require};
 use crate::generator::{Backend, Generator};
-use crate::grid::{ChunkKey, Lattice, Region, Selection};
+use crate::grid::{ChunkKey, ChunkLayout, Region, Selection};
 use crate::mesh::Chunk;
-use crate::stats::locked;
+use crate::sync::lock;
 use glam::DVec3;
 use queue::{Batch, Queue};
 use rustc_hash::FxHashMap;
@@ -66,7 +66,7 @@ impl Budget {
 /// ```
 pub struct Stream<M> {
     queue: Arc<Queue<M>>,
-    lattice: Lattice,
+    layout: ChunkLayout,
     chunks_per_poll: usize,
     /// A world's edits as far as the stream has caught up with them.
     edits: Arc<Mutex<Option<Edits>>>,
@@ -77,7 +77,7 @@ impl Generator {
     pub fn stream(&self, region: Region, budget: Budget) -> Result<Stream<Chunk>> {
         Stream::start(self, region, budget, budget.bytes, |generator, keys| {
             let chunks =
-                generator.engines.attempt(|_| generator.chunks_at(keys, keys.places()).collect::<Result<Vec<_>>>())?;
+                generator.with_fallback(|_| generator.chunks_at(keys, keys.ordinals()).collect::<Result<Vec<_>>>())?;
             Ok(Batch {
                 made: chunks.into_iter().map(|chunk| (chunk.key, chunk.mesh.bytes(), chunk)).collect(),
                 without_room: Vec::new(),
@@ -97,38 +97,34 @@ impl<M: Send + 'static> Stream<M> {
     ) -> Result<Self> {
         require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
         generator.graph().density()?;
-        let (mut generator, lattice) = (generator.clone(), region.lattice()?);
-        generator.check_voxel(lattice)?;
+        let (mut generator, layout) = (generator.clone(), region.layout()?);
+        generator.check_voxel(layout)?;
         let (queue, edits) =
-            (Arc::new(Queue::new(lattice, most_waiting)), Arc::new(Mutex::new(generator.edits.clone())));
+            (Arc::new(Queue::new(layout, most_waiting)), Arc::new(Mutex::new(generator.edits.clone())));
         let (shared, shared_edits) = (queue.clone(), edits.clone());
         let work = move || {
             // A batch is made whole, so on the CPU a small one follows the viewer more closely.
             let size = |generator: &Generator| {
-                if generator.backend() == Backend::Gpu {
-                    512
-                } else {
-                    32 * generator.engines.on_threads(rayon::current_num_threads)
-                }
+                if generator.backend() == Backend::Gpu { 512 } else { 32 * generator.thread_count() }
             };
             while let Some(keys) = shared.take(size(&generator)) {
-                generator.edits = locked(&shared_edits).clone();
+                generator.edits = lock(&shared_edits).clone();
                 let batch =
-                    catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(lattice, keys.clone())?)));
-                generator.engines.meter.stats().streamed_chunks += keys.len() as u64;
+                    catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(layout, keys.clone())?)));
+                generator.meter().stats().streamed_chunks += keys.len() as u64;
                 shared.finish(&keys, batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
             }
         };
         let thread = std::thread::Builder::new().name("landform stream".into()).spawn(work);
         thread.map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
-        Ok(Self { queue, lattice, chunks_per_poll: budget.chunks_per_poll, edits })
+        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits })
     }
 }
 
 impl<M> Stream<M> {
     /// Asks for chunks. One that is pending already is not made twice.
     pub fn request(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
-        let keys = keys.into_iter().map(|key| key.check(self.lattice).map(|()| key)).collect::<Result<Vec<_>>>()?;
+        let keys = keys.into_iter().map(|key| key.check(self.layout).map(|()| key)).collect::<Result<Vec<_>>>()?;
         self.queue.request(keys);
         Ok(())
     }
@@ -141,24 +137,24 @@ impl<M> Stream<M> {
     /// Moves a world's stream on to the latest edits. Of the chunks that the caller holds and those that are pending, it
     /// asks again for the ones that the new edits touch, and returns them. A graph's stream has nothing to do.
     pub fn catch_up(&mut self, held: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<ChunkKey>> {
-        let Some(mut edits) = locked(&self.edits).clone().filter(|edits| edits.revision < edits.latest_revision())
-        else {
+        let Some(mut edits) = lock(&self.edits).clone().filter(|edits| edits.revision < edits.latest_revision()) else {
             return Ok(Vec::new());
         };
         let since = edits.revision;
         edits.revision = edits.latest_revision();
-        let (mut alike, mut stale) = (FxHashMap::<Window, Vec<ChunkKey>>::default(), Vec::new());
+        let (mut alike, mut stale) = (FxHashMap::<ChunkFootprint, Vec<ChunkKey>>::default(), Vec::new());
         for key in held.into_iter().chain(self.queue.pending_keys()) {
-            alike.entry(Window::of(&key, self.lattice)).or_default().push(key);
+            alike.entry(ChunkFootprint::of(&key, self.layout)).or_default().push(key);
         }
-        for (window, keys) in alike {
-            let within = keys.iter().fold(window.area(keys[0].index), |whole, key| whole.with(window.area(key.index)));
-            let touched = edits.touched_since(since, window, within)?;
+        for (footprint, keys) in alike {
+            let within =
+                keys.iter().fold(footprint.aabb(keys[0].index), |whole, key| whole.union(footprint.aabb(key.index)));
+            let touched = edits.touched_since(since, footprint, within)?;
             stale.extend(keys.into_iter().filter(|key| touched.contains(&key.index)));
         }
-        stale.sort_unstable_by_key(ChunkKey::rank);
+        stale.sort_unstable_by_key(ChunkKey::sort_key);
         stale.dedup();
-        *locked(&self.edits) = Some(edits);
+        *lock(&self.edits) = Some(edits);
         self.cancel(stale.iter().copied());
         self.request(stale.iter().copied()).map(|()| stale)
     }

@@ -1,8 +1,8 @@
 //! What a stream and its thread share. The lock is never held while a chunk is made.
 
 use crate::error::{Error, Result};
-use crate::grid::{ChunkKey, Lattice};
-use crate::stats::locked;
+use crate::grid::{ChunkKey, ChunkLayout};
+use crate::sync::lock;
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
@@ -18,7 +18,7 @@ pub struct Batch<M> {
 pub struct Queue<M> {
     state: Mutex<State<M>>,
     has_work: Condvar,
-    lattice: Lattice,
+    layout: ChunkLayout,
     most_waiting: usize,
 }
 
@@ -38,21 +38,21 @@ struct State<M> {
 }
 
 impl<M> Queue<M> {
-    pub fn new(lattice: Lattice, most_waiting: usize) -> Self {
+    pub fn new(layout: ChunkLayout, most_waiting: usize) -> Self {
         let (viewer, pending, wanted, without_room, finished, waiting_bytes, running, error, is_closed) =
             Default::default();
         let state = State { viewer, pending, wanted, without_room, finished, waiting_bytes, running, error, is_closed };
-        Self { state: Mutex::new(state), has_work: Condvar::new(), lattice, most_waiting }
+        Self { state: Mutex::new(state), has_work: Condvar::new(), layout, most_waiting }
     }
 
     pub fn request(&self, keys: Vec<ChunkKey>) {
-        let state = &mut *locked(&self.state);
+        let state = &mut *lock(&self.state);
         state.wanted.extend(keys.into_iter().filter(|&key| state.pending.insert(key)));
         self.has_work.notify_one();
     }
 
     pub fn cancel(&self, keys: FxHashSet<ChunkKey>) {
-        let state = &mut *locked(&self.state);
+        let state = &mut *lock(&self.state);
         for set in [&mut state.pending, &mut state.wanted, &mut state.running] {
             keys.iter().for_each(|key| _ = set.remove(key));
         }
@@ -63,19 +63,19 @@ impl<M> Queue<M> {
     }
 
     pub fn set_viewer(&self, viewer: DVec3) {
-        locked(&self.state).viewer = viewer;
+        lock(&self.state).viewer = viewer;
     }
 
     pub fn pending(&self) -> usize {
-        locked(&self.state).pending.len()
+        lock(&self.state).pending.len()
     }
 
     pub fn pending_keys(&self) -> Vec<ChunkKey> {
-        locked(&self.state).pending.iter().copied().collect()
+        lock(&self.state).pending.iter().copied().collect()
     }
 
     pub fn poll(&self, most: usize) -> Result<Vec<(ChunkKey, Option<M>)>> {
-        let state = &mut *locked(&self.state);
+        let state = &mut *lock(&self.state);
         match state.error.take() {
             Some(error) => return Err(error),
             None if state.is_closed => return Err(Error::Stopped("an earlier poll gave the cause".into())),
@@ -94,7 +94,7 @@ impl<M> Queue<M> {
     }
 
     pub fn close(&self) {
-        locked(&self.state).is_closed = true;
+        lock(&self.state).is_closed = true;
         self.has_work.notify_one();
     }
 
@@ -103,20 +103,20 @@ impl<M> Queue<M> {
         let is_idle = |state: &mut State<M>| {
             !state.is_closed && (state.wanted.is_empty() || state.waiting_bytes >= self.most_waiting)
         };
-        let state = self.has_work.wait_while(locked(&self.state), is_idle).unwrap_or_else(PoisonError::into_inner);
+        let state = self.has_work.wait_while(lock(&self.state), is_idle).unwrap_or_else(PoisonError::into_inner);
         let (mut keys, viewer): (Vec<ChunkKey>, _) =
             (!state.is_closed).then(|| (state.wanted.iter().copied().collect(), state.viewer))?;
         drop(state);
-        keys.sort_by_cached_key(|key| (self.lattice.distance(key, viewer).to_bits(), key.rank()));
+        keys.sort_by_cached_key(|key| (key.distance_to(viewer, self.layout).to_bits(), key.sort_key()));
         keys.truncate(most);
-        let state = &mut *locked(&self.state);
+        let state = &mut *lock(&self.state);
         keys.retain(|key| state.wanted.remove(key));
         state.running = keys.iter().copied().collect();
         Some(keys)
     }
 
     pub fn finish(&self, keys: &[ChunkKey], batch: Result<Batch<M>>) {
-        let state = &mut *locked(&self.state);
+        let state = &mut *lock(&self.state);
         let Batch { made, without_room } = match batch {
             Ok(batch) => batch,
             Err(error) => return (state.error, state.is_closed) = (Some(error), true),

@@ -29,7 +29,7 @@ impl<M> Scene<M> {
             planner.chunks().next().is_none() && stream.pending() == 0,
             "a scene needs an unused planner and stream"
         );
-        require!(planner.lattice == stream.lattice, "a scene's planner and stream must be made for the same region");
+        require!(planner.layout == stream.layout, "a scene's planner and stream must be made for the same region");
         Ok(Self {
             planner,
             stream,

@@ -1,7 +1,7 @@
 //! Bounds are proofs: every value that is computed within a box lies within the box's interval.
 
 use super::{on_cpu, random};
-use crate::cpu::Machine;
+use crate::cpu::Interpreter;
 use crate::{Generator, Graph};
 use fastrand::Rng;
 use glam::DVec3;
@@ -11,8 +11,8 @@ const POINTS: usize = 48;
 
 fn check(graph: &Graph, exact: bool, random: &mut Rng) {
     let generator = Generator::new(graph, on_cpu().exact(exact)).unwrap();
-    let mut machine =
-        Machine::for_points(&generator.engines.cpu.surface(graph, &[graph.density().unwrap()]).unwrap().1.boxes);
+    let mut interpreter =
+        Interpreter::for_scattered(&generator.density_on_cpu(&[graph.density().unwrap()]).unwrap().box_bounds);
     let mut random_box = |nth: usize| {
         let start = random::point(random, [12.0, 12.0, 300.0, 1.6e7][nth % 4]);
         let size = random::point(random, [0.01, 1.0, 4.0, 40.0][nth / 4 % 4]).abs();
@@ -21,14 +21,14 @@ fn check(graph: &Graph, exact: bool, random: &mut Rng) {
     };
     let boxes: Vec<[DVec3; 2]> = (0..BOXES).map(&mut random_box).collect();
     for (lane, ends) in boxes.iter().enumerate() {
-        machine.set_box(lane, *ends);
+        interpreter.set_box(lane, *ends);
     }
-    machine.run_apart(BOXES);
+    interpreter.eval_scattered(BOXES);
     for (lane, &[min, max]) in boxes.iter().enumerate() {
         // Half of the coordinates lie on the box's faces.
         let mut inside = |_| (min + (max - min) * (random::point(random, 1.0) + 0.5)).clamp(min, max);
         let points: Vec<DVec3> = (0..POINTS).map(&mut inside).collect();
-        let interval = f64::from(machine.output_lane(0, lane))..=f64::from(machine.output_lane(1, lane));
+        let interval = f64::from(interpreter.output_lane(0, lane))..=f64::from(interpreter.output_lane(1, lane));
         for (value, point) in generator.sample(&["density"], &points).unwrap().into_iter().zip(points) {
             assert!(
                 interval.contains(&value),

@@ -53,12 +53,12 @@ fn loose_operations(source: &str) -> Vec<String> {
 fn exact_shaders_hold_only_pinned_sums_products_and_floors() {
     let graph = random::every_node();
     let plans = |graph: &Graph| {
-        crate::plan::SurfacePlans::new(
+        crate::plan::DensityPlans::new(
             graph.program(),
             &graph.nodes().flat_map(|name| graph.node(name).unwrap()).collect::<Vec<_>>(),
         )
     };
-    let graphs = [graph, example("alpine")].map(|graph| crate::wgsl::Transpiled::surface(&plans(&graph)).text);
+    let graphs = [graph, example("alpine")].map(|graph| crate::wgsl::Transpiled::density(&plans(&graph)).text);
     for library in [Library::Search, Library::Density] {
         graphs.iter().for_each(|graph| assert_eq!(loose_operations(&(graph.clone() + &library.text(true))), [""; 0]));
     }
@@ -86,7 +86,7 @@ fn everywhere() -> Vec<Options> {
     levels
         .into_iter()
         .flatten()
-        .map(|level| Options { level, ..on_cpu() })
+        .map(|instruction_set| Options { instruction_set, ..on_cpu() })
         .chain(gpus)
         .map(|options| options.exact(true))
         .collect()

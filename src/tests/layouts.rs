@@ -1,7 +1,7 @@
 //! The host lays out what the shaders declare.
 
-use crate::constants::MOST_BATCH_CHUNKS;
-use crate::edit::Placed;
+use crate::constants::MAX_BATCH_CHUNKS;
+use crate::edit::LocalStroke;
 use crate::gpu::layout::{BLOCK_BYTES, Control, Draw, Needs};
 use crate::wgsl::Library;
 use std::mem::offset_of;
@@ -21,10 +21,10 @@ fn sizes_and_offsets_match() {
         ("Draw", "first_index", offset_of!(Draw, first_index)),
         ("Draw", "vertices", offset_of!(Draw, vertices)),
         ("Control", "index_words", offset_of!(Control, needs) + offset_of!(Needs, index_words)),
-        ("Control", "block_of_page", size_of::<Control>() + MOST_BATCH_CHUNKS * size_of::<Draw>()),
-        ("Stroke", "", size_of::<Placed>()),
-        ("Stroke", "first_block", offset_of!(Placed, first_block)),
-        ("Stroke", "reaches", offset_of!(Placed, reaches)),
+        ("Control", "block_of_page", size_of::<Control>() + MAX_BATCH_CHUNKS * size_of::<Draw>()),
+        ("Stroke", "", size_of::<LocalStroke>()),
+        ("Stroke", "first_block", offset_of!(LocalStroke, first_block)),
+        ("Stroke", "reaches", offset_of!(LocalStroke, reaches)),
     ] {
         assert_eq!(declared(name, member), host, "{name}.{member}");
     }

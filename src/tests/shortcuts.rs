@@ -1,11 +1,12 @@
 //! Skipping and hoisting save work, and change no bit.
 
 use super::{chunks, example, on_cpu, random};
-use crate::cpu::Shortcuts;
+use crate::cpu::Optimizations;
 use crate::{Graph, Options, Region};
 
 fn triangles_with_or_without(graph: &Graph, region: Region) -> usize {
-    let plain = chunks(graph, Options { shortcuts: Shortcuts { skips: false, hoists: false }, ..on_cpu() }, region);
+    let plain =
+        chunks(graph, Options { optimizations: Optimizations { culling: false, hoisting: false }, ..on_cpu() }, region);
     assert!(chunks(graph, on_cpu(), region) == plain, "{}", graph.source());
     plain.iter().map(|chunk| chunk.mesh.triangle_count()).sum()
 }

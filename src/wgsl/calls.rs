@@ -7,7 +7,7 @@ use crate::program::{Basic, Op};
 
 /// The constants that a call takes beside its arguments. Calls that differ only in these can share a loop.
 pub fn settings(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled) -> Vec<String> {
-    let Op::Special(kernel) = op else { return Vec::new() };
+    let Op::Intrinsic(kernel) = op else { return Vec::new() };
     let number = |number: usize| format!("{number}u");
     let octaves = |range: &OctaveRange| [first_octave + range.first, range.count].map(number).to_vec();
     match kernel {
@@ -41,7 +41,7 @@ pub fn settings(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled) -
 pub fn call(op: &Op<Kernel>, args: &[String], settings: &[String]) -> String {
     match op {
         Op::Basic(op) => basic(*op, args),
-        Op::Special(op) => kernel(op, args, settings),
+        Op::Intrinsic(op) => kernel(op, args, settings),
         Op::Constant(_) => unreachable!("constants are written where they are read"),
     }
 }
@@ -49,10 +49,10 @@ pub fn call(op: &Op<Kernel>, args: &[String], settings: &[String]) -> String {
 fn basic(op: Basic, args: &[String]) -> String {
     let all = args.join(", ");
     match op {
-        Basic::Add => format!("settle(add({all}))"),
-        Basic::Sub => format!("settle(sub({all}))"),
-        Basic::Mul => format!("settle(mul({all}))"),
-        Basic::Neg => format!("settle(-({all}))"),
+        Basic::Add => format!("sanitize(add({all}))"),
+        Basic::Sub => format!("sanitize(sub({all}))"),
+        Basic::Mul => format!("sanitize(mul({all}))"),
+        Basic::Neg => format!("sanitize(-({all}))"),
         Basic::Div => format!("divide({all})"),
         Basic::Min => format!("min({all})"),
         Basic::Max => format!("max({all})"),
@@ -70,12 +70,12 @@ fn kernel(op: &Kernel, args: &[String], settings: &[String]) -> String {
         let part = |nth: usize, unused| {
             [0, 1, 2].map(|axis| if axis < axes { args[2 * axis + nth].as_str() } else { unused }).join(", ")
         };
-        let split = format!("Split(vec3({}), vec3({}))", part(0, "0u"), part(1, "0f"));
+        let split = format!("CellPosition(vec3({}), vec3({}))", part(0, "0u"), part(1, "0f"));
         if octaves.repeats { format!("repeated({split}, {})", settings[0]) } else { split }
     };
     match op {
         Kernel::Input(_) => unreachable!("inputs are not run"),
-        Kernel::SumLow => format!("sum_low({all})"),
+        Kernel::TwoSumError => format!("two_sum_error({all})"),
         Kernel::ProductLow => format!("product_low({all})"),
         Kernel::Exponent => format!("exponent({all})"),
         Kernel::Mantissa => format!("mantissa({all})"),

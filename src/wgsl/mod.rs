@@ -5,7 +5,7 @@ mod stages;
 mod statements;
 
 use crate::assets::{Shared, Table};
-use crate::plan::{Plan, Stage, SurfacePlans};
+use crate::plan::{DensityPlans, Plan, Stage};
 use stages::Writer;
 
 /// A set of shaders that the build has composed and validated.
@@ -66,20 +66,20 @@ impl Transpiled {
     }
 
     /// For [`Library::Search`] and [`Library::Density`].
-    pub fn surface(plans: &SurfacePlans) -> Self {
+    pub fn density(plans: &DensityPlans) -> Self {
         let mut module = Self::default();
-        module.add_values(&plans.values, plans.roots);
+        module.add_values(&plans.values, plans.root_count);
         module.text += "// The least and greatest density within a block.\n\n";
-        Writer::new(&mut module, &plans.blocks, "bounds").stages(2);
+        Writer::new(&mut module, &plans.block_bounds, "bounds").stages(2);
         module.finish()
     }
 
     fn add_values(&mut self, plan: &Plan, roots: usize) {
-        let givens = plan.schedule.outputs.len() - roots;
-        self.text += &format!("const ROOTS = {roots}u;\nconst GIVENS = {givens}u;\n\n");
+        let column_ranges = plan.schedule.outputs.len() - roots;
+        self.text += &format!("const ROOTS = {roots}u;\nconst COLUMN_RANGES = {column_ranges}u;\n\n");
         let mut writer = Writer::new(self, plan, "value");
         writer.stages(roots);
-        writer.givens(roots);
+        writer.column_ranges(roots);
     }
 
     fn finish(mut self) -> Self {
@@ -104,5 +104,5 @@ pub fn in_comment(name: &str) -> String {
 
 /// The slots of a plan's x, y, z and column.
 pub fn slots(plan: &Plan) -> [usize; 4] {
-    [Stage::X, Stage::Y, Stage::Z, Stage::Column].map(|stage| plan.schedule.slots[stage])
+    [Stage::X, Stage::Y, Stage::Z, Stage::Column].map(|stage| plan.schedule.slot_counts[stage])
 }

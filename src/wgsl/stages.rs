@@ -3,8 +3,8 @@
 use super::statements::{Statement, name, statements};
 use super::{Transpiled, in_comment, slots};
 use crate::constants::Literal;
-use crate::plan::{Kernel, Place, Plan, Stage};
-use crate::program::{Id, Op};
+use crate::plan::{Kernel, Location, Plan, Stage};
+use crate::program::{Op, StepId};
 use std::collections::BTreeSet;
 
 pub struct Writer<'a> {
@@ -18,7 +18,7 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(module: &'a mut Transpiled, plan: &'a Plan, prefix: &'static str) -> Self {
         let (first_uniform, first_octave) = (module.uniforms, module.octaves);
-        module.uniforms += plan.schedule.slots[Stage::Uniform];
+        module.uniforms += plan.schedule.slot_counts[Stage::Uniform];
         module.octaves += plan.octaves;
         Self { module, plan, prefix, first_uniform, first_octave }
     }
@@ -27,11 +27,11 @@ impl<'a> Writer<'a> {
     pub fn stages(&mut self, outputs: usize) {
         let (schedule, prefix) = (&self.plan.schedule, self.prefix);
         // From the last stage back, leaving out the steps that a loop has taken over.
-        let (mut wanted_later, mut functions): (BTreeSet<Id>, _) =
+        let (mut wanted_later, mut functions): (BTreeSet<StepId>, _) =
             (schedule.outputs.iter().copied().collect(), Vec::new());
         for (stage, title) in Stage::VARYING.into_iter().zip(["x", "y", "z", "column", "sample"]).rev() {
             let results = if stage == Stage::Sample { &schedule.outputs[..outputs] } else { &[] };
-            let (mut read, mut body): (BTreeSet<Id>, _) = (results.iter().copied().collect(), Vec::new());
+            let (mut read, mut body): (BTreeSet<StepId>, _) = (results.iter().copied().collect(), Vec::new());
             for statement in statements(schedule, stage, self.first_octave, self.module).into_iter().rev() {
                 if statement.defines.iter().any(|id| read.contains(id) || wanted_later.contains(id)) {
                     statement.defines.iter().for_each(|id| _ = read.remove(id));
@@ -54,18 +54,19 @@ impl<'a> Writer<'a> {
     }
 
     /// The outputs after the roots. An array cannot be empty, so a zero follows them.
-    pub fn givens(&mut self, roots: usize) {
-        let givens = &self.plan.schedule.outputs[roots..];
-        let body = self.loads(&givens.iter().copied().collect()) + &self.result(givens, "0f");
-        self.module.text += &format!("fn value_givens(site: vec4u) -> array<f32, GIVENS + 1u> {{\n{body}}}\n\n");
+    pub fn column_ranges(&mut self, roots: usize) {
+        let column_ranges = &self.plan.schedule.outputs[roots..];
+        let body = self.loads(&column_ranges.iter().copied().collect()) + &self.result(column_ranges, "0f");
+        self.module.text +=
+            &format!("fn value_column_ranges(site: vec4u) -> array<f32, COLUMN_RANGES + 1u> {{\n{body}}}\n\n");
     }
 
-    fn result(&self, ids: &[Id], last: &str) -> String {
+    fn result(&self, ids: &[StepId], last: &str) -> String {
         let names: String = ids.iter().map(|&id| name(&self.plan.schedule, id) + ", ").collect();
         format!("    return array({});\n", (names + last).trim_end_matches(", "))
     }
 
-    fn body<'b>(&mut self, statements: impl Iterator<Item = &'b Statement>, kept: &BTreeSet<Id>) -> String {
+    fn body<'b>(&mut self, statements: impl Iterator<Item = &'b Statement>, kept: &BTreeSet<StepId>) -> String {
         let (mut text, mut last_node) = (String::new(), None);
         for statement in statements {
             self.module.steps += statement.text.lines().count();
@@ -88,11 +89,11 @@ impl<'a> Writer<'a> {
         text
     }
 
-    fn loads(&self, ids: &BTreeSet<Id>) -> String {
-        let load = |&id: &Id| {
-            let word = match self.plan.schedule.places[id.index()] {
+    fn loads(&self, ids: &BTreeSet<StepId>) -> String {
+        let load = |&id: &StepId| {
+            let word = match self.plan.schedule.locations[id.index()] {
                 _ if matches!(self.plan.schedule.steps[id.index()].op, Op::Constant(_)) => return None,
-                Place::Kept(Stage::Uniform, slot) => {
+                Location::Slot(Stage::Uniform, slot) => {
                     let index = self.first_uniform + slot;
                     format!("uniforms[{}].{}", index / 4, ['x', 'y', 'z', 'w'][index % 4])
                 }
@@ -108,12 +109,12 @@ impl<'a> Writer<'a> {
     }
 
     /// A cell is a u32, since a device may change the bits of a float that happens to be a NaN.
-    fn is_cell(&self, id: Id) -> bool {
-        self.plan.schedule.steps[id.index()].op == Op::Special(Kernel::Cell)
+    fn is_cell(&self, id: StepId) -> bool {
+        self.plan.schedule.steps[id.index()].op == Op::Intrinsic(Kernel::Cell)
     }
 
-    fn address(&self, id: Id) -> Option<String> {
-        let Place::Kept(stage, slot) = self.plan.schedule.places[id.index()] else { return None };
+    fn address(&self, id: StepId) -> Option<String> {
+        let Location::Slot(stage, slot) = self.plan.schedule.locations[id.index()] else { return None };
         let component = [None, Some('x'), Some('y'), Some('z'), Some('w'), None][stage]?;
         Some(format!("site.{component} + {slot}u"))
     }

@@ -6,28 +6,28 @@
 use super::Transpiled;
 use super::calls::{call, settings};
 use crate::constants::Literal;
-use crate::plan::{Kernel, Place, Schedule, Stage};
-use crate::program::{Id, Op, Step};
+use crate::plan::{Kernel, Location, Schedule, Stage};
+use crate::program::{Op, Step, StepId};
 use rustc_hash::FxHashMap;
 
 /// With more large calls than this in a stage, its loops also redo the small steps that lead up to each call. That
 /// runs slower than hoisting them, and is a fraction of the code.
-const MOST_HOISTED_CALLS: usize = 12;
+const MAX_HOISTED_CALLS: usize = 12;
 const DEEPEST_REDONE: usize = 32;
 
 pub struct Statement {
-    pub defines: Vec<Id>,
-    pub reads: Vec<Id>,
+    pub defines: Vec<StepId>,
+    pub reads: Vec<StepId>,
     pub text: String,
     pub is_large: bool,
 }
 
 fn is_large(op: &Op<Kernel>) -> bool {
-    matches!(op, Op::Special(kernel) if kernel.iterations() > 0)
+    matches!(op, Op::Intrinsic(kernel) if kernel.max_loop_iterations() > 0)
 }
 
 /// A step's value, once it has been defined or loaded.
-pub fn name(schedule: &Schedule, id: Id) -> String {
+pub fn name(schedule: &Schedule, id: StepId) -> String {
     match schedule.steps[id.index()].op {
         Op::Constant(bits) => (f64::from_bits(bits) as f32).literal(),
         _ => format!("v{}", id.0),
@@ -35,12 +35,12 @@ pub fn name(schedule: &Schedule, id: Id) -> String {
 }
 
 pub fn statements(schedule: &Schedule, stage: Stage, first_octave: usize, module: &mut Transpiled) -> Vec<Statement> {
-    let step = |id: Id| &schedule.steps[id.index()];
-    let settings: FxHashMap<Id, Vec<String>> =
-        schedule.runs[stage].iter().map(|&id| (id, settings(&step(id).op, first_octave, module))).collect();
+    let step = |id: StepId| &schedule.steps[id.index()];
+    let settings: FxHashMap<StepId, Vec<String>> =
+        schedule.instructions[stage].iter().map(|&id| (id, settings(&step(id).op, first_octave, module))).collect();
     // Large calls have odd depths, and each follows all that it reads.
-    let (mut depths, mut keyed) = (FxHashMap::<Id, usize>::default(), Vec::new());
-    for &id in &schedule.runs[stage] {
+    let (mut depths, mut keyed) = (FxHashMap::<StepId, usize>::default(), Vec::new());
+    for &id in &schedule.instructions[stage] {
         let Step { op, args, .. } = step(id);
         let ready = args.iter().filter_map(|arg| depths.get(arg)).map(|depth| depth.next_multiple_of(2)).max();
         depths.insert(id, ready.unwrap_or(0) + usize::from(is_large(op)));
@@ -51,8 +51,8 @@ pub fn statements(schedule: &Schedule, stage: Stage, first_octave: usize, module
         ));
     }
     keyed.sort();
-    let redoes = keyed.iter().filter(|((_, form), _)| form.is_some()).count() > MOST_HOISTED_CALLS;
-    let statement = |set: &[(_, Id)]| match *set {
+    let redoes = keyed.iter().filter(|((_, form), _)| form.is_some()).count() > MAX_HOISTED_CALLS;
+    let statement = |set: &[(_, StepId)]| match *set {
         [(_, id)] => {
             let Step { op, args, .. } = step(id);
             let value = call(op, &args.iter().map(|&arg| name(schedule, arg)).collect::<Vec<_>>(), &settings[&id]);
@@ -78,9 +78,9 @@ struct Loop<'a> {
     stage: Stage,
     redoes: bool,
     body: String,
-    reads: Vec<Id>,
-    names: FxHashMap<Vec<Id>, String>,
-    available: FxHashMap<Vec<Id>, Source>,
+    reads: Vec<StepId>,
+    names: FxHashMap<Vec<StepId>, String>,
+    available: FxHashMap<Vec<StepId>, Source>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -92,7 +92,7 @@ enum Source {
 }
 
 impl<'a> Loop<'a> {
-    fn write(mut self, calls: Vec<Id>, settings: &FxHashMap<Id, Vec<String>>) -> Statement {
+    fn write(mut self, calls: Vec<StepId>, settings: &FxHashMap<StepId, Vec<String>>) -> Statement {
         let args: Vec<String> = self.args(&calls).into_iter().map(|arg| self.value(arg)).collect();
         let setting = |nth: usize| by_turn(calls.iter().map(|id| settings[id][nth].clone()).collect());
         let settings: Vec<String> = (0..settings[&calls[0]].len()).map(setting).collect();
@@ -103,32 +103,33 @@ impl<'a> Loop<'a> {
             calls
                 .iter()
                 .enumerate()
-                .map(|(turn, Id(id))| format!("        v{id} = select(v{id}, result, turn == {turn}u);\n")),
+                .map(|(turn, StepId(id))| format!("        v{id} = select(v{id}, result, turn == {turn}u);\n")),
         );
         Statement { defines: calls, reads: self.reads, text: text + "    }\n", is_large: true }
     }
 
-    fn step(&self, id: Id) -> &'a Step<Kernel> {
+    fn step(&self, id: StepId) -> &'a Step<Kernel> {
         &self.schedule.steps[id.index()]
     }
 
-    fn args(&self, steps: &[Id]) -> Vec<Vec<Id>> {
+    fn args(&self, steps: &[StepId]) -> Vec<Vec<StepId>> {
         (0..self.step(steps[0]).args.len())
             .map(|nth| steps.iter().map(|&id| self.step(id).args[nth]).collect())
             .collect()
     }
 
-    fn source(&mut self, steps: &[Id], depth: usize) -> Source {
+    fn source(&mut self, steps: &[StepId], depth: usize) -> Source {
         if let Some(&known) = self.available.get(steps) {
             return known;
         }
-        let is_readable = |id: &Id| {
-            matches!(self.schedule.places[id.index()], Place::Kept(..)) || Stage::of(self.step(*id).axes) == self.stage
+        let is_readable = |id: &StepId| {
+            matches!(self.schedule.locations[id.index()], Location::Slot(..))
+                || Stage::of(self.step(*id).axes) == self.stage
         };
         let (can_read, op) = (steps.iter().all(is_readable), &self.step(steps[0]).op);
         let is_small = matches!(
             op,
-            Op::Basic(_) | Op::Special(Kernel::SumLow | Kernel::ProductLow | Kernel::Cell | Kernel::Fraction)
+            Op::Basic(_) | Op::Intrinsic(Kernel::TwoSumError | Kernel::ProductLow | Kernel::Cell | Kernel::Fraction)
         );
         let are_alike =
             steps.iter().all(|&id| self.step(id).op == *op && Stage::of(self.step(id).axes) != Stage::Uniform);
@@ -148,7 +149,7 @@ impl<'a> Loop<'a> {
         *self.available.entry(steps.into()).or_insert(source)
     }
 
-    fn value(&mut self, steps: Vec<Id>) -> String {
+    fn value(&mut self, steps: Vec<StepId>) -> String {
         if let Some(known) = self.names.get(&steps) {
             return known.clone();
         }

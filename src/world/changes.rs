@@ -1,27 +1,27 @@
 //! Which chunks' meshes an edit has really changed.
 
 use super::World;
-use crate::edit::Window;
+use crate::edit::ChunkFootprint;
 use crate::error::Result;
-use crate::grid::{ChunkKey, Lattice, Region};
+use crate::grid::{ChunkKey, ChunkLayout, Region};
 use crate::mesh::Chunk;
-use crate::stats::locked;
+use crate::sync::lock;
 use lru::LruCache;
 use rustc_hash::FxHashMap;
 use std::num::NonZero;
 use std::sync::Mutex;
 
-const MOST_DIGESTS: NonZero<usize> = NonZero::new(4096).unwrap();
+const MAX_DIGESTS: NonZero<usize> = NonZero::new(4096).unwrap();
 
 /// Of a mesh, if there is one.
 type Digest = Option<blake3::Hash>;
 
 /// The meshes that were last given, and at which revision. Edits come in clusters, so this saves meshing most chunks twice.
-pub struct Digests(Mutex<LruCache<ChunkKey, (Lattice, u64, Digest)>>);
+pub struct Digests(Mutex<LruCache<ChunkKey, (ChunkLayout, u64, Digest)>>);
 
 impl Default for Digests {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::sparse(MOST_DIGESTS)))
+        Self(Mutex::new(LruCache::sparse(MAX_DIGESTS)))
     }
 }
 
@@ -35,18 +35,19 @@ impl World {
     /// mesh, unless it now has no triangles.
     pub fn changed_chunks(&self, since: u64, region: Region) -> Result<Vec<(ChunkKey, Option<Chunk>)>> {
         self.check_revision(since)?;
-        let (lattice, [first, end]) = (region.lattice()?, region.chunk_corners(0));
-        let window = Window::of(&ChunkKey::new(0, first), lattice);
-        let touched = self.edits().touched_since(since, window, window.area(first).with(window.area(end - 1)))?;
+        let (layout, [first, end]) = (region.layout()?, region.chunk_corners(0));
+        let footprint = ChunkFootprint::of(&ChunkKey::new(0, first), layout);
+        let touched =
+            self.edits().touched_since(since, footprint, footprint.aabb(first).union(footprint.aabb(end - 1)))?;
         let within = touched.into_iter().filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
         let mut keys: Vec<ChunkKey> = within.map(|index| ChunkKey::new(0, index)).collect();
-        keys.sort_unstable_by_key(ChunkKey::rank);
+        keys.sort_unstable_by_key(ChunkKey::sort_key);
 
         let (mut before, mut unknown) = (FxHashMap::default(), Vec::new());
         for &key in &keys {
-            match locked(&self.digests.0).get(&key).filter(|&&(on, revision, _)| on == lattice && revision <= since) {
+            match lock(&self.digests.0).get(&key).filter(|&&(on, revision, _)| on == layout && revision <= since) {
                 Some(&(_, revision, digest))
-                    if self.edits().at(since).strokes_since(revision, window.area(key.index))?.is_empty() =>
+                    if self.edits().at(since).strokes_since(revision, footprint.aabb(key.index))?.is_empty() =>
                 {
                     before.insert(key, digest);
                 }
@@ -54,7 +55,7 @@ impl World {
             }
         }
         let (earlier, edited) = (self.generator.with_edits(&self.edits().at(since)), &self.edited);
-        let (old, new) = edited.engines.on_threads(|| {
+        let (old, new) = edited.in_thread_pool(|| {
             let old = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key, digest(Some(&chunk))));
             let new = |chunk: Result<Chunk>| chunk.map(|chunk| (chunk.key, chunk));
             rayon::join(
@@ -63,10 +64,10 @@ impl World {
             )
         });
         before.extend(old?);
-        let (mut new, mut digests) = (new?, locked(&self.digests.0));
+        let (mut new, mut digests) = (new?, lock(&self.digests.0));
         let changed = |key: ChunkKey| {
             let after = digest(new.get(&key));
-            digests.put(key, (lattice, self.revision(), after));
+            digests.put(key, (layout, self.revision(), after));
             (after != before.get(&key).copied().flatten()).then(|| (key, new.remove(&key)))
         };
         Ok(keys.into_iter().filter_map(changed).collect())

@@ -9,7 +9,7 @@ use crate::edit::{BlockType, Change, Edit, Metadata};
 use crate::error::{Error, Result};
 use crate::export::{Output, already_exists};
 use crate::graph::Graph;
-use crate::grid::Area;
+use crate::grid::Aabb;
 use glam::IVec3;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params_from_iter};
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LNDF");
 pub const VERSION: i32 = 1;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A world with up to this many edits is checked whole when it opens. In a larger one, each is checked as it is read.
-const MOST_CHECKED_EDITS: u64 = 10_000;
+const MAX_CHECKED_EDITS: u64 = 10_000;
 const MEETS: &str = "max_x >= ?1 AND max_y >= ?2 AND max_z >= ?3 AND min_x <= ?4 AND min_y <= ?5 AND min_z <= ?6";
 
 pub struct WorldFile {
@@ -59,8 +59,8 @@ fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
     query.query_row((), |row| row.get(0))
 }
 
-fn corners(area: Area) -> impl Iterator<Item = f64> {
-    [area.min, area.max].into_iter().flat_map(<[f64; 3]>::from)
+fn corners(aabb: Aabb) -> impl Iterator<Item = f64> {
+    [aabb.min, aabb.max].into_iter().flat_map(<[f64; 3]>::from)
 }
 
 impl WorldFile {
@@ -104,7 +104,7 @@ impl WorldFile {
             check_kind(&database)?;
             let recipe = Recipe::read(&database)?;
             let file = Self { revision: count_edits(&database)?, voxel: recipe.voxel(), path: path.into(), database };
-            if file.revision <= MOST_CHECKED_EDITS {
+            if file.revision <= MAX_CHECKED_EDITS {
                 file.check_whole()?;
             }
             file.database.execute_batch("COMMIT")?;
@@ -142,29 +142,29 @@ impl WorldFile {
     }
 
     /// With an area, only strokes near it. They come in no order.
-    pub fn edits(&self, among: Range<u64>, area: Option<Area>) -> Result<Vec<(u64, Edit)>> {
-        let sql = match area {
+    pub fn edits(&self, among: Range<u64>, aabb: Option<Aabb>) -> Result<Vec<(u64, Edit)>> {
+        let sql = match aabb {
             None => "SELECT cbor, checksum, number FROM edits WHERE number >= ? AND number < ?".into(),
             Some(_) => format!(
                 "SELECT cbor, checksum, number FROM strokes CROSS JOIN edits USING (number)
                 WHERE {MEETS} AND +strokes.number >= ?7 AND +strokes.number < ?8"
             ),
         };
-        let values = area.into_iter().flat_map(corners).chain([among.start as f64, among.end as f64]);
+        let values = aabb.into_iter().flat_map(corners).chain([among.start as f64, among.end as f64]);
         self.reading(|database| {
             let mut query = database.prepare_cached(&sql)?;
             query.query_and_then(params_from_iter(values), |row| Ok((row.get(2)?, edit(row)?)))?.collect()
         })
     }
 
-    pub fn touches(&self, area: Area) -> Result<bool> {
+    pub fn touches(&self, aabb: Aabb) -> Result<bool> {
         let sql = format!("SELECT 1 FROM strokes WHERE {MEETS}");
-        self.reading(|database| Ok(database.prepare_cached(&sql)?.exists(params_from_iter(corners(area)))?))
+        self.reading(|database| Ok(database.prepare_cached(&sql)?.exists(params_from_iter(corners(aabb)))?))
     }
 
-    pub fn marked(&self, area: Area) -> Result<Vec<IVec3>> {
+    pub fn marked(&self, aabb: Aabb) -> Result<Vec<IVec3>> {
         let sql = format!("SELECT min_x, min_y, min_z FROM marked WHERE {MEETS} AND until >= ?7 AND +number < ?7");
-        let values = corners(area).chain([self.revision as f64]);
+        let values = corners(aabb).chain([self.revision as f64]);
         self.reading(|database| {
             let voxel = |row: &Row| Ok(IVec3::new(row.get(0)?, row.get(1)?, row.get(2)?));
             database.prepare_cached(&sql)?.query_and_then(params_from_iter(values), voxel)?.collect()

@@ -40,7 +40,7 @@ pub fn rows(number: u64, edit: &Edit, voxel: f64) -> Result<Vec<Row>, Fault> {
         Row(table, [number as i64].into_iter().chain(coordinates).collect())
     };
     Ok(match (edit.stroke(voxel).map_err(Fault::damage)?, &edit.0) {
-        (Some(stroke), _) => vec![row(STROKES, &[stroke.area().min.floor(), stroke.area().max.ceil()])],
+        (Some(stroke), _) => vec![row(STROKES, &[stroke.aabb().min.floor(), stroke.aabb().max.ceil()])],
         (_, Change::Metadata { at, value }) => {
             let tables = [METADATA].into_iter().chain(value.is_some().then_some(MARKED));
             tables.map(|table| row(table, &[at.as_dvec3()])).collect()

@@ -4,8 +4,8 @@ use super::file::WorldFile;
 use super::recent::Recent;
 use crate::edit::{Edit, Log, Metadata, Stroke};
 use crate::error::Result;
-use crate::grid::Area;
-use crate::stats::locked;
+use crate::grid::Aabb;
+use crate::sync::lock;
 use glam::IVec3;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -37,7 +37,7 @@ impl Ledger {
     }
 
     pub fn ask_file<T: Default>(&self, work: impl FnOnce(&mut WorldFile) -> Result<T>) -> Result<T> {
-        self.file.as_ref().map_or(Ok(T::default()), |file| work(&mut locked(file)))
+        self.file.as_ref().map_or(Ok(T::default()), |file| work(&mut lock(file)))
     }
 
     /// Keeps other writers out until the next flush, and first takes in what they have written.
@@ -50,7 +50,7 @@ impl Ledger {
                 return file.lock_unchanged();
             }
             file.revision = file.lock()?;
-            *locked(&self.recent) = Recent::after(file.revision);
+            *lock(&self.recent) = Recent::after(file.revision);
             self.revision.store(file.revision, Ordering::Release);
             Ok(())
         })
@@ -58,7 +58,7 @@ impl Ledger {
     }
 
     pub fn push(&self, edit: Edit, stroke: Option<Stroke>) {
-        locked(&self.recent).push(edit, stroke);
+        lock(&self.recent).push(edit, stroke);
         self.revision.fetch_add(1, Ordering::Release);
     }
 
@@ -66,28 +66,28 @@ impl Ledger {
         self.is_writer.store(false, Ordering::Relaxed);
         self.ask_file(|file| {
             if self.revision() > file.revision {
-                file.append((file.revision..self.revision()).filter_map(|number| locked(&self.recent).edit(number)))?;
-                *locked(&self.recent) = Recent::after(file.revision);
+                file.append((file.revision..self.revision()).filter_map(|number| lock(&self.recent).edit(number)))?;
+                *lock(&self.recent) = Recent::after(file.revision);
             }
             Ok(())
         })
     }
 
     pub fn edit(&self, number: u64) -> Result<Edit> {
-        let recent = locked(&self.recent).edit(number);
+        let recent = lock(&self.recent).edit(number);
         let edit = recent.map_or_else(|| self.ask_file(|file| file.edit(number).map(Some)), |edit| Ok(Some(edit)))?;
         Ok(edit.expect("without a file, every edit is recent"))
     }
 
     pub fn metadata(&self, at: IVec3) -> Result<Option<Metadata>> {
-        let recent = locked(&self.recent).metadata(at);
+        let recent = lock(&self.recent).metadata(at);
         recent.map_or_else(|| self.ask_file(|file| file.metadata(at)), Ok)
     }
 
     /// The voxels with metadata whose unit cubes meet an area. Until a flush, some may come twice or have lost it.
-    pub fn marked(&self, area: Area) -> Result<Vec<IVec3>> {
-        let recent: Vec<IVec3> = locked(&self.recent).marked(area).collect();
-        Ok([recent, self.ask_file(|file| file.marked(area))?].concat())
+    pub fn marked(&self, aabb: Aabb) -> Result<Vec<IVec3>> {
+        let recent: Vec<IVec3> = lock(&self.recent).marked(aabb).collect();
+        Ok([recent, self.ask_file(|file| file.marked(aabb))?].concat())
     }
 }
 
@@ -97,27 +97,27 @@ impl Log for Ledger {
         self.revision.load(Ordering::Acquire)
     }
 
-    fn strokes(&self, area: Area, among: Range<u64>) -> Result<Vec<(u64, Stroke)>> {
-        let (recent, are_few) = (locked(&self.recent), among.end.saturating_sub(among.start) <= FEW_EDITS);
+    fn strokes(&self, aabb: Aabb, among: Range<u64>) -> Result<Vec<(u64, Stroke)>> {
+        let (recent, are_few) = (lock(&self.recent), among.end.saturating_sub(among.start) <= FEW_EDITS);
         let numbers: Vec<u64> = match are_few {
             true => among.clone().collect(),
-            false => recent.meeting(area).filter(|number| among.contains(number)).collect(),
+            false => recent.meeting(aabb).filter(|number| among.contains(number)).collect(),
         };
         let mut edits: Vec<_> = numbers.into_iter().filter_map(|number| Some((number, recent.edit(number)?))).collect();
         let stored = among.start..among.end.min(recent.first);
         drop(recent);
         if !stored.is_empty() {
-            edits.extend(self.ask_file(|file| file.edits(stored, (!are_few).then_some(area)))?);
+            edits.extend(self.ask_file(|file| file.edits(stored, (!are_few).then_some(aabb)))?);
         }
         edits.sort_unstable_by_key(|&(number, _)| number);
         let meeting = |(number, edit): (u64, Edit)| {
-            Ok(edit.stroke(self.voxel)?.filter(|stroke| stroke.area().meets(area)).map(|stroke| (number, stroke)))
+            Ok(edit.stroke(self.voxel)?.filter(|stroke| stroke.aabb().intersects(aabb)).map(|stroke| (number, stroke)))
         };
         edits.into_iter().map(meeting).filter_map(Result::transpose).collect()
     }
 
-    fn touches(&self, area: Area) -> Result<bool> {
-        let is_recent = locked(&self.recent).meeting(area).next().is_some();
-        Ok(is_recent || self.ask_file(|file| file.touches(area))?)
+    fn touches(&self, aabb: Aabb) -> Result<bool> {
+        let is_recent = lock(&self.recent).meeting(aabb).next().is_some();
+        Ok(is_recent || self.ask_file(|file| file.touches(aabb))?)
     }
 }

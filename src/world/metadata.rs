@@ -3,7 +3,7 @@
 use super::World;
 use crate::edit::{Change, Edit, Metadata};
 use crate::error::Result;
-use crate::grid::Area;
+use crate::grid::Aabb;
 use glam::IVec3;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -30,7 +30,7 @@ impl World {
         if min.cmpge(max).any() {
             return Ok(());
         }
-        let mut marked = self.ledger.marked(Area::between(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5))?;
+        let mut marked = self.ledger.marked(Aabb::from_corners(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5))?;
         marked.sort_unstable_by_key(|at| [at.z, at.x, at.y]);
         marked.dedup();
         for at in marked {

@@ -13,12 +13,12 @@ mod ticks;
 
 pub use ticks::RandomTicks;
 
-use crate::edit::{BlockType, Change, Edit, Edits, require_near};
+use crate::edit::{BlockType, Change, Edit, Edits, require_in_range};
 use crate::error::{Result, require};
 use crate::generator::{Generator, Hit, Options};
 use crate::graph::Graph;
-use crate::grid::{ChunkKey, Lattice, Region};
-use crate::mesher::Blocks;
+use crate::grid::{ChunkKey, ChunkLayout, Region};
+use crate::mesher::BlockGrid;
 use file::WorldFile;
 use glam::{DVec3, IVec3};
 use ledger::Ledger;
@@ -28,7 +28,7 @@ use std::sync::Arc;
 use ticks::VoxelCache;
 
 /// The file's R-trees hold edits' numbers in 32 bits.
-const MOST_EDITS: u64 = 1 << 30;
+const MAX_EDITS: u64 = 1 << 30;
 
 /// A graph with its assets, seed, params and voxel size, and the edits made to it. It is one SQLite file, or lives in
 /// memory.
@@ -152,7 +152,7 @@ impl World {
     /// Makes an edit, of one's own or another world's. On an error the world stays as it was.
     pub fn apply(&mut self, edit: Edit) -> Result<()> {
         let stroke = edit.stroke(self.voxel_size())?;
-        require!(self.revision() < MOST_EDITS, "the world is at the limit of 2^30 edits");
+        require!(self.revision() < MAX_EDITS, "the world is at the limit of 2^30 edits");
         self.ledger.lock_file()?;
         if self.edits().latest_revision() > self.revision() {
             (self.block_types, self.voxels) = (self.ledger.ask_file(|file| file.block_types())?, VoxelCache::default());
@@ -161,7 +161,7 @@ impl World {
             self.block_types.insert(*material, block_type.clone());
             self.voxels = VoxelCache::default();
         }
-        stroke.inspect(|stroke| self.voxels.edit(stroke, self.lattice()));
+        stroke.inspect(|stroke| self.voxels.edit(stroke, self.layout()));
         self.ledger.push(edit, stroke);
         self.edited.edits = Some(self.edits().at(self.edits().latest_revision()));
         Ok(())
@@ -191,18 +191,18 @@ impl World {
         Ok(())
     }
 
-    fn lattice(&self) -> Lattice {
-        Lattice { voxel: self.voxel_size(), ..Lattice::default() }
+    fn layout(&self) -> ChunkLayout {
+        ChunkLayout { voxel: self.voxel_size(), ..ChunkLayout::default() }
     }
 
     /// One voxel, generated or edited. It is worked out on the CPU.
     pub fn voxel(&self, at: IVec3) -> Result<Voxel> {
-        require_near(at.as_dvec3())?;
-        let (lattice, cells) = (self.lattice(), IVec3::splat(self.lattice().cells as i32));
-        let (density, material) = self.generator.ground_at(at.as_dvec3() * lattice.voxel)?;
-        let replay = self.edits().replay(&ChunkKey::new(0, at.div_euclid(cells)), lattice)?.unwrap_or_default();
-        let (block, bit) = Blocks::locate(at.rem_euclid(cells));
-        let page = replay.folded.page_with(&replay.strokes, block);
+        require_in_range(at.as_dvec3())?;
+        let (layout, cells) = (self.layout(), IVec3::splat(self.layout().cells as i32));
+        let (density, material) = self.generator.ground_at(at.as_dvec3() * layout.voxel)?;
+        let replay = self.edits().replay(&ChunkKey::new(0, at.div_euclid(cells)), layout)?.unwrap_or_default();
+        let (block, bit) = BlockGrid::locate(at.rem_euclid(cells));
+        let page = replay.baked.page_with(&replay.strokes, block);
         let (mut density, mut material) = ([density as f32], [material.into()]);
         page.clamp(bit, false, &mut density);
         page.paint(bit, &mut material);
@@ -243,5 +243,5 @@ impl Drop for World {
 
 fn check(graph: &Graph, voxel: f64) -> Result<()> {
     graph.density()?;
-    Region::new([0.0; 3], [1e-9; 3]).voxel(voxel).lattice().map(drop)
+    Region::new([0.0; 3], [1e-9; 3]).voxel(voxel).layout().map(drop)
 }

@@ -1,7 +1,7 @@
 //! The edits that are only in memory, indexed as the file's are.
 
 use crate::edit::{Change, Edit, Metadata, Stroke};
-use crate::grid::Area;
+use crate::grid::Aabb;
 use glam::{DVec3, IVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
@@ -20,8 +20,8 @@ pub struct Recent {
     metadata: FxHashMap<IVec3, usize>,
 }
 
-fn envelope(area: Area) -> AABB<[f64; 3]> {
-    AABB::from_corners(area.min.into(), area.max.into())
+fn envelope(aabb: Aabb) -> AABB<[f64; 3]> {
+    AABB::from_corners(aabb.min.into(), aabb.max.into())
 }
 
 impl Recent {
@@ -35,9 +35,9 @@ impl Recent {
 
     pub fn push(&mut self, edit: Edit, stroke: Option<Stroke>) {
         stroke
-            .inspect(|stroke| self.strokes.insert(GeomWithData::new(envelope(stroke.area()).into(), self.edits.len())));
+            .inspect(|stroke| self.strokes.insert(GeomWithData::new(envelope(stroke.aabb()).into(), self.edits.len())));
         if let Change::Metadata { at, ref value } = edit.0 {
-            let cube = envelope(Area::between(at.as_dvec3(), at.as_dvec3() + 1.0)).into();
+            let cube = envelope(Aabb::from_corners(at.as_dvec3(), at.as_dvec3() + 1.0)).into();
             match (self.metadata(at).flatten(), value) {
                 (None, Some(_)) => self.marked.insert(cube),
                 (Some(_), None) => _ = self.marked.remove(&cube),
@@ -49,12 +49,12 @@ impl Recent {
     }
 
     /// The numbers of the strokes that meet an area, in no order.
-    pub fn meeting(&self, area: Area) -> impl Iterator<Item = u64> {
-        self.strokes.locate_in_envelope_intersecting(envelope(area)).map(|found| self.first + found.data as u64)
+    pub fn meeting(&self, aabb: Aabb) -> impl Iterator<Item = u64> {
+        self.strokes.locate_in_envelope_intersecting(envelope(aabb)).map(|found| self.first + found.data as u64)
     }
 
-    pub fn marked(&self, area: Area) -> impl Iterator<Item = IVec3> {
-        self.marked.locate_in_envelope_intersecting(envelope(area)).map(|cube| DVec3::from(cube.lower()).as_ivec3())
+    pub fn marked(&self, aabb: Aabb) -> impl Iterator<Item = IVec3> {
+        self.marked.locate_in_envelope_intersecting(envelope(aabb)).map(|cube| DVec3::from(cube.lower()).as_ivec3())
     }
 
     /// Nothing if no recent edit has set or removed it.

@@ -1,9 +1,9 @@
 //! Random ticks: the slow life of a world, such as grass that spreads.
 
 use super::World;
-use crate::edit::{Overlay, Stroke, Window, require_near};
+use crate::edit::{ChunkFootprint, Overlay, Stroke, require_in_range};
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, Lattice};
+use crate::grid::{ChunkKey, ChunkLayout};
 use crate::mesher::Voxels;
 use crate::simd::set_bits;
 use arrayvec::ArrayVec;
@@ -12,7 +12,7 @@ use lru::LruCache;
 use std::num::NonZero;
 
 /// Of 40 KiB each: a box of 512 voxels a side, wherever it lies.
-const MOST_CHUNKS: NonZero<usize> = NonZero::new(17 * 17 * 17).unwrap();
+const MAX_CHUNKS: NonZero<usize> = NonZero::new(17 * 17 * 17).unwrap();
 /// Picks that are looked up together, so that their waits for memory overlap.
 const AT_ONCE: usize = 16;
 
@@ -58,8 +58,8 @@ impl World {
         let RandomTicks { min, max, voxel_count, batch_count, tags_mask } = ticks;
         require!(batch_count > 0, "a batch must have at least one pick");
         require!(min.cmplt(max).all(), "the area is empty: its min {min} must be below its max {max} on each axis");
-        require_near(min.as_dvec3().abs().max(max.as_dvec3().abs()))?;
-        let cells = IVec3::splat(self.lattice().cells as i32);
+        require_in_range(min.as_dvec3().abs().max(max.as_dvec3().abs()))?;
+        let cells = IVec3::splat(self.layout().cells as i32);
 
         let mut left = voxel_count;
         while left > 0 {
@@ -111,17 +111,15 @@ impl World {
 
     /// The tickable ones are marked.
     fn cached_voxels(&mut self, index: IVec3) -> Result<&Voxels> {
-        let (key, lattice) = (ChunkKey::new(0, index), self.lattice());
+        let (key, layout) = (ChunkKey::new(0, index), self.layout());
         let Self { edited: generator, voxels, block_types, .. } = self;
         voxels.0.try_get_or_insert(index, || {
-            let cpu = &generator.engines.cpu;
-            let (_, surface) = cpu.surface(generator.graph(), &generator.mesh_roots()?)?;
             let tickable = std::array::from_fn(|material| {
                 block_types.get(&(material as u8)).is_some_and(|kind| kind.random_tickable)
             });
-            let mut voxels = cpu.with_maker(&surface, lattice, false, |maker| maker.voxels(&key, tickable));
-            let replay = generator.edits.as_ref().map(|edits| edits.replay(&key, lattice)).transpose()?;
-            voxels.edit(&replay.flatten().unwrap_or_default().fold());
+            let mut voxels = generator.generated_voxels(&key, layout, tickable)?;
+            let replay = generator.edits.as_ref().map(|edits| edits.replay(&key, layout)).transpose()?;
+            voxels.edit(&replay.flatten().unwrap_or_default().bake());
             Ok(voxels)
         })
     }
@@ -140,16 +138,16 @@ pub struct VoxelCache(LruCache<IVec3, Voxels, rustc_hash::FxBuildHasher>);
 
 impl Default for VoxelCache {
     fn default() -> Self {
-        Self(LruCache::with_hasher(MOST_CHUNKS, rustc_hash::FxBuildHasher))
+        Self(LruCache::with_hasher(MAX_CHUNKS, rustc_hash::FxBuildHasher))
     }
 }
 
 impl VoxelCache {
-    pub fn edit(&mut self, stroke: &Stroke, lattice: Lattice) {
-        let window = Window::of(&ChunkKey::new(0, IVec3::ZERO), lattice);
-        for index in window.chunks(stroke.area()) {
+    pub fn edit(&mut self, stroke: &Stroke, layout: ChunkLayout) {
+        let footprint = ChunkFootprint::of(&ChunkKey::new(0, IVec3::ZERO), layout);
+        for index in footprint.chunks(stroke.aabb()) {
             if let Some(voxels) = self.0.peek_mut(&index) {
-                voxels.edit(&Overlay::default().with(&[window.place(index, stroke)]));
+                voxels.edit(&Overlay::default().with(&[footprint.place(index, stroke)]));
             }
         }
     }

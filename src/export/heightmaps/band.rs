@@ -3,9 +3,9 @@
 use super::MapKind;
 use super::job::Job;
 use crate::error::Result;
-use crate::generator::{Engine, Generator};
+use crate::generator::{BackendImpl, Generator};
 use crate::grid::MapGrid;
-use crate::program::Id;
+use crate::program::StepId;
 use crate::simd::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use rayon::prelude::*;
@@ -21,12 +21,12 @@ impl Extremes {
     pub const NONE: Self = Self([f32::MAX, f32::MIN]);
 
     pub fn of(values: &[f32]) -> Self {
-        let (pairs, rest) = values.as_chunks::<{ 2 * PACKET }>();
+        let (pairs, rest) = values.as_chunks::<{ 2 * PACKET_LANES }>();
         let ends = dispatch!(Level::new(), simd => {
             let (mut least, mut greatest) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
             // In pairs, each comparison waits for half as many before it.
             for pair in pairs {
-                let (a, b) = (f32x16::from_slice(simd, &pair[..PACKET]), f32x16::from_slice(simd, &pair[PACKET..]));
+                let (a, b) = (f32x16::from_slice(simd, &pair[..PACKET_LANES]), f32x16::from_slice(simd, &pair[PACKET_LANES..]));
                 (least, greatest) = (least.min(a.min(b)), greatest.max(a.max(b)));
             }
             [least.reduce_min(), greatest.reduce_max()]
@@ -63,7 +63,7 @@ impl Band {
     pub fn fill(
         &mut self,
         generator: &Generator,
-        engine: &dyn Engine,
+        backend: &dyn BackendImpl,
         job: &Job,
         rows: &MapGrid,
         tally: &mut Tally,
@@ -72,16 +72,16 @@ impl Band {
         let border = usize::from(job.content.kind != MapKind::Height);
         (self.size, self.border) = (rows.size, border);
         let grid = rows.window([-(border as i64); 2], rows.size.map(|side| side + 2 * border));
-        self.heights.resize(grid.pixels().div_ceil(PACKET), Packet::default());
+        self.heights.resize(grid.pixels().div_ceil(PACKET_LANES), Packet::default());
         let heights = &mut bytemuck::cast_slice_mut(&mut self.heights)[..grid.pixels()];
         let node = job.content.node.as_ref().map(|name| graph.float_node(name)).transpose()?;
-        let weights = job.content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<Id>>>()?;
-        let is_upright = |node: &Id| graph.is_upright(*node);
+        let weights = job.content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<StepId>>>()?;
+        let depends_on_y = |node: &StepId| graph.depends_on_y(*node);
 
-        if let Some(flat) = node.filter(|node| !is_upright(node)) {
-            engine.map(graph, flat, &grid, heights)?;
+        if let Some(flat) = node.filter(|node| !depends_on_y(node)) {
+            backend.map(graph, flat, &grid, heights)?;
         } else if weights.is_empty() || graph.density().is_ok() {
-            generator.fill(engine, None, &grid, heights)?;
+            generator.fill_map(backend, None, &grid, heights)?;
             if graph.height().is_none() {
                 let count = |end: f64| {
                     inner_rows(heights, &grid, border)
@@ -91,17 +91,17 @@ impl Band {
                 tally.air_columns += count(grid.y_range[0]);
                 tally.ground_columns += count(grid.y_range[1]);
             }
-            node.map(|node| generator.lift(engine, node, &grid, heights)).transpose()?;
+            node.map(|node| generator.sample_on_surface(backend, node, &grid, heights)).transpose()?;
         }
         tally.extremes = inner_rows(heights, &grid, border).map(Extremes::of).reduce(|| tally.extremes, Extremes::and);
 
         self.weights.resize_with(weights.len(), Vec::new);
         for (values, node) in self.weights.iter_mut().zip(weights) {
             heights.clone_into(values);
-            if is_upright(&node) {
-                generator.lift(engine, node, &grid, values)
+            if depends_on_y(&node) {
+                generator.sample_on_surface(backend, node, &grid, values)
             } else {
-                engine.map(graph, node, &grid, values)
+                backend.map(graph, node, &grid, values)
             }?;
         }
         Ok(())

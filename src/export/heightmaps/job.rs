@@ -7,7 +7,7 @@ use crate::error::{Error, Result, require};
 use crate::export::InputFiles;
 use crate::export::pattern::Pattern;
 use crate::graph::Graph;
-use crate::grid::{MOST_PIECES, MapGrid};
+use crate::grid::{MAX_PIECES, MapGrid};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -49,7 +49,7 @@ impl Job {
         let counts =
             [("x", content.tiles[0].into()), ("y", content.tiles[1].into()), ("seed", seeds as u64), ("node", layers)];
         let total = counts.iter().fold(1u64, |total, (_, count)| total.saturating_mul(*count));
-        require!(total <= MOST_PIECES, "the job is past the limit of 2^30 files");
+        require!(total <= MAX_PIECES, "the job is past the limit of 2^30 files");
         pattern.check_distinct(
             &counts.iter().filter(|(_, count)| *count > 1).map(|(field, _)| *field).collect::<Vec<_>>(),
         )?;
@@ -84,8 +84,8 @@ impl Job {
         };
         job.tile(job.tiles() - 1).check()?;
         let (inputs, paths) = (InputFiles::of(graph), || job.files.clone().map(|file| job.path(file)));
-        inputs.spare(&job.pattern.extension(), paths())?;
-        inputs.spare("json", paths().map(|path| sidecar::path(&path)))?;
+        inputs.refuse_overwrite(&job.pattern.extension(), paths())?;
+        inputs.refuse_overwrite("json", paths().map(|path| sidecar::path(&path)))?;
         Ok(job)
     }
 
@@ -161,7 +161,7 @@ impl Content {
         require!(self.weights.is_empty() || is_alone, "weights go in files of their own, with no node, map or range");
         let nodes =
             self.weights.iter().chain(&self.node).map(|name| graph.float_node(name)).collect::<Result<Vec<_>>>()?;
-        if nodes.is_empty() || nodes.iter().any(|&node| graph.is_upright(node)) {
+        if nodes.is_empty() || nodes.iter().any(|&node| graph.depends_on_y(node)) {
             graph.density()?;
         }
         Ok(())

@@ -167,6 +167,6 @@ impl HeightmapExport {
     /// The same, and reports the share that is done, from 0 to 1.
     pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<HeightmapReport> {
         let job = job::Job::new(self, generator.graph())?;
-        generator.engines.on_threads(|| tile::Run::new(&job, &progress).write_all(generator))
+        generator.in_thread_pool(|| tile::Run::new(&job, &progress).write_all(generator))
     }
 }

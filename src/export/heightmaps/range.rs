@@ -1,12 +1,12 @@
 //! A map's lowest and highest value, by branch and bound: only pixels that bounds cannot rule out are evaluated.
 
 use super::band::Extremes;
-use crate::cpu::Machine;
+use crate::cpu::Interpreter;
 use crate::error::Result;
-use crate::generator::{Backend, Engine, Generator};
+use crate::generator::{Backend, BackendImpl, Generator};
 use crate::grid::MapGrid;
-use crate::program::Id;
-use crate::stats::locked;
+use crate::program::StepId;
+use crate::sync::lock;
 use glam::DVec3;
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -17,40 +17,45 @@ const LEAF: usize = 4;
 /// Samples along each side of a first look, which lets most squares be ruled out at once.
 const FIRST_LOOK: usize = 256;
 
-pub fn extremes(generator: &Generator, engine: &dyn Engine, node: Option<Id>, grid: &MapGrid) -> Result<Extremes> {
+pub fn extremes(
+    generator: &Generator,
+    backend: &dyn BackendImpl,
+    node: Option<StepId>,
+    grid: &MapGrid,
+) -> Result<Extremes> {
     let graph = generator.graph();
     // Bounds hold for the fast back ends' arithmetic, and not for a surface that is searched for.
     let bounded =
-        node.or(graph.height()).filter(|&root| !graph.is_upright(root) && generator.backend() != Backend::Reference);
-    let plans = bounded.map(|root| generator.engines.cpu.surface(graph, &[root])).transpose()?;
+        node.or(graph.height()).filter(|&root| !graph.depends_on_y(root) && generator.backend() != Backend::Reference);
+    let plans = bounded.map(|root| generator.density_on_cpu(&[root])).transpose()?;
     let evaluate = |root, points: &[DVec3]| {
         Ok(Extremes::of(
-            &engine.sample(graph, &[root], points)?.into_iter().map(|value| value as f32).collect::<Vec<_>>(),
+            &backend.sample(graph, &[root], points)?.into_iter().map(|value| value as f32).collect::<Vec<_>>(),
         ))
     };
     let found = Mutex::new(bounded.map_or(Ok(Extremes::NONE), |root| evaluate(root, &first_look(grid)))?);
 
     let [across, down] = grid.size.map(|side| side.div_ceil(SECTION));
-    let machine = || plans.as_ref().map(|(_, surface)| Machine::for_points(&surface.boxes));
-    (0..across * down).into_par_iter().try_for_each_init(machine, |machine, section| {
+    let interpreter = || plans.as_ref().map(|surface| Interpreter::for_scattered(&surface.box_bounds));
+    (0..across * down).into_par_iter().try_for_each_init(interpreter, |interpreter, section| {
         let first = [section % across, section / across].map(|nth| nth * SECTION);
         let section =
             grid.window(first.map(|pixel| pixel as i64), [0, 1].map(|axis| SECTION.min(grid.size[axis] - first[axis])));
-        let so_far = *locked(&found);
-        let doubtful = machine.as_mut().and_then(|machine| doubtful_points(machine, &section, so_far));
+        let so_far = *lock(&found);
+        let doubtful = interpreter.as_mut().and_then(|interpreter| doubtful_points(interpreter, &section, so_far));
         let own = match bounded.zip(doubtful) {
             Some((_, points)) if points.is_empty() => return Ok(()),
             Some((root, points)) => evaluate(root, &points)?,
             None => {
                 let mut pixels = vec![0.0; section.pixels()];
-                generator.fill(engine, node, &section, &mut pixels).map(|()| Extremes::of(&pixels))?
+                generator.fill_map(backend, node, &section, &mut pixels).map(|()| Extremes::of(&pixels))?
             }
         };
-        let mut found = locked(&found);
+        let mut found = lock(&found);
         *found = found.and(own);
         Result::<()>::Ok(())
     })?;
-    Ok(*locked(&found))
+    Ok(*lock(&found))
 }
 
 fn first_look(grid: &MapGrid) -> Vec<DVec3> {
@@ -64,7 +69,7 @@ fn first_look(grid: &MapGrid) -> Vec<DVec3> {
 
 /// The pixels that may lie beyond what has been found, unless they are so many that a plain pass is faster.
 fn doubtful_points(
-    machine: &mut Machine,
+    interpreter: &mut Interpreter,
     section: &MapGrid,
     Extremes([least, greatest]): Extremes,
 ) -> Option<Vec<DVec3>> {
@@ -77,8 +82,8 @@ fn doubtful_points(
     loop {
         let point =
             |[column, row]: [usize; 2]| DVec3::new(section.coordinate(0, column), 0.0, section.coordinate(1, row));
-        let ranges =
-            machine.bound(squares.iter().map(|&first| [first, first.map(|along| along + side - 1)].map(point)));
+        let ranges = interpreter
+            .eval_intervals(squares.iter().map(|&first| [first, first.map(|along| along + side - 1)].map(point)));
         let doubtful = squares.iter().zip(ranges).filter(|&(_, [low, high])| low < least || high > greatest);
         let kept: Vec<[usize; 2]> = doubtful.map(|(&first, _)| first).collect();
         if side == LEAF {

@@ -7,9 +7,9 @@ use super::pixels::{Encoding, Painter};
 use super::{HeightmapReport, MapKind, range, sidecar};
 use crate::error::Result;
 use crate::export::output::{Output, failed, remove_leftovers};
-use crate::generator::{Backend, Engine, Generator};
+use crate::generator::{Backend, BackendImpl, Generator};
 use crate::grid::MapGrid;
-use crate::stats::locked;
+use crate::sync::lock;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 
 /// In a band: enough to be worth a thread's while, and to be worth a submission.
 const FEWEST_PIXELS: usize = 1 << 18;
-const MOST_PIXELS: usize = 1 << 22;
+const MAX_PIXELS: usize = 1 << 22;
 
 pub struct Run<'a> {
     job: &'a Job,
@@ -56,7 +56,7 @@ impl<'a> Run<'a> {
             )?;
         }
         self.in_groups(job.files.clone(), job.tiles() * job.layers, |files| self.write_seed(generator, files))?;
-        let (mut report, [bottom, top]) = (locked(&self.report).clone(), job.content.grid.y_range);
+        let (mut report, [bottom, top]) = (lock(&self.report).clone(), job.content.grid.y_range);
         let warnings = [
             (report.clipped_pixels, "pixels were clipped: they lie outside the range".into()),
             (report.air_columns, format!("columns have no surface, and were given the y-range's bottom, {bottom}")),
@@ -90,12 +90,12 @@ impl<'a> Run<'a> {
         self.in_groups(files, job.layers, |files| {
             let due: Vec<u64> = files.clone().filter(|&file| self.is_due(&seed, file)).collect();
             let skipped = files.end - files.start - due.len() as u64;
-            locked(&self.report).skipped_files += skipped;
+            lock(&self.report).skipped_files += skipped;
             self.advance(skipped * job.content.grid.size[1] as u64);
             if due.is_empty() {
                 Ok(())
             } else {
-                seed.generator.engines.attempt(|engine| self.write_tile(&seed, engine, &due))
+                seed.generator.with_fallback(|backend| self.write_tile(&seed, backend, &due))
             }
         })
     }
@@ -116,7 +116,7 @@ impl<'a> Run<'a> {
             _ => {
                 let node = content.node.as_ref().map(|name| generator.graph().float_node(name)).transpose()?;
                 let extremes =
-                    generator.engines.attempt(|engine| range::extremes(generator, engine, node, &self.job.whole()))?;
+                    generator.with_fallback(|backend| range::extremes(generator, backend, node, &self.job.whole()))?;
                 let [low, high] = extremes.0.map(f64::from);
                 Some([low, if high > low { high } else { (low + 1.0).max(low.next_up()) }])
             }
@@ -129,7 +129,7 @@ impl<'a> Run<'a> {
     }
 
     /// The files are all of one tile.
-    fn write_tile(&self, seed: &Seed, engine: &dyn Engine, files: &[u64]) -> Result<()> {
+    fn write_tile(&self, seed: &Seed, backend: &dyn BackendImpl, files: &[u64]) -> Result<()> {
         let (job, grid) = (self.job, self.job.tile(files[0] / self.job.layers));
         let fingerprints: Vec<_> =
             files.iter().map(|&file| sidecar::fingerprint(&seed.recipe, job, &seed.generator, file)).collect();
@@ -138,16 +138,16 @@ impl<'a> Run<'a> {
         let tally = Tally { extremes: Extremes::NONE, air_columns: 0, ground_columns: 0 };
         let mut written = Written { tally, clipped_pixels: 0, time: Duration::ZERO };
         job.container
-            .write(&mut outputs, &layout, |sink| self.stream(seed, engine, &grid, files, sink, &mut written))?;
+            .write(&mut outputs, &layout, |sink| self.stream(seed, backend, &grid, files, sink, &mut written))?;
 
         for ((output, &file), fingerprint) in outputs.into_iter().zip(files).zip(fingerprints) {
             let (sidecar, words) = sidecar::describe(job, file, seed.range, written.tally.extremes);
             sidecar::commit(output, sidecar, fingerprint)?;
             if let Some(words) = words.filter(|_| file == job.files.start) {
-                locked(&self.report).import = Some(format!("{}: {words}", job.path(file).display()));
+                lock(&self.report).import = Some(format!("{}: {words}", job.path(file).display()));
             }
         }
-        let mut report = locked(&self.report);
+        let mut report = lock(&self.report);
         report.files += files.len() as u64;
         report.clipped_pixels += written.clipped_pixels;
         report.air_columns += written.tally.air_columns;
@@ -159,7 +159,7 @@ impl<'a> Run<'a> {
     fn stream(
         &self,
         seed: &Seed,
-        engine: &dyn Engine,
+        backend: &dyn BackendImpl,
         grid: &MapGrid,
         files: &[u64],
         sink: Sink,
@@ -205,10 +205,10 @@ impl<'a> Run<'a> {
             let rows = grid.rows(if is_flipped { height - end..height - first } else { first..end });
             // One thread has nothing to overlap, and a second band would only crowd its cache.
             if rayon::current_num_threads() == 1 {
-                write(&last).and_then(|()| last.fill(&seed.generator, engine, job, &rows, tally))?;
+                write(&last).and_then(|()| last.fill(&seed.generator, backend, job, &rows, tally))?;
                 continue;
             }
-            let (wrote, made) = rayon::join(|| write(&last), || next.fill(&seed.generator, engine, job, &rows, tally));
+            let (wrote, made) = rayon::join(|| write(&last), || next.fill(&seed.generator, backend, job, &rows, tally));
             wrote.and(made)?;
             std::mem::swap(&mut last, &mut next);
         }
@@ -221,10 +221,10 @@ impl<'a> Run<'a> {
         // One thread is fastest on a band that stays in its cache. Several need a few shares each.
         let shares = if threads == 1 { 1 } else { 4 * threads };
         let wanted = if generator.backend() == Backend::Gpu {
-            MOST_PIXELS
+            MAX_PIXELS
         } else {
             (shares * BAND_STEP * width).max(FEWEST_PIXELS)
         };
-        (wanted.min(MOST_PIXELS / planes) / width / BAND_STEP).max(1) * BAND_STEP
+        (wanted.min(MAX_PIXELS / planes) / width / BAND_STEP).max(1) * BAND_STEP
     }
 }

@@ -13,7 +13,7 @@ const UNSIGNED_INT: u32 = 5125;
 const VERTEX_BUFFER: u32 = 34_962;
 const INDEX_BUFFER: u32 = 34_963;
 /// Of 4 GiB, less room for the headers and the JSON that belongs to no chunk.
-const MOST_BYTES: u64 = u32::MAX as u64 - 1024;
+const MAX_BYTES: u64 = u32::MAX as u64 - 1024;
 
 pub fn start(folder: &Path, has_materials: bool) -> Box<dyn Encoder> {
     Box::new(Glb::new(folder, has_materials))
@@ -118,7 +118,7 @@ impl Encoder for Glb {
 
         let lists = [&self.roots, &self.nodes, &self.meshes, &self.accessors, &self.views];
         match self.binary_bytes + lists.iter().map(|list| list.text.len() as u64).sum::<u64>() {
-            ..=MOST_BYTES => Ok(()),
+            ..=MAX_BYTES => Ok(()),
             _ => Err(io::Error::other(TooLarge("4 GiB for a GLB"))),
         }
     }
@@ -147,11 +147,11 @@ mod tests {
     fn a_file_that_would_pass_4_gib_is_refused() {
         let mesh = Mesh { vertices: vec![Vertex::default(); 4], indices: Indices::U16(vec![0, 1, 2, 0, 2, 3]) };
         let chunk = Chunk::new(
-            crate::grid::Lattice { cells: 16, ..Default::default() },
+            crate::grid::ChunkLayout { cells: 16, ..Default::default() },
             crate::ChunkKey::new(0, glam::IVec3::ZERO),
             mesh,
         );
-        let mut glb = Glb { binary_bytes: MOST_BYTES - 1000, ..Glb::new(Path::new("."), false) };
+        let mut glb = Glb { binary_bytes: MAX_BYTES - 1000, ..Glb::new(Path::new("."), false) };
         assert!(glb.add(&chunk, &mut io::sink()).is_ok());
         assert!(glb.add(&chunk, &mut io::sink()).unwrap_err().downcast::<TooLarge>().is_ok());
     }

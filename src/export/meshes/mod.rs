@@ -88,7 +88,7 @@ impl MeshExport {
             return self.region.chunks().map(Selection::Range);
         };
         Selection::of_keys(
-            self.region.lattice()?,
+            self.region.layout()?,
             LodPlanner::new(self.region, levels, f64::INFINITY)?.update(focus)?.add,
         )
     }
@@ -101,10 +101,10 @@ impl MeshExport {
     /// The same, and reports the share that is done, from 0 to 1.
     pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
         let selection = &self.selection()?;
-        let places = self.shard.share(selection.places().end)?;
+        let places = self.shard.share(selection.ordinals().end)?;
         generator.graph().density()?;
         let files = self.file.as_ref().map(|path| self.files(path, generator, selection, &places)).transpose()?;
-        generator.engines.attempt(|_| {
+        generator.with_fallback(|_| {
             let mut report = MeshReport { chunks: places.end - places.start, ..MeshReport::default() };
             let mut sink = files.as_ref().map(|files| Sink::open(files, selection, places.clone())).transpose()?;
             if selection.may_have_seams()
@@ -119,7 +119,7 @@ impl MeshExport {
             while let Some(made) = batch {
                 report.count(&made);
                 made.last().inspect(|last| {
-                    progress((selection.place(&last.key) - places.start) as f64 / report.chunks as f64)
+                    progress((selection.ordinal_of(&last.key) - places.start) as f64 / report.chunks as f64)
                 });
                 let write =
                     || timed(&mut report.write_time, || sink.as_mut().map_or(Ok(()), |sink| sink.add(&{ made })));
@@ -128,8 +128,8 @@ impl MeshExport {
             }
             timed(&mut report.write_time, || sink.map_or(Ok(()), Sink::finish))?;
             if report.triangles == 0 && self.shard.count == 1 {
-                let first = selection.key(0);
-                let corner = selection.lattice().at_level(first.level).position(first.index, glam::IVec3::ZERO);
+                let first = selection.key_at(0);
+                let corner = selection.layout().at_level(first.level).position(first.index, glam::IVec3::ZERO);
                 let (what, way) =
                     if generator.ground_at(corner)?.0 < 0.0 { ("ground", "higher") } else { ("air", "lower") };
                 report.warnings.push(format!("the box holds no surface: it is all {what}; try a {way} or larger one"));
@@ -161,7 +161,7 @@ impl MeshExport {
             named.end = named.start + 1;
         }
         InputFiles::of(generator.graph())
-            .spare(&files.pattern.extension(), named.map(|place| files.name(selection.key(place))))?;
+            .refuse_overwrite(&files.pattern.extension(), named.map(|place| files.name(selection.key_at(place))))?;
         Ok(files)
     }
 }

@@ -61,7 +61,7 @@ pub enum Sink<'a> {
 impl<'a> Sink<'a> {
     pub fn open(files: &'a Files, selection: &'a Selection, places: Range<u64>) -> Result<Self> {
         if !files.pattern.has_fields() {
-            return files.open(&files.name(selection.key(0))).map(Self::One);
+            return files.open(&files.name(selection.key_at(0))).map(Self::One);
         }
         let is_fresh = files.pattern.root().read_dir().map_or(true, |mut entries| entries.next().is_none());
         Ok(Self::Each { files, selection, unswept: if is_fresh { 0..0 } else { places } })
@@ -75,7 +75,7 @@ impl<'a> Sink<'a> {
         match self {
             Self::One(file) => chunks.iter().try_for_each(|chunk| file.add(chunk)),
             Self::Each { files, selection, unswept } => {
-                for place in chunks.iter().map(|chunk| selection.place(&chunk.key)) {
+                for place in chunks.iter().map(|chunk| selection.ordinal_of(&chunk.key)) {
                     sweep(files, selection, unswept.start..place.min(unswept.end))?;
                     unswept.start = place + 1;
                 }
@@ -96,5 +96,5 @@ impl<'a> Sink<'a> {
 }
 
 fn sweep(files: &Files, selection: &Selection, mut empty: Range<u64>) -> Result<()> {
-    empty.try_for_each(|place| remove_if_there(&files.name(selection.key(place))))
+    empty.try_for_each(|place| remove_if_there(&files.name(selection.key_at(place))))
 }

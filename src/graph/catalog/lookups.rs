@@ -21,7 +21,7 @@ pub fn nodes() -> Vec<NodeType> {
         node("curve", [setting("curve"), pin("value")], "Looks the value up on a curve asset, and holds the end values outside it.",
             "curve(profile, x / 4)", |call| {
                 let curve = call.curve("curve")?;
-                call.componentwise(["value"], |value| Scalar::special(Function::Curve(curve.clone()), &value))
+                call.componentwise(["value"], |value| Scalar::intrinsic(Function::Curve(curve.clone()), &value))
             }),
         node("texture",
             [setting("image"), position(), word("filter", &FILTERS).or("'bilinear'"), word("wrap", &WRAPS).or("'clamp'"),
@@ -32,7 +32,7 @@ pub fn nodes() -> Vec<NodeType> {
                 let image = call.image("image")?;
                 let pixel = pixel_at(&image, &call.vector("position", 2..=3)?);
                 let sampler = Sampler { image, filter: call.word("filter", &FILTERS)?, repeats: call.word("wrap", &WRAPS)? };
-                let value = Scalar::special(Function::Texture(sampler), &pixel);
+                let value = Scalar::intrinsic(Function::Texture(sampler), &pixel);
                 Ok(if call.flag("ridge")? { ridge(value) } else { value }.into())
             }),
         node("distance_transform", [setting("mask"), position()],
@@ -45,7 +45,7 @@ pub fn nodes() -> Vec<NodeType> {
             "distance_to_lines(roads)", |call| {
                 let (lines, position) = (call.lines("lines")?, call.vector("position", 2..=3)?);
                 let edges = lines.by_half_width.iter().map(|(half_width, segments)| {
-                    let flat = Scalar::special(Function::LineDistance(segments.clone()), &position[..2]);
+                    let flat = Scalar::intrinsic(Function::LineDistance(segments.clone()), &position[..2]);
                     position.get(2).map_or(flat, |&off| Vector::from_iter([flat, off]).length()) - *half_width
                 });
                 Ok(edges.reduce(|a, b| a.min(b)).into_iter().map(|edge| edge.max(0.0)).collect())
@@ -54,7 +54,7 @@ pub fn nodes() -> Vec<NodeType> {
             "The nearest point on a centre line, as a vec2. `texture(dem, nearest_on_lines(roads))` is level across a road.",
             "nearest_on_lines(roads)", |call| {
                 let (segments, position) = (call.lines("lines")?.all(), call.vector("position", 2..=2)?);
-                let offset = |axis| Scalar::special(Function::LineOffset(segments.clone(), axis), &position);
+                let offset = |axis| Scalar::intrinsic(Function::LineOffset(segments.clone(), axis), &position);
                 Ok((0..2).map(|axis| position[axis] + offset(axis)).collect())
             }),
     ]
@@ -82,5 +82,5 @@ fn distance_transform<'a>(call: &Call<'a>) -> Lowered<'a> {
     };
     let outside = (0..2).map(beyond).collect::<Vector>().length();
     let sampler = Sampler { image, filter: Filter::Linear, repeats: false };
-    Ok((Scalar::special(Function::Texture(sampler), &pixel) + outside).into())
+    Ok((Scalar::intrinsic(Function::Texture(sampler), &pixel) + outside).into())
 }

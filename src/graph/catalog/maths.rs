@@ -87,23 +87,23 @@ pub fn frac(a: Scalar) -> Scalar {
 }
 
 fn exp(a: Scalar) -> Scalar {
-    Scalar::special(Function::Exp, &[a.clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT)])
+    Scalar::intrinsic(Function::Exp, &[a.clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT)])
 }
 
 fn log(a: Scalar) -> Scalar {
-    a.greater(0.0).select(Scalar::special(Function::Log, &[a.max(f64::from(crate::constants::TINY))]), 0.0)
+    a.greater(0.0).select(Scalar::intrinsic(Function::Log, &[a.max(f64::from(crate::constants::TINY))]), 0.0)
 }
 
 pub fn sin(a: Scalar) -> Scalar {
-    Scalar::special(Function::Sin, &[a])
+    Scalar::intrinsic(Function::Sin, &[a])
 }
 
 pub fn cos(a: Scalar) -> Scalar {
-    Scalar::special(Function::Cos, &[a])
+    Scalar::intrinsic(Function::Cos, &[a])
 }
 
 pub fn atan2<'a>(y: Scalar<'a>, x: Scalar<'a>) -> Scalar<'a> {
-    Scalar::special(Function::Atan2, &[y, x])
+    Scalar::intrinsic(Function::Atan2, &[y, x])
 }
 
 pub fn lerp<'a>(a: Scalar<'a>, b: Scalar<'a>, alpha: Scalar<'a>) -> Scalar<'a> {

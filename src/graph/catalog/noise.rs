@@ -7,8 +7,8 @@ use crate::graph::value::{Scalar, Vector};
 use crate::noise::{Basis, Fold, Fractal, Measure};
 use crate::program::{Axes, Function};
 
-const MOST_OCTAVES: u32 = 16;
-const MOST_ITERATIONS: u32 = 10_000;
+const MAX_OCTAVES: u32 = 16;
+const MAX_ITERATIONS: u32 = 10_000;
 /// Of the finest octave, in cells, so that two periods fit an i32.
 const LONGEST_PERIOD: f64 = (1u32 << 30) as f64;
 
@@ -59,7 +59,7 @@ pub fn nodes() -> Vec<NodeType> {
             "The position plus `strength` times an independent simplex fbm on each axis.",
             "warp(p.xz, strength = 4, size = 16)", |call| {
                 let (position, strength) = (call.vector("position", 2..=3)?, call.float("strength")?);
-                let mut sum = Sum::new(call, SIMPLEX, call.count("octaves", 1..=MOST_OCTAVES)?)?;
+                let mut sum = Sum::new(call, SIMPLEX, call.count("octaves", 1..=MAX_OCTAVES)?)?;
                 position.iter().map(|&along| {
                     sum.fractal.stream += 1;
                     Ok(along + strength * sum.at_position(call)?)
@@ -72,10 +72,10 @@ pub fn nodes() -> Vec<NodeType> {
             "`n / iterations`, where n is the first step of z ← z² + position with abs(z) > 2, or 1 if there is none. \
              The position is a vec2, and there are at most 10,000 iterations.",
             "mandelbrot(p.xz / 8, iterations = 12)", |call| {
-                let iterations = call.count("iterations", 1..=MOST_ITERATIONS)?;
+                let iterations = call.count("iterations", 1..=MAX_ITERATIONS)?;
                 // Anything beyond ±4 escapes at the first step all the same.
                 let point = call.vector("position", 2..=2)?.map(|along| along.clamp(-4.0, 4.0));
-                Ok((Scalar::special(Function::Mandelbrot(iterations), &point) / f64::from(iterations)).into())
+                Ok((Scalar::intrinsic(Function::Mandelbrot(iterations), &point) / f64::from(iterations)).into())
             }),
     ]
 }
@@ -143,7 +143,7 @@ impl<'a> Sum<'a> {
             position.iter().zip(self.fractal.basis.stretch()).map(|(&along, stretch)| along * (frequency * stretch));
         let args: Vec<_> =
             [call.float("seed")?, self.lacunarity, self.persistence, period].into_iter().chain(cells).collect();
-        Ok(Scalar::special(Function::Fractal(self.fractal), &args))
+        Ok(Scalar::intrinsic(Function::Fractal(self.fractal), &args))
     }
 
     fn at_position(&self, call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
@@ -156,7 +156,7 @@ fn to_unit<'a>(call: &Call<'a>, value: Scalar<'a>) -> Result<Scalar<'a>, Problem
 }
 
 fn fbm<'a>(call: &Call<'a>) -> Lowered<'a> {
-    let (octaves, persistence) = (call.count("octaves", 1..=MOST_OCTAVES)?, call.float("persistence")?);
+    let (octaves, persistence) = (call.count("octaves", 1..=MAX_OCTAVES)?, call.float("persistence")?);
     let mut sum = Sum::new(call, call.word("noise", &BASES)?, octaves)?;
     (sum.fractal.fold, sum.lacunarity) = (call.word("fold", &FOLDS)?, call.positive("lacunarity")?);
     if persistence.axes() == Axes::NONE && !call.has("octave") {
@@ -182,7 +182,7 @@ fn cellular<'a>(call: &Call<'a>) -> Lowered<'a> {
     let mut args = vec![call.float("seed")?, one, one, period(call, 1.0)?];
     args.extend(call.vector("position", 2..=3)?.iter().map(|&along| along * frequency));
     args.push(call.float("jitter")?.clamp(0.0, 1.0));
-    let measure = |measure| Scalar::special(Function::Cellular(measure), &args);
+    let measure = |measure| Scalar::intrinsic(Function::Cellular(measure), &args);
     let value = match (call.word("mode", &MODES)?, call.flag("unit")?) {
         (Mode::Plain(plain), _) => measure(plain),
         (Mode::Product, _) => measure(Measure::Nearest) * measure(Measure::Second),

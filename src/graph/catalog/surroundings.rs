@@ -2,10 +2,10 @@
 
 use super::maths::atan2;
 use super::{Call, Lowered, NodeType, node, pin, setting};
-use crate::graph::lower::MOST_STEPS;
+use crate::graph::lower::MAX_STEPS;
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
-use crate::program::{Axes, Function, Id, Op, reachable};
+use crate::program::{Axes, Function, Op, StepId, reachable};
 use rustc_hash::FxHashMap;
 
 #[rustfmt::skip]
@@ -55,19 +55,19 @@ fn sides<'a>(call: &Call<'a>, axis: usize) -> Result<[Scalar<'a>; 2], Problem> {
 
 fn moved<'a>(call: &Call<'a>, value: &Vector<'a>, position: &Vector<'a>) -> Lowered<'a> {
     let mut tape = call.recorder.tape.borrow_mut();
-    let roots: Vec<Id> = value.iter().map(|component| component.id).collect();
+    let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
     let read = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
     call.work.set(call.work.get() + read.len());
-    let mut copies = FxHashMap::<Id, Id>::default();
+    let mut copies = FxHashMap::<StepId, StepId>::default();
     for id in read {
         let step = tape.steps[id.index()].clone();
         let copy = match step.op {
             _ if step.axes == Axes::NONE => id,
-            Op::Special(Function::Coordinate(axis)) => position[axis].id,
+            Op::Intrinsic(Function::Coordinate(axis)) => position[axis].id,
             op => tape.push(op, step.args.iter().map(|arg| copies[arg]).collect()),
         };
         copies.insert(id, copy);
-        if tape.steps.len() > MOST_STEPS {
+        if tape.steps.len() > MAX_STEPS {
             return Err(call.problem("value", "takes the graph past the limit of 2^21 operations"));
         }
     }

@@ -1,7 +1,7 @@
 //! Where the solid view looks from, and how far.
 
 use crate::error::{Result, require};
-use crate::grid::{Area, FARTHEST};
+use crate::grid::{Aabb, MAX_COORDINATE};
 use crate::preview::Sitting;
 use crate::preview::survey::{Surface, Surveyor};
 use glam::DVec3;
@@ -18,7 +18,7 @@ pub struct Camera {
     /// Haze hides all beyond this.
     pub far: f64,
     /// Rays see nothing outside it.
-    pub stage: Area,
+    pub stage: Aabb,
 }
 
 /// The unit vector at a compass bearing and an angle above the horizon, in degrees.
@@ -33,7 +33,7 @@ impl Camera {
         let (preview, Surface { area, is_endless, .. }) = (sitting.preview, surface);
         let (half_height, aspect) =
             ((preview.field_of_view.unwrap_or(40.0) / 2.0).to_radians().tan(), size[0] as f64 / size[1] as f64);
-        let (scale, target) = (area.size().length() / 2.0, preview.target.unwrap_or(area.middle()));
+        let (scale, target) = (area.size().length() / 2.0, preview.target.unwrap_or(area.center()));
         let mut eye = match is_endless {
             true => target + toward(155.0, 15.0) * 1.15 * scale,
             false => target + toward(145.0, 27.0) * scale * (1.02 / (half_height * aspect.min(1.0)).atan().sin()),
@@ -49,7 +49,7 @@ impl Camera {
         let forward = (target - eye).normalize_or(DVec3::NEG_Z);
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
         let [across, down] = [right, forward.cross(right)].map(|way| way * 2.0 * half_height / size[1] as f64);
-        let everywhere = [DVec3::splat(-FARTHEST), DVec3::splat(FARTHEST)];
+        let everywhere = [DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE)];
         let [min, max] = preview.extent.unwrap_or(everywhere);
         Ok(Self {
             eye,
@@ -57,8 +57,8 @@ impl Camera {
             across,
             down,
             scale,
-            far: eye.distance(area.middle()).max(eye.distance(target)) + if is_endless { 5.0 } else { 12.0 } * scale,
-            stage: Area::between(min, max),
+            far: eye.distance(area.center()).max(eye.distance(target)) + if is_endless { 5.0 } else { 12.0 } * scale,
+            stage: Aabb::from_corners(min, max),
         })
     }
 

@@ -6,10 +6,10 @@
 //! points at a time.
 
 use super::camera::Camera;
-use super::terms::MOST_TERMS;
-use crate::cpu::Machine;
+use super::terms::MAX_TERMS;
+use crate::cpu::Interpreter;
 use crate::error::Result;
-use crate::grid::Area;
+use crate::grid::Aabb;
 use glam::DVec3;
 
 /// Rays along a tile's side.
@@ -31,7 +31,7 @@ pub struct Ray {
     end: f64,
     air: Option<Sample>,
     /// At the last sample in the air.
-    terms: [f32; MOST_TERMS],
+    terms: [f32; MAX_TERMS],
     ground: Option<Sample>,
     pub hit: Option<f64>,
 }
@@ -39,7 +39,7 @@ pub struct Ray {
 struct Tile<'a> {
     rays: &'a mut [Ray],
     /// It holds the rays' directions.
-    ways: Area,
+    neighbour_offsets: Aabb,
     /// All is known up to this distance.
     front: f64,
     stride: f64,
@@ -48,7 +48,7 @@ struct Tile<'a> {
 impl Ray {
     pub fn new(camera: &Camera, way: DVec3) -> Self {
         let span = camera.span(camera.eye, way);
-        Self { way, next: span.start, end: span.end, air: None, terms: [0.0; MOST_TERMS], ground: None, hit: None }
+        Self { way, next: span.start, end: span.end, air: None, terms: [0.0; MAX_TERMS], ground: None, hit: None }
     }
 
     fn is_live(&self) -> bool {
@@ -90,7 +90,7 @@ impl Ray {
 /// The rays come tile by tile. `terms` gives the density and its other terms at each point in turn.
 pub fn march(
     camera: &Camera,
-    bounds: &mut Machine,
+    bounds: &mut Interpreter,
     rays: &mut [Ray],
     terms: impl Fn(&[DVec3]) -> Result<Vec<f64>>,
 ) -> Result<()> {
@@ -122,26 +122,27 @@ pub fn march(
 
 impl<'a> Tile<'a> {
     fn new(rays: &'a mut [Ray]) -> Self {
-        let ways = rays
-            .iter()
-            .fold(Area::between(rays[0].way, rays[0].way), |ways, ray| ways.with(Area::between(ray.way, ray.way)));
+        let neighbour_offsets =
+            rays.iter().fold(Aabb::from_corners(rays[0].way, rays[0].way), |neighbour_offsets, ray| {
+                neighbour_offsets.union(Aabb::from_corners(ray.way, ray.way))
+            });
         let front = rays.iter().filter(|ray| ray.is_live()).map(|ray| ray.next).fold(f64::MAX, f64::min);
-        Self { rays, ways, front, stride: 0.0 }
+        Self { rays, neighbour_offsets, front, stride: 0.0 }
     }
 }
 
 /// Moves each tile on until it cannot prove even a short stretch to be air.
-fn cross_air(camera: &Camera, bounds: &mut Machine, tiles: &mut [Tile]) {
+fn cross_air(camera: &Camera, bounds: &mut Interpreter, tiles: &mut [Tile]) {
     let shortest = |tile: &Tile| SHORTEST_PROOF * camera.pixel(tile.front);
     let mut open: Vec<&mut Tile> = tiles.iter_mut().filter(|tile| tile.front < camera.far).collect();
     while !open.is_empty() {
         let stretch = |tile: &mut &mut Tile| {
             tile.stride = tile.stride.max(shortest(tile));
             let [near, far] = [tile.front, tile.front + tile.stride];
-            let Area { min, max } = tile.ways;
+            let Aabb { min, max } = tile.neighbour_offsets;
             [camera.eye + (min * near).min(min * far), camera.eye + (max * near).max(max * far)]
         };
-        let mut ranges = bounds.bound(open.iter_mut().map(stretch)).into_iter();
+        let mut ranges = bounds.eval_intervals(open.iter_mut().map(stretch)).into_iter();
         open.retain_mut(|tile| {
             let is_air = ranges.next().is_some_and(|[least, _]| least >= 0.0);
             let goes_on = is_air || tile.stride > shortest(tile);

@@ -10,11 +10,11 @@ use super::canvas::Canvas;
 use super::palette;
 use super::survey::{Surface, Surveyor};
 use super::{Drawn, Sitting};
-use crate::cpu::Machine;
+use crate::cpu::Interpreter;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{Area, indices};
-use crate::program::Id;
+use crate::grid::{Aabb, indices_between};
+use crate::program::StepId;
 use camera::{Camera, toward};
 use glam::{DVec3, IVec3, Vec3};
 use light::{Light, developed};
@@ -28,23 +28,23 @@ const PATCH: usize = 128;
 struct Shot<'a> {
     sitting: &'a Sitting<'a>,
     surveyor: Surveyor<'a>,
-    density: Id,
-    terms: (Graph, Vec<Id>),
+    density: StepId,
+    terms: (Graph, Vec<StepId>),
     camera: Camera,
     light: Light,
     surface: Surface,
     /// A node that is painted on the ground, and its range.
-    paint: Option<(Id, [f64; 2])>,
+    paint: Option<(StepId, [f64; 2])>,
 }
 
 /// The field that is drawn, and any node that is painted on it. A node is drawn itself if it has an inside and an outside.
-fn subjects(sitting: &Sitting) -> Result<(Id, Option<Id>)> {
+fn subjects(sitting: &Sitting) -> Result<(StepId, Option<StepId>)> {
     let graph = sitting.graph();
-    let is_output = |node: Id| {
+    let is_output = |node: StepId| {
         ["density", "height", "material"].iter().any(|name| graph.float_node(name).is_ok_and(|id| id == node))
     };
     match sitting.node.filter(|&node| !is_output(node)) {
-        Some(node) if graph.is_upright(node) && Surveyor::new(sitting.generator, node)?.frame()?.is_some() => {
+        Some(node) if graph.depends_on_y(node) && Surveyor::new(sitting.generator, node)?.frame()?.is_some() => {
             Ok((node, None))
         }
         painted => Ok((graph.density()?, painted)),
@@ -54,19 +54,19 @@ fn subjects(sitting: &Sitting) -> Result<(Id, Option<Id>)> {
 pub fn draw(sitting: &Sitting) -> Drawn {
     let (graph, preview, (density, painted)) = (sitting.graph(), sitting.preview, subjects(sitting)?);
     let surveyor = Surveyor::new(sitting.generator, density)?;
-    let cut = preview.extent.map(|[min, max]| Area::between(min, max));
+    let cut = preview.extent.map(|[min, max]| Aabb::from_corners(min, max));
     let found = cut.map_or_else(|| surveyor.frame(), |cut| surveyor.within(cut))?;
-    let whole = |area: Area| Surface { area, nearest: area.middle(), is_endless: false };
+    let whole = |area: Aabb| Surface { area, nearest: area.center(), is_endless: false };
     let surface = match (found, cut) {
-        (Some(found), Some(cut)) => whole(Area::between(found.area.min.with_y(cut.min.y), found.area.max)),
+        (Some(found), Some(cut)) => whole(Aabb::from_corners(found.area.min.with_y(cut.min.y), found.area.max)),
         (Some(found), None) => found,
-        (None, _) => whole(cut.unwrap_or(Area::between(DVec3::ZERO, DVec3::ZERO).grown(256.0))),
+        (None, _) => whole(cut.unwrap_or(Aabb::from_corners(DVec3::ZERO, DVec3::ZERO).expanded(256.0))),
     };
     let rays = preview.supersampling.unwrap_or(1) as usize;
     let camera = Camera::framing(sitting, &surveyor, surface, sitting.size.map(|side| side * rays))?;
     let [bearing, elevation] = preview.sun.unwrap_or([245.0, 27.0]);
     let range = |node| {
-        let points = indices([IVec3::ZERO, IVec3::new(65, 9, 65)])
+        let points = indices_between([IVec3::ZERO, IVec3::new(65, 9, 65)])
             .map(|at| surface.area.min + surface.area.size() * at.as_dvec3() / DVec3::new(64.0, 8.0, 64.0));
         let values = sitting.sample(node, &points.collect::<Vec<_>>())?;
         Ok((
@@ -89,14 +89,15 @@ pub fn draw(sitting: &Sitting) -> Drawn {
     shot.paint.inspect(|&(_, range)| canvas.legend(range, "", |value| palette::heat(value, range)));
 
     let (eye, is_blank) = (shot.camera.eye, !patches.iter().any(|&(_, shows_surface)| shows_surface));
-    let from = cut.filter(|_| found.is_none()).unwrap_or(Area::between(eye, eye).grown(shot.camera.scale / 16.0));
+    let from =
+        cut.filter(|_| found.is_none()).unwrap_or(Aabb::from_corners(eye, eye).expanded(shot.camera.scale / 16.0));
     Ok((canvas, (is_blank || found.is_none()).then(|| shot.surveyor.directions("the view", from)).transpose()?))
 }
 
 impl Shot<'_> {
     /// All of them at each point in turn.
     fn terms_at(&self, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.sitting.engine.sample(&self.terms.0, &self.terms.1, points)
+        self.sitting.backend.sample(&self.terms.0, &self.terms.1, points)
     }
 
     /// A pixel has `fine` rays along each side. It also says whether any met the surface.
@@ -113,7 +114,9 @@ impl Shot<'_> {
             )
         };
         let mut rays: Vec<Ray> = (0..across * down * TILE * TILE).map(ray).collect();
-        march(camera, &mut Machine::for_points(&self.surveyor.bounds), &mut rays, |points| self.terms_at(points))?;
+        march(camera, &mut Interpreter::for_scattered(&self.surveyor.bounds), &mut rays, |points| {
+            self.terms_at(points)
+        })?;
         let seen = self.shade(&rays)?;
         let colour = |x: usize, y: usize| {
             developed(seen[(y / TILE * across + x / TILE) * TILE * TILE + y % TILE * TILE + x % TILE])

@@ -4,7 +4,7 @@ use super::Shot;
 use super::light::linear;
 use super::march::Ray;
 use crate::error::Result;
-use crate::grid::Area;
+use crate::grid::Aabb;
 use crate::preview::palette::{self, smooth_step};
 use glam::{DVec3, Vec3};
 
@@ -62,7 +62,7 @@ impl Shot<'_> {
             let mut normal = nearest.map_or(gradient, facing).normalize_or(-way);
             let is_cut = hit == camera.span(camera.eye, way).start;
             if is_cut {
-                let outward = (point - camera.stage.middle()) / camera.stage.size();
+                let outward = (point - camera.stage.center()) / camera.stage.size();
                 normal = DVec3::AXES[outward.abs().max_position()] * outward.signum();
             }
             Spot { point, pixel, normal, is_cut, steepness: gradient.length().max(1e-30) }
@@ -99,7 +99,10 @@ impl Shot<'_> {
         let points = |spot: &Spot| reaches.map(|reach| spot.point + spot.normal * reach);
         let densities = self.densities(spots.iter().flat_map(points))?;
         let open = |(spot, densities): (&Spot, &[f64])| {
-            let share = |nth: usize| match self.camera.stage.meets(Area::between(points(spot)[nth], points(spot)[nth]))
+            let share = |nth: usize| match self
+                .camera
+                .stage
+                .intersects(Aabb::from_corners(points(spot)[nth], points(spot)[nth]))
             {
                 true => (densities[nth] / spot.steepness / reaches[nth]).clamp(0.0, 1.0),
                 false => 1.0,

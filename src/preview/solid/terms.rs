@@ -5,11 +5,11 @@
 //! piece can be seen coming from afar.
 
 use crate::graph::Graph;
-use crate::program::{Axes, Basic, Function, Id, Op, Step};
+use crate::program::{Axes, Basic, Function, Op, Step, StepId};
 use std::collections::VecDeque;
 
 /// With the density itself.
-pub const MOST_TERMS: usize = 12;
+pub const MAX_TERMS: usize = 12;
 /// Sums and scalings that are looked through to find a kink.
 const DEEPEST: usize = 5;
 
@@ -17,16 +17,16 @@ struct Splitter<'a> {
     steps: &'a [Step<Function>],
     added: Vec<Step<Function>>,
     /// For each comparison that was met, a value that is 0 where it turns.
-    conditions: Vec<Id>,
+    conditions: Vec<StepId>,
 }
 
 /// A graph that has the terms, and their steps. The density comes first.
-pub fn terms(graph: &Graph, density: Id) -> (Graph, Vec<Id>) {
+pub fn terms(graph: &Graph, density: StepId) -> (Graph, Vec<StepId>) {
     let mut splitter = Splitter { steps: &graph.program().steps, added: Vec::new(), conditions: Vec::new() };
     let (mut open, mut terms) = (VecDeque::from([density]), vec![density]);
     for turn in 0.. {
         let Some(term) = open.pop_front() else { break };
-        let has_room = turn < 8 * MOST_TERMS && terms.len() + open.len() + 3 <= MOST_TERMS;
+        let has_room = turn < 8 * MAX_TERMS && terms.len() + open.len() + 3 <= MAX_TERMS;
         match has_room.then(|| splitter.branches(term, DEEPEST)).flatten() {
             Some(branches) => open.extend(branches.into_iter().chain(splitter.conditions.drain(..))),
             None if !terms.contains(&term) => terms.push(term),
@@ -34,16 +34,16 @@ pub fn terms(graph: &Graph, density: Id) -> (Graph, Vec<Id>) {
         }
         open.retain(|&term| splitter.step(term).axes != Axes::NONE);
     }
-    terms.truncate(MOST_TERMS);
+    terms.truncate(MAX_TERMS);
     (graph.with_steps(splitter.added.into_iter()).0, terms)
 }
 
 impl Splitter<'_> {
-    fn step(&self, id: Id) -> &Step<Function> {
+    fn step(&self, id: StepId) -> &Step<Function> {
         self.steps.get(id.index()).unwrap_or_else(|| &self.added[id.index() - self.steps.len()])
     }
 
-    fn add(&mut self, op: Basic, args: &[Id]) -> Id {
+    fn add(&mut self, op: Basic, args: &[StepId]) -> StepId {
         let axes = args.iter().fold(Axes::NONE, |axes, &arg| axes | self.step(arg).axes);
         self.added.push(Step {
             op: Op::Basic(op),
@@ -51,11 +51,11 @@ impl Splitter<'_> {
             axes,
             ..self.step(args[0]).clone()
         });
-        Id((self.steps.len() + self.added.len() - 1) as u32)
+        StepId((self.steps.len() + self.added.len() - 1) as u32)
     }
 
     /// Values that it equals one of everywhere, apart from constants.
-    fn branches(&mut self, id: Id, depth: usize) -> Option<Vec<Id>> {
+    fn branches(&mut self, id: StepId, depth: usize) -> Option<Vec<StepId>> {
         let Step { op: Op::Basic(op), args, axes, .. } = self.step(id).clone() else { return None };
         let is_scaling = args.iter().any(|&arg| self.step(arg).axes == Axes::NONE);
         match op {

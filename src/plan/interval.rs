@@ -7,19 +7,19 @@ use super::number::{Narrow, Number};
 use crate::program::Basic;
 
 #[derive(Clone, Copy)]
-pub struct Span<N> {
+pub struct Interval<N> {
     pub min: N,
     pub max: N,
 }
 
-impl<N: Copy> Span<N> {
+impl<N: Copy> Interval<N> {
     pub fn point(value: N) -> Self {
         Self { min: value, max: value }
     }
 
     /// Applies a function that never falls.
-    pub fn map<M>(self, rising: impl Fn(N) -> M) -> Span<M> {
-        Span { min: rising(self.min), max: rising(self.max) }
+    pub fn map<M>(self, rising: impl Fn(N) -> M) -> Interval<M> {
+        Interval { min: rising(self.min), max: rising(self.max) }
     }
 
     pub fn ends(self) -> [N; 2] {
@@ -27,7 +27,7 @@ impl<N: Copy> Span<N> {
     }
 }
 
-impl<'a, N: Number<'a>> Span<N> {
+impl<'a, N: Number<'a>> Interval<N> {
     pub fn is_point(self) -> bool {
         self.min.is(self.max)
     }
@@ -87,7 +87,7 @@ impl<'a, N: Number<'a>> Span<N> {
         }
     }
 
-    pub fn select(condition: Span<Narrow<'a>>, if_one: Self, if_zero: Self) -> Self {
+    pub fn select(condition: Interval<Narrow<'a>>, if_one: Self, if_zero: Self) -> Self {
         let end = |one: N, zero: N, either: fn(N, N) -> N| match condition.is_point() {
             true => N::chosen(condition.min, one, zero),
             false => N::chosen(condition.min, one, N::chosen(condition.max, either(one, zero), zero)),
@@ -109,7 +109,7 @@ impl<'a, N: Number<'a>> Span<N> {
 
     fn scaled(self, factor: N, op: fn(N, N) -> N) -> Self {
         let is_negative = factor.rounded().less(0.0);
-        let flipped = Self::select(Span::point(is_negative), Self { min: self.max, max: self.min }, self);
+        let flipped = Self::select(Interval::point(is_negative), Self { min: self.max, max: self.min }, self);
         flipped.map(|end| op(end, factor))
     }
 
@@ -118,7 +118,7 @@ impl<'a, N: Number<'a>> Span<N> {
     }
 
     fn over(self, divisor: Self) -> Self {
-        let avoids_zero = Span::point(divisor.min.rounded().greater(0.0).max(divisor.max.rounded().less(0.0)));
+        let avoids_zero = Interval::point(divisor.min.rounded().greater(0.0).max(divisor.max.rounded().less(0.0)));
         let safe = Self::select(avoids_zero, divisor, Self::point(self.constant(1.0)));
         let anything = Self { min: self.constant(f32::MIN.into()), max: self.constant(f32::MAX.into()) };
         Self::select(avoids_zero, self.corners(safe, N::div), anything)

@@ -4,14 +4,14 @@ use super::alongs::Alongs;
 use super::frame::{BATCH, Frame, Sites, Slot};
 use super::kernels;
 use crate::noise::Octave;
-use crate::plan::{Place, Plan, Stage, SurfacePlans};
+use crate::plan::{DensityPlans, Location, Plan, Stage};
 use crate::program::Inputs;
-use crate::simd::{PACKET, Packet, Target, wide};
+use crate::simd::{PACKET_LANES, Packet, Target, to_double_float};
 use std::sync::Arc;
 
 /// A plan with its params and seed.
 #[derive(Clone)]
-pub struct Bound {
+pub struct PlanInstance {
     pub plan: Arc<Plan>,
     pub target: Target,
     /// Every slot of [`Stage::Uniform`].
@@ -19,38 +19,39 @@ pub struct Bound {
     pub octaves: Arc<[Octave]>,
 }
 
-impl Bound {
+impl PlanInstance {
     pub fn new(plan: &Arc<Plan>, inputs: &Inputs, target: Target) -> Self {
         let bindings = plan.bind(inputs);
         let given =
             Self { plan: plan.clone(), target, uniforms: bindings.uniforms.into(), octaves: bindings.octaves.into() };
-        let mut machine = Machine::new(&given, [0; 3], 0);
-        machine.run_along(Stage::Uniform, 1);
-        let uniforms = machine.arena[..plan.schedule.slots[Stage::Uniform]].iter().map(|packet| packet.0[0]).collect();
+        let mut interpreter = Interpreter::new(&given, [0; 3], 0);
+        interpreter.run_along(Stage::Uniform, 1);
+        let uniforms =
+            interpreter.arena[..plan.schedule.slot_counts[Stage::Uniform]].iter().map(|packet| packet.0[0]).collect();
         Self { uniforms, ..given }
     }
 }
 
-/// [`SurfacePlans`] with their params and seed.
+/// [`DensityPlans`] with their params and seed.
 #[derive(Clone)]
-pub struct Surface {
-    pub values: Bound,
-    pub blocks: Bound,
-    pub boxes: Bound,
-    pub roots: usize,
+pub struct DensityInstances {
+    pub values: PlanInstance,
+    pub block_bounds: PlanInstance,
+    pub box_bounds: PlanInstance,
+    pub root_count: usize,
 }
 
-impl Surface {
-    pub fn new(plans: &SurfacePlans, inputs: &Inputs, target: Target) -> Self {
-        let [values, blocks, boxes] =
-            [&plans.values, &plans.blocks, &plans.boxes].map(|plan| Bound::new(plan, inputs, target));
-        Self { values, blocks, boxes, roots: plans.roots }
+impl DensityInstances {
+    pub fn new(plans: &DensityPlans, inputs: &Inputs, target: Target) -> Self {
+        let [values, block_bounds, box_bounds] =
+            [&plans.values, &plans.block_bounds, &plans.box_bounds].map(|plan| PlanInstance::new(plan, inputs, target));
+        Self { values, block_bounds, box_bounds, root_count: plans.root_count }
     }
 }
 
 /// A bound plan, and room for what its stages keep.
-pub struct Machine {
-    bound: Bound,
+pub struct Interpreter {
+    bound: PlanInstance,
     arena: Vec<Packet>,
     /// Packets in each slot of a stage.
     counts: [usize; 6],
@@ -62,19 +63,19 @@ pub struct Machine {
     pub sites: Sites,
 }
 
-impl Machine {
+impl Interpreter {
     /// Makes room for so many packets on each axis, and of columns.
-    pub fn new(bound: &Bound, [x, y, z]: [usize; 3], columns: usize) -> Self {
+    pub fn new(bound: &PlanInstance, [x, y, z]: [usize; 3], columns: usize) -> Self {
         let (schedule, counts) = (&bound.plan.schedule, [1, x, y, z, columns, BATCH]);
-        let start = |stage: usize| (0..stage).map(|earlier| counts[earlier] * schedule.slots[earlier]).sum();
+        let start = |stage: usize| (0..stage).map(|earlier| counts[earlier] * schedule.slot_counts[earlier]).sum();
         let (starts, registers): ([usize; 6], _) = (std::array::from_fn(start), start(counts.len()));
         let mut arena: Vec<Packet> = bound.uniforms.iter().map(|&value| Packet::splat(value)).collect();
-        arena.resize(registers + schedule.registers * BATCH, Packet::default());
-        let slot = |place: &Place| match *place {
-            Place::Kept(stage, slot) => Slot { start: starts[stage] + slot * counts[stage], stage },
-            Place::Scratch(register) => Slot { start: registers + register * BATCH, stage: Stage::Sample },
+        arena.resize(registers + schedule.register_count * BATCH, Packet::default());
+        let slot = |place: &Location| match *place {
+            Location::Slot(stage, slot) => Slot { start: starts[stage] + slot * counts[stage], stage },
+            Location::Register(register) => Slot { start: registers + register * BATCH, stage: Stage::Sample },
         };
-        let slots: Vec<Slot> = schedule.places.iter().map(slot).collect();
+        let slots: Vec<Slot> = schedule.locations.iter().map(slot).collect();
         let outputs = schedule.outputs.iter().map(|output| slots[output.index()]).collect();
         Self {
             bound: bound.clone(),
@@ -88,8 +89,8 @@ impl Machine {
         }
     }
 
-    /// For samples that share nothing: see [`Machine::run_apart`].
-    pub fn for_points(bound: &Bound) -> Self {
+    /// For samples that share nothing: see [`Interpreter::eval_scattered`].
+    pub fn for_scattered(bound: &PlanInstance) -> Self {
         Self::new(bound, [BATCH; 3], BATCH)
     }
 
@@ -104,7 +105,7 @@ impl Machine {
 
     /// Sets one end of a packet's coordinates on an axis. A plan of values has only end 0.
     #[inline]
-    pub fn set_coordinates(&mut self, axis: usize, end: usize, packet: usize, lanes: [[f32; 2]; PACKET]) {
+    pub fn set_coordinates(&mut self, axis: usize, end: usize, packet: usize, lanes: [[f32; 2]; PACKET_LANES]) {
         for part in 0..2 {
             *self.input(Stage::AXES[axis], 2 * end + part, packet) = Packet(lanes.map(|parts| parts[part]));
         }
@@ -113,8 +114,8 @@ impl Machine {
     /// Sets the coordinates of lanes that are counted across packets.
     #[inline]
     pub fn set_lane(&mut self, axis: usize, end: usize, lane: usize, coordinate: f64) {
-        for (part, value) in wide(coordinate).into_iter().enumerate() {
-            self.input(Stage::AXES[axis], 2 * end + part, lane / PACKET).0[lane % PACKET] = value;
+        for (part, value) in to_double_float(coordinate).into_iter().enumerate() {
+            self.input(Stage::AXES[axis], 2 * end + part, lane / PACKET_LANES).0[lane % PACKET_LANES] = value;
         }
     }
 
@@ -138,14 +139,14 @@ impl Machine {
 
     #[inline]
     pub fn output_lane(&self, index: usize, lane: usize) -> f32 {
-        self.output(index, lane / PACKET).0[lane % PACKET]
+        self.output(index, lane / PACKET_LANES).0[lane % PACKET_LANES]
     }
 
-    /// Runs a stage at [`Machine::sites`].
+    /// Runs a stage at [`Interpreter::sites`].
     pub fn run(&mut self, stage: Stage) {
-        let Self { bound: Bound { plan, target, octaves, .. }, arena, slots, sites, alongs, .. } = self;
+        let Self { bound: PlanInstance { plan, target, octaves, .. }, arena, slots, sites, alongs, .. } = self;
         alongs.outdate(stage);
-        for id in &plan.schedule.runs[stage] {
+        for id in &plan.schedule.instructions[stage] {
             let step = &plan.schedule.steps[id.index()];
             let frame =
                 Frame { arena, sites, slots, step: *id, args: &step.args, to: sites.operand(slots[id.index()]) };
@@ -162,19 +163,19 @@ impl Machine {
     }
 
     /// Runs every stage for the first lanes, each of which is a point or a box of its own.
-    pub fn run_apart(&mut self, lanes: usize) {
-        self.sites.set_alike(0..lanes.div_ceil(PACKET));
+    pub fn eval_scattered(&mut self, lanes: usize) {
+        self.sites.set_alike(0..lanes.div_ceil(PACKET_LANES));
         Stage::VARYING.into_iter().for_each(|stage| self.run(stage));
     }
 
     /// Fills `values` with all the plan's outputs at each point in turn.
-    pub fn sample(&mut self, points: &[glam::DVec3], values: &mut [f32]) {
+    pub fn eval_points(&mut self, points: &[glam::DVec3], values: &mut [f32]) {
         let outputs = self.bound.plan.schedule.outputs.len();
         for (points, values) in points.chunks(Self::LANES).zip(values.chunks_mut(Self::LANES * outputs)) {
             for (lane, point) in points.iter().enumerate() {
                 (0..3).for_each(|axis| self.set_lane(axis, 0, lane, point[axis]));
             }
-            self.run_apart(points.len());
+            self.eval_scattered(points.len());
             for (lane, values) in values.chunks_mut(outputs).enumerate() {
                 values.iter_mut().enumerate().for_each(|(index, value)| *value = self.output_lane(index, lane));
             }
@@ -182,18 +183,18 @@ impl Machine {
     }
 
     /// The least and the greatest value in each box, for a plan of bounds.
-    pub fn bound(&mut self, mut boxes: impl Iterator<Item = [glam::DVec3; 2]>) -> Vec<[f32; 2]> {
+    pub fn eval_intervals(&mut self, mut boxes: impl Iterator<Item = [glam::DVec3; 2]>) -> Vec<[f32; 2]> {
         let mut ranges = Vec::new();
         loop {
             let lanes = (0..Self::LANES).zip(&mut boxes).map(|(lane, corners)| self.set_box(lane, corners)).count();
             if lanes == 0 {
                 return ranges;
             }
-            self.run_apart(lanes);
+            self.eval_scattered(lanes);
             ranges.extend((0..lanes).map(|lane| [0, 1].map(|end| self.output_lane(end, lane))));
         }
     }
 
     /// Lanes in a full batch.
-    pub const LANES: usize = BATCH * PACKET;
+    pub const LANES: usize = BATCH * PACKET_LANES;
 }

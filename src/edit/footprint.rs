@@ -2,7 +2,7 @@
 
 use super::{Effect, Stroke};
 use crate::constants::*;
-use crate::grid::{Area, ChunkKey, Lattice, indices};
+use crate::grid::{Aabb, ChunkKey, ChunkLayout, indices_between};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, IVec3};
 
@@ -11,7 +11,7 @@ const GRAIN: f64 = (1u32 << 24) as f64;
 
 /// What chunks of one size and level, with one kind of neighbours, have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Window {
+pub struct ChunkFootprint {
     level: u8,
     cells: u32,
     /// A chunk also works out a coarser neighbour's vertices, and for those an edit reaches twice as far.
@@ -25,7 +25,7 @@ pub struct Window {
 /// exact, so a sample gets the same bits in every chunk and at every level.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Placed {
+pub struct LocalStroke {
     pub start: [f32; 3],
     pub step: f32,
     pub rest: [f32; 3],
@@ -49,8 +49,8 @@ pub struct Placed {
     pub reaches: [f32; 2],
 }
 
-impl Window {
-    pub fn of(key: &ChunkKey, Lattice { cells, voxel, .. }: Lattice) -> Self {
+impl ChunkFootprint {
+    pub fn of(key: &ChunkKey, ChunkLayout { cells, voxel, .. }: ChunkLayout) -> Self {
         Self { level: key.level, cells, has_coarser: key.seams.coarser != 0, voxel_bits: (voxel as f32).to_bits() }
     }
 
@@ -66,38 +66,38 @@ impl Window {
     }
 
     /// A stroke matters to a chunk only if it meets this.
-    pub fn area(self, index: IVec3) -> Area {
+    pub fn aabb(self, index: IVec3) -> Aabb {
         let ([first, last, reach], start) = (self.span(), index.as_dvec3() * f64::from(self.cells));
-        Area { min: (start + first - reach) * self.step(), max: (start + last + reach) * self.step() }
+        Aabb { min: (start + first - reach) * self.step(), max: (start + last + reach) * self.step() }
     }
 
-    /// The chunks whose [`Window::area`] meets an area.
-    pub fn chunks(self, area: Area) -> impl Iterator<Item = IVec3> {
+    /// The chunks whose [`ChunkFootprint::aabb`] meets an area.
+    pub fn chunks(self, aabb: Aabb) -> impl Iterator<Item = IVec3> {
         let ([first, last, reach], cells) = (self.span(), f64::from(self.cells));
-        let least = ((area.min / self.step() - last - reach) / cells).ceil();
-        let greatest = ((area.max / self.step() - first + reach) / cells).floor();
-        indices([least.as_ivec3(), greatest.as_ivec3() + 1])
+        let least = ((aabb.min / self.step() - last - reach) / cells).ceil();
+        let greatest = ((aabb.max / self.step() - first + reach) / cells).floor();
+        indices_between([least.as_ivec3(), greatest.as_ivec3() + 1])
     }
 
-    pub fn place(self, index: IVec3, stroke: &Stroke) -> Placed {
+    pub fn place(self, index: IVec3, stroke: &Stroke) -> LocalStroke {
         let grained = |length: f64| ((length * GRAIN).round() / GRAIN) as f32;
         let each = |lengths: DVec3| lengths.to_array().map(grained);
         let ([_, last, reach], step, margin) = (self.span(), self.step(), MARGIN as f64);
         let first_sample = index.as_dvec3() * f64::from(self.cells) - margin;
-        let (cell, area) = (stroke.center.floor(), stroke.area());
+        let (cell, aabb) = (stroke.center.floor(), stroke.aabb());
         let coarse_cell = (cell / step).floor();
-        let samples = [(area.min / step - reach).ceil(), (area.max / step + reach).floor()];
+        let samples = [(aabb.min / step - reach).ceil(), (aabb.max / step + reach).floor()];
         let [first_block, last_block] = samples.map(|sample| {
-            (sample - first_sample).clamp(DVec3::ZERO, DVec3::splat(last + margin)).as_uvec3() / BLOCK as u32
+            (sample - first_sample).clamp(DVec3::ZERO, DVec3::splat(last + margin)).as_uvec3() / BLOCK_SIDE as u32
         });
         let (effect, density, material) = match stroke.effect {
-            Effect::Add(material) => (ADDS | PAINTS, 0.0, material),
-            Effect::Remove => (REMOVES, 0.0, 0),
-            Effect::Paint(material) => (PAINTS, 0.0, material),
-            Effect::Set(density, material) => (SETS | PAINTS, density, material),
+            Effect::Add(material) => (EFFECT_ADD | EFFECT_PAINT_BIT, 0.0, material),
+            Effect::Remove => (EFFECT_REMOVE, 0.0, 0),
+            Effect::Paint(material) => (EFFECT_PAINT_BIT, 0.0, material),
+            Effect::Set(density, material) => (EFFECT_SET | EFFECT_PAINT_BIT, density, material),
         };
         let smoothness = grained(stroke.smoothness);
-        Placed {
+        LocalStroke {
             start: each((first_sample - coarse_cell) * step),
             step: step as f32,
             rest: each(cell - coarse_cell * step),

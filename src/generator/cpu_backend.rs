@@ -1,0 +1,178 @@
+//! The CPU back end: caches a graph's plans, and shares their evaluation between rayon's threads.
+//!
+//! A *plan* is a graph compiled to f32 operations, and an *instance* is a plan with its params and seed. The SIMD
+//! interpreter that evaluates an instance is in `cpu/`.
+
+use super::backend::{BackendImpl, Batches, MeshRequest};
+use super::bands::fill_in_bands;
+use super::cache::CompileCache;
+use super::object_pool::ObjectPool;
+use crate::cpu::{self, ChunkBuilder, ChunkStack, Culler, DensityInstances, Interpreter, Optimizations, PlanInstance};
+use crate::edit::Edits;
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::grid::{ChunkKey, ChunkLayout, MapGrid};
+use crate::mesh::Chunk;
+use crate::plan::{DensityPlans, Plan};
+use crate::program::StepId;
+use crate::simd::{Target, to_double_float};
+use crate::stats::Meter;
+use glam::DVec3;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Enough to keep the threads busy to the end of a batch, and few enough that its meshes stay in their caches.
+const BATCH_CHUNKS_PER_THREAD: usize = 64;
+
+pub struct CpuBackend {
+    target: Target,
+    optimizations: Optimizations,
+    meter: Meter,
+    value_plans: CompileCache<Arc<Plan>, PlanInstance>,
+    density_plans: CompileCache<DensityPlans, DensityInstances>,
+    interpreters: ObjectPool<PooledInterpreter>,
+    builders: ObjectPool<PooledBuilder>,
+    /// Builders for chunks beside a coarser one, which have one more block on each axis.
+    extended_builders: ObjectPool<PooledBuilder>,
+}
+
+/// An interpreter, with the instance that it was made for.
+struct PooledInterpreter {
+    instance: Arc<PlanInstance>,
+    interpreter: Interpreter,
+}
+
+/// A chunk builder, with what it was made for.
+struct PooledBuilder {
+    density: Arc<DensityInstances>,
+    layout: ChunkLayout,
+    builder: ChunkBuilder,
+}
+
+impl CpuBackend {
+    pub fn new(target: Target, optimizations: Optimizations, meter: Meter) -> Self {
+        Self {
+            target,
+            optimizations,
+            meter,
+            value_plans: CompileCache::default(),
+            density_plans: CompileCache::default(),
+            interpreters: ObjectPool::default(),
+            builders: ObjectPool::default(),
+            extended_builders: ObjectPool::default(),
+        }
+    }
+
+    /// The instance that evaluates some roots at a point.
+    pub fn value_instance(&self, graph: &Graph, roots: &[StepId]) -> Result<Arc<PlanInstance>> {
+        let compile = || Ok(self.meter.compiling(|| Arc::new(Plan::values(graph.program(), roots))));
+        let instantiate = |plan: &Arc<Arc<Plan>>| Ok(PlanInstance::new(plan, graph.inputs(), self.target));
+        let (_, instance) = self.value_plans.get(graph, roots, compile, instantiate)?;
+        Ok(instance)
+    }
+
+    /// The plans that evaluate some roots and bound the first of them, and their instances.
+    pub fn density_plans(&self, graph: &Graph, roots: &[StepId]) -> Result<(Arc<DensityPlans>, Arc<DensityInstances>)> {
+        let compile = || Ok(self.meter.compiling(|| DensityPlans::new(graph.program(), roots)));
+        let instantiate = |plans: &Arc<DensityPlans>| Ok(DensityInstances::new(plans, graph.inputs(), self.target));
+        self.density_plans.get(graph, roots, compile, instantiate)
+    }
+
+    /// The requested chunks that may hold a surface. Interval arithmetic rules out the others.
+    pub fn cull(&self, density: &DensityInstances, request: &MeshRequest) -> Box<dyn Iterator<Item = ChunkKey> + Send> {
+        if !self.optimizations.culling {
+            return Box::new(request.every_chunk());
+        }
+        let layout = request.selection.layout();
+        Box::new(Culler::new(&density.box_bounds, layout, request.columns(), request.edits.clone()))
+    }
+
+    /// Lends `work` a chunk builder, from the pool if one fits.
+    pub fn with_builder<T>(
+        &self,
+        density: &Arc<DensityInstances>,
+        layout: ChunkLayout,
+        needs_extra_block: bool,
+        work: impl FnOnce(&mut ChunkBuilder) -> T,
+    ) -> T {
+        let pool = if needs_extra_block { &self.extended_builders } else { &self.builders };
+        let mut builder = match pool.take(|pooled| Arc::ptr_eq(&pooled.density, density) && pooled.layout == layout) {
+            Some(pooled) => pooled.builder,
+            None => ChunkBuilder::new(density, layout, needs_extra_block, self.optimizations),
+        };
+        let result = work(&mut builder);
+        pool.give_back(PooledBuilder { density: density.clone(), layout, builder });
+        result
+    }
+
+    /// Takes the next batch's chunks, and groups those that stand on each other. A stack is one thread's task.
+    fn next_stacks(&self, candidates: &mut dyn Iterator<Item = ChunkKey>) -> Vec<ChunkStack> {
+        let mut stopwatch = self.meter.stopwatch();
+        let mut stacks = Vec::new();
+        for key in candidates.take(BATCH_CHUNKS_PER_THREAD * rayon::current_num_threads()) {
+            ChunkStack::add(&mut stacks, key);
+        }
+        stopwatch.lap("cull");
+        stacks
+    }
+
+    fn mesh_stacks(
+        &self,
+        stacks: &[ChunkStack],
+        density: &Arc<DensityInstances>,
+        layout: ChunkLayout,
+        edits: Option<&Edits>,
+    ) -> Result<Vec<Chunk>> {
+        let mesh_stack = |stack: &ChunkStack| {
+            let needs_extra_block = stack.keys.iter().any(|key| key.seams.needs_extra_block());
+            self.with_builder(density, layout, needs_extra_block, |builder| builder.build(stack, edits, &self.meter))
+        };
+        // Stacks differ widely in cost, so each can be stolen on its own.
+        let by_stack: Vec<Vec<Chunk>> = stacks.par_iter().with_max_len(1).map(mesh_stack).collect::<Result<_>>()?;
+        Ok(by_stack.into_iter().flatten().collect())
+    }
+}
+
+impl BackendImpl for CpuBackend {
+    fn sample(&self, graph: &Graph, roots: &[StepId], points: &[DVec3]) -> Result<Vec<f64>> {
+        let instance = self.value_instance(graph, roots)?;
+        let mut values = vec![0.0; points.len() * roots.len()];
+        let point_batches = points.par_chunks(Interpreter::LANES);
+        let value_batches = values.par_chunks_mut(Interpreter::LANES * roots.len());
+        point_batches.zip(value_batches).for_each(|(points, values)| {
+            let mut interpreter = match self.interpreters.take(|pooled| Arc::ptr_eq(&pooled.instance, &instance)) {
+                Some(pooled) => pooled.interpreter,
+                None => Interpreter::for_scattered(&instance),
+            };
+            interpreter.eval_points(points, values);
+            self.interpreters.give_back(PooledInterpreter { instance: instance.clone(), interpreter });
+        });
+        Ok(values.into_iter().map(f64::from).collect())
+    }
+
+    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let instance = self.value_instance(graph, &[root])?;
+        fill_in_bands(grid, pixels, |band, pixels| cpu::map(&instance, band, pixels));
+        Ok(())
+    }
+
+    fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let (_, instances) = self.density_plans(graph, &[density])?;
+        let heights: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
+        fill_in_bands(grid, pixels, |band, pixels| cpu::top_surface(&instances, band, &heights, pixels));
+        Ok(())
+    }
+
+    fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
+        let (_, density) = self.density_plans(request.graph, &request.roots)?;
+        let layout = request.selection.layout();
+        let mut candidates = self.cull(&density, &request);
+        Ok(Box::new(std::iter::from_fn(move || {
+            let stacks = self.next_stacks(&mut candidates);
+            if stacks.is_empty() {
+                return None;
+            }
+            Some(self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref()))
+        })))
+    }
+}

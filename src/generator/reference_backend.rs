@@ -1,0 +1,91 @@
+//! The reference back end: evaluates every sample in f64, one at a time, with no culling and no caching.
+//!
+//! It is slow and plain on purpose, since the other two are checked against it.
+
+use super::backend::{BackendImpl, Batches, MeshRequest};
+use super::bands::fill_in_bands;
+use crate::edit::ChunkFootprint;
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::grid::{ChunkKey, MapGrid};
+use crate::mesh::Chunk;
+use crate::program::StepId;
+use crate::reference::{self, Evaluator};
+use glam::DVec3;
+use rayon::prelude::*;
+
+const BATCH_CHUNKS_PER_THREAD: usize = 2;
+
+pub struct ReferenceBackend;
+
+impl BackendImpl for ReferenceBackend {
+    fn sample(&self, graph: &Graph, roots: &[StepId], points: &[DVec3]) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; points.len() * roots.len()];
+        let by_point = values.par_chunks_mut(roots.len()).zip(points);
+        by_point.for_each_with(new_evaluator(graph, roots), |evaluator, (values, &point)| {
+            let evaluated = evaluator.evaluate(point);
+            for (value, &root) in values.iter_mut().zip(roots) {
+                *value = evaluated.value(root);
+            }
+        });
+        Ok(values)
+    }
+
+    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        fill_pixels(graph, root, grid, pixels, |evaluator, point| evaluator.evaluate(point).value(root));
+        Ok(())
+    }
+
+    fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        let heights = grid.search_heights();
+        fill_pixels(graph, density, grid, pixels, |evaluator, point| {
+            reference::top_surface(&heights, |y| evaluator.evaluate(point.with_y(y)).value(density))
+        });
+        Ok(())
+    }
+
+    fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
+        let evaluator = new_evaluator(request.graph, &request.roots);
+        let mut keys = request.every_chunk();
+        Ok(Box::new(std::iter::from_fn(move || {
+            let batch_size = BATCH_CHUNKS_PER_THREAD * rayon::current_num_threads();
+            let batch: Vec<ChunkKey> = keys.by_ref().take(batch_size).collect();
+            if batch.is_empty() {
+                return None;
+            }
+            let chunks = batch.par_iter().map(|&key| mesh_chunk(&request, evaluator.clone(), key));
+            Some(chunks.filter_map(Result::transpose).collect())
+        })))
+    }
+}
+
+fn new_evaluator<'a>(graph: &'a Graph, roots: &[StepId]) -> Evaluator<'a> {
+    Evaluator::new(graph.program(), graph.inputs(), roots)
+}
+
+/// Sets each pixel to what `value_at` gives for the pixel's position at y = 0.
+fn fill_pixels(
+    graph: &Graph,
+    root: StepId,
+    grid: &MapGrid,
+    pixels: &mut [f32],
+    value_at: impl Fn(&mut Evaluator, DVec3) -> f64 + Sync,
+) {
+    fill_in_bands(grid, pixels, |band, pixels| {
+        let mut evaluator = new_evaluator(graph, &[root]);
+        for (index, pixel) in pixels.iter_mut().enumerate() {
+            *pixel = value_at(&mut evaluator, band.position(index, 0.0)) as f32;
+        }
+    });
+}
+
+/// One chunk, or `None` if it has no triangles.
+fn mesh_chunk(request: &MeshRequest, mut evaluator: Evaluator, key: ChunkKey) -> Result<Option<Chunk>> {
+    let layout = request.selection.layout();
+    let strokes = match &request.edits {
+        Some(edits) => edits.strokes(ChunkFootprint::of(&key, layout).aabb(key.index))?,
+        None => Vec::new(),
+    };
+    let mesh = reference::mesh(&mut evaluator, &request.roots, &strokes, layout, key);
+    Ok(mesh.map(|mesh| Chunk::new(layout, key, mesh)))
+}

@@ -1,0 +1,40 @@
+//! Axis-aligned bounding boxes in f64.
+
+use glam::DVec3;
+
+/// A closed axis-aligned box. Its unit is the caller's: metres or voxels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    pub min: DVec3,
+    pub max: DVec3,
+}
+
+impl Aabb {
+    /// The box between any two opposite corners.
+    pub fn from_corners(a: DVec3, b: DVec3) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    pub fn size(self) -> DVec3 {
+        self.max - self.min
+    }
+
+    pub fn center(self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
+    /// The box with each face moved outwards by `margin`.
+    pub fn expanded(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// The smallest box that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether the boxes overlap or touch.
+    pub fn intersects(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
