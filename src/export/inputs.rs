@@ -1,51 +1,66 @@
-//! Keeps a job from writing over what it reads.
+//! Keeps a job from writing over the graph file or the assets that it reads.
+//!
+//! One file can have many paths, so they are compared with links and `..` resolved.
 
-use super::output::folder_of;
+use super::output::{folder_of, has_extension};
 use crate::error::{Result, require};
 use crate::graph::Graph;
 use std::path::{Component, Path, PathBuf};
 
 /// The files that a job reads, which it must never replace.
-pub struct InputFiles(Vec<PathBuf>);
+pub struct InputFiles {
+    /// Two paths for each file. They differ if it is a symbolic link, and then neither the link nor its target may go.
+    paths: Vec<PathBuf>,
+}
 
 impl InputFiles {
     pub fn of(graph: &Graph) -> Self {
-        Self(
-            graph
-                .files_read()
-                .flat_map(|path| [with_real_folder(path), path.canonicalize().unwrap_or_default()])
-                .collect(),
-        )
+        let mut paths = Vec::new();
+        for path in graph.files_read() {
+            paths.push(resolve_folder(path));
+            paths.push(path.canonicalize().unwrap_or_default());
+        }
+        Self { paths }
     }
 
+    /// Fails unless `path` names a PNG that is not an input.
     pub fn check_png(&self, path: &Path) -> Result<()> {
-        require!(
-            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")),
-            "{} must end in .png",
-            path.display()
-        );
-        self.refuse_overwrite("png", [path.into()].into_iter())
+        require!(has_extension(path, "png"), "{} must end in .png", path.display());
+        self.refuse_overwrite("png", &mut std::iter::once(path.to_owned()))
     }
 
-    /// The outputs all have this extension.
-    pub fn refuse_overwrite(&self, extension: &str, outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        if self.0.iter().any(|input| input.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))) {
-            for output in outputs {
-                let real = with_real_folder(&output);
-                let is_input = self.0.contains(&real) || real.canonicalize().is_ok_and(|real| self.0.contains(&real));
-                require!(!is_input, "the output {} is one of the inputs; choose another name", output.display());
-            }
+    /// Fails if any of the outputs, which all end in `extension`, is an input.
+    pub fn refuse_overwrite(&self, extension: &str, outputs: &mut dyn Iterator<Item = PathBuf>) -> Result<()> {
+        // A job may have millions of outputs, and resolving each one takes system calls.
+        if !self.paths.iter().any(|input| has_extension(input, extension)) {
+            return Ok(());
+        }
+        for output in outputs {
+            require!(
+                !self.contains(&output),
+                "the output {} is one of the inputs; choose another name",
+                output.display()
+            );
         }
         Ok(())
     }
+
+    fn contains(&self, path: &Path) -> bool {
+        let path = resolve_folder(path);
+        self.paths.contains(&path) || path.canonicalize().is_ok_and(|target| self.paths.contains(&target))
+    }
 }
 
-/// The path that would be written, though its folders may not exist yet.
-fn with_real_folder(path: &Path) -> PathBuf {
-    let folder =
-        folder_of(path).components().fold(std::env::current_dir().unwrap_or_default(), |real, part| match part {
-            Component::ParentDir => real.parent().unwrap_or(&real).into(),
-            _ => real.join(part).canonicalize().unwrap_or_else(|_| real.join(part)),
-        });
+/// The absolute form of a path, with the links among its folders resolved. The folders need not exist yet.
+fn resolve_folder(path: &Path) -> PathBuf {
+    let mut folder = std::env::current_dir().unwrap_or_default();
+    for component in folder_of(path).components() {
+        if component == Component::ParentDir {
+            folder.pop();
+        } else {
+            folder.push(component);
+            folder = folder.canonicalize().unwrap_or(folder);
+        }
+    }
     folder.join(path.file_name().unwrap_or_default())
 }

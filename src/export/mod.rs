@@ -1,10 +1,19 @@
-//! Writes meshes and heightmaps to files. Each file is streamed, and appears whole or not at all.
+//! Writes meshes, heightmaps and starter graphs to files.
+//!
+//! Each file is streamed, and appears whole or not at all. [`meshes`] and [`heightmaps`] are the two kinds of export,
+//! and they share the rest:
+//!
+//! - [`pattern`] makes many file names from one, such as `tile_{x}_{y}.png`;
+//! - [`shard`] divides a job among machines;
+//! - [`inputs`] stops a job from writing over what it reads;
+//! - [`output`] writes a file atomically.
 
 mod heightmaps;
 mod inputs;
 mod meshes;
 mod output;
 mod pattern;
+mod shard;
 mod template;
 
 pub use heightmaps::{HeightmapExport, HeightmapReport, MapKind, Preset};
@@ -14,27 +23,5 @@ pub use output::abandon_outputs;
 pub(crate) use output::{Output, already_exists};
 pub use template::Template;
 
-use crate::error::{Result, require};
-use std::ops::Range;
-
-/// One of several machines' parts of a job.
-#[derive(Clone, Copy, Debug)]
-struct Shard {
-    index: u64,
-    count: u64,
-}
-
-impl Shard {
-    const WHOLE: Self = Self { index: 0, count: 1 };
-
-    /// A run of the pieces, so that neighbours, which share work, stay together.
-    fn share(self, pieces: u64) -> Result<Range<u64>> {
-        let Self { index, count } = self;
-        require!(
-            index < count,
-            "the shard {index}/{count} does not exist: in K/N, K counts from 0 and must be below N"
-        );
-        let start = |index: u64| (u128::from(pieces) * u128::from(index) / u128::from(count)) as u64;
-        Ok(start(index)..start(index + 1))
-    }
-}
+/// A callback that is told the fraction of an export that is done, from 0 to 1.
+type Progress<'a> = &'a (dyn Fn(f64) + Sync);

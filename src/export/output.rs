@@ -1,7 +1,17 @@
-//! A file that is written under another name, and takes its own only when it is whole.
+//! Writes files atomically: each is written under a temporary name in its folder, and renamed when it is whole.
+//!
+//! ```text
+//! .0123456789abcdef.Xy12Zw.partial
+//!  └─ hash of the ┘ └ random
+//!     final name
+//! ```
+//!
+//! A temporary file is removed when its [`Output`] is dropped, or by [`abandon_outputs`]. One that a killed process
+//! left behind is a *leftover*, and the hash tells [`remove_leftovers`] which file it was meant to become.
 
 use crate::error::{Error, Result};
 use crate::sync::lock;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -9,129 +19,174 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use tempfile::TempPath;
 
-const SUFFIX: &str = ".partial";
+const NAME_HASH_DIGITS: usize = 16;
 const RANDOM_LETTERS: usize = 6;
+const TEMPORARY_SUFFIX: &str = ".partial";
 
-/// This process's unfinished files, or nothing once they have been abandoned.
+/// The paths of this process's temporary files, or `None` once they have been abandoned.
 static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
 
 /// Removes every unfinished file, and makes all later exports fail. Call it when the process is about to exit, as on
 /// Ctrl-C.
 pub fn abandon_outputs() {
-    lock(&UNFINISHED).take().into_iter().flatten().for_each(|path| _ = fs::remove_file(path));
+    let mut unfinished = lock(&UNFINISHED);
+    for path in unfinished.take().unwrap_or_default() {
+        _ = fs::remove_file(path);
+    }
 }
 
+/// A file that is being written. It takes its final name only when it is committed.
 pub struct Output {
     pub file: BufWriter<File>,
     path: PathBuf,
     temporary: TempPath,
-    _entry: Entry,
+    /// Declared last, so that the temporary file is listed for as long as it exists.
+    _registration: Registration,
 }
 
-/// A temporary file's place in [`UNFINISHED`].
-struct Entry(PathBuf);
+/// Takes a temporary file's path out of [`UNFINISHED`] when dropped.
+struct Registration {
+    path: PathBuf,
+}
 
-impl Drop for Entry {
+impl Drop for Registration {
     fn drop(&mut self) {
-        lock(&UNFINISHED).as_mut().map(|paths| paths.remove(&self.0));
+        if let Some(unfinished) = lock(&UNFINISHED).as_mut() {
+            unfinished.remove(&self.path);
+        }
     }
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Says which file an error belongs to.
-pub fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |error| Error::Write(path.into(), error)
-}
-
-pub fn already_exists(path: &Path) -> Error {
-    Error::Input(format!("{} already exists; choose another name, or remove it", path.display()))
-}
-
-/// Of the temporary files for a path. It is short, so that any valid name can be written.
-fn prefix(path: &Path) -> String {
-    format!(".{}.", &blake3::hash(path.file_name().unwrap_or_default().as_encoded_bytes()).to_hex()[..16])
 }
 
 impl Output {
+    /// Starts the file that will become `path`, and makes its folders.
     pub fn create(path: &Path) -> Result<Self> {
-        let create = || {
-            fs::create_dir_all(folder_of(path))?;
-            let mut unfinished = lock(&UNFINISHED);
-            let unfinished = unfinished.as_mut().ok_or_else(|| io::Error::other("the process is stopping"))?;
-            let (prefix, mut names) = (prefix(path), tempfile::Builder::new());
-            let named = names.prefix(&prefix).rand_bytes(RANDOM_LETTERS).suffix(SUFFIX);
-            let (file, temporary) = named.make_in(folder_of(path), |path| File::create_new(path))?.into_parts();
-            unfinished.insert(temporary.to_path_buf());
-            Ok(Self {
-                file: BufWriter::new(file),
-                path: path.into(),
-                _entry: Entry(temporary.to_path_buf()),
-                temporary,
-            })
-        };
-        create().map_err(failed(path))
+        Self::create_temporary(path).map_err(write_error(path))
     }
 
+    fn create_temporary(path: &Path) -> io::Result<Self> {
+        let folder = folder_of(path);
+        fs::create_dir_all(folder)?;
+
+        // The lock is held until the file is listed, so that `abandon_outputs` cannot miss it.
+        let mut unfinished = lock(&UNFINISHED);
+        let Some(unfinished) = unfinished.as_mut() else {
+            return Err(io::Error::other("the process is stopping"));
+        };
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(&temporary_prefix(path))
+            .rand_bytes(RANDOM_LETTERS)
+            .suffix(TEMPORARY_SUFFIX)
+            .make_in(folder, |path| File::create_new(path))?
+            .into_parts();
+        unfinished.insert(temporary.to_path_buf());
+
+        let registration = Registration { path: temporary.to_path_buf() };
+        Ok(Self { file: BufWriter::new(file), path: path.into(), temporary, _registration: registration })
+    }
+
+    /// Writes and commits a picture that is already in memory.
+    pub fn png(path: &Path, picture: &image::RgbImage) -> Result<()> {
+        let mut output = Self::create(path)?;
+        let written = picture.write_to(&mut output.file, image::ImageFormat::Png);
+        written.map_err(io::Error::other).map_err(write_error(path))?;
+        output.commit()
+    }
+
+    /// The name that the file will have.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// For a library that writes the file itself.
+    /// The name that the file has until it is committed, for a library that opens the file itself.
     pub fn temporary_path(&self) -> &Path {
         &self.temporary
     }
 
-    /// Writes a small picture whole.
-    pub fn png(path: &Path, picture: &image::RgbImage) -> Result<()> {
-        let mut output = Self::create(path)?;
-        picture.write_to(&mut output.file, image::ImageFormat::Png).map_err(io::Error::other).map_err(failed(path))?;
-        output.commit()
+    /// Gives the file its final name, replacing any file of that name.
+    pub fn commit(self) -> Result<()> {
+        let to_error = write_error(&self.path);
+        self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
+        self.temporary.persist(&self.path).map_err(|failure| to_error(failure.error))
     }
 
-    /// Never over another file. The name is on the disk when this returns.
+    /// Gives the file its final name, or fails if that name is taken.
+    ///
+    /// The contents are synced to the disk before this returns. On Unix, so is the name.
     pub fn commit_as_new(self) -> Result<()> {
-        let file = self.file.into_inner().map_err(io::IntoInnerError::into_error);
-        file.and_then(|file| file.sync_all()).map_err(failed(&self.path))?;
-        self.temporary.persist_noclobber(&self.path).map_err(|error| match error.error.kind() {
+        let to_error = write_error(&self.path);
+        let file = self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
+        file.sync_all().map_err(&to_error)?;
+        drop(file);
+
+        self.temporary.persist_noclobber(&self.path).map_err(|failure| match failure.error.kind() {
             io::ErrorKind::AlreadyExists => already_exists(&self.path),
-            _ => failed(&self.path)(error.error),
+            _ => to_error(failure.error),
         })?;
         #[cfg(unix)]
-        File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all()).map_err(failed(&self.path))?;
+        {
+            let folder = File::open(folder_of(&self.path)).map_err(&to_error)?;
+            folder.sync_all().map_err(&to_error)?;
+        }
         Ok(())
     }
-
-    pub fn commit(self) -> Result<()> {
-        self.file.into_inner().map_err(|error| failed(&self.path)(error.into_error()))?;
-        self.temporary.persist(&self.path).map_err(|error| failed(&self.path)(error.error))
-    }
 }
 
-pub fn remove_if_there(path: &Path) -> Result<()> {
-    fs::remove_file(path)
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(failed(path)(error)) })
+/// The start of the name of every temporary file for `path`. A hash stays short, however long the final name is.
+fn temporary_prefix(path: &Path) -> String {
+    let hash = blake3::hash(path.file_name().unwrap_or_default().as_encoded_bytes());
+    format!(".{}.", &hash.to_hex()[..NAME_HASH_DIGITS])
 }
 
-/// Removes what a killed process left of these files, and of no others: other shards may be at work.
-pub fn remove_leftovers(paths: impl Iterator<Item = PathBuf>) -> Result<()> {
-    let mut by_folder = rustc_hash::FxHashMap::<PathBuf, Vec<String>>::default();
+/// Removes the leftovers of these files. Other temporary files stay, since other shards may be writing them.
+pub fn remove_leftovers(paths: &mut dyn Iterator<Item = PathBuf>) -> Result<()> {
+    // Each folder is listed only once.
+    let mut names_by_folder = FxHashMap::<PathBuf, Vec<String>>::default();
     for path in paths {
-        let list = |folder: &PathBuf| {
-            let names = fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter_map(|entry| entry.file_name().into_string().ok());
-            names.filter(|name| name.ends_with(SUFFIX)).collect()
-        };
-        let (leftovers, prefix) = (by_folder.entry(folder_of(&path).into()).or_insert_with_key(list), prefix(&path));
-        leftovers
-            .iter()
-            .filter(|name| name.starts_with(&prefix))
-            .try_for_each(|name| remove_if_there(&path.with_file_name(name)))?;
+        let folder = folder_of(&path);
+        let names = names_by_folder.entry(folder.into()).or_insert_with(|| temporary_names_in(folder));
+        let prefix = temporary_prefix(&path);
+        for name in names {
+            if name.starts_with(&prefix) {
+                remove_if_exists(&path.with_file_name(name))?;
+            }
+        }
     }
     Ok(())
+}
+
+/// The names of the temporary files in a folder. A folder that cannot be read has none.
+fn temporary_names_in(folder: &Path) -> Vec<String> {
+    let Ok(entries) = fs::read_dir(folder) else { return Vec::new() };
+    let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| name.ends_with(TEMPORARY_SUFFIX)).collect()
+}
+
+pub fn remove_if_exists(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result.map_err(write_error(path)),
+    }
+}
+
+/// The folder that holds a file, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}
+
+/// Whether a path has this extension, in any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// A function for `map_err` that says which file could not be written.
+pub fn write_error(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::Write(path.into(), error)
+}
+
+/// The error for a new file whose name is taken.
+pub fn already_exists(path: &Path) -> Error {
+    Error::Input(format!("{} already exists; choose another name, or remove it", path.display()))
 }

@@ -1,91 +1,119 @@
-//! File names with fields, such as `tile_{x}_{y}.png`.
+//! File names with *fields* in braces, such as `tile_{x}_{y}.png`, which are filled in for each file of a job.
 
+use super::output::folder_of;
 use crate::error::{Error, Result, require, suggest};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+/// A path, parsed into its fields and the literal text around them.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     path: PathBuf,
-    /// The text before each field, and the field's place among the known ones.
-    fields: Vec<(String, usize)>,
+    /// The names that a field may have. Callers pass counts and values in this order.
+    known_names: &'static [&'static str],
+    fields: Vec<Field>,
+    /// The text after the last field.
     tail: String,
-    known: &'static [&'static str],
+}
+
+#[derive(Clone, Debug)]
+struct Field {
+    /// The text since the previous field, or since the start.
+    text_before: String,
+    /// An index into [`Pattern::known_names`].
+    name_index: usize,
 }
 
 impl Pattern {
-    pub fn new(path: &Path, known: &'static [&'static str]) -> Result<Self> {
+    pub fn new(path: &Path, known_names: &'static [&'static str]) -> Result<Self> {
         let text = path.to_string_lossy();
-        let (mut fields, mut rest) = (Vec::new(), &*text);
-        while let Some((before, (name, after))) =
-            rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
+        let mut fields = Vec::new();
+        let mut rest = &*text;
+        while let Some((text_before, after_brace)) = rest.split_once('{')
+            && let Some((name, after_field)) = after_brace.split_once('}')
         {
-            let unknown =
-                || format!("the name {text} has the unknown field {{{name}}}{}", suggest(name, known.iter().copied()));
-            fields.push((
-                before.into(),
-                known.iter().position(|known| *known == name).ok_or_else(|| Error::Input(unknown()))?,
-            ));
-            rest = after;
+            let Some(name_index) = known_names.iter().position(|known| *known == name) else {
+                let suggestion = suggest(name, known_names.iter().copied());
+                return Err(Error::Input(format!("the name {text} has the unknown field {{{name}}}{suggestion}")));
+            };
+            fields.push(Field { text_before: text_before.into(), name_index });
+            rest = after_field;
         }
         require!(
             fields.is_empty() || path.to_str().is_some(),
             "the name {text} has fields, so it must be valid Unicode"
         );
-        Ok(Self { path: path.into(), fields, tail: rest.into(), known })
+        Ok(Self { path: path.into(), known_names, fields, tail: rest.into() })
     }
 
     pub fn has_fields(&self) -> bool {
         !self.fields.is_empty()
     }
 
-    pub fn has(&self, name: &str) -> bool {
-        self.fields.iter().any(|&(_, field)| self.known[field] == name)
+    pub fn has_field(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| self.known_names[field.name_index] == name)
     }
 
-    /// In lower case.
+    /// The extension in lower case, or an empty string.
     pub fn extension(&self) -> String {
         self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
 
-    /// Refuses a pattern that would give two files one name, when these fields vary.
-    pub fn check_distinct(&self, varying: &[&str]) -> Result<()> {
-        let name = self.path.display();
-        let missing: Vec<String> =
-            varying.iter().filter(|field| !self.has(field)).map(|field| format!("{{{field}}}")).collect();
+    /// Refuses a pattern that could give two files one name. `counts` has the number of values for each known name.
+    pub fn check_distinct(&self, counts: &[u64]) -> Result<()> {
+        let path = self.path.display();
+
+        // Whatever varies must be in the name.
+        let mut missing = Vec::new();
+        for (name, &count) in self.known_names.iter().zip(counts) {
+            if count > 1 && !self.has_field(name) {
+                missing.push(format!("{{{name}}}"));
+            }
+        }
         require!(
             missing.is_empty(),
-            "with the name {name}, files would replace each other; put {} in it",
+            "with the name {path}, files would replace each other; put {} in it",
             missing.join(" and ")
         );
-        // Digits alone cannot show where one number ends.
-        let mut unfinished = None;
-        for (before, field) in &self.fields {
-            unfinished = unfinished.filter(|_| before.bytes().all(|byte| byte.is_ascii_digit()));
-            if varying.contains(&self.known[*field])
-                && let Some(last) = unfinished.replace(self.known[*field])
-            {
-                let next = self.known[*field];
-                return Err(Error::Input(format!(
-                    "in {name}, two files could get one name; put `_` between {{{last}}} and {{{next}}}"
-                )));
+
+        // More than digits must lie between two fields that vary: in `{x}{y}`, 1 and 11 would read as 11 and 1.
+        let mut unseparated = None;
+        for field in &self.fields {
+            if !field.text_before.bytes().all(|byte| byte.is_ascii_digit()) {
+                unseparated = None;
+            }
+            if counts[field.name_index] > 1 {
+                let name = self.known_names[field.name_index];
+                if let Some(previous) = unseparated {
+                    return Err(Error::Input(format!(
+                        "in {path}, two files could get one name; put `_` between {{{previous}}} and {{{name}}}"
+                    )));
+                }
+                unseparated = Some(name);
             }
         }
         Ok(())
     }
 
-    /// Takes a value for each known field.
+    /// The path of one file. `values` has a value for each known name.
     pub fn fill(&self, values: &[&dyn Display]) -> PathBuf {
         if self.fields.is_empty() {
+            // Unlike the tail, this is right even if it is not Unicode.
             return self.path.clone();
         }
-        let parts = self.fields.iter().map(|(before, field)| format!("{before}{}", values[*field]));
-        (parts.collect::<String>() + &self.tail).into()
+        let mut path = String::new();
+        for field in &self.fields {
+            path += &field.text_before;
+            path += &values[field.name_index].to_string();
+        }
+        path += &self.tail;
+        path.into()
     }
 
-    /// The folder that holds every file.
-    pub fn root(&self) -> PathBuf {
-        let fixed = self.fields.first().map_or(&self.tail, |(before, _)| before);
-        super::output::folder_of(Path::new(&format!("{fixed}name"))).into()
+    /// The deepest folder that comes before any field. Every file lies in it or below it.
+    pub fn common_folder(&self) -> PathBuf {
+        let literal_start = self.fields.first().map_or(&self.tail, |field| &field.text_before);
+        // The start may end in a slash, so it needs a file name before its parent is taken.
+        folder_of(Path::new(&format!("{literal_start}name"))).into()
     }
 }

@@ -1,6 +1,6 @@
-//! The example graphs, as files to start from.
+//! The example graphs, built into the library as files to start from.
 
-use super::output::{Output, failed};
+use super::output::{Output, has_extension, write_error};
 use crate::error::{Error, Result, require, suggest};
 use std::io::Write;
 use std::path::Path;
@@ -19,53 +19,42 @@ macro_rules! templates {
 }
 
 impl Template {
-    /// Every one.
+    /// All the templates.
     pub fn all() -> &'static [Self] {
         templates!("island", "alpine", "canyons", "caves", "floating_rocks", "hills", "overhangs", "roads", "shapes")
     }
 
-    /// The one with this name, in any letter case.
+    /// The template with this name, in any letter case. A hyphen or a space may stand for an underscore.
     pub fn named(name: &str) -> Result<&'static Self> {
-        let unknown = || {
-            Error::Input(format!("there is no template `{name}`{}", suggest(name, Self::all().iter().map(Self::name))))
+        let wanted = name.replace(['-', ' '], "_");
+        let Some(template) = Self::all().iter().find(|template| template.name.eq_ignore_ascii_case(&wanted)) else {
+            let suggestion = suggest(name, Self::all().iter().map(Self::name));
+            return Err(Error::Input(format!("there is no template `{name}`{suggestion}")));
         };
-        Self::all()
-            .iter()
-            .find(|template| template.name.eq_ignore_ascii_case(&name.replace(['-', ' '], "_")))
-            .ok_or_else(unknown)
+        Ok(template)
     }
 
-    /// Such as `island`.
+    /// The template's name, such as `island`.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its TOML, for [`Graph::parse`](crate::Graph::parse).
+    /// The template's TOML, for [`Graph::parse`](crate::Graph::parse).
     pub fn text(&self) -> &'static str {
         self.text
     }
 
-    /// Writes it to a `.toml` file, never over an existing one.
+    /// Writes the template to a new `.toml` file. It fails if the file exists.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        require!(
-            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")),
-            "{} must end in .toml",
-            path.display()
-        );
-        // Its comments give commands, which should name the new file.
-        let name: String = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .chars()
-            .filter(|letter| !letter.is_control())
-            .collect();
+        require!(has_extension(path, "toml"), "{} must end in .toml", path.display());
+
+        // The template's comments show commands, which should name the new file. A line break would end a comment.
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "");
+        let text = self.text.replace(&format!("{}.toml", self.name), &file_name);
+
         let mut output = Output::create(path)?;
-        output
-            .file
-            .write_all(self.text.replace(&format!("{}.toml", self.name), &name).as_bytes())
-            .map_err(failed(path))?;
+        output.file.write_all(text.as_bytes()).map_err(write_error(path))?;
         output.commit_as_new()
     }
 }

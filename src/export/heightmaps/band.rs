@@ -1,125 +1,144 @@
-//! Evaluates some rows of a tile.
+//! Evaluates a band: some consecutive rows of a tile.
+//!
+//! A band's *values* are its heights, or those of the node that takes their place. Normals, slopes and hillshades need
+//! each pixel's neighbours, so for those maps the values have a *border* of one pixel, which may lie outside the tile:
+//!
+//! ```text
+//! · · · · · ·
+//! · # # # # ·     #  the band's own pixels, width by height
+//! · # # # # ·     ·  the border
+//! · · · · · ·
+//! ```
 
-use super::MapKind;
-use super::job::Job;
+use super::extremes::Extremes;
+use super::settings::{Content, MapKind};
 use crate::error::Result;
 use crate::generator::{BackendImpl, Generator};
 use crate::grid::MapGrid;
 use crate::program::StepId;
-use crate::simd::*;
-use fearless_simd::{Level, dispatch, f32x16};
+use crate::simd::{PACKET_LANES, Packet};
 use rayon::prelude::*;
 
-/// Values that one thread scans at a time.
-const SHARE: usize = 1 << 16;
+/// The fewest values that one thread scans at a time.
+const MIN_VALUES_PER_TASK: usize = 1 << 16;
 
-/// The least and the greatest of some values.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extremes(pub [f32; 2]);
-
-impl Extremes {
-    pub const NONE: Self = Self([f32::MAX, f32::MIN]);
-
-    pub fn of(values: &[f32]) -> Self {
-        let (pairs, rest) = values.as_chunks::<{ 2 * PACKET_LANES }>();
-        let ends = dispatch!(Level::new(), simd => {
-            let (mut least, mut greatest) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
-            // In pairs, each comparison waits for half as many before it.
-            for pair in pairs {
-                let (a, b) = (f32x16::from_slice(simd, &pair[..PACKET_LANES]), f32x16::from_slice(simd, &pair[PACKET_LANES..]));
-                (least, greatest) = (least.min(a.min(b)), greatest.max(a.max(b)));
-            }
-            [least.reduce_min(), greatest.reduce_max()]
-        });
-        rest.iter().map(|&value| Self([value; 2])).chain([Self(ends)]).fold(Self::NONE, Self::and)
-    }
-
-    pub fn and(self, other: Self) -> Self {
-        // Adding 0 turns -0 into 0, so the result does not depend on the order.
-        Self([self.0[0].min(other.0[0]) + 0.0, self.0[1].max(other.0[1]) + 0.0])
-    }
-}
-
-/// What a tile's bands add up to.
-#[derive(Clone, Copy)]
-pub struct Tally {
-    /// Of the heights or the node, or of the surface under weights that need one.
+/// What is counted over all of a tile's bands, without their borders.
+pub struct ValueStats {
+    /// The extremes of the values. For weights they are those of the heights, or 0 if the graph has no surface.
     pub extremes: Extremes,
+    /// The number of columns in which the search for the top surface met no ground.
     pub air_columns: u64,
+    /// The number of columns in which the search started in the ground.
     pub ground_columns: u64,
 }
 
+impl Default for ValueStats {
+    fn default() -> Self {
+        Self { extremes: Extremes::EMPTY, air_columns: 0, ground_columns: 0 }
+    }
+}
+
+/// The buffers for a band, which are reused from one band to the next. It starts with no rows.
 #[derive(Default)]
 pub struct Band {
-    pub size: [usize; 2],
-    /// Pixels around the heights, which slopes need.
-    pub border: usize,
-    /// The heights, or the node in their place. As packets, none is stored across two cache lines.
-    heights: Vec<Packet>,
+    /// The number of columns, without the border.
+    pub width: usize,
+    /// The number of rows, without the border.
+    pub height: usize,
+    /// The border's thickness in pixels: 0 or 1.
+    border: usize,
+    /// The values, row by row. They are allocated as packets for their alignment, so that none spans two cache lines.
+    values: Vec<Packet>,
+    /// The pixels of each weight, row by row. A band with weights has no border.
     pub weights: Vec<Vec<f32>>,
 }
 
 impl Band {
-    pub fn fill(
+    /// Fills the band with the pixels of `rows`, and adds them to `stats`.
+    pub fn evaluate(
         &mut self,
         generator: &Generator,
         backend: &dyn BackendImpl,
-        job: &Job,
+        content: &Content,
         rows: &MapGrid,
-        tally: &mut Tally,
+        stats: &mut ValueStats,
     ) -> Result<()> {
         let graph = generator.graph();
-        let border = usize::from(job.content.kind != MapKind::Height);
-        (self.size, self.border) = (rows.size, border);
+        let node = content.node.as_ref().map(|name| graph.float_node(name)).transpose()?;
+        let weight_nodes =
+            content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<StepId>>>()?;
+
+        // Size the buffer.
+        let border = if content.kind == MapKind::Height { 0 } else { 1 };
         let grid = rows.window([-(border as i64); 2], rows.size.map(|side| side + 2 * border));
-        self.heights.resize(grid.pixels().div_ceil(PACKET_LANES), Packet::default());
-        let heights = &mut bytemuck::cast_slice_mut(&mut self.heights)[..grid.pixels()];
-        let node = job.content.node.as_ref().map(|name| graph.float_node(name)).transpose()?;
-        let weights = job.content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<StepId>>>()?;
-        let depends_on_y = |node: &StepId| graph.depends_on_y(*node);
+        [self.width, self.height] = rows.size;
+        self.border = border;
+        self.values.resize(grid.pixels().div_ceil(PACKET_LANES), Packet::default());
+        let values: &mut [f32] = &mut bytemuck::cast_slice_mut(&mut self.values)[..grid.pixels()];
 
-        if let Some(flat) = node.filter(|node| !depends_on_y(node)) {
-            backend.map(graph, flat, &grid, heights)?;
-        } else if weights.is_empty() || graph.density().is_ok() {
-            generator.fill_map(backend, None, &grid, heights)?;
+        // Evaluate the values. Only weights can do without them, in a graph that has no surface.
+        if let Some(node) = node
+            && !graph.depends_on_y(node)
+        {
+            backend.map(graph, node, &grid, values)?;
+        } else if weight_nodes.is_empty() || graph.density().is_ok() {
+            generator.fill_map(backend, None, &grid, values)?;
             if graph.height().is_none() {
-                let count = |end: f64| {
-                    inner_rows(heights, &grid, border)
-                        .map(|row| row.iter().filter(|&&y| y == end as f32).count() as u64)
-                        .sum::<u64>()
-                };
-                tally.air_columns += count(grid.y_range[0]);
-                tally.ground_columns += count(grid.y_range[1]);
+                // A search that finds no surface gives an end of the y-range.
+                let [bottom, top] = grid.y_range;
+                stats.air_columns += count_equal(values, &grid, border, bottom as f32);
+                stats.ground_columns += count_equal(values, &grid, border, top as f32);
             }
-            node.map(|node| generator.sample_on_surface(backend, node, &grid, heights)).transpose()?;
+            if let Some(node) = node {
+                generator.sample_on_surface(backend, node, &grid, values)?;
+            }
         }
-        tally.extremes = inner_rows(heights, &grid, border).map(Extremes::of).reduce(|| tally.extremes, Extremes::and);
+        let row_extremes = rows_without_border(values, &grid, border).map(Extremes::of);
+        stats.extremes = row_extremes.reduce(|| stats.extremes, Extremes::union);
 
-        self.weights.resize_with(weights.len(), Vec::new);
-        for (values, node) in self.weights.iter_mut().zip(weights) {
-            heights.clone_into(values);
-            if depends_on_y(&node) {
-                generator.sample_on_surface(backend, node, &grid, values)
+        // Evaluate the weights. Each starts as a copy of the heights, which `sample_on_surface` reads.
+        self.weights.resize_with(weight_nodes.len(), Vec::new);
+        for (weights, node) in self.weights.iter_mut().zip(weight_nodes) {
+            values.clone_into(weights);
+            if graph.depends_on_y(node) {
+                generator.sample_on_surface(backend, node, &grid, weights)?;
             } else {
-                backend.map(graph, node, &grid, values)
-            }?;
+                backend.map(graph, node, &grid, weights)?;
+            }
         }
         Ok(())
     }
 
-    /// With their border.
-    pub fn heights(&self) -> &[f32] {
-        &bytemuck::cast_slice(&self.heights)[..self.size.map(|side| side + 2 * self.border).iter().product()]
+    /// All the values, row by row, with the border.
+    pub fn values(&self) -> &[f32] {
+        let bordered_height = self.height + 2 * self.border;
+        &bytemuck::cast_slice(&self.values)[..self.bordered_width() * bordered_height]
     }
 
+    /// One row of values with its border. If there is a border, row 0 is part of it.
     pub fn bordered_row(&self, row: usize) -> &[f32] {
-        let width = self.size[0] + 2 * self.border;
-        &self.heights()[row * width..][..width]
+        let width = self.bordered_width();
+        &self.values()[row * width..][..width]
+    }
+
+    fn bordered_width(&self) -> usize {
+        self.width + 2 * self.border
     }
 }
 
-fn inner_rows<'a>(values: &'a [f32], grid: &MapGrid, border: usize) -> impl ParallelIterator<Item = &'a [f32]> {
+/// The number of values within the border that equal `wanted`.
+fn count_equal(values: &[f32], grid: &MapGrid, border: usize, wanted: f32) -> u64 {
+    let count_in_row = |row: &[f32]| row.iter().filter(|&&value| value == wanted).count() as u64;
+    rows_without_border(values, grid, border).map(count_in_row).sum()
+}
+
+/// The rows of a band's own pixels. `values` and `grid` both include the border.
+fn rows_without_border<'a>(
+    values: &'a [f32],
+    grid: &MapGrid,
+    border: usize,
+) -> impl ParallelIterator<Item = &'a [f32]> {
     let [width, height] = grid.size;
     let rows = values[border * width..(height - border) * width].par_chunks(width);
-    rows.with_min_len(SHARE.div_ceil(width)).map(move |row| &row[border..width - border])
+    rows.with_min_len(MIN_VALUES_PER_TASK.div_ceil(width)).map(move |row| &row[border..width - border])
 }

@@ -1,48 +1,73 @@
 //! Exports heightmaps and the maps that go with them: in tiles, for many seeds, and across machines.
+//!
+//! - A *tile* is one rectangle of a seed's map, with files of its own. Neighbouring tiles may overlap.
+//! - A *layer* is one of a tile's files. A tile has one layer, unless each weight is written to a file of its own.
+//! - A *band* is some consecutive rows of a tile. Tiles are evaluated and written a band at a time, so that a map of
+//!   any size fits in memory.
+//! - A *sidecar* is the JSON file beside each map file, which describes it.
+//! - A *fingerprint* is a hash of all that decides a file's bytes. It is stored in the sidecar, so that a resumed
+//!   export can tell which files to skip.
+//! - A *shard* is one machine's part of the files.
+//!
+//! ```text
+//!            x = 0    x = 1
+//!          ┌────────┬────────┐        ┌────────┐
+//!   y = 0  │  tile  │  tile  │        │  band  │ ─▶ values ─▶ pixels ─▶ 1_0.png
+//!          ├────────┼────────┤        ├────────┤                        1_0.png.json
+//!   y = 1  │  tile  │  tile  │        │  band  │
+//!          └────────┴────────┘        └────────┘
+//!            one seed's map            one tile
+//! ```
+//!
+//! | file | its job |
+//! |---|---|
+//! | [`settings`] | what the user asked the files to hold |
+//! | [`preset`] | each game engine's rules, and what to type into its import dialog |
+//! | [`job`] | checks the settings, and numbers and names the files |
+//! | [`exporter`] | schedules seeds and tiles, skips complete files, and keeps the report |
+//! | [`range`] | chooses the values that a seed's lowest and highest pixel codes stand for |
+//! | [`pipeline`] | streams one tile, by evaluating a band while the previous one is written |
+//! | [`band`] | evaluates a band's values |
+//! | [`extremes`] | finds the min and max of values |
+//! | [`encoding`], [`pixels`] | the kinds of pixel, and how values become them |
+//! | [`containers`] | the file formats around the pixels |
+//! | [`sidecar`], [`fingerprint`] | describe a finished file, and recognise it later |
 
 mod band;
 mod containers;
+mod encoding;
+mod exporter;
+mod extremes;
+mod fingerprint;
 mod job;
+mod pipeline;
 mod pixels;
-mod png;
 mod preset;
 mod range;
+mod settings;
 mod sidecar;
-mod tile;
 
-pub use preset::Preset;
+pub use settings::{MapKind, Preset};
 
-use super::Shard;
+use super::Progress;
+use super::shard::Shard;
 use crate::error::Result;
 use crate::generator::Generator;
 use crate::grid::MapGrid;
+use exporter::Exporter;
+use job::Job;
+use settings::Content;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
-
-/// What a map shows of the heights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum MapKind {
-    /// Metres
-    #[default]
-    Height,
-    /// East, north and up, as an 8-bit RGB PNG
-    Normal,
-    /// Degrees from 0 to 90
-    Slope,
-    /// Light from the north-west at 45°, from 0 to 1
-    Hillshade,
-}
 
 /// A job that writes one heightmap or many. Beside each FILE goes `FILE.json`, which describes it.
 ///
 /// ```no_run
 /// # use landform::*;
 /// let terrain = Generator::new(&Graph::load("island.toml")?, Options::default())?;
-/// HeightmapExport::new(MapGrid::new(1025, 1025), "tiles/{x}_{y}.raw").tiles(4, 4).preset(Preset::Unity).run(&terrain)?;
+/// let export = HeightmapExport::new(MapGrid::new(1025, 1025), "tiles/{x}_{y}.raw");
+/// export.tiles(4, 4).preset(Preset::Unity).run(&terrain)?;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -55,53 +80,40 @@ pub struct HeightmapExport {
     content: Content,
 }
 
-/// The settings that decide what is in the files.
-#[derive(Clone, Debug, serde::Serialize)]
-struct Content {
-    #[serde(serialize_with = "MapGrid::serialize")]
-    grid: MapGrid,
-    tiles: [u32; 2],
-    overlap: Option<u32>,
-    range: Option<[f64; 2]>,
-    node: Option<String>,
-    kind: MapKind,
-    weights: Vec<String>,
-    preset: Option<Preset>,
-}
-
 /// What a [`HeightmapExport`] did.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct HeightmapReport {
-    /// Files written, not counting their sidecars.
+    /// The number of files that were written, not counting their sidecars.
     pub files: u64,
-    /// Files that were complete already.
+    /// The number of files that were complete already.
     pub skipped_files: u64,
-    /// Pixels outside the range that their file can hold.
+    /// The number of pixels whose values lay outside the range that their file can hold.
     pub clipped_pixels: u64,
-    /// Columns in which the search for the top surface met no ground.
+    /// The number of columns in which the search for the top surface met no ground.
     pub air_columns: u64,
-    /// Columns in which it started in the ground.
+    /// The number of columns in which the search for the top surface started in the ground.
     pub ground_columns: u64,
     /// With a preset, what to type into the import dialog for the first file.
     pub import: Option<String>,
-    /// What the user should know.
+    /// Messages for the user about results that may not be what was meant.
     pub warnings: Vec<String>,
-    /// Time spent on encoding and writing, some of it while the next rows were made.
+    /// The time spent on encoding and writing. Some of it overlaps the evaluation of later rows.
     #[serde(skip)]
     pub write_time: Duration,
 }
 
 impl HeightmapExport {
-    /// `.png`, `.raw` and `.r16` hold 16 bits. `.tif`, `.exr` and `.r32` hold f32.
+    /// An export of a grid's heights to a file, whose extension chooses the format.
+    ///
+    /// `.png`, `.raw` and `.r16` hold 16 bits for each pixel. `.tif`, `.exr` and `.r32` hold f32.
     pub fn new(grid: MapGrid, file: impl Into<PathBuf>) -> Self {
-        let (kind, weights) = (MapKind::Height, Vec::new());
-        let content =
-            Content { grid, tiles: [1, 1], overlap: None, range: None, node: None, kind, weights, preset: None };
-        Self { file: file.into(), seeds: None, shard: Shard::WHOLE, resumes: false, content }
+        Self { file: file.into(), seeds: None, shard: Shard::WHOLE, resumes: false, content: Content::new(grid) }
     }
 
-    /// Sets the heights of a 16-bit file's least and greatest code. Otherwise they are the extremes of all a seed's tiles.
+    /// Sets the heights that a 16-bit file's lowest and highest code stand for.
+    ///
+    /// By default they are the extremes of all a seed's tiles.
     pub fn range(mut self, low: f64, high: f64) -> Self {
         self.content.range = Some([low, high]);
         self
@@ -113,32 +125,33 @@ impl HeightmapExport {
         self
     }
 
-    /// Sets what the map shows.
+    /// Sets what the map shows: the heights themselves by default.
     pub fn kind(mut self, kind: MapKind) -> Self {
         self.content.kind = kind;
         self
     }
 
-    /// Writes these nodes as 8-bit layer weights that add up to 255: a grey PNG for each if the name has `{node}`, and
-    /// else up to four as one RGBA.
+    /// Writes these nodes as 8-bit layer weights that add up to 255.
+    ///
+    /// If the file's name has `{node}`, each gets a grey PNG. Otherwise up to four go in one RGBA PNG.
     pub fn weights(mut self, nodes: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.content.weights = nodes.into_iter().map(Into::into).collect();
         self
     }
 
-    /// Follows an engine's rules.
+    /// Follows the rules of a game engine or a map service.
     pub fn preset(mut self, preset: Preset) -> Self {
         self.content.preset = Some(preset);
         self
     }
 
-    /// Writes so many files along x and along z, each of the grid's size. The name holds `{x}` and `{y}`.
+    /// Writes `across` tiles along x by `down` tiles along z, each of the grid's size. The name holds `{x}` and `{y}`.
     pub fn tiles(mut self, across: u32, down: u32) -> Self {
         self.content.tiles = [across, down];
         self
     }
 
-    /// Sets the pixels that neighbouring tiles share: 1, unless a preset wants none.
+    /// Sets how many rows or columns neighbouring tiles share: 1 by default, or 0 with the Unreal or Godot preset.
     pub fn overlap(mut self, pixels: u32) -> Self {
         self.content.overlap = Some(pixels);
         self
@@ -149,7 +162,7 @@ impl HeightmapExport {
         Self { seeds: Some(seeds), ..self }
     }
 
-    /// Writes only one of `count` equal shares of the files, counted from 0.
+    /// Divides the files into `count` equal parts, and writes only the part at `index`, counted from 0.
     pub fn shard(self, index: u64, count: u64) -> Self {
         Self { shard: Shard { index, count }, ..self }
     }
@@ -161,12 +174,17 @@ impl HeightmapExport {
 
     /// Runs the job.
     pub fn run(&self, generator: &Generator) -> Result<HeightmapReport> {
-        self.run_with_progress(generator, |_| {})
+        self.export(generator, &|_| {})
     }
 
-    /// The same, and reports the share that is done, from 0 to 1.
+    /// Runs the job, and calls `progress` with the fraction that is done, from 0 to 1.
     pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<HeightmapReport> {
-        let job = job::Job::new(self, generator.graph())?;
-        generator.in_thread_pool(|| tile::Run::new(&job, &progress).write_all(generator))
+        self.export(generator, &progress)
+    }
+
+    /// Not generic, so that it is compiled once for all callbacks.
+    fn export(&self, generator: &Generator, progress: Progress) -> Result<HeightmapReport> {
+        let job = Job::new(self, generator.graph())?;
+        generator.in_thread_pool(|| Exporter::new(&job, progress).write_all(generator))
     }
 }

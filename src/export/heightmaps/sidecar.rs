@@ -1,45 +1,32 @@
-//! The JSON beside each map. It is written last, so it also marks its file as complete.
+//! The JSON file beside each map, which says where its pixels lie and what they mean.
+//!
+//! It is written last, so it also marks its map as complete. Its keys are a file format, and must not change: users'
+//! importers read them, and a resumed export reads `bytes` and `fingerprint`.
 
-use super::MapKind;
-use super::band::Extremes;
-use super::job::Job;
+use super::extremes::Extremes;
+use super::job::{Job, sidecar_path};
 use crate::error::Result;
-use crate::export::output::{Output, failed, remove_if_there};
-use crate::generator::Generator;
+use crate::export::output::{Output, remove_if_exists, write_error};
 use serde_json::{Value, json};
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
 
-pub fn path(map: &Path) -> PathBuf {
-    map.with_added_extension("json")
+/// What there is to say about one map file.
+pub struct Description {
+    /// The sidecar, but for the keys that [`commit`] adds.
+    pub sidecar: Value,
+    /// What to type into the preset's import dialog, if the file holds heights.
+    pub import_instructions: Option<String>,
 }
 
-/// Stands for all that decides a seed's files.
-pub fn recipe(job: &Job, generator: &Generator) -> blake3::Hasher {
-    let mut hasher = blake3::Hasher::new();
-    generator.graph().digest(&mut hasher);
-    hasher.update(json!([job.content, format!("{:?}", (job.container, job.encoding))]).to_string().as_bytes());
-    hasher
-}
-
-/// The recipe, the arithmetic, and which of the seed's files this is.
-pub fn fingerprint(recipe: &blake3::Hasher, job: &Job, generator: &Generator, file: u64) -> String {
-    let own = json!([generator.arithmetic(), file % (job.tiles() * job.layers)]);
-    recipe.clone().update(own.to_string().as_bytes()).finalize().to_hex()[..32].into()
-}
-
-pub fn is_complete(map: &Path, fingerprint: &str) -> bool {
-    let sidecar = std::fs::read(path(map)).ok().and_then(|text| serde_json::from_slice::<Value>(&text).ok());
-    let bytes = map.metadata().map(|file| file.len());
-    sidecar
-        .zip(bytes.ok())
-        .is_some_and(|(sidecar, bytes)| sidecar["fingerprint"] == fingerprint && sidecar["bytes"] == bytes)
-}
-
-/// A file's sidecar, and what to type into its preset's import dialog.
-pub fn describe(job: &Job, file: u64, range: Option<[f64; 2]>, extremes: Extremes) -> (Value, Option<String>) {
-    let (grid, content, [lowest, highest]) = (job.tile(file / job.layers), &job.content, extremes.0.map(f64::from));
+/// Describes a file whose tile has these `extremes`. They also stand in for a `range` that is missing.
+pub fn describe(job: &Job, file: u64, range: Option<[f64; 2]>, extremes: Extremes) -> Description {
+    let content = &job.content;
+    let grid = job.tile_grid(file);
+    let lowest = f64::from(extremes.min);
+    let highest = f64::from(extremes.max);
     let range = range.unwrap_or([lowest, highest]);
+
     let mut sidecar = json!({
         "size": grid.size,
         "origin": [grid.coordinate(0, 0), grid.coordinate(1, 0)],
@@ -49,27 +36,47 @@ pub fn describe(job: &Job, file: u64, range: Option<[f64; 2]>, extremes: Extreme
         "lowest": lowest,
         "highest": highest,
         "seed": job.seed(file),
-        "map": if content.weights.is_empty() { json!(content.kind) } else { "weights".into() },
+        "map": content.kind,
         "node": job.node(file),
     });
     if !content.weights.is_empty() {
+        sidecar["map"] = "weights".into();
         sidecar["weights"] = json!(content.weights);
     }
-    let preset = content.preset.filter(|_| content.kind == MapKind::Height && content.weights.is_empty());
-    let words = preset.map(|preset| preset.dialog(&grid, range)).map(|(key, dialog, words)| {
-        sidecar[key] = dialog;
-        words
-    });
-    (sidecar, words)
+
+    let mut import_instructions = None;
+    if let Some(preset) = content.preset
+        && content.holds_heights()
+    {
+        let dialog = preset.import_dialog(&grid, range);
+        sidecar[dialog.sidecar_key] = dialog.numbers;
+        import_instructions = Some(dialog.instructions);
+    }
+    Description { sidecar, import_instructions }
 }
 
-/// Gives a finished map its name, and then its sidecar. At no moment does an older sidecar stand beside it.
+/// Gives a finished map its name, and puts its sidecar beside it.
 pub fn commit(mut map: Output, mut sidecar: Value, fingerprint: String) -> Result<()> {
-    let bytes = map.file.seek(std::io::SeekFrom::End(0)).map_err(failed(map.path()))?;
-    (sidecar["bytes"], sidecar["fingerprint"]) = (bytes.into(), fingerprint.into());
-    let mut beside = Output::create(&path(map.path()))?;
-    writeln!(beside.file, "{sidecar:#}").and_then(|()| beside.file.flush()).map_err(failed(beside.path()))?;
-    remove_if_there(beside.path())?;
+    let map_bytes = map.file.seek(SeekFrom::End(0)).map_err(write_error(map.path()))?;
+    sidecar["bytes"] = map_bytes.into();
+    sidecar["fingerprint"] = fingerprint.into();
+
+    // Flushing finds a full disk before anything is replaced.
+    let path = sidecar_path(map.path());
+    let mut output = Output::create(&path)?;
+    writeln!(output.file, "{sidecar:#}").map_err(write_error(&path))?;
+    output.file.flush().map_err(write_error(&path))?;
+
+    // In this order, wherever the process is killed, no sidecar stands beside a map that it does not describe.
+    remove_if_exists(&path)?;
     map.commit()?;
-    beside.commit()
+    output.commit()
+}
+
+/// Whether a map has a sidecar with this fingerprint, and is as long as the sidecar says.
+pub fn is_complete(map: &Path, fingerprint: &str) -> bool {
+    let Ok(text) = std::fs::read(sidecar_path(map)) else { return false };
+    let Ok(sidecar) = serde_json::from_slice::<Value>(&text) else { return false };
+    let Ok(metadata) = map.metadata() else { return false };
+    sidecar["fingerprint"] == fingerprint && sidecar["bytes"] == metadata.len()
 }

@@ -1,43 +1,59 @@
-//! What the mesh formats share.
+//! The interface of a mesh format, and the helpers that the formats share.
 
+use crate::grid::ChunkKey;
 use crate::mesh::Chunk;
-use std::io::{self, Seek, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::Path;
+use tempfile::SpooledTempFile;
 
-/// One mesh file on its way.
+/// A spool of more bytes than this moves from memory to a temporary file.
+const MAX_SPOOL_MEMORY: usize = 8 << 20;
+const COPY_BUFFER_BYTES: usize = 1 << 18;
+
+/// Writes one mesh file, a chunk at a time. Every call is passed the same `file`.
 pub trait Encoder: Send {
+    /// Writes a chunk, or holds it back for [`Encoder::finish`].
     fn add(&mut self, chunk: &Chunk, file: &mut dyn Write) -> io::Result<()>;
+
+    /// Writes whatever remains after the last chunk.
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()>;
 }
 
-pub fn name(Chunk { key: crate::grid::ChunkKey { level, index, .. }, .. }: &Chunk) -> String {
-    format!(
-        "chunk_{}_{}_{}{}",
-        index.x,
-        index.y,
-        index.z,
-        if *level > 0 { format!("_level{level}") } else { String::new() }
-    )
+/// The error, inside an [`io::Error`], for a file that would pass its format's limit.
+#[derive(Debug, thiserror::Error)]
+#[error("{limit}")]
+pub struct TooLarge {
+    /// The limit in words, such as "4 GiB for a GLB".
+    pub limit: &'static str,
 }
 
-/// Takes the file's folder, and whether to write materials.
-pub type Start = fn(&Path, bool) -> Box<dyn Encoder>;
+/// The name of a chunk's node or group within a file.
+pub fn chunk_name(key: &ChunkKey) -> String {
+    let [x, y, z] = key.index.to_array();
+    match key.level {
+        0 => format!("chunk_{x}_{y}_{z}"),
+        level => format!("chunk_{x}_{y}_{z}_level{level}"),
+    }
+}
 
-/// Holds what must follow a header that is not known until the end.
-pub struct Spool(pub tempfile::SpooledTempFile);
+/// Holds back a file's body, when the header before it is not known until the last chunk.
+pub struct Spool {
+    bytes: SpooledTempFile,
+}
 
 impl Spool {
+    /// An empty spool that overflows into `folder`.
     pub fn new(folder: &Path) -> Self {
-        Self(tempfile::spooled_tempfile_in(8 << 20, folder))
+        Self { bytes: tempfile::spooled_tempfile_in(MAX_SPOOL_MEMORY, folder) }
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.bytes.write_all(bytes)
     }
 
     pub fn copy_to(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        self.0.rewind()?;
-        io::copy(&mut io::BufReader::with_capacity(1 << 18, &mut self.0), file).map(drop)
+        self.bytes.rewind()?;
+        io::copy(&mut BufReader::with_capacity(COPY_BUFFER_BYTES, &mut self.bytes), file)?;
+        Ok(())
     }
 }
-
-/// A format's limit, as an error.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct TooLarge(pub &'static str);

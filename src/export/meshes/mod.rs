@@ -1,27 +1,30 @@
-//! Exports a region's chunks, to one file or to one for each.
+//! Exports a region's chunks as meshes, all in one file or each in a file of its own.
+//!
+//! The chunks come from the generator in batches, ordered by *ordinal*: a chunk's number in the job. One batch is
+//! written while the next is meshed. [`sink`] sends each chunk to its file, [`files`] names and opens the files, and
+//! [`glb`], [`obj`] and [`ply`] each implement [`encoder::Encoder`].
 
 mod encoder;
+mod files;
 mod glb;
 mod obj;
 mod ply;
 mod sink;
 
-use super::InputFiles;
-use super::Shard;
-use super::pattern::Pattern;
-use crate::error::{Error, Result, require};
+use super::Progress;
+use super::inputs::InputFiles;
+use super::shard::Shard;
+use crate::error::{Result, require};
 use crate::generator::Generator;
 use crate::grid::{Region, Selection};
 use crate::lod::LodPlanner;
 use crate::mesh::Chunk;
-use encoder::Start;
-use glam::DVec3;
-use sink::{Files, Sink};
+use files::MeshFiles;
+use glam::{DVec3, IVec3};
+use sink::Sink;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-
-const FIELDS: &[&str] = &["x", "y", "z", "level"];
 
 /// A job that meshes a region.
 ///
@@ -38,146 +41,198 @@ pub struct MeshExport {
     region: Region,
     file: Option<PathBuf>,
     shard: Shard,
-    lod: Option<(u8, DVec3)>,
+    lod: Option<Lod>,
+}
+
+/// The levels of detail of an export.
+#[derive(Clone, Copy, Debug)]
+struct Lod {
+    levels: u8,
+    /// The point that the finest chunks surround.
+    focus: DVec3,
 }
 
 /// What a [`MeshExport`] made.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct MeshReport {
-    /// The chunks in the region, or in this shard of it.
+    /// The number of chunks in the region, or in this shard of it.
     pub chunks: u64,
-    /// Those that have triangles.
+    /// The number of chunks that have triangles.
     pub meshed_chunks: u64,
-    /// In all chunks. One on a seam counts in each chunk that has it.
+    /// The number of vertices in all chunks. One on a seam counts in each chunk that has it.
     pub vertices: u64,
-    /// In all chunks.
+    /// The number of triangles in all chunks.
     pub triangles: u64,
-    /// What the user should know.
+    /// Messages for the user about results that may not be what was meant.
     pub warnings: Vec<String>,
-    /// Time spent on encoding and writing, some of it while the next chunks were made.
+    /// The time spent on encoding and writing. Some of it overlaps the meshing of later chunks.
     #[serde(skip)]
     pub write_time: Duration,
 }
 
 impl MeshExport {
-    /// Without a file, the meshes are made and dropped.
+    /// An export of a region. Until it has a [`file`](Self::file), it only counts the meshes and drops them.
     pub fn new(region: Region) -> Self {
         Self { region, file: None, shard: Shard::WHOLE, lod: None }
     }
 
-    /// Names a `.glb`, `.obj` or `.ply` file. With `{x}`, `{y}` and `{z}` in the name, each chunk that has triangles
-    /// gets its own, and the file of one that has none is removed.
+    /// Names a `.glb`, `.obj` or `.ply` file.
+    ///
+    /// With `{x}`, `{y}` and `{z}` in the name, each chunk that has triangles gets a file of its own. Any older file of
+    /// a chunk that has none is removed.
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
         Self { file: Some(path.into()), ..self }
     }
 
-    /// Does only one of `count` equal shares of the chunks, counted from 0.
+    /// Divides the chunks into `count` equal parts, and meshes only the part at `index`, counted from 0.
     pub fn shard(self, index: u64, count: u64) -> Self {
         Self { shard: Shard { index, count }, ..self }
     }
 
-    /// Uses up to so many sizes of voxel, each twice the last, with the finest around a focus. A name with fields then
-    /// needs `{level}` too.
+    /// Uses up to `levels` sizes of voxel, each twice the last, with the finest around `focus`.
+    ///
+    /// A file name with fields then needs `{level}` too.
     pub fn lod(self, levels: u8, focus: impl Into<DVec3>) -> Self {
-        Self { lod: Some((levels, focus.into())), ..self }
-    }
-
-    fn selection(&self) -> Result<Selection> {
-        let Some((levels, focus)) = self.lod.filter(|&(levels, _)| levels != 1) else {
-            return self.region.chunks().map(Selection::Range);
-        };
-        Selection::of_keys(
-            self.region.layout()?,
-            LodPlanner::new(self.region, levels, f64::INFINITY)?.update(focus)?.add,
-        )
+        Self { lod: Some(Lod { levels, focus: focus.into() }), ..self }
     }
 
     /// Runs the job.
     pub fn run(&self, generator: &Generator) -> Result<MeshReport> {
-        self.run_with_progress(generator, |_| {})
+        self.export(generator, &|_| {})
     }
 
-    /// The same, and reports the share that is done, from 0 to 1.
+    /// Runs the job, and calls `progress` with the fraction that is done, from 0 to 1.
     pub fn run_with_progress(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
-        let selection = &self.selection()?;
-        let places = self.shard.share(selection.ordinals().end)?;
+        self.export(generator, &progress)
+    }
+
+    /// Not generic, so that it is compiled once for all callbacks.
+    fn export(&self, generator: &Generator, progress: Progress) -> Result<MeshReport> {
+        // Check all that can be checked before anything is written.
+        let selection = self.selection()?;
+        let ordinals = self.shard.ordinals(selection.ordinals().end)?;
         generator.graph().density()?;
-        let files = self.file.as_ref().map(|path| self.files(path, generator, selection, &places)).transpose()?;
-        generator.with_fallback(|_| {
-            let mut report = MeshReport { chunks: places.end - places.start, ..MeshReport::default() };
-            let mut sink = files.as_ref().map(|files| Sink::open(files, selection, places.clone())).transpose()?;
-            if selection.may_have_seams()
-                && self.shard.count == 1
-                && sink.as_ref().is_some_and(Sink::may_meet_older_files)
-            {
-                report
-                    .warnings
-                    .push("the folder was not empty; any files there from another focus now overlap these".into());
+        let files = match &self.file {
+            Some(path) => Some(self.checked_files(path, generator, &selection, ordinals.clone())?),
+            None => None,
+        };
+
+        // If the GPU fails, all of this starts again on the CPU.
+        generator.with_fallback(|_backend| {
+            let sink = Sink::open(files.as_ref(), &selection, ordinals.clone())?;
+            // A shard cannot tell older files from those of the other shards.
+            let may_overlap = selection.may_have_seams() && self.shard.is_whole() && sink.may_meet_older_files();
+
+            let mut report = mesh_and_write(generator, &selection, ordinals.clone(), sink, progress)?;
+            if may_overlap {
+                let warning = "the folder was not empty; any files there from another focus now overlap these";
+                report.warnings.push(warning.into());
             }
-            let (mut chunks, mut batch) = (generator.chunks_at(selection, places.clone()), Some(Vec::new()));
-            while let Some(made) = batch {
-                report.count(&made);
-                made.last().inspect(|last| {
-                    progress((selection.ordinal_of(&last.key) - places.start) as f64 / report.chunks as f64)
-                });
-                let write =
-                    || timed(&mut report.write_time, || sink.as_mut().map_or(Ok(()), |sink| sink.add(&{ made })));
-                let (written, next) = rayon::join(write, || chunks.next_batch());
-                batch = written.and(next.transpose())?;
-            }
-            timed(&mut report.write_time, || sink.map_or(Ok(()), Sink::finish))?;
-            if report.triangles == 0 && self.shard.count == 1 {
-                let first = selection.key_at(0);
-                let corner = selection.layout().at_level(first.level).position(first.index, glam::IVec3::ZERO);
-                let (what, way) =
-                    if generator.ground_at(corner)?.0 < 0.0 { ("ground", "higher") } else { ("air", "lower") };
-                report.warnings.push(format!("the box holds no surface: it is all {what}; try a {way} or larger one"));
+            if report.triangles == 0 && self.shard.is_whole() {
+                report.warnings.push(no_surface_warning(generator, &selection)?);
             }
             Ok(report)
         })
     }
 
-    fn files(&self, path: &Path, generator: &Generator, selection: &Selection, places: &Range<u64>) -> Result<Files> {
-        let pattern = Pattern::new(path, FIELDS)?;
-        let start: Start = match &*pattern.extension() {
-            "glb" => glb::start,
-            "obj" => obj::start,
-            "ply" => ply::start,
-            _ => return Err(Error::Input(format!("{} must end in .glb, .obj or .ply", path.display()))),
-        };
-        let files = Files { pattern, start, has_materials: generator.has_materials() };
-        let mut named = places.clone();
-        if files.pattern.has_fields() {
-            let (levels, [first, end]) = (self.lod.map_or(1, |(levels, _)| levels), self.region.chunk_corners(0));
-            let counts = (end - first).extend(levels.into()).to_array();
-            let varying = FIELDS.iter().zip(counts).filter(|&(_, count)| count > 1);
-            files.pattern.check_distinct(&varying.map(|(field, _)| *field).collect::<Vec<_>>())?;
+    /// The chunks of the whole job, over all shards.
+    fn selection(&self) -> Result<Selection> {
+        match self.lod {
+            Some(Lod { levels, focus }) if levels != 1 => {
+                let layout = self.region.layout()?;
+                let keys = LodPlanner::new(self.region, levels, f64::INFINITY)?.update(focus)?.add;
+                Selection::of_keys(layout, keys)
+            }
+            _ => Ok(Selection::Range(self.region.chunks()?)),
+        }
+    }
+
+    /// The files that `path` stands for, if none of them would replace another or an input.
+    fn checked_files(
+        &self,
+        path: &Path,
+        generator: &Generator,
+        selection: &Selection,
+        ordinals: Range<u64>,
+    ) -> Result<MeshFiles> {
+        let files = MeshFiles::new(path, generator.has_materials())?;
+        let one_ordinal_per_file = if files.pattern.has_fields() {
+            let [first, end] = self.region.chunk_corners(0);
+            let [x, y, z] = (end - first).to_array().map(|chunks| chunks as u64);
+            let levels = self.lod.map_or(1, |lod| lod.levels);
+            files.pattern.check_distinct(&[x, y, z, levels.into()])?;
+            ordinals
         } else {
             require!(
-                self.shard.count == 1,
+                self.shard.is_whole(),
                 "a shard writes a file for each chunk; put {{x}}, {{y}} and {{z}} in the name"
             );
-            named.end = named.start + 1;
-        }
-        InputFiles::of(generator.graph())
-            .refuse_overwrite(&files.pattern.extension(), named.map(|place| files.name(selection.key_at(place))))?;
+            ordinals.start..ordinals.start + 1
+        };
+        let mut paths = one_ordinal_per_file.map(|ordinal| files.path(selection.key_at(ordinal)));
+        InputFiles::of(generator.graph()).refuse_overwrite(&files.pattern.extension(), &mut paths)?;
         Ok(files)
     }
 }
 
-impl MeshReport {
-    fn count(&mut self, chunks: &[Chunk]) {
-        for Chunk { mesh, .. } in chunks {
-            self.meshed_chunks += 1;
-            self.vertices += mesh.vertices.len() as u64;
-            self.triangles += mesh.triangle_count() as u64;
+/// Meshes the chunks with these ordinals, and writes each batch while the next is meshed.
+fn mesh_and_write(
+    generator: &Generator,
+    selection: &Selection,
+    ordinals: Range<u64>,
+    mut sink: Sink,
+    progress: Progress,
+) -> Result<MeshReport> {
+    let mut report = MeshReport { chunks: ordinals.end - ordinals.start, ..MeshReport::default() };
+    let mut chunks = generator.chunks_at(selection, ordinals.clone());
+
+    // The first iteration has nothing to write yet.
+    let mut pending = Some(Vec::new());
+    while let Some(batch) = pending {
+        report.count(&batch);
+        if let Some(last) = batch.last() {
+            let chunks_done = selection.ordinal_of(&last.key) - ordinals.start;
+            progress(chunks_done as f64 / report.chunks as f64);
         }
+        let write_batch = || {
+            let started = Instant::now();
+            let written = sink.add(&batch);
+            // Freeing the meshes here overlaps the meshing too.
+            drop(batch);
+            report.write_time += started.elapsed();
+            written
+        };
+        let (written, next_batch) = rayon::join(write_batch, || chunks.next_batch());
+        written?;
+        pending = next_batch.transpose()?;
     }
+
+    let started = Instant::now();
+    sink.finish()?;
+    report.write_time += started.elapsed();
+    Ok(report)
 }
 
-fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
-    let (started, result) = (Instant::now(), work());
-    *total += started.elapsed();
-    result
+/// Advice for a selection without triangles. It is all ground or all air, so one point tells which.
+fn no_surface_warning(generator: &Generator, selection: &Selection) -> Result<String> {
+    let key = selection.key_at(0);
+    let corner = selection.layout().at_level(key.level).position(key.index, IVec3::ZERO);
+    let (density, _material) = generator.ground_at(corner)?;
+    let advice = if density < 0.0 {
+        "it is all ground; try a higher or larger one"
+    } else {
+        "it is all air; try a lower or larger one"
+    };
+    Ok(format!("the box holds no surface: {advice}"))
+}
+
+impl MeshReport {
+    fn count(&mut self, chunks: &[Chunk]) {
+        for chunk in chunks {
+            self.meshed_chunks += 1;
+            self.vertices += chunk.mesh.vertices.len() as u64;
+            self.triangles += chunk.mesh.triangle_count() as u64;
+        }
+    }
 }

@@ -1,35 +1,35 @@
-//! Wavefront OBJ, in world coordinates. It has no place for a vertex's material.
+//! Wavefront OBJ, in world coordinates, with a group for each chunk. The format cannot hold a vertex's material.
 
-use super::encoder::{Encoder, name};
+use super::encoder::{Encoder, chunk_name};
 use crate::mesh::Chunk;
 use std::io::{self, Write};
-use std::path::Path;
 
-pub fn start(_: &Path, _: bool) -> Box<dyn Encoder> {
-    Box::new(Obj { vertices: 0 })
-}
-
-struct Obj {
-    vertices: u64,
+#[derive(Default)]
+pub struct Obj {
+    /// The vertices that have been written so far.
+    vertex_count: u64,
 }
 
 impl Encoder for Obj {
     fn add(&mut self, chunk: &Chunk, file: &mut dyn Write) -> io::Result<()> {
+        // Formatting makes many small writes, which cost less in a `Vec` than through `dyn Write`.
         let mut text = Vec::new();
-        writeln!(text, "g {}", name(chunk))?;
+        writeln!(text, "g {}", chunk_name(&chunk.key))?;
         for vertex in &chunk.mesh.vertices {
-            let ([x, y, z], [i, j, k]) = (chunk.world_position(vertex).to_array(), vertex.normal);
+            let [x, y, z] = chunk.world_position(vertex).to_array();
+            let [i, j, k] = vertex.normal;
             writeln!(text, "v {x} {y} {z}\nvn {i} {j} {k}")?;
         }
         for triangle in chunk.mesh.triangles() {
-            let [a, b, c] = triangle.map(|index| self.vertices + u64::from(index) + 1);
+            // OBJ numbers vertices from 1, through the whole file.
+            let [a, b, c] = triangle.map(|index| self.vertex_count + u64::from(index) + 1);
             writeln!(text, "f {a}//{a} {b}//{b} {c}//{c}")?;
         }
-        self.vertices += chunk.mesh.vertices.len() as u64;
+        self.vertex_count += chunk.mesh.vertices.len() as u64;
         file.write_all(&text)
     }
 
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        writeln!(file, "# {} vertices", self.vertices)
+        writeln!(file, "# {} vertices", self.vertex_count)
     }
 }

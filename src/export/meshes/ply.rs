@@ -1,21 +1,16 @@
 //! Binary PLY, in world coordinates at f64 precision.
+//!
+//! The header holds both counts, and all vertices come before all faces. So each list is spooled until the end.
 
 use super::encoder::{Encoder, Spool, TooLarge};
 use crate::mesh::Chunk;
 use std::io::{self, Write};
 use std::path::Path;
 
-pub fn start(folder: &Path, has_materials: bool) -> Box<dyn Encoder> {
-    Box::new(Ply {
-        vertices: Spool::new(folder),
-        faces: Spool::new(folder),
-        vertex_count: 0,
-        face_count: 0,
-        has_materials,
-    })
-}
+/// A face is a list of indices that starts with its length.
+const CORNERS_PER_FACE: u8 = 3;
 
-struct Ply {
+pub struct Ply {
     vertices: Spool,
     faces: Spool,
     vertex_count: u32,
@@ -23,32 +18,56 @@ struct Ply {
     has_materials: bool,
 }
 
+impl Ply {
+    pub fn new(folder: &Path, has_materials: bool) -> Self {
+        Self { vertices: Spool::new(folder), faces: Spool::new(folder), vertex_count: 0, face_count: 0, has_materials }
+    }
+
+    fn write_header(&self, file: &mut dyn Write) -> io::Result<()> {
+        writeln!(file, "ply")?;
+        writeln!(file, "format binary_little_endian 1.0")?;
+        writeln!(file, "element vertex {}", self.vertex_count)?;
+        for property in ["double x", "double y", "double z", "float nx", "float ny", "float nz"] {
+            writeln!(file, "property {property}")?;
+        }
+        if self.has_materials {
+            writeln!(file, "property uchar material")?;
+        }
+        writeln!(file, "element face {}", self.face_count)?;
+        writeln!(file, "property list uchar uint vertex_indices")?;
+        writeln!(file, "end_header")
+    }
+}
+
 impl Encoder for Ply {
-    fn add(&mut self, chunk: &Chunk, _: &mut dyn Write) -> io::Result<()> {
-        let total = self.vertex_count.checked_add(chunk.mesh.vertices.len() as u32);
-        let total = total.ok_or_else(|| io::Error::other(TooLarge("2^32 vertices for a PLY")))?;
-        let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+    fn add(&mut self, chunk: &Chunk, _file: &mut dyn Write) -> io::Result<()> {
+        let first_vertex = self.vertex_count;
+        let Some(vertex_count) = first_vertex.checked_add(chunk.mesh.vertices.len() as u32) else {
+            return Err(io::Error::other(TooLarge { limit: "2^32 vertices for a PLY" }));
+        };
+
+        let mut vertices = Vec::new();
         for vertex in &chunk.mesh.vertices {
             vertices.extend(chunk.world_position(vertex).to_array().map(f64::to_le_bytes).as_flattened());
             vertices.extend(vertex.normal.map(f32::to_le_bytes).as_flattened());
-            vertices.extend(self.has_materials.then_some(vertex.material as u8));
+            if self.has_materials {
+                vertices.push(vertex.material as u8);
+            }
         }
+        let mut faces = Vec::new();
         for triangle in chunk.mesh.triangles() {
-            faces.push(3);
-            faces.extend(triangle.map(|index| (self.vertex_count + index).to_le_bytes()).as_flattened());
+            faces.push(CORNERS_PER_FACE);
+            faces.extend(triangle.map(|index| (first_vertex + index).to_le_bytes()).as_flattened());
         }
-        (self.vertex_count, self.face_count) = (total, self.face_count + chunk.mesh.triangle_count() as u64);
-        self.vertices.0.write_all(&vertices)?;
-        self.faces.0.write_all(&faces)
+
+        self.vertex_count = vertex_count;
+        self.face_count += chunk.mesh.triangle_count() as u64;
+        self.vertices.append(&vertices)?;
+        self.faces.append(&faces)
     }
 
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        writeln!(file, "ply\nformat binary_little_endian 1.0\nelement vertex {}", self.vertex_count)?;
-        let properties = ["double x", "double y", "double z", "float nx", "float ny", "float nz"];
-        for property in properties.into_iter().chain(self.has_materials.then_some("uchar material")) {
-            writeln!(file, "property {property}")?;
-        }
-        writeln!(file, "element face {}\nproperty list uchar uint vertex_indices\nend_header", self.face_count)?;
+        self.write_header(file)?;
         self.vertices.copy_to(file)?;
         self.faces.copy_to(file)
     }

@@ -1,100 +1,97 @@
-//! Sends chunks to one file, or each to its own.
+//! Sends an export's chunks to one file, or each to a file of its own.
+//!
+//! Only chunks with triangles arrive, in order of their ordinals. So a gap between ordinals shows empty chunks. If an
+//! earlier export wrote a file for such a chunk, that file is *stale*, and is removed.
 
-use super::encoder::{Encoder, Start, TooLarge};
-use crate::error::{Error, Result};
-use crate::export::output::{Output, failed, folder_of, remove_if_there};
-use crate::export::pattern::Pattern;
-use crate::grid::{ChunkKey, Selection};
+use super::files::{MeshFile, MeshFiles};
+use crate::error::Result;
+use crate::export::output::remove_if_exists;
+use crate::grid::Selection;
 use crate::mesh::Chunk;
 use rayon::prelude::*;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-pub struct Files {
-    pub pattern: Pattern,
-    pub start: Start,
-    pub has_materials: bool,
-}
-
-impl Files {
-    pub fn name(&self, ChunkKey { level, index, .. }: ChunkKey) -> PathBuf {
-        self.pattern.fill(&[&index.x, &index.y, &index.z, &level])
-    }
-
-    fn open(&self, path: &Path) -> Result<MeshFile> {
-        Ok(MeshFile { output: Output::create(path)?, encoder: (self.start)(folder_of(path), self.has_materials) })
-    }
-}
-
-pub struct MeshFile {
-    output: Output,
-    encoder: Box<dyn Encoder>,
-}
-
-impl MeshFile {
-    fn add(&mut self, chunk: &Chunk) -> Result<()> {
-        self.encoder.add(chunk, &mut self.output.file).map_err(|error| match error.downcast::<TooLarge>() {
-            Ok(limit) => Error::Input(format!(
-                "{} would pass the limit of {limit}; put {{x}}, {{y}} and {{z}} in its name, for a file for each chunk",
-                self.output.path().display()
-            )),
-            Err(error) => failed(self.output.path())(error),
-        })
-    }
-
-    fn finish(mut self) -> Result<()> {
-        self.encoder.finish(&mut self.output.file).map_err(failed(self.output.path()))?;
-        self.output.commit()
-    }
-}
 
 pub enum Sink<'a> {
-    One(MeshFile),
-    /// `unswept` is the places at which an older run may have left a file.
-    Each {
-        files: &'a Files,
-        selection: &'a Selection,
-        unswept: Range<u64>,
-    },
+    /// The export has no file, and only counts the chunks.
+    Discard,
+    OneFile(MeshFile),
+    FilePerChunk(ChunkFiles<'a>),
 }
 
 impl<'a> Sink<'a> {
-    pub fn open(files: &'a Files, selection: &'a Selection, places: Range<u64>) -> Result<Self> {
-        if !files.pattern.has_fields() {
-            return files.open(&files.name(selection.key_at(0))).map(Self::One);
+    /// A sink for the chunks of a selection that have these ordinals.
+    pub fn open(files: Option<&'a MeshFiles>, selection: &'a Selection, ordinals: Range<u64>) -> Result<Self> {
+        match files {
+            None => Ok(Self::Discard),
+            Some(files) if files.pattern.has_fields() => {
+                Ok(Self::FilePerChunk(ChunkFiles::new(files, selection, ordinals)))
+            }
+            Some(files) => Ok(Self::OneFile(files.create(selection.key_at(0))?)),
         }
-        let is_fresh = files.pattern.root().read_dir().map_or(true, |mut entries| entries.next().is_none());
-        Ok(Self::Each { files, selection, unswept: if is_fresh { 0..0 } else { places } })
     }
 
+    /// Whether the chunks' files go to a folder that held something already. Ask before adding any chunk.
     pub fn may_meet_older_files(&self) -> bool {
-        matches!(self, Self::Each { unswept, .. } if !unswept.is_empty())
+        matches!(self, Self::FilePerChunk(files) if !files.maybe_stale.is_empty())
     }
 
     pub fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
         match self {
-            Self::One(file) => chunks.iter().try_for_each(|chunk| file.add(chunk)),
-            Self::Each { files, selection, unswept } => {
-                for place in chunks.iter().map(|chunk| selection.ordinal_of(&chunk.key)) {
-                    sweep(files, selection, unswept.start..place.min(unswept.end))?;
-                    unswept.start = place + 1;
+            Self::Discard => {}
+            Self::OneFile(file) => {
+                for chunk in chunks {
+                    file.add(chunk)?;
                 }
-                chunks.par_iter().try_for_each(|chunk| {
-                    let mut file = files.open(&files.name(chunk.key))?;
-                    file.add(chunk).and_then(|()| file.finish())
-                })
             }
+            Self::FilePerChunk(files) => files.add(chunks)?,
         }
+        Ok(())
     }
 
     pub fn finish(self) -> Result<()> {
         match self {
-            Self::One(file) => file.finish(),
-            Self::Each { files, selection, unswept } => sweep(files, selection, unswept),
+            Self::Discard => Ok(()),
+            Self::OneFile(file) => file.finish(),
+            Self::FilePerChunk(files) => files.remove_stale_before(files.maybe_stale.end),
         }
     }
 }
 
-fn sweep(files: &Files, selection: &Selection, mut empty: Range<u64>) -> Result<()> {
-    empty.try_for_each(|place| remove_if_there(&files.name(selection.key_at(place))))
+/// Writes a file for each chunk, and removes the stale ones.
+pub struct ChunkFiles<'a> {
+    files: &'a MeshFiles,
+    selection: &'a Selection,
+    /// The ordinals that are yet to be passed, and that may have a file from an earlier export.
+    maybe_stale: Range<u64>,
+}
+
+impl<'a> ChunkFiles<'a> {
+    fn new(files: &'a MeshFiles, selection: &'a Selection, ordinals: Range<u64>) -> Self {
+        // A new or empty folder has nothing stale, which saves a system call for each empty chunk.
+        let folder_has_entries =
+            files.pattern.common_folder().read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        let maybe_stale = if folder_has_entries { ordinals } else { 0..0 };
+        Self { files, selection, maybe_stale }
+    }
+
+    fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
+        for chunk in chunks {
+            let ordinal = self.selection.ordinal_of(&chunk.key);
+            self.remove_stale_before(ordinal)?;
+            self.maybe_stale.start = ordinal + 1;
+        }
+        chunks.par_iter().try_for_each(|chunk| {
+            let mut file = self.files.create(chunk.key)?;
+            file.add(chunk)?;
+            file.finish()
+        })
+    }
+
+    /// Removes any files of the empty chunks between the last chunk that arrived and the ordinal `end`.
+    fn remove_stale_before(&self, end: u64) -> Result<()> {
+        for ordinal in self.maybe_stale.start..end.min(self.maybe_stale.end) {
+            remove_if_exists(&self.files.path(self.selection.key_at(ordinal)))?;
+        }
+        Ok(())
+    }
 }
