@@ -1,70 +1,137 @@
-//! The view from above.
+//! The map view: the terrain's heights or a node's values from above, with hillshade and contours.
+//!
+//! The hillshade is Lambertian, with no cast shadows. It is lit from the north-west, as is usual on maps.
 
-use super::canvas::{Canvas, rounded};
-use super::sheet::{Sheet, Values, area_to_show};
+use super::canvas::Canvas;
+use super::context::{Frame, Panel, PanelContext};
+use super::labels::format_rounded;
+use super::palette;
+use super::pixel_plane::PixelPlane;
+use super::settings::Plane;
 use super::survey::Surveyor;
-use super::{Drawn, Plane, Sitting, palette};
+use super::value_image::ValueImage;
+use super::value_range::ValueRange;
+use crate::error::Result;
 use crate::grid::MapGrid;
-use glam::DVec3;
+use crate::program::StepId;
+use glam::{DVec2, DVec3, Vec3};
+use std::f64::consts::FRAC_1_SQRT_2;
 
-pub fn draw(sitting: &Sitting) -> Drawn {
-    let graph = sitting.graph();
-    let (node, root) =
-        (sitting.node.filter(|&node| Some(node) != graph.height()), sitting.node.map_or_else(|| graph.density(), Ok)?);
-    let (area, is_endless) = area_to_show(sitting, root)?;
-    let sheet =
-        Sheet::new(area.expanded(if is_endless { 0.12 * area.size().x } else { 0.0 }), Plane::Xz, None, sitting.size);
-    // The land may rise and fall farther outside the part that was surveyed.
-    let (spacing, margin) = (sheet.across.x, if is_endless { area.size().y.max(sheet.across.x) } else { 0.0 });
-    let y_range = if area.size().y > 0.0 { [area.min.y - margin, area.max.y + margin] } else { [-256.0, 256.0] };
-    let grid = MapGrid::new(sitting.size[0] as u32, sitting.size[1] as u32)
-        .origin([sheet.first.x, sheet.first.z])
-        .spacing(spacing);
-    let grid = grid.y_range(y_range[0], y_range[1]).y_step((y_range[1] - y_range[0]) / 512.0);
+/// The margin around the surveyed piece of endless land, as a fraction of its width.
+const LAND_MARGIN: f64 = 0.12;
+/// The heights that are searched for the ground if the frame is flat, in metres.
+const DEFAULT_SEARCH_RANGE: ValueRange = ValueRange { min: -256.0, max: 256.0 };
+/// The number of steps in which the search goes down a column.
+const SEARCH_STEPS: f64 = 512.0;
+
+const MAX_HEIGHT_CONTOURS: f64 = 25.0;
+const MAX_NODE_CONTOURS: f64 = 8.0;
+const CONTOUR_COLOUR: Vec3 = palette::rgb(0x33261a);
+const CONTOUR_OPACITY: f32 = 0.4;
+/// The colour of a column that has no ground.
+const VOID_COLOUR: Vec3 = palette::rgb(0x232a36);
+
+/// The unit vector towards the light: north-west, and 45° up.
+const TO_LIGHT: DVec3 = DVec3::new(-0.5, FRAC_1_SQRT_2, -0.5);
+/// Without terrain, a node is shaded as a relief that is this many times as wide as it is tall.
+const NODE_RELIEF_ASPECT: f64 = 40.0;
+
+pub fn draw(context: &PanelContext) -> Result<Panel> {
+    let graph = context.graph();
+    let root = context.node_or_density()?;
+    // The `height` node is drawn as the terrain is.
+    let node = context.node.filter(|&node| Some(node) != graph.height());
+    let has_terrain = graph.density().is_ok();
+
+    // Frame the map.
+    let frame = context.frame(root)?;
+    let margin = if frame.is_endless { LAND_MARGIN * frame.aabb.size().x } else { 0.0 };
+    let pixels = PixelPlane::covering(frame.aabb.expanded(margin), Plane::Xz, None, context.size);
+    let search_range = search_range(&frame, pixels.spacing);
+    let grid = MapGrid::new(context.size.width as u32, context.size.height as u32)
+        .origin([pixels.origin.x, pixels.origin.z])
+        .spacing(pixels.spacing)
+        .y_range(search_range.min, search_range.max)
+        .y_step(search_range.spread() / SEARCH_STEPS);
     grid.check()?;
-    let fill = |node| {
-        let mut values = vec![0.0; grid.pixels()];
-        sitting
-            .generator
-            .fill_map(sitting.backend, node, &grid, &mut values)
-            .map(|()| Values::new(values, sitting.size))
-    };
-    // A node is shaded by the land under it, or by its own rise and fall if there is none.
-    let (mut values, heights) = (fill(node)?, node.and(graph.density().ok()).map(|_| fill(None)).transpose()?);
-    // A search gives the bottom of its range for a column of air.
-    let is_searched = graph.height().is_none() && node.is_none();
-    let is_blank = is_searched && y_range.iter().any(|&end| values.range == [f64::from(end as f32); 2]);
-    let is_void = |value: f32| is_searched && value == y_range[0] as f32;
-    values.range[0] = values
-        .values
-        .iter()
-        .filter(|&&value| !is_void(value))
-        .fold(values.range[1], |low, &value| low.min(value.into()));
-    let (relief, spread) = (heights.as_ref().unwrap_or(&values), (values.range[1] - values.range[0]).max(1e-30));
-    let steepness = if graph.density().is_ok() { 1.0 / spacing } else { sitting.size[0] as f64 / 40.0 / spread };
-    let (interval, sea_level) = (values.interval(if node.is_some() { 8.0 } else { 25.0 }), sitting.sea_level());
-    let colour = |value| {
-        if node.is_some() {
-            palette::heat(value, values.range)
-        } else {
-            palette::height(value, values.range, sea_level)
-        }
-    };
-    let mut canvas = Canvas::of(sitting.size, |x, y| {
-        if is_void(values.at(x, y) as f32) {
-            return palette::rgb(0x232a36);
-        }
-        let slope = relief.slope(x, y) * steepness;
-        let light = DVec3::new(-slope.x, 1.0, -slope.y)
-            .normalize_or(DVec3::Y)
-            .dot(DVec3::new(-0.5, 0.5f64.sqrt(), -0.5))
-            .max(0.0);
-        let is_sea = node.is_none() && sea_level.is_some_and(|sea| values.at(x, y) < sea);
-        let shade = if is_sea { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light } as f32;
-        (colour(values.at(x, y)) * shade).lerp(palette::rgb(0x33261a), 0.4 * values.contours(x, y, interval))
-    });
-    canvas.title(&sitting.title);
-    canvas.legend(values.range, &format!("{}; lines every {}", sheet.caption(), rounded(interval, interval)), colour);
 
-    Ok((canvas, is_blank.then(|| Surveyor::new(sitting.generator, root)?.directions("the map", area)).transpose()?))
+    // Evaluate it. A node is shaded by the terrain under it, if there is any.
+    let mut values = evaluate(context, node, &grid)?;
+    let terrain = if node.is_some() && has_terrain { Some(evaluate(context, None, &grid)?) } else { None };
+
+    // Without a `height` node, heights come from a search. It gives the bottom of its range for a column of air, and
+    // the top for one that starts in the ground.
+    let mut void_height = None;
+    let mut is_blank = false;
+    if node.is_none() && graph.height().is_none() {
+        let bottom = search_range.min as f32;
+        let top = search_range.max as f32;
+        let is_all_at = |height: f32| values.range == ValueRange { min: height.into(), max: height.into() };
+        is_blank = is_all_at(bottom) || is_all_at(top);
+        void_height = Some(bottom);
+    }
+    let is_void = |value: f32| Some(value) == void_height;
+    let non_void = values.values.iter().filter(|&&value| !is_void(value));
+    values.range.min = non_void.fold(values.range.max, |min, &value| min.min(value.into()));
+
+    // Colour it.
+    let relief = terrain.as_ref().unwrap_or(&values);
+    let gradient_to_slope = if has_terrain {
+        1.0 / pixels.spacing
+    } else {
+        context.size.width as f64 / NODE_RELIEF_ASPECT / values.range.spread().max(1e-30)
+    };
+    let contour_spacing = values.contour_spacing(if node.is_some() { MAX_NODE_CONTOURS } else { MAX_HEIGHT_CONTOURS });
+    let sea_level = context.sea_level();
+    let colour_of = |value| match node {
+        Some(_) => palette::viridis(value, values.range),
+        None => palette::hypsometric(value, values.range, sea_level),
+    };
+    let mut canvas = Canvas::from_fn(context.size, &|x, y| {
+        let value = values.at(x, y);
+        if is_void(value as f32) {
+            return VOID_COLOUR;
+        }
+        let light = hillshade(relief.gradient(x, y) * gradient_to_slope);
+        let is_under_water = node.is_none() && sea_level.is_some_and(|sea_level| value < sea_level);
+        // The sea bed has less contrast than the land.
+        let brightness = if is_under_water { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light };
+        let shaded = colour_of(value) * brightness as f32;
+        shaded.lerp(CONTOUR_COLOUR, CONTOUR_OPACITY * values.contour_coverage(x, y, contour_spacing))
+    });
+
+    canvas.draw_title(context.title);
+    let caption = format!("{}; lines every {}", pixels.caption(), format_rounded(contour_spacing, contour_spacing));
+    canvas.draw_legend(values.range, &caption, &colour_of);
+
+    let mut warning = None;
+    if is_blank {
+        warning = Some(Surveyor::new(context.generator, root)?.directions_to_surface("the map", frame.aabb)?);
+    }
+    Ok(Panel { canvas, warning })
+}
+
+/// The heights between which each column is searched for the ground, in metres.
+fn search_range(frame: &Frame, pixel_spacing: f64) -> ValueRange {
+    let height = frame.aabb.size().y;
+    if height > 0.0 {
+        // Land may rise and fall farther outside the piece that was surveyed.
+        let margin = if frame.is_endless { height.max(pixel_spacing) } else { 0.0 };
+        ValueRange { min: frame.aabb.min.y - margin, max: frame.aabb.max.y + margin }
+    } else {
+        DEFAULT_SEARCH_RANGE
+    }
+}
+
+/// A node's value at each pixel or, without a node, the terrain's height.
+fn evaluate(context: &PanelContext, node: Option<StepId>, grid: &MapGrid) -> Result<ValueImage> {
+    let mut values = vec![0.0; grid.pixels()];
+    context.generator.fill_map(context.backend, node, grid, &mut values)?;
+    Ok(ValueImage::new(values, context.size))
+}
+
+/// The light, from 0 to 1, that falls on ground with these slopes along x and z.
+fn hillshade(slope: DVec2) -> f64 {
+    let normal = DVec3::new(-slope.x, 1.0, -slope.y).normalize_or(DVec3::Y);
+    normal.dot(TO_LIGHT).max(0.0)
 }

@@ -1,72 +1,123 @@
-//! An fbm, taken apart.
+//! The octaves view: each octave of an fbm (fractal Brownian motion) as a heat map, and then their sum.
+//!
+//! An fbm is a single step of the program. To show its octaves, the graph gets a copy of that step for each of them.
 
-use super::canvas::{Canvas, rounded};
-use super::sheet::Sheet;
-use super::survey::natural_area;
-use super::{Drawn, Plane, Sitting, palette};
-use crate::error::Error;
-use crate::grid::Aabb;
+use super::canvas::Canvas;
+use super::context::{Panel, PanelContext};
+use super::labels::format_rounded;
+use super::natural_box::natural_box;
+use super::palette;
+use super::pixel_plane::PixelPlane;
+use super::settings::Plane;
+use super::value_range::ValueRange;
+use crate::error::{Error, Result};
+use crate::graph::Graph;
 use crate::noise::Fractal;
-use crate::program::{Function, NOISE_SETTINGS, Op, Step, reachable};
+use crate::program::{Function, NOISE_SETTINGS, Op, Step, StepId, reachable};
 use crate::reference::Evaluator;
 use glam::DVec3;
 
-pub fn draw(sitting: &Sitting) -> Drawn {
-    let (graph, preview) = (sitting.graph(), sitting.preview);
-    let (program, root) = (graph.program(), sitting.node.or(graph.density().ok()));
-    let roots =
-        root.map_or_else(|| graph.nodes().flat_map(|name| graph.node(name)).flatten().collect(), |root| vec![root]);
-    // The node's own fbm comes first, and then the richest that it reads. A warp's are in other streams.
-    let candidates =
-        reachable(&program.steps, &roots, |_| true).into_iter().filter_map(|id| match program.step(id).op {
-            Op::Intrinsic(Function::Fractal(fractal)) if fractal.stream == 0 => Some((id, fractal)),
-            _ => None,
-        });
-    let (id, fractal) = candidates
-        .max_by_key(|&(id, fractal)| {
-            (sitting.node.is_some_and(|node| program.step(id).node == program.step(node).node), fractal.octaves)
-        })
-        .ok_or_else(|| Error::Input("there is no fbm here to take apart; name a node that has one".into()))?;
-    let step = program.step(id);
-    let alone =
-        |index| Step { op: Op::Intrinsic(Function::Fractal(Fractal { only: Some(index), ..fractal })), ..step.clone() };
-    let (mut generator, (taken_apart, octaves)) =
-        (sitting.generator.clone(), graph.with_steps((0..fractal.octaves).map(alone)));
-    generator.set_graph(&taken_apart);
+/// The colour scale that all octaves share, since each is shown at an amplitude of 1.
+const OCTAVE_RANGE: ValueRange = ValueRange { min: -1.0, max: 1.0 };
 
-    // Where the persistence varies, the sum is made outside the step, and no octave has one weight.
-    let name = &program.names[step.node as usize];
-    let sum = if fractal.only.is_none() { id } else { graph.node(name)?[0] };
-    let mut evaluator = Evaluator::new(program, graph.inputs(), &[id]);
-    let evaluated = evaluator.evaluate(DVec3::ZERO);
-    let settings: Vec<f64> = step.args[..NOISE_SETTINGS].iter().map(|&arg| evaluated.value(arg)).collect();
-    let weights = graph.inputs().octaves(&settings).of_fractal(fractal);
-    let label = |nth: usize| match fractal.only {
-        None => format!("{}: weight {}", nth + 1, rounded(weights[nth].amplitude.into(), 1.0)),
-        Some(_) => format!("octave {}", nth + 1),
+/// A step of the program that evaluates fractal noise.
+#[derive(Clone, Copy)]
+struct Fbm {
+    id: StepId,
+    fractal: Fractal,
+}
+
+pub fn draw(context: &PanelContext) -> Result<Panel> {
+    let graph = context.graph();
+    let preview = context.preview;
+    let Some(fbm) = choose_fbm(graph, context.node) else {
+        return Err(Error::Input("there is no fbm here to take apart; name a node that has one".into()));
     };
-    let title = format!(
-        "{} sum",
-        if sitting.node.is_some() { sitting.title.clone() } else { format!("{} {name}", sitting.title) }
-    );
-    let mut panels =
-        octaves.into_iter().enumerate().map(|(nth, id)| (id, label(nth))).chain([(sum, title.trim().to_owned())]);
+    let step = graph.program().step(fbm.id);
+    let name = &graph.program().names[step.node as usize];
 
-    let natural = natural_area(graph, id);
-    let area = preview
-        .extent
-        .map_or(natural.expanded(-natural.size().min_element() / 4.0), |[min, max]| Aabb::from_corners(min, max));
-    let sheet = Canvas::of_panels(sitting.size, usize::from(fractal.octaves) + 1, |size| {
-        let (id, label) = panels.next().expect("there is one for each panel");
-        let sheet = Sheet::new(area, preview.plane.unwrap_or(Plane::Xz), preview.offset, size);
-        let values = sheet.sample(&Sitting { generator: &generator, title: String::new(), ..*sitting }, id)?;
-        let range = if id == sum { values.range } else { [-1.0, 1.0] };
-        let mut panel = Canvas::of(size, |x, y| palette::heat(values.at(x, y), range));
-        panel.title(&label);
-        panel.legend(range, &if id == sum { sheet.caption() } else { String::new() }, |value| {
-            palette::heat(value, range)
-        });
-        Ok(panel)
+    // List the heat maps: one for each octave, and then the sum.
+    let single_octave = |index| {
+        let fractal = Fractal { only: Some(index), ..fbm.fractal };
+        Step { op: Op::Intrinsic(Function::Fractal(fractal)), ..step.clone() }
+    };
+    let (graph_with_octaves, mut roots) = graph.with_steps((0..fbm.fractal.octaves).map(single_octave));
+    let mut titles = octave_titles(graph, fbm);
+    let sum = if fbm.has_fixed_weights() { fbm.id } else { graph.node(name)?[0] };
+    let sum_title = match context.node {
+        Some(_) => format!("{} sum", context.title),
+        None => format!("{} {name} sum", context.title),
+    };
+    roots.push(sum);
+    titles.push(sum_title.trim().to_owned());
+
+    // By default, show the middle half of the natural box, so that the finer octaves can be seen.
+    let natural = natural_box(graph, fbm.id);
+    let aabb = preview.requested_box().unwrap_or(natural.expanded(-natural.size().min_element() / 4.0));
+    let plane = preview.plane.unwrap_or(Plane::Xz);
+
+    let canvas = Canvas::from_panels(context.size, roots.len(), &mut |index, size| {
+        let pixels = PixelPlane::covering(aabb, plane, preview.offset, size);
+        let values = pixels.sample(context.backend, &graph_with_octaves, roots[index])?;
+        let is_sum = roots[index] == sum;
+        let range = if is_sum { values.range } else { OCTAVE_RANGE };
+        let caption = if is_sum { pixels.caption() } else { String::new() };
+
+        let colour_of = |value| palette::viridis(value, range);
+        let mut heat_map = Canvas::from_fn(size, &|x, y| colour_of(values.at(x, y)));
+        heat_map.draw_title(&titles[index]);
+        heat_map.draw_legend(range, &caption, &colour_of);
+        Ok(heat_map)
     })?;
-    Ok((sheet, None))
+    Ok(Panel { canvas, warning: None })
+}
+
+impl Fbm {
+    /// Whether the step sums its octaves itself. If the persistence varies with position, each octave is a step of its
+    /// own, and its node sums them with weights that vary too.
+    fn has_fixed_weights(self) -> bool {
+        self.fractal.only.is_none()
+    }
+}
+
+/// The node's own fbm, or else the one with the most octaves among those that it reads.
+///
+/// Without a node it looks at what the density reads, and without a density at every node.
+fn choose_fbm(graph: &Graph, node: Option<StepId>) -> Option<Fbm> {
+    let program = graph.program();
+    let roots: Vec<StepId> = match node.or(graph.density().ok()) {
+        Some(root) => vec![root],
+        None => graph.nodes().filter_map(|name| graph.node(name).ok()).flatten().collect(),
+    };
+
+    let mut candidates = Vec::new();
+    for id in reachable(&program.steps, &roots, |_| true) {
+        // The noises of a warp are in other streams.
+        if let Op::Intrinsic(Function::Fractal(fractal)) = program.step(id).op
+            && fractal.stream == 0
+        {
+            candidates.push(Fbm { id, fractal });
+        }
+    }
+    let belongs_to_node = |fbm: &Fbm| node.is_some_and(|node| program.step(fbm.id).node == program.step(node).node);
+    candidates.into_iter().max_by_key(|fbm| (belongs_to_node(fbm), fbm.fractal.octaves))
+}
+
+/// A title for each octave, with its weight in the sum if that is fixed.
+fn octave_titles(graph: &Graph, fbm: Fbm) -> Vec<String> {
+    if !fbm.has_fixed_weights() {
+        return (1..=fbm.fractal.octaves).map(|number| format!("octave {number}")).collect();
+    }
+
+    // The settings do not depend on position, so any point gives them.
+    let mut evaluator = Evaluator::new(graph.program(), graph.inputs(), &[fbm.id]);
+    evaluator.evaluate(DVec3::ZERO);
+    let setting_steps = &graph.program().step(fbm.id).args[..NOISE_SETTINGS];
+    let settings: Vec<f64> = setting_steps.iter().map(|&setting| evaluator.value(setting)).collect();
+
+    let mut titles = Vec::new();
+    for (index, octave) in graph.inputs().octaves(&settings).of_fractal(fbm.fractal).iter().enumerate() {
+        titles.push(format!("{}: weight {}", index + 1, format_rounded(octave.amplitude.into(), 1.0)));
+    }
+    titles
 }

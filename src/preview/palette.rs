@@ -1,55 +1,82 @@
-//! What colour a value is, in sRGB.
+//! The colour scales for values, and the colours of materials. All are in sRGB, from 0 to 1.
 
-use glam::Vec3;
-
-pub const fn rgb(hex: u32) -> Vec3 {
-    Vec3::new((hex >> 16) as f32 / 255.0, (hex >> 8 & 255) as f32 / 255.0, (hex & 255) as f32 / 255.0)
-}
-
-/// 0 at one edge and 1 at the other.
-pub fn smooth_step(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
-fn ramp(stops: &[u32], share: f64) -> Vec3 {
-    let place = share.clamp(0.0, 1.0) as f32 * (stops.len() - 1) as f32;
-    let below = (place as usize).min(stops.len() - 2);
-    rgb(stops[below]).lerp(rgb(stops[below + 1]), place - below as f32)
-}
-
-fn share(value: f64, low: f64, high: f64) -> f64 {
-    if high > low { (value - low) / (high - low) } else { 0.5 }
-}
-
-pub fn heat(value: f64, [low, high]: [f64; 2]) -> Vec3 {
-    glam::U8Vec3::from(colorous::VIRIDIS.eval_continuous(share(value, low, high)).into_array()).as_vec3() / 255.0
-}
-
-/// As in an atlas.
-pub fn height(y: f64, [low, high]: [f64; 2], sea_level: Option<f64>) -> Vec3 {
-    match sea_level {
-        Some(sea) if y < sea => ramp(&[0x2b5a8c, 0x4a86b5, 0x9fd0e0], share(y, low, sea)),
-        _ => ramp(
-            &[0x6f9f68, 0xa3bd7e, 0xd9d299, 0xcfab78, 0xa98468, 0xb9aea6, 0xffffff],
-            share(y, sea_level.unwrap_or(low).max(low), high),
-        ),
-    }
-}
-
-/// Warm inside and cool outside, and darker away from 0.
-pub fn signed(value: f64, [low, high]: [f64; 2]) -> Vec3 {
-    let depth = (value.abs() / (-low).max(high).max(f64::MIN_POSITIVE)).sqrt();
-    ramp(if value < 0.0 { &[0xf7c583, 0xd9692c, 0x4f1a14] } else { &[0xb4dcee, 0x4a8cc4, 0x14254f] }, depth)
-}
+use super::value_range::ValueRange;
+use glam::{U8Vec3, Vec3};
 
 pub const ROCK: Vec3 = rgb(0x857b72);
 pub const GRASS: Vec3 = rgb(0x5f7f3a);
 pub const SNOW: Vec3 = rgb(0xf2f4f8);
+const SAND: Vec3 = rgb(0xcdb98c);
+const RED_SANDSTONE: Vec3 = rgb(0xb0623c);
+const PALE_SANDSTONE: Vec3 = rgb(0xd6a676);
+const TARMAC: Vec3 = rgb(0x47474b);
 
-/// The first seven are those of the example graphs.
+/// The colours of the first materials, which are numbered as in the example graphs.
+const MATERIALS: [Vec3; 7] = [ROCK, GRASS, SAND, SNOW, RED_SANDSTONE, PALE_SANDSTONE, TARMAC];
+pub const GRASS_MATERIAL: u8 = 1;
+pub const SNOW_MATERIAL: u8 = 3;
+
+/// Blues, from deep water to the shore.
+const SEA_STOPS: [u32; 3] = [0x2b5a8c, 0x4a86b5, 0x9fd0e0];
+/// Green through brown to white, from lowland to peaks.
+const LAND_STOPS: [u32; 7] = [0x6f9f68, 0xa3bd7e, 0xd9d299, 0xcfab78, 0xa98468, 0xb9aea6, 0xffffff];
+/// Oranges, from the surface into the ground.
+const INSIDE_STOPS: [u32; 3] = [0xf7c583, 0xd9692c, 0x4f1a14];
+/// Blues, from the surface into the air.
+const OUTSIDE_STOPS: [u32; 3] = [0xb4dcee, 0x4a8cc4, 0x14254f];
+
+/// The colour that is written as `0xRRGGBB`.
+pub const fn rgb(hex: u32) -> Vec3 {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    Vec3::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0)
+}
+
+/// The cubic that eases from 0 at `from` to 1 at `to`. The two edges may be in either order.
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// The viridis scale, for the values of any node.
+pub fn viridis(value: f64, range: ValueRange) -> Vec3 {
+    let colour = colorous::VIRIDIS.eval_continuous(range.fraction_of(value));
+    U8Vec3::from(colour.into_array()).as_vec3() / 255.0
+}
+
+/// The hypsometric tints of an atlas, for heights in metres.
+pub fn hypsometric(height: f64, range: ValueRange, sea_level: Option<f64>) -> Vec3 {
+    if let Some(sea_level) = sea_level
+        && height < sea_level
+    {
+        let sea = ValueRange { min: range.min, max: sea_level };
+        return ramp(&SEA_STOPS, sea.fraction_of(height));
+    }
+    let land = ValueRange { min: sea_level.unwrap_or(range.min).max(range.min), max: range.max };
+    ramp(&LAND_STOPS, land.fraction_of(height))
+}
+
+/// A diverging scale for densities: warm below 0, cool above, and darker away from 0.
+pub fn diverging(value: f64, range: ValueRange) -> Vec3 {
+    let max_magnitude = (-range.min).max(range.max).max(f64::MIN_POSITIVE);
+    let stops = if value < 0.0 { &INSIDE_STOPS } else { &OUTSIDE_STOPS };
+    // The root gives more of the scale to values near the surface.
+    ramp(stops, (value.abs() / max_magnitude).sqrt())
+}
+
 pub fn material(index: u8) -> Vec3 {
-    let named = [ROCK, GRASS, rgb(0xcdb98c), SNOW, rgb(0xb0623c), rgb(0xd6a676), rgb(0x47474b)];
-    let hue = colorous::SINEBOW.eval_continuous((f64::from(index) * 0.618).fract()).into_array();
-    named.get(usize::from(index)).copied().unwrap_or(0.25 + glam::U8Vec3::from(hue).as_vec3() / 450.0)
+    if let Some(&colour) = MATERIALS.get(usize::from(index)) {
+        return colour;
+    }
+    // Steps of the golden ratio around the colour wheel keep consecutive materials far apart.
+    let hue = (f64::from(index) * 0.618).fract();
+    let vivid = U8Vec3::from(colorous::SINEBOW.eval_continuous(hue).into_array());
+    // Muted, to sit beside the natural colours.
+    0.25 + vivid.as_vec3() / 450.0
+}
+
+/// Interpolates between evenly spaced colours, from the first at 0 to the last at 1.
+fn ramp(stops: &[u32], fraction: f64) -> Vec3 {
+    let position = fraction.clamp(0.0, 1.0) as f32 * (stops.len() - 1) as f32;
+    let below = (position as usize).min(stops.len() - 2);
+    rgb(stops[below]).lerp(rgb(stops[below + 1]), position - below as f32)
 }

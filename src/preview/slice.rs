@@ -1,39 +1,71 @@
-//! A heat map on a plane.
+//! The slice view: a heat map of the density or a node on an axis-aligned plane, with contours and a dark line at 0.
 
-use super::canvas::{Canvas, rounded};
-use super::sheet::{Sheet, area_to_show};
+use super::canvas::Canvas;
+use super::context::{Panel, PanelContext};
+use super::labels::format_rounded;
+use super::palette;
+use super::pixel_plane::{AXIS_NAMES, PixelPlane};
+use super::settings::Plane;
 use super::survey::Surveyor;
-use super::{Drawn, Plane, Sitting, palette};
+use crate::error::Result;
 use crate::grid::Aabb;
 use glam::{DVec3, Vec3};
 
-pub fn draw(sitting: &Sitting) -> Drawn {
-    let (preview, root) = (sitting.preview, sitting.node.map_or_else(|| sitting.graph().density(), Ok)?);
-    let (mut area, is_endless) = area_to_show(sitting, root)?;
-    let flat = [Plane::Zy, Plane::Xz, Plane::Xy].into_iter().zip(area.size().to_array()).find(|&(_, side)| side == 0.0);
-    let plane = preview.plane.or(flat.map(|(plane, _)| plane)).unwrap_or(Plane::Xy);
-    if is_endless && plane != Plane::Xz {
-        // Land is far wider than it is tall.
-        let reach =
-            (area.size() / 2.0).min(DVec3::splat(area.size().y.max(area.size().x / 16.0))).with_y(0.6 * area.size().y);
-        area = Aabb::from_corners(area.center() - reach, area.center() + reach);
-    }
-    let sheet = Sheet::new(area, plane, preview.offset, sitting.size);
-    let values = sheet.sample(sitting, root)?;
-    let (interval, colour) = (values.interval(30.0), |value| palette::signed(value, values.range));
-    let mut canvas = Canvas::of(sitting.size, |x, y| {
-        let ringed = colour(values.at(x, y)) * (1.0 - 0.25 * values.contours(x, y, interval));
-        ringed.lerp(Vec3::splat(0.05), values.line(x, y, 0.0, 2.0))
+const MAX_CONTOURS: f64 = 30.0;
+/// The fraction by which a contour darkens the colour under it.
+const CONTOUR_DARKENING: f32 = 0.25;
+const ZERO_LINE_COLOUR: Vec3 = Vec3::splat(0.05);
+/// The width of the line at 0, in pixels.
+const ZERO_LINE_WIDTH: f64 = 2.0;
+
+pub fn draw(context: &PanelContext) -> Result<Panel> {
+    let graph = context.graph();
+    let root = context.node_or_density()?;
+
+    // Frame the slice, and evaluate it.
+    let frame = context.frame(root)?;
+    let plane = context.preview.plane.unwrap_or_else(|| default_plane(frame.aabb));
+    let aabb = if frame.is_endless && plane != Plane::Xz { crop_land_for_side_view(frame.aabb) } else { frame.aabb };
+    let pixels = PixelPlane::covering(aabb, plane, context.preview.offset, context.size);
+    let values = pixels.sample(context.backend, graph, root)?;
+
+    // Colour it.
+    let contour_spacing = values.contour_spacing(MAX_CONTOURS);
+    let colour_of = |value| palette::diverging(value, values.range);
+    let mut canvas = Canvas::from_fn(context.size, &|x, y| {
+        let brightness = 1.0 - CONTOUR_DARKENING * values.contour_coverage(x, y, contour_spacing);
+        let colour = colour_of(values.at(x, y)) * brightness;
+        colour.lerp(ZERO_LINE_COLOUR, values.isoline_coverage(x, y, 0.0, ZERO_LINE_WIDTH))
     });
-    let third = 3 - sheet.axes[0] - sheet.axes[1];
-    let name = if sitting.node.is_some() { "" } else { "  density" };
-    let place = format!("{} = {}", ["x", "y", "z"][third], rounded(sheet.first[third], area.size().max_element()));
-    canvas.title(format!("{}{name} at {place}", sitting.title).trim());
-    canvas.legend(values.range, &format!("{}; rings every {}", sheet.caption(), rounded(interval, interval)), colour);
-    let is_blank = sitting.graph().density().is_ok_and(|density| density == root)
-        && (values.range[0] >= 0.0 || values.range[1] < 0.0);
-    Ok((
-        canvas,
-        is_blank.then(|| Surveyor::new(sitting.generator, root)?.directions("the slice", sheet.area())).transpose()?,
-    ))
+
+    // Label it. A node's name is in the title already.
+    let name = if context.node.is_some() { "" } else { "  density" };
+    let axis = plane.normal_axis();
+    let offset = format_rounded(pixels.origin[axis], aabb.size().max_element());
+    canvas.draw_title(format!("{}{name} at {} = {offset}", context.title, AXIS_NAMES[axis]).trim());
+    let caption = format!("{}; rings every {}", pixels.caption(), format_rounded(contour_spacing, contour_spacing));
+    canvas.draw_legend(values.range, &caption, &colour_of);
+
+    let shows_density = graph.density().is_ok_and(|density| density == root);
+    let has_one_sign = values.range.min >= 0.0 || values.range.max < 0.0;
+    let mut warning = None;
+    if shows_density && has_one_sign {
+        warning = Some(Surveyor::new(context.generator, root)?.directions_to_surface("the slice", pixels.aabb())?);
+    }
+    Ok(Panel { canvas, warning })
+}
+
+/// The plane of a flat box, or else xy.
+fn default_plane(aabb: Aabb) -> Plane {
+    let is_flat_in = |plane: &Plane| aabb.size()[plane.normal_axis()] == 0.0;
+    [Plane::Zy, Plane::Xz].into_iter().find(is_flat_in).unwrap_or(Plane::Xy)
+}
+
+/// Narrows a piece of land, and adds a margin above and below. Land is far wider than it is tall, so a slice through
+/// all of it would be a thin strip.
+fn crop_land_for_side_view(land: Aabb) -> Aabb {
+    let size = land.size();
+    let max_half_width = size.y.max(size.x / 16.0);
+    let half_size = (size / 2.0).min(DVec3::splat(max_half_width)).with_y(0.6 * size.y);
+    Aabb::from_corners(land.center() - half_size, land.center() + half_size)
 }

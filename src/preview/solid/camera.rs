@@ -1,79 +1,134 @@
-//! Where the solid view looks from, and how far.
+//! The pinhole camera of the 3d view, and where it stands by default.
+//!
+//! A *pixel* here is the square of one ray, so with supersampling it is smaller than a pixel of the picture.
 
 use crate::error::{Result, require};
 use crate::grid::{Aabb, MAX_COORDINATE};
-use crate::preview::Sitting;
+use crate::preview::context::PanelContext;
 use crate::preview::survey::{Surface, Surveyor};
 use glam::DVec3;
 use std::ops::Range;
 
+/// The vertical field of view, in degrees.
+const DEFAULT_FIELD_OF_VIEW: f64 = 40.0;
+/// How far one can see past the middle of endless land, in scene radii.
+const VISIBILITY_OVER_LAND: f64 = 5.0;
+/// How far one can see past the middle of a closed shape, in scene radii.
+const VISIBILITY_PAST_SHAPE: f64 = 12.0;
+/// How far the default eye stays above the ground and the sea, in scene radii.
+const EYE_CLEARANCE: f64 = 0.05;
+/// How far the default eye is raised at a time to clear the ground, in scene radii.
+const EYE_LIFT: f64 = 0.03;
+const MAX_EYE_LIFTS: usize = 40;
+/// Pixels stop shrinking at this fraction of the far distance from the eye.
+const MIN_PIXEL_DISTANCE: f64 = 1.0 / 256.0;
+
 pub struct Camera {
     pub eye: DVec3,
-    /// To the top left corner of the picture, and from one pixel to the next.
-    corner: DVec3,
-    across: DVec3,
-    down: DVec3,
-    /// The size of what it looks at, in metres.
-    pub scale: f64,
-    /// Haze hides all beyond this.
+    /// The offset from the eye to the top left corner of the image plane, which is one unit ahead.
+    top_left: DVec3,
+    /// The offset on the image plane from a pixel to the one on its right.
+    pixel_right: DVec3,
+    /// The offset on the image plane from a pixel to the one below it.
+    pixel_down: DVec3,
+    /// Half the diagonal of the framed box, in metres. Lengths are scaled by it, so that all sizes look alike.
+    pub scene_radius: f64,
+    /// The distance at which rays end, in metres.
     pub far: f64,
-    /// Rays see nothing outside it.
-    pub stage: Aabb,
+    /// The box outside which nothing is drawn: the cutaway, or else the whole world.
+    pub clip_box: Aabb,
 }
 
-/// The unit vector at a compass bearing and an angle above the horizon, in degrees.
-pub fn toward(bearing: f64, elevation: f64) -> DVec3 {
-    let ((east, north), (up, level)) = (bearing.to_radians().sin_cos(), elevation.to_radians().sin_cos());
-    DVec3::new(east * level, up, -north * level)
+/// The unit vector at a compass bearing and an elevation above the horizon, both in degrees. North is -z.
+pub fn compass_direction(bearing: f64, elevation: f64) -> DVec3 {
+    let (east, north) = bearing.to_radians().sin_cos();
+    let (up, horizontal) = elevation.to_radians().sin_cos();
+    DVec3::new(east * horizontal, up, -north * horizontal)
 }
 
 impl Camera {
-    /// Land is seen from low down, out to its horizon. A closed shape or a cut-out box is seen whole.
-    pub fn framing(sitting: &Sitting, surveyor: &Surveyor, surface: Surface, size: [usize; 2]) -> Result<Self> {
-        let (preview, Surface { area, is_endless, .. }) = (sitting.preview, surface);
-        let (half_height, aspect) =
-            ((preview.field_of_view.unwrap_or(40.0) / 2.0).to_radians().tan(), size[0] as f64 / size[1] as f64);
-        let (scale, target) = (area.size().length() / 2.0, preview.target.unwrap_or(area.center()));
-        let mut eye = match is_endless {
-            true => target + toward(155.0, 15.0) * 1.15 * scale,
-            false => target + toward(145.0, 27.0) * scale * (1.02 / (half_height * aspect.min(1.0)).atan().sin()),
+    /// A camera that frames a surface, as far as the settings leave that open.
+    pub fn framing(
+        context: &PanelContext,
+        surveyor: &Surveyor,
+        surface: Surface,
+        supersampling: usize,
+    ) -> Result<Self> {
+        let preview = context.preview;
+        let width = (context.size.width * supersampling) as f64;
+        let height = (context.size.height * supersampling) as f64;
+        let tan_half_fov = (preview.field_of_view.unwrap_or(DEFAULT_FIELD_OF_VIEW) / 2.0).to_radians().tan();
+        let scene_radius = surface.aabb.size().length() / 2.0;
+        let target = preview.target.unwrap_or(surface.aabb.center());
+
+        // Place the eye.
+        let mut default_eye = if surface.is_endless {
+            eye_over_land(surveyor, target, scene_radius)?
+        } else {
+            let aspect_ratio = width / height;
+            eye_before_shape(target, scene_radius, tan_half_fov * aspect_ratio.min(1.0))
         };
-        for _ in (0..40).take_while(|_| is_endless) {
-            if surveyor.densities(&[eye - DVec3::Y * 0.05 * scale, eye])?.iter().any(|&density| density < 0.0) {
-                eye.y += 0.03 * scale;
-            }
+        if let Some(sea_level) = context.sea_level() {
+            default_eye.y = default_eye.y.max(sea_level + EYE_CLEARANCE * scene_radius);
         }
-        eye.y = sitting.sea_level().map_or(eye.y, |sea| eye.y.max(sea + 0.05 * scale));
-        let eye = preview.eye.unwrap_or(eye);
+        let eye = preview.eye.unwrap_or(default_eye);
         require!(eye.distance(target) > 0.0, "the eye and the target must differ");
+
+        // Set up the image plane.
         let forward = (target - eye).normalize_or(DVec3::NEG_Z);
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
-        let [across, down] = [right, forward.cross(right)].map(|way| way * 2.0 * half_height / size[1] as f64);
-        let everywhere = [DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE)];
-        let [min, max] = preview.extent.unwrap_or(everywhere);
-        Ok(Self {
-            eye,
-            corner: forward - (across * size[0] as f64 + down * size[1] as f64) / 2.0,
-            across,
-            down,
-            scale,
-            far: eye.distance(area.center()).max(eye.distance(target)) + if is_endless { 5.0 } else { 12.0 } * scale,
-            stage: Aabb::from_corners(min, max),
-        })
+        let down = forward.cross(right);
+        let pixel_right = right * 2.0 * tan_half_fov / height;
+        let pixel_down = down * 2.0 * tan_half_fov / height;
+        let top_left = forward - (pixel_right * width + pixel_down * height) / 2.0;
+
+        // Limit the rays.
+        let visibility = if surface.is_endless { VISIBILITY_OVER_LAND } else { VISIBILITY_PAST_SHAPE };
+        let far = eye.distance(surface.aabb.center()).max(eye.distance(target)) + visibility * scene_radius;
+        let world = Aabb::from_corners(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
+        let clip_box = preview.requested_box().unwrap_or(world);
+
+        Ok(Self { eye, top_left, pixel_right, pixel_down, scene_radius, far, clip_box })
     }
 
-    pub fn ray(&self, x: usize, y: usize) -> DVec3 {
-        (self.corner + self.across * (x as f64 + 0.5) + self.down * (y as f64 + 0.5)).normalize()
+    /// The unit vector from the eye through the centre of a pixel.
+    pub fn ray_direction(&self, x: usize, y: usize) -> DVec3 {
+        (self.top_left + self.pixel_right * (x as f64 + 0.5) + self.pixel_down * (y as f64 + 0.5)).normalize()
     }
 
-    /// The metres that a pixel spans at a distance. It stops shrinking near the eye, so that steps do.
-    pub fn pixel(&self, distance: f64) -> f64 {
-        self.across.length() * distance.max(self.far / 256.0)
+    /// The metres that a pixel spans at a distance. Steps are measured in pixels, so it never falls to 0 at the eye.
+    pub fn pixel_size(&self, distance: f64) -> f64 {
+        self.pixel_right.length() * distance.max(self.far * MIN_PIXEL_DISTANCE)
     }
 
-    /// The distances at which a ray is on the stage.
-    pub fn span(&self, from: DVec3, way: DVec3) -> Range<f64> {
-        let [a, b] = [self.stage.min, self.stage.max].map(|corner| (corner - from) / way);
-        a.min(b).max_element().max(0.0)..a.max(b).min_element().min(self.far)
+    /// The distances at which a ray is inside the clip box and short of the far distance, by the slab method.
+    pub fn clip(&self, origin: DVec3, direction: DVec3) -> Range<f64> {
+        let to_min_faces = (self.clip_box.min - origin) / direction;
+        let to_max_faces = (self.clip_box.max - origin) / direction;
+        let entry = to_min_faces.min(to_max_faces).max_element();
+        let exit = to_min_faces.max(to_max_faces).min_element();
+        entry.max(0.0)..exit.min(self.far)
     }
+}
+
+/// An eye low in the south-south-east, which sees land out to its horizon. It is raised until it clears the ground.
+fn eye_over_land(surveyor: &Surveyor, target: DVec3, scene_radius: f64) -> Result<DVec3> {
+    let mut eye = target + compass_direction(155.0, 15.0) * 1.15 * scene_radius;
+    for _ in 0..MAX_EYE_LIFTS {
+        let below_eye = eye - DVec3::Y * EYE_CLEARANCE * scene_radius;
+        let is_too_low = surveyor.densities(&[below_eye, eye])?.iter().any(|&density| density < 0.0);
+        if !is_too_low {
+            break;
+        }
+        eye.y += EYE_LIFT * scene_radius;
+    }
+    Ok(eye)
+}
+
+/// An eye in the south-east, just far enough away to see the whole of the scene's bounding sphere.
+///
+/// `tan_half_fov` is for the narrower of the picture's two axes.
+fn eye_before_shape(target: DVec3, scene_radius: f64, tan_half_fov: f64) -> DVec3 {
+    let distance_in_radii = 1.02 / tan_half_fov.atan().sin();
+    target + compass_direction(145.0, 27.0) * scene_radius * distance_in_radii
 }

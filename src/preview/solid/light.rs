@@ -1,60 +1,90 @@
-//! Sun, sky, haze and water, in linear light.
+//! The lighting model: a sun, a gradient sky, water and haze. Its numbers are chosen by eye.
+//!
+//! Colours are in linear light until [`tone_map`]. A `direction` is that of a ray from the eye, and has unit length.
 
-use crate::preview::palette::smooth_step;
+use crate::preview::palette::smoothstep;
 use glam::{DVec3, Vec3};
 
+/// The direct light on ground that faces the sun.
 const SUNLIGHT: Vec3 = Vec3::new(2.9, 2.45, 1.9);
+/// The ambient light on ground that faces up.
 const SKYLIGHT: Vec3 = Vec3::new(0.34, 0.46, 0.68);
-const BOUNCE: Vec3 = Vec3::new(0.30, 0.24, 0.17);
-const HORIZON: Vec3 = Vec3::new(0.88, 1.1, 1.45);
-const ZENITH: Vec3 = Vec3::new(0.1, 0.3, 1.0);
-const DEEP_WATER: Vec3 = Vec3::new(0.008, 0.06, 0.13);
+/// The ambient light on ground that faces down.
+const BOUNCE_LIGHT: Vec3 = Vec3::new(0.30, 0.24, 0.17);
+
+const HORIZON_COLOUR: Vec3 = Vec3::new(0.88, 1.1, 1.45);
+const ZENITH_COLOUR: Vec3 = Vec3::new(0.1, 0.3, 1.0);
+const SUN_GLOW_COLOUR: Vec3 = Vec3::new(1.0, 0.75, 0.4);
+
+const DEEP_WATER_COLOUR: Vec3 = Vec3::new(0.008, 0.06, 0.13);
+/// The absorption coefficients of water, per scene radius of depth. Red goes first.
+const WATER_ABSORPTION: Vec3 = Vec3::new(700.0, 190.0, 150.0);
+/// The optical depth of the haze at the limit of visibility. Blue scatters most, so hills turn blue before they fade.
+const HAZE_OPTICAL_DEPTH: Vec3 = Vec3::new(1.0, 1.25, 1.7);
+
+const EXPOSURE: f32 = 1.15;
 
 pub struct Light {
-    /// Toward it.
-    pub sun: DVec3,
-    /// All is haze from here on.
-    pub far: f64,
+    /// The unit vector towards the sun.
+    pub to_sun: DVec3,
+    /// The distance at which haze hides everything, in metres.
+    pub visibility: f64,
 }
 
-pub fn linear(colour: Vec3) -> Vec3 {
+/// Decodes an sRGB colour, by the usual approximation of a plain gamma.
+pub fn srgb_to_linear(colour: Vec3) -> Vec3 {
     colour.powf(2.2)
 }
 
-/// Rolls highlights off, and gives sRGB.
-pub fn developed(light: Vec3) -> Vec3 {
-    (1.0 - (-1.15 * light).exp()).powf(1.0 / 2.0)
+/// Rolls off highlights with an exponential curve, and encodes the result for display with a gamma of 2.
+pub fn tone_map(radiance: Vec3) -> Vec3 {
+    (1.0 - (-EXPOSURE * radiance).exp()).powf(1.0 / 2.0)
 }
 
 impl Light {
-    pub fn sky(&self, way: DVec3) -> Vec3 {
-        let (up, glare) = (way.y as f32, way.dot(self.sun).max(0.0) as f32);
+    /// The light that leaves the ground: Lambertian sunlight, plus ambient light from a sky and a ground hemisphere.
+    ///
+    /// `sun_visibility` and `sky_visibility` are the fractions of the two that reach it.
+    pub fn ground(&self, albedo: Vec3, normal: DVec3, sun_visibility: f32, sky_visibility: f32) -> Vec3 {
+        let cos_to_sun = normal.dot(self.to_sun).max(0.0) as f32;
+        let direct = SUNLIGHT * cos_to_sun * sun_visibility;
+        let upwardness = 0.5 + 0.5 * normal.y as f32;
+        let ambient = BOUNCE_LIGHT.lerp(SKYLIGHT, upwardness) * sky_visibility;
+        albedo * (direct + ambient)
+    }
+
+    /// The light that leaves water, over a bed that sends up `bed` from a depth in scene radii.
+    pub fn through_water(&self, bed: Vec3, depth: f64, direction: DVec3, water_normal: DVec3) -> Vec3 {
+        // The Beer-Lambert law.
+        let transmittance = (-WATER_ABSORPTION * depth as f32).exp();
+        let from_below = bed * transmittance + DEEP_WATER_COLOUR * (1.0 - transmittance);
+
+        // A Fresnel term in the manner of Schlick's. A ripple never reflects what lies below the horizon.
+        let cos_incidence = direction.dot(water_normal).abs() as f32;
+        let reflectance = 0.02 + 0.6 * (1.0 - cos_incidence).powi(6);
+        let reflected = direction.reflect(water_normal);
+        from_below.lerp(self.sky(reflected.with_y(reflected.y.abs())), reflectance)
+    }
+
+    /// Fades light that comes from a distance in metres into the sky behind it. This is aerial perspective.
+    pub fn through_haze(&self, radiance: Vec3, distance: f64, direction: DVec3) -> Vec3 {
+        let fraction = (distance / self.visibility) as f32;
+        // An exponential never reaches 0, so this hides the edge at which rays end.
+        let fade_out = smoothstep(1.0, 0.55, fraction);
+        let transmittance = (-HAZE_OPTICAL_DEPTH * fraction.powf(1.7)).exp() * fade_out;
+        radiance * transmittance + self.sky(direction) * (1.0 - transmittance)
+    }
+
+    fn sky(&self, direction: DVec3) -> Vec3 {
+        let up = direction.y as f32;
         let dome = if up > 0.0 {
-            ZENITH.lerp(HORIZON, (-11.0 * up).exp())
+            ZENITH_COLOUR.lerp(HORIZON_COLOUR, (-11.0 * up).exp())
         } else {
-            HORIZON * (1.0 - 0.55 * smooth_step(0.0, -0.9, up))
+            HORIZON_COLOUR * (1.0 - 0.55 * smoothstep(0.0, -0.9, up))
         };
-        dome + Vec3::new(1.0, 0.75, 0.4) * (0.5 * glare.powi(6) + 6.0 * glare.powi(1200))
-    }
-
-    /// `sunlit` and `open` are the shares of the sun and of the sky that reach the ground.
-    pub fn ground(&self, albedo: Vec3, normal: DVec3, sunlit: f32, open: f32) -> Vec3 {
-        let (facing, up) = (normal.dot(self.sun).max(0.0) as f32, 0.5 + 0.5 * normal.y as f32);
-        albedo * (SUNLIGHT * facing * sunlit + BOUNCE.lerp(SKYLIGHT, up) * open)
-    }
-
-    /// What lies under water that is so deep, as a share of the scene's size, seen along a ray.
-    pub fn through_water(&self, bed: Vec3, depth: f64, way: DVec3, ripple: DVec3) -> Vec3 {
-        let clear = (-Vec3::new(700.0, 190.0, 150.0) * depth as f32).exp();
-        let (normal, body) = ((DVec3::Y + ripple).normalize(), bed * clear + DEEP_WATER * (1.0 - clear));
-        let mirrored = 0.02 + 0.6 * (1.0 - way.dot(normal).abs() as f32).powi(6);
-        body.lerp(self.sky(way.reflect(normal).with_y(way.reflect(normal).y.abs())), mirrored)
-    }
-
-    /// Blue is scattered first, so far hills turn blue before they fade.
-    pub fn through_haze(&self, light: Vec3, distance: f64, way: DVec3) -> Vec3 {
-        let share = (distance / self.far) as f32;
-        let clear = (-Vec3::new(1.0, 1.25, 1.7) * share.powf(1.7)).exp() * smooth_step(1.0, 0.55, share);
-        light * clear + self.sky(way) * (1.0 - clear)
+        let cos_to_sun = direction.dot(self.to_sun).max(0.0) as f32;
+        let halo = 0.5 * cos_to_sun.powi(6);
+        let disc = 6.0 * cos_to_sun.powi(1200);
+        dome + SUN_GLOW_COLOUR * (halo + disc)
     }
 }

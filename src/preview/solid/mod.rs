@@ -1,130 +1,160 @@
-//! The 3d view: the field itself, in sunlight.
+//! The 3d view: the density's surface in sunlight, drawn by ray marching with no mesh.
+//!
+//! The panel is cut into square *patches*, which are rendered in parallel. Each phase takes all the rays of a patch at
+//! once, so that the back end evaluates many points in each call:
+//!
+//! 1. [`camera`] casts the rays, and [`march`] finds where they meet the surface, guided by the density's [`terms`].
+//! 2. [`hits`] estimates the normals there.
+//! 3. [`occlusion`] works out soft shadows and ambient occlusion, and [`albedo`] the colour of the ground.
+//! 4. [`shade`] puts those together with the sun, sky, water and haze of [`light`].
+//!
+//! With supersampling, [`patch`] then averages the rays of each pixel.
 
+mod albedo;
 mod camera;
+mod hits;
 mod light;
 mod march;
+mod occlusion;
+mod patch;
 mod shade;
 mod terms;
 
-use super::canvas::Canvas;
+use super::context::{Panel, PanelContext};
 use super::palette;
 use super::survey::{Surface, Surveyor};
-use super::{Drawn, Sitting};
-use crate::cpu::Interpreter;
+use super::value_range::ValueRange;
 use crate::error::Result;
-use crate::graph::Graph;
 use crate::grid::{Aabb, indices_between};
 use crate::program::StepId;
-use camera::{Camera, toward};
-use glam::{DVec3, IVec3, Vec3};
-use light::{Light, developed};
-use march::{Ray, TILE, march};
-use rayon::prelude::*;
-use terms::terms;
+use camera::{Camera, compass_direction};
+use glam::{DVec3, IVec3};
+use light::Light;
+use terms::Terms;
 
-/// Rays along the side of a square that is drawn at once.
-const PATCH: usize = 128;
+/// The sun's compass bearing and elevation, in degrees.
+const DEFAULT_SUN: [f64; 2] = [245.0, 27.0];
+/// Half the side of the cube around the origin that is shown if there is no surface and no box, in metres.
+const EMPTY_SCENE_HALF_SIDE: f64 = 256.0;
+/// The cells along each axis of the grid on which a painted node's range is measured.
+const PAINT_GRID_CELLS: IVec3 = IVec3::new(64, 8, 64);
 
-struct Shot<'a> {
-    sitting: &'a Sitting<'a>,
-    surveyor: Surveyor<'a>,
+/// Everything that the patches of a panel share.
+struct Scene<'a> {
+    context: &'a PanelContext<'a>,
+    /// The step whose surface is drawn: the terrain's density, or a node that stands in for it.
     density: StepId,
-    terms: (Graph, Vec<StepId>),
-    camera: Camera,
-    light: Light,
+    surveyor: Surveyor<'a>,
+    terms: Terms,
+    /// The part of the surface that the camera frames.
     surface: Surface,
-    /// A node that is painted on the ground, and its range.
-    paint: Option<(StepId, [f64; 2])>,
+    paint: Option<Paint>,
+    camera: Camera,
+    /// The rays along each side of a pixel.
+    supersampling: usize,
+    light: Light,
+    sea_level: Option<f64>,
 }
 
-/// The field that is drawn, and any node that is painted on it. A node is drawn itself if it has an inside and an outside.
-fn subjects(sitting: &Sitting) -> Result<(StepId, Option<StepId>)> {
-    let graph = sitting.graph();
-    let is_output = |node: StepId| {
-        ["density", "height", "material"].iter().any(|name| graph.float_node(name).is_ok_and(|id| id == node))
+/// A node whose values colour the ground.
+#[derive(Clone, Copy)]
+struct Paint {
+    node: StepId,
+    range: ValueRange,
+}
+
+pub fn draw(context: &PanelContext) -> Result<Panel> {
+    let preview = context.preview;
+    let Subject { density, painted_node } = Subject::choose(context)?;
+
+    // Find the surface, and frame it. A box that the user asks for is a *cutaway*: nothing outside it is drawn.
+    let surveyor = Surveyor::new(context.generator, density)?;
+    let cutaway = preview.requested_box();
+    let found = match cutaway {
+        Some(cutaway) => surveyor.find_within(cutaway)?,
+        None => surveyor.find_surface()?,
     };
-    match sitting.node.filter(|&node| !is_output(node)) {
-        Some(node) if graph.depends_on_y(node) && Surveyor::new(sitting.generator, node)?.frame()?.is_some() => {
-            Ok((node, None))
+    let surface = surface_to_frame(found, cutaway);
+    let supersampling = preview.supersampling.unwrap_or(1) as usize;
+    let camera = Camera::framing(context, &surveyor, surface, supersampling)?;
+
+    // Render it.
+    let paint = match painted_node {
+        Some(node) => Some(Paint { node, range: measure_range(context, node, surface.aabb)? }),
+        None => None,
+    };
+    let [bearing, elevation] = preview.sun.unwrap_or(DEFAULT_SUN);
+    let light = Light { to_sun: compass_direction(bearing, elevation), visibility: camera.far };
+    let terms = Terms::of(context.graph(), density);
+    let sea_level = context.sea_level();
+    let scene = Scene { context, density, surveyor, terms, surface, paint, camera, supersampling, light, sea_level };
+    let patch::Rendering { mut canvas, shows_surface } = scene.render()?;
+
+    canvas.draw_title(context.title);
+    if let Some(Paint { range, .. }) = paint {
+        canvas.draw_legend(range, "", &|value| palette::viridis(value, range));
+    }
+
+    let mut warning = None;
+    if !shows_surface || found.is_none() {
+        // Directions start from an empty cutaway, or else from the eye.
+        let Camera { eye, scene_radius, .. } = scene.camera;
+        let start = match cutaway {
+            Some(cutaway) if found.is_none() => cutaway,
+            _ => Aabb::from_corners(eye, eye).expanded(scene_radius / 16.0),
+        };
+        warning = Some(scene.surveyor.directions_to_surface("the view", start)?);
+    }
+    Ok(Panel { canvas, warning })
+}
+
+/// The steps that a panel shows.
+struct Subject {
+    /// The step whose surface is drawn.
+    density: StepId,
+    /// The step whose values colour that surface.
+    painted_node: Option<StepId>,
+}
+
+impl Subject {
+    /// A node that depends on y and crosses 0 is drawn as a solid. Any other is painted on the terrain, except for the
+    /// graph's outputs, which the terrain shows anyway.
+    fn choose(context: &PanelContext) -> Result<Self> {
+        let graph = context.graph();
+        let is_output = |node: StepId| {
+            ["density", "height", "material"].iter().any(|name| graph.float_node(name).is_ok_and(|id| id == node))
+        };
+        let node = context.node.filter(|&node| !is_output(node));
+        if let Some(node) = node
+            && graph.depends_on_y(node)
+            && Surveyor::new(context.generator, node)?.find_surface()?.is_some()
+        {
+            return Ok(Self { density: node, painted_node: None });
         }
-        painted => Ok((graph.density()?, painted)),
+        Ok(Self { density: graph.density()?, painted_node: node })
     }
 }
 
-pub fn draw(sitting: &Sitting) -> Drawn {
-    let (graph, preview, (density, painted)) = (sitting.graph(), sitting.preview, subjects(sitting)?);
-    let surveyor = Surveyor::new(sitting.generator, density)?;
-    let cut = preview.extent.map(|[min, max]| Aabb::from_corners(min, max));
-    let found = cut.map_or_else(|| surveyor.frame(), |cut| surveyor.within(cut))?;
-    let whole = |area: Aabb| Surface { area, nearest: area.center(), is_endless: false };
-    let surface = match (found, cut) {
-        (Some(found), Some(cut)) => whole(Aabb::from_corners(found.area.min.with_y(cut.min.y), found.area.max)),
-        (Some(found), None) => found,
-        (None, _) => whole(cut.unwrap_or(Aabb::from_corners(DVec3::ZERO, DVec3::ZERO).expanded(256.0))),
+/// What the camera frames, from the surface that was found and the box that was asked for.
+fn surface_to_frame(found: Option<Surface>, cutaway: Option<Aabb>) -> Surface {
+    let aabb = match (found, cutaway) {
+        (Some(found), None) => return found,
+        // The ground under the surface shows on the cutaway's sides, down to its bottom.
+        (Some(found), Some(cutaway)) => Aabb::from_corners(found.aabb.min.with_y(cutaway.min.y), found.aabb.max),
+        (None, Some(cutaway)) => cutaway,
+        (None, None) => Aabb::from_corners(DVec3::ZERO, DVec3::ZERO).expanded(EMPTY_SCENE_HALF_SIDE),
     };
-    let rays = preview.supersampling.unwrap_or(1) as usize;
-    let camera = Camera::framing(sitting, &surveyor, surface, sitting.size.map(|side| side * rays))?;
-    let [bearing, elevation] = preview.sun.unwrap_or([245.0, 27.0]);
-    let range = |node| {
-        let points = indices_between([IVec3::ZERO, IVec3::new(65, 9, 65)])
-            .map(|at| surface.area.min + surface.area.size() * at.as_dvec3() / DVec3::new(64.0, 8.0, 64.0));
-        let values = sitting.sample(node, &points.collect::<Vec<_>>())?;
-        Ok((
-            node,
-            values.into_iter().fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)]),
-        ))
-    };
-    let paint: Result<_> = painted.map(range).transpose();
-    let light = Light { sun: toward(bearing, elevation), far: camera.far };
-    let shot = Shot { terms: terms(graph, density), sitting, surveyor, density, camera, light, surface, paint: paint? };
-
-    let [width, height] = sitting.size;
-    let corners: Vec<[usize; 2]> =
-        (0..height).step_by(PATCH / rays).flat_map(|y| (0..width).step_by(PATCH / rays).map(move |x| [x, y])).collect();
-    let patches: Vec<_> =
-        corners.par_iter().with_max_len(1).map(|&corner| shot.patch(corner, rays)).collect::<Result<_>>()?;
-    let mut canvas = Canvas::blank(sitting.size);
-    corners.iter().zip(&patches).for_each(|(&corner, (patch, _))| canvas.paste(corner, patch));
-    canvas.title(&sitting.title);
-    shot.paint.inspect(|&(_, range)| canvas.legend(range, "", |value| palette::heat(value, range)));
-
-    let (eye, is_blank) = (shot.camera.eye, !patches.iter().any(|&(_, shows_surface)| shows_surface));
-    let from =
-        cut.filter(|_| found.is_none()).unwrap_or(Aabb::from_corners(eye, eye).expanded(shot.camera.scale / 16.0));
-    Ok((canvas, (is_blank || found.is_none()).then(|| shot.surveyor.directions("the view", from)).transpose()?))
+    Surface { aabb, nearest: aabb.center(), is_endless: false }
 }
 
-impl Shot<'_> {
-    /// All of them at each point in turn.
-    fn terms_at(&self, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.sitting.backend.sample(&self.terms.0, &self.terms.1, points)
+/// The range of a node's values on a coarse grid over a box.
+fn measure_range(context: &PanelContext, node: StepId, aabb: Aabb) -> Result<ValueRange> {
+    let point_at = |index: IVec3| aabb.min + aabb.size() * index.as_dvec3() / PAINT_GRID_CELLS.as_dvec3();
+    let points: Vec<DVec3> = indices_between([IVec3::ZERO, PAINT_GRID_CELLS + 1]).map(point_at).collect();
+    let mut range = ValueRange { min: f64::MAX, max: f64::MIN };
+    for value in context.sample(node, &points)? {
+        range.min = range.min.min(value);
+        range.max = range.max.max(value);
     }
-
-    /// A pixel has `fine` rays along each side. It also says whether any met the surface.
-    fn patch(&self, corner: [usize; 2], fine: usize) -> Result<(Canvas, bool)> {
-        let (camera, size) =
-            (&self.camera, [0, 1].map(|axis| (PATCH / fine).min(self.sitting.size[axis] - corner[axis])));
-        let ([left, top], [across, down]) =
-            (corner.map(|along| along * fine), size.map(|side| (side * fine).div_ceil(TILE)));
-        let ray = |nth: usize| {
-            let (tile, within) = (nth / (TILE * TILE), nth % (TILE * TILE));
-            Ray::new(
-                camera,
-                camera.ray(left + tile % across * TILE + within % TILE, top + tile / across * TILE + within / TILE),
-            )
-        };
-        let mut rays: Vec<Ray> = (0..across * down * TILE * TILE).map(ray).collect();
-        march(camera, &mut Interpreter::for_scattered(&self.surveyor.bounds), &mut rays, |points| {
-            self.terms_at(points)
-        })?;
-        let seen = self.shade(&rays)?;
-        let colour = |x: usize, y: usize| {
-            developed(seen[(y / TILE * across + x / TILE) * TILE * TILE + y % TILE * TILE + x % TILE])
-        };
-        let patch = Canvas::of(size, |x, y| {
-            (0..fine * fine).map(|nth| colour(x * fine + nth % fine, y * fine + nth / fine)).sum::<Vec3>()
-                / (fine * fine) as f32
-        });
-        Ok((patch, rays.iter().any(|ray| ray.hit.is_some_and(|hit| hit > 0.0))))
-    }
+    Ok(range)
 }

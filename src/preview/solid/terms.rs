@@ -1,41 +1,74 @@
-//! The smooth pieces that a density is put together from.
+//! Splits a density into its *terms*, the smooth pieces that it is put together from.
 //!
-//! A thin wall hides in a density: `min(ground, wall)` shows nothing of the wall until a ray is all but in it. But a
-//! minimum, a maximum or a choice always equals one of its arguments. So the surface lies where some piece is 0, and each
-//! piece can be seen coming from afar.
+//! A thin wall hides in a density: `min(ground, wall)` shows nothing of the wall until a ray is almost in it. But a
+//! minimum, a maximum or a choice always equals one of its arguments, its *branches*. So the surface lies where some
+//! branch is 0, or where a choice flips, and a ray can see each of those coming from afar.
+//!
+//! Sums and scalings are distributed over the branches, so `2 * min(a, b) + c` has the terms `2a + c` and `2b + c`.
 
+use crate::error::Result;
+use crate::generator::BackendImpl;
 use crate::graph::Graph;
 use crate::program::{Axes, Basic, Function, Op, Step, StepId};
+use glam::DVec3;
 use std::collections::VecDeque;
 
-/// With the density itself.
+/// The most terms, counting the density itself.
 pub const MAX_TERMS: usize = 12;
-/// Sums and scalings that are looked through to find a kink.
-const DEEPEST: usize = 5;
+/// The terms that a split must have space for: two branches and a condition.
+const MAX_TERMS_PER_SPLIT: usize = 3;
+/// The most attempts to split a term. Constant branches are dropped, so [`MAX_TERMS`] alone does not limit the work.
+const MAX_ATTEMPTS: usize = 8 * MAX_TERMS;
+/// The most steps, one inside the other, that are looked at to find a term's branches.
+const MAX_DEPTH: usize = 5;
 
-struct Splitter<'a> {
-    steps: &'a [Step<Function>],
-    added: Vec<Step<Function>>,
-    /// For each comparison that was met, a value that is 0 where it turns.
-    conditions: Vec<StepId>,
+pub struct Terms {
+    /// The graph, with the extra steps that the terms need.
+    graph: Graph,
+    /// The step of each term. The density itself comes first.
+    roots: Vec<StepId>,
 }
 
-/// A graph that has the terms, and their steps. The density comes first.
-pub fn terms(graph: &Graph, density: StepId) -> (Graph, Vec<StepId>) {
-    let mut splitter = Splitter { steps: &graph.program().steps, added: Vec::new(), conditions: Vec::new() };
-    let (mut open, mut terms) = (VecDeque::from([density]), vec![density]);
-    for turn in 0.. {
-        let Some(term) = open.pop_front() else { break };
-        let has_room = turn < 8 * MAX_TERMS && terms.len() + open.len() + 3 <= MAX_TERMS;
-        match has_room.then(|| splitter.branches(term, DEEPEST)).flatten() {
-            Some(branches) => open.extend(branches.into_iter().chain(splitter.conditions.drain(..))),
-            None if !terms.contains(&term) => terms.push(term),
-            None => {}
+impl Terms {
+    /// Splits a density breadth first, until no term has branches or a limit is reached.
+    pub fn of(graph: &Graph, density: StepId) -> Self {
+        let mut splitter = Splitter { steps: &graph.program().steps, added: Vec::new(), conditions: Vec::new() };
+        let mut roots = vec![density];
+        let mut pending = VecDeque::from([density]);
+        let mut attempts = 0;
+        while let Some(term) = pending.pop_front() {
+            let may_split = attempts < MAX_ATTEMPTS && roots.len() + pending.len() + MAX_TERMS_PER_SPLIT <= MAX_TERMS;
+            attempts += 1;
+            if may_split && let Some(branches) = splitter.branches(term, MAX_DEPTH) {
+                pending.extend(branches);
+                pending.extend(splitter.conditions.drain(..));
+            } else if !roots.contains(&term) {
+                roots.push(term);
+            }
+            pending.retain(|&term| !splitter.is_uniform(term));
         }
-        open.retain(|&term| splitter.step(term).axes != Axes::NONE);
+        roots.truncate(MAX_TERMS);
+        let (graph, _) = graph.with_steps(splitter.added.into_iter());
+        Self { graph, roots }
     }
-    terms.truncate(MAX_TERMS);
-    (graph.with_steps(splitter.added.into_iter()).0, terms)
+
+    pub fn count(&self) -> usize {
+        self.roots.len()
+    }
+
+    /// Evaluates all the terms at the first point, then all at the next.
+    pub fn sample(&self, backend: &dyn BackendImpl, points: &[DVec3]) -> Result<Vec<f64>> {
+        backend.sample(&self.graph, &self.roots, points)
+    }
+}
+
+struct Splitter<'a> {
+    /// The program's own steps.
+    steps: &'a [Step<Function>],
+    /// New steps, whose ids follow those of `steps`.
+    added: Vec<Step<Function>>,
+    /// The conditions that were met in the latest split. Splitting a comparison gives a value that is 0 where it flips.
+    conditions: Vec<StepId>,
 }
 
 impl Splitter<'_> {
@@ -43,47 +76,61 @@ impl Splitter<'_> {
         self.steps.get(id.index()).unwrap_or_else(|| &self.added[id.index() - self.steps.len()])
     }
 
-    fn add(&mut self, op: Basic, args: &[StepId]) -> StepId {
-        let axes = args.iter().fold(Axes::NONE, |axes, &arg| axes | self.step(arg).axes);
-        self.added.push(Step {
-            op: Op::Basic(op),
-            args: args.iter().copied().collect(),
-            axes,
-            ..self.step(args[0]).clone()
-        });
-        StepId((self.steps.len() + self.added.len() - 1) as u32)
+    /// Whether a step has the same value everywhere.
+    fn is_uniform(&self, id: StepId) -> bool {
+        self.step(id).axes == Axes::NONE
     }
 
-    /// Values that it equals one of everywhere, apart from constants.
-    fn branches(&mut self, id: StepId, depth: usize) -> Option<Vec<StepId>> {
-        let Step { op: Op::Basic(op), args, axes, .. } = self.step(id).clone() else { return None };
-        let is_scaling = args.iter().any(|&arg| self.step(arg).axes == Axes::NONE);
+    fn add_step(&mut self, op: Basic, args: &[StepId]) -> StepId {
+        let id = StepId((self.steps.len() + self.added.len()) as u32);
+        let axes = args.iter().fold(Axes::NONE, |axes, &arg| axes | self.step(arg).axes);
+        let node = self.step(args[0]).node;
+        self.added.push(Step { op: Op::Basic(op), args: args.iter().copied().collect(), axes, node });
+        id
+    }
+
+    /// The steps of which this one always equals one, leaving out constants. It is `None` if the step does not split.
+    fn branches(&mut self, id: StepId, depth_left: usize) -> Option<Vec<StepId>> {
+        if depth_left == 0 || self.is_uniform(id) {
+            return None;
+        }
+        let Step { op: Op::Basic(op), args, .. } = self.step(id).clone() else { return None };
         match op {
-            _ if axes == Axes::NONE || depth == 0 => None,
             Basic::Min | Basic::Max => Some(args.to_vec()),
-            Basic::Abs => Some(vec![args[0], self.add(Basic::Neg, &args)]),
+            Basic::Abs => Some(vec![args[0], self.add_step(Basic::Neg, &args)]),
+            // A comparison is 0 or 1, so all that matters is where it flips.
             Basic::Less => {
-                let difference = self.add(Basic::Sub, &args);
+                let difference = self.add_step(Basic::Sub, &args);
                 self.conditions.push(difference);
                 Some(Vec::new())
             }
             Basic::Select => {
-                self.conditions.push(args[0]);
-                Some(args[1..].to_vec())
+                let (&condition, choices) = args.split_first()?;
+                self.conditions.push(condition);
+                Some(choices.to_vec())
             }
-            Basic::Mul | Basic::Div if !is_scaling => None,
-            Basic::Add | Basic::Sub | Basic::Neg | Basic::Mul | Basic::Div => {
-                let looked_into = if op == Basic::Div { 1 } else { args.len() };
-                let (place, branches) =
-                    (0..looked_into).find_map(|place| Some((place, self.branches(args[place], depth - 1)?)))?;
-                let with = |branch| {
-                    let mut args = args.clone();
-                    args[place] = branch;
-                    self.add(op, &args)
-                };
-                Some(branches.into_iter().map(with).collect())
+            Basic::Add | Basic::Sub | Basic::Neg => self.distribute(op, &args, depth_left),
+            Basic::Mul | Basic::Div => {
+                let is_scaling = args.iter().any(|&arg| self.is_uniform(arg));
+                if is_scaling { self.distribute(op, &args, depth_left) } else { None }
             }
             Basic::Floor | Basic::Sqrt => None,
         }
+    }
+
+    /// Applies an operation to each branch of the first of its arguments that splits. A divisor is never split.
+    fn distribute(&mut self, op: Basic, args: &[StepId], depth_left: usize) -> Option<Vec<StepId>> {
+        let splittable = if op == Basic::Div { &args[..1] } else { args };
+        for (index, &arg) in splittable.iter().enumerate() {
+            let Some(branches) = self.branches(arg, depth_left - 1) else { continue };
+            let mut new_args = args.to_vec();
+            let mut results = Vec::new();
+            for branch in branches {
+                new_args[index] = branch;
+                results.push(self.add_step(op, &new_args));
+            }
+            return Some(results);
+        }
+        None
     }
 }

@@ -1,0 +1,85 @@
+//! What a view is handed to draw one panel, and what it hands back.
+
+use super::canvas::{Canvas, Size};
+use super::natural_box::natural_box;
+use super::settings::Preview;
+use super::survey::Surveyor;
+use crate::error::Result;
+use crate::generator::{BackendImpl, Generator};
+use crate::graph::Graph;
+use crate::grid::Aabb;
+use crate::program::StepId;
+use glam::DVec3;
+
+/// The margin around a closed shape, as a fraction of its longest side.
+const SHAPE_MARGIN: f64 = 0.08;
+
+/// Everything that one panel is drawn from.
+pub struct PanelContext<'a> {
+    pub preview: &'a Preview,
+    /// The generator, set to the panel's seed.
+    pub generator: &'a Generator,
+    pub backend: &'a dyn BackendImpl,
+    /// The node to show, or `None` for the terrain.
+    pub node: Option<StepId>,
+    /// The seed and the node's name. Either may be missing.
+    pub title: &'a str,
+    pub size: Size,
+}
+
+/// A finished panel.
+pub struct Panel {
+    pub canvas: Canvas,
+    /// Directions to the surface, if the panel shows none.
+    pub warning: Option<String>,
+}
+
+/// The part of the world that a map or a slice shows.
+pub struct Frame {
+    pub aabb: Aabb,
+    /// Whether the box is a piece of land that goes on past its sides.
+    pub is_endless: bool,
+}
+
+impl PanelContext<'_> {
+    pub fn graph(&self) -> &Graph {
+        self.generator.graph()
+    }
+
+    pub fn node_or_density(&self) -> Result<StepId> {
+        match self.node {
+            Some(node) => Ok(node),
+            None => self.graph().density(),
+        }
+    }
+
+    /// Evaluates a root at each point, on the back end.
+    pub fn sample(&self, root: StepId, points: &[DVec3]) -> Result<Vec<f64>> {
+        self.backend.sample(self.graph(), &[root], points)
+    }
+
+    /// The height of the water in metres, from the settings or else from a param named `sea_level`.
+    pub fn sea_level(&self) -> Option<f64> {
+        let param = self.graph().params().find(|(name, _)| *name == "sea_level");
+        self.preview.sea_level.or(param.map(|(_, components)| components[0]))
+    }
+
+    /// The box that was asked for, or else one around the terrain's surface, or else the natural box of `root`.
+    pub fn frame(&self, root: StepId) -> Result<Frame> {
+        if let Some(aabb) = self.preview.requested_box() {
+            return Ok(Frame { aabb, is_endless: false });
+        }
+        let surface = match self.graph().density() {
+            Ok(density) => Surveyor::new(self.generator, density)?.find_surface()?,
+            Err(_) => None,
+        };
+        Ok(match surface {
+            Some(land) if land.is_endless => Frame { aabb: land.aabb, is_endless: true },
+            Some(shape) => {
+                let margin = SHAPE_MARGIN * shape.aabb.size().max_element();
+                Frame { aabb: shape.aabb.expanded(margin), is_endless: false }
+            }
+            None => Frame { aabb: natural_box(self.graph(), root), is_endless: false },
+        })
+    }
+}

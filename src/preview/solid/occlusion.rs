@@ -1,0 +1,103 @@
+//! Soft shadows and ambient occlusion: how much of the sun and of the sky each hit can see.
+//!
+//! Both are the usual techniques for signed distance fields. A density is not a distance, so it is divided by its
+//! slope at the hit to make a rough one.
+
+use super::Scene;
+use super::hits::Hit;
+use crate::error::Result;
+use crate::grid::Aabb;
+use crate::preview::palette::smoothstep;
+use glam::DVec3;
+
+/// The fraction of the distance travelled by which a shadow ray must miss the ground, for its hit to be in full sun.
+const PENUMBRA: f64 = 0.07;
+/// The clearance of a hit in full sun. A *clearance* is a shadow ray's nearest miss, in widths of the penumbra.
+const FULL_SUN: f64 = 1.0;
+/// The clearance of a hit in full shadow.
+const FULL_SHADOW: f64 = -1.0;
+/// The distance to a shadow ray's first sample, in pixels.
+const FIRST_SHADOW_STEP_PIXELS: f64 = 3.0;
+/// The shortest step of a shadow ray, as a fraction of the distance that it has travelled.
+const MIN_SHADOW_STEP: f64 = 0.12;
+/// The longest step of a shadow ray, as a fraction of the distance that it has travelled.
+const MAX_SHADOW_STEP: f64 = 0.6;
+
+/// The distances along the normal at which ambient occlusion is sampled, in scene radii.
+const PROBE_DISTANCES: [f64; 3] = [0.005, 0.02, 0.06];
+
+/// A ray from a hit towards the sun. Its distances are in metres.
+struct ShadowRay {
+    hit_index: usize,
+    /// The distance of the next sample.
+    distance: f64,
+    end: f64,
+}
+
+/// The start of a hit's shadow ray. It is a pixel off the surface, so that the surface does not shadow itself.
+fn shadow_origin(hit: &Hit) -> DVec3 {
+    hit.position + hit.normal * hit.pixel_size
+}
+
+impl Scene<'_> {
+    /// The fraction of the sun that each hit sees. The nearer that its shadow ray comes to the ground, the less it is.
+    pub(super) fn sun_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
+        let to_sun = self.light.to_sun;
+        // Nothing is expected to cast a shadow from far above the framed surface.
+        let ceiling = self.surface.aabb.max.y + self.surface.aabb.size().y / 2.0;
+
+        let mut clearances = Vec::with_capacity(hits.len());
+        let mut rays = Vec::with_capacity(hits.len());
+        for (hit_index, hit) in hits.iter().enumerate() {
+            let faces_sun = hit.normal.dot(to_sun) > 0.0;
+            clearances.push(if faces_sun { FULL_SUN } else { FULL_SHADOW });
+            let to_ceiling = (ceiling - hit.position.y) / to_sun.y;
+            let end = self.camera.clip(shadow_origin(hit), to_sun).end.min(to_ceiling);
+            rays.push(ShadowRay { hit_index, distance: FIRST_SHADOW_STEP_PIXELS * hit.pixel_size, end });
+        }
+
+        // March all the rays together, until each is in full shadow or at its end.
+        loop {
+            rays.retain(|ray| clearances[ray.hit_index] > FULL_SHADOW && ray.distance < ray.end);
+            if rays.is_empty() {
+                break;
+            }
+            let next_point = |ray: &ShadowRay| shadow_origin(&hits[ray.hit_index]) + to_sun * ray.distance;
+            let points: Vec<DVec3> = rays.iter().map(next_point).collect();
+            let densities = self.context.sample(self.density, &points)?;
+            for (ray, density) in rays.iter_mut().zip(densities) {
+                let to_ground = density / hits[ray.hit_index].density_slope;
+                let clearance = &mut clearances[ray.hit_index];
+                *clearance = clearance.min(to_ground / (PENUMBRA * ray.distance));
+                ray.distance += to_ground.abs().clamp(MIN_SHADOW_STEP * ray.distance, MAX_SHADOW_STEP * ray.distance);
+            }
+        }
+
+        let visibility = |clearance: f64| smoothstep(FULL_SHADOW as f32, FULL_SUN as f32, clearance as f32);
+        Ok(clearances.into_iter().map(visibility).collect())
+    }
+
+    /// The fraction of the ambient light that reaches each hit.
+    ///
+    /// Over open ground, a probe along the normal is as far from all ground as from the hit. In a hollow it is nearer.
+    pub(super) fn sky_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
+        let distances = PROBE_DISTANCES.map(|radii| radii * self.camera.scene_radius);
+        let probes_of = |hit: &Hit| distances.map(|distance| hit.position + hit.normal * distance);
+        let points: Vec<DVec3> = hits.iter().flat_map(probes_of).collect();
+        let densities = self.context.sample(self.density, &points)?;
+
+        let mut visibilities = Vec::with_capacity(hits.len());
+        for (hit, densities) in hits.iter().zip(densities.chunks(distances.len())) {
+            let mut openness = 0.0;
+            for ((probe, distance), density) in probes_of(hit).into_iter().zip(distances).zip(densities) {
+                // Ground outside a cutaway is not drawn, so it hides nothing.
+                let is_drawn = self.camera.clip_box.intersects(Aabb::from_corners(probe, probe));
+                openness += if is_drawn { (density / hit.density_slope / distance).clamp(0.0, 1.0) } else { 1.0 };
+            }
+            let mean_openness = openness / distances.len() as f64;
+            // Even the deepest hollow gets some light.
+            visibilities.push(0.15 + 0.85 * mean_openness.powf(1.5) as f32);
+        }
+        Ok(visibilities)
+    }
+}
