@@ -1,29 +1,35 @@
-//! Runs a box on the GPU, the CPU and the reference, and says where and why they differ.
+//! Evaluates a box on the GPU, the CPU and the reference, and says where and why they differ.
+//!
+//! This is differential testing. Each of the three pairs of back ends, which [`sides`] names, is compared in two ways:
+//!
+//! - [`values`] compares a node at every sample, and [`steps`] excuses the samples that sit on a discontinuity;
+//! - [`meshes`] compares the chunks, if the node is the density.
+//!
+//! A pair whose largest error is too large is then traced back to the first node at which it diverges.
 
 mod meshes;
 mod picture;
 mod report;
+mod sides;
 mod steps;
+mod values;
 
 pub use meshes::MeshDifference;
 pub use report::{BackendPair, ComparisonReport, Divergence};
 
 use crate::error::{Result, require};
 use crate::export::{InputFiles, Output};
-use crate::generator::{Backend, Generator, Options};
+use crate::generator::{Generator, Options};
 use crate::graph::Graph;
 use crate::grid::{Region, SampleBox};
-use crate::reference::Evaluator;
 use glam::DVec3;
-use picture::Picture;
-use rayon::prelude::*;
+use sides::{Pair, PerSide};
 use std::path::PathBuf;
+use values::ValueErrors;
 
-const BACKENDS: [Backend; 3] = [Backend::Gpu, Backend::Cpu, Backend::Reference];
-const PAIRS: [[usize; 2]; 3] = [[0, 1], [0, 2], [1, 2]];
-/// The reference's values are all held, since their spread sets the tolerance.
-const MAX_SAMPLES: f64 = (1u32 << 28) as f64;
-const POINTS_AT_A_TIME: usize = 1 << 18;
+const DEFAULT_TOLERANCE: f64 = 1e-4;
+/// The most values in one comparison. The reference's are all held in memory, since their spread sets the tolerance.
+const MAX_VALUES: f64 = (1u32 << 28) as f64;
 
 /// A job that compares the back ends.
 ///
@@ -46,16 +52,16 @@ pub struct Comparison {
 impl Comparison {
     /// Compares the density at each sample of a region, and the meshes of its chunks.
     pub fn new(region: Region) -> Self {
-        Self { region, node: "density".into(), tolerance: 1e-4, image: None }
+        Self { region, node: "density".into(), tolerance: DEFAULT_TOLERANCE, image: None }
     }
 
-    /// Compares another node, and no meshes.
+    /// Compares another node in place of the density. Meshes are then left out.
     pub fn node(self, name: impl Into<String>) -> Self {
         Self { node: name.into(), ..self }
     }
 
-    /// Sets the largest error that passes, as a share of the spread of the reference's values, or of 1 if that is
-    /// more. It is 1e-4 unless told.
+    /// Sets the largest error that passes, as a fraction of the spread of the reference's values, or of 1 if that is
+    /// more. It is 1e-4 by default.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
     }
@@ -67,109 +73,91 @@ impl Comparison {
 
     /// Runs the job. The options' back end is not read. In exact mode, the GPU and the CPU must match to the bit.
     pub fn run(&self, graph: &Graph, options: Options) -> Result<ComparisonReport> {
-        let samples = self.check(graph)?;
-        let [gpu, cpu, reference] = BACKENDS.map(|backend| Generator::new(graph, options.clone().backend(backend)));
-        let sides = [gpu?, cpu?, reference?];
-        let mut picture = Picture::new(samples.size.as_ivec3());
-        let mut report = sides[2].in_thread_pool(|| self.measure(&sides, &samples, &mut picture))?;
+        let samples = self.region.samples()?;
+        self.check(graph, &samples)?;
+        let generators = PerSide::try_from_fn(|side| Generator::new(graph, options.clone().backend(side.backend())))?;
+        let PerSide { gpu, cpu, reference } = &generators;
+
+        let ValueErrors { spread, allowed_error, mut pairs, picture } =
+            reference.in_thread_pool(|| values::compare(&generators, &self.node, &samples, self.tolerance))?;
+
         if self.node == "density" {
-            let [gpu, cpu, reference] =
-                sides.each_ref().map(|side| side.chunks(self.region).collect::<Result<Vec<_>>>());
-            let chunks = [gpu?, cpu?, reference?];
-            report
-                .pairs
-                .iter_mut()
-                .zip(PAIRS)
-                .for_each(|(pair, [a, b])| pair.meshes = Some(MeshDifference::new(&chunks[a], &chunks[b])));
-        }
-        for (pair, [a, b]) in report.pairs.iter_mut().zip(PAIRS) {
-            let must_match = options.exact && b == 1;
-            let meshes_differ = pair.meshes.as_ref().is_some_and(|meshes| meshes.differing_chunks > 0);
-            if pair.max_error > if must_match { 0.0 } else { report.allowed_error } {
-                let tolerance = if must_match { 0.0 } else { self.tolerance };
-                pair.parting = self.first_parting([&sides[a], &sides[b]], pair.max_error_at.into(), tolerance)?;
+            let chunks = PerSide::try_from_fn(|side| generators[side].chunks(self.region).collect::<Result<Vec<_>>>())?;
+            for (pair, findings) in Pair::ALL.into_iter().zip(&mut pairs) {
+                let [a, b] = chunks.of_pair(pair);
+                findings.meshes = Some(MeshDifference::new(a, b));
             }
-            pair.ok = pair.parting.is_none() && !(must_match && meshes_differ);
         }
-        report.ok = report.pairs.iter().all(|pair| pair.ok);
-        report.compile_time = sides.iter().map(|side| side.stats().compile).sum();
-        self.image.as_ref().map(|path| Output::png(path, &picture.draw())).transpose()?;
-        Ok(report)
+
+        // Judge each pair, and trace those whose values fail.
+        for (pair, findings) in Pair::ALL.into_iter().zip(&mut pairs) {
+            let must_be_identical = pair.must_be_identical(options.exact);
+            let max_passing_error = if must_be_identical { 0.0 } else { allowed_error };
+            if findings.max_error > max_passing_error {
+                let tolerance = if must_be_identical { 0.0 } else { self.tolerance };
+                let position = DVec3::from(findings.max_error_at);
+                findings.parting = self.first_divergence(generators.of_pair(pair), position, tolerance)?;
+            }
+            let meshes_differ = findings.meshes.as_ref().is_some_and(|meshes| meshes.differing_chunks > 0);
+            findings.ok = findings.parting.is_none() && !(must_be_identical && meshes_differ);
+        }
+
+        if let Some(path) = &self.image {
+            Output::png(path, &picture.draw())?;
+        }
+        Ok(ComparisonReport {
+            ok: pairs.iter().all(|findings| findings.ok),
+            node: self.node.clone(),
+            adapter: gpu.adapter().map(|adapter| adapter.name.clone()).unwrap_or_default(),
+            spread,
+            allowed_error,
+            pairs: pairs.into(),
+            compile_time: gpu.stats().compile + cpu.stats().compile + reference.stats().compile,
+        })
     }
 
-    fn check(&self, graph: &Graph) -> Result<SampleBox> {
-        let samples = self.region.samples()?;
+    fn check(&self, graph: &Graph, samples: &SampleBox) -> Result<()> {
         require!(samples.count() > 0, "the box holds no sample; make it larger, or the voxel smaller");
-        let values = samples.count() as f64 * graph.node(&self.node)?.len() as f64;
-        require!(values <= MAX_SAMPLES, "the box is past the limit of 2^28 samples in one comparison");
+        let components = graph.node(&self.node)?.len();
+        let value_count = samples.count() as f64 * components as f64;
+        require!(value_count <= MAX_VALUES, "the box is past the limit of 2^28 samples in one comparison");
         require!(
             self.tolerance >= 0.0 && self.tolerance.is_finite(),
             "the tolerance must be a number, and not negative"
         );
-        self.image.iter().try_for_each(|path| InputFiles::of(graph).check_png(path))?;
-        Ok(samples)
-    }
-
-    fn measure(&self, sides: &[Generator; 3], samples: &SampleBox, picture: &mut Picture) -> Result<ComparisonReport> {
-        let graph = sides[2].graph();
-        let (roots, sample) =
-            (graph.node(&self.node)?, |side: usize, points: &[DVec3]| sides[side].sample(&[&self.node], points));
-        let shares = || samples.point_batches(POINTS_AT_A_TIME);
-        let truth = shares().map(|(_, points)| sample(2, &points)).collect::<Result<Vec<_>>>()?;
-        let [least, greatest] =
-            truth.iter().flatten().fold([f64::MAX, f64::MIN], |[low, high], &value| [low.min(value), high.max(value)]);
-        let allowed_error = self.tolerance * (greatest - least).max(1.0);
-
-        let mut pairs = PAIRS.map(|[a, b]| BackendPair::new(BACKENDS[a], BACKENDS[b]));
-        for ((first, points), truth) in shares().zip(truth) {
-            let values = [sample(0, &points)?, sample(1, &points)?, truth];
-            let error = |index: usize, [a, b]: [usize; 2]| (values[a][index] - values[b][index]).abs();
-            let evaluator = Evaluator::new(graph.program(), graph.inputs(), &roots);
-            let jumps = (0..values[2].len()).into_par_iter().map_with(evaluator, |evaluator, index| {
-                let is_suspect = PAIRS.into_iter().any(|pair| error(index, pair) > allowed_error);
-                if is_suspect {
-                    steps::jump(graph, evaluator, roots[index % roots.len()], points[index / roots.len()])
-                } else {
-                    0.0
-                }
-            });
-            for (index, jump) in jumps.collect::<Vec<f64>>().into_iter().enumerate() {
-                for (nth, (pair, sides_of_pair @ [a, b])) in pairs.iter_mut().zip(PAIRS).enumerate() {
-                    let (error, may_step) = (error(index, sides_of_pair), !(sides[0].is_exact() && b == 1));
-                    let is_on_step = may_step && error > allowed_error && error <= jump + allowed_error;
-                    pair.add([values[a][index], values[b][index]], points[index / roots.len()], is_on_step);
-                    picture.add(nth, samples.offset(first + index / roots.len()), error / allowed_error, is_on_step);
-                }
-            }
+        if let Some(path) = &self.image {
+            InputFiles::of(graph).check_png(path)?;
         }
-        let adapter = sides[0].adapter().map(|adapter| adapter.name.clone()).unwrap_or_default();
-        let (node, compile_time) = (self.node.clone(), Default::default());
-        Ok(ComparisonReport {
-            ok: false,
-            node,
-            adapter,
-            spread: greatest - least,
-            allowed_error,
-            pairs: pairs.into(),
-            compile_time,
-        })
+        Ok(())
     }
 
-    /// The first node, in the order that they read each other, whose values at a point differ.
-    fn first_parting(&self, sides: [&Generator; 2], position: DVec3, tolerance: f64) -> Result<Option<Divergence>> {
-        let graph = sides[0].graph();
-        let names = [graph.nodes_behind(&self.node), vec![&self.node]].concat();
-        let [a, b] = sides.map(|side| side.sample(&names, &[position]));
-        let (mut values, mut last) = (a?.into_iter().zip(b?), None);
+    /// The first node, in dependency order, on which two generators differ at a position by more than a relative
+    /// tolerance. If none does, it is the compared node itself.
+    fn first_divergence(
+        &self,
+        [generator_a, generator_b]: [&Generator; 2],
+        position: DVec3,
+        tolerance: f64,
+    ) -> Result<Option<Divergence>> {
+        let graph = generator_a.graph();
+        // The compared node is added in case it is a `density` that the graph derives from `height`.
+        let mut names = graph.nodes_behind(&self.node);
+        names.push(&self.node);
+        let mut values_a = generator_a.sample(&names, &[position])?.into_iter();
+        let mut values_b = generator_b.sample(&names, &[position])?.into_iter();
+
+        let mut divergence = None;
         for name in names {
-            let (a, b): (Vec<f64>, Vec<f64>) = values.by_ref().take(graph.node(name)?.len()).unzip();
-            let parts = a.iter().zip(&b).any(|(a, b)| (a - b).abs() > tolerance * b.abs().max(1.0));
-            last = Some(Divergence { node: name.into(), position: position.into(), a, b });
-            if parts {
+            let components = graph.node(name)?.len();
+            let a: Vec<f64> = values_a.by_ref().take(components).collect();
+            let b: Vec<f64> = values_b.by_ref().take(components).collect();
+            let differs = a.iter().zip(&b).any(|(a, b)| (a - b).abs() > tolerance * b.abs().max(1.0));
+            divergence = Some(Divergence { node: name.into(), position: position.into(), a, b });
+            if differs {
                 break;
             }
         }
-        Ok(last)
+        Ok(divergence)
     }
 }
 
@@ -184,29 +172,35 @@ mod tests {
         density = "y - ledge + floor(x / 7)"
     "#;
 
-    fn compare(fault: Option<[&'static str; 2]>) -> ComparisonReport {
+    /// Compares a cube from the origin. A fault replaces its first text with its second in the GPU's shader.
+    fn compare(graph: &str, side: f64, fault: Option<[&'static str; 2]>) -> ComparisonReport {
+        let graph = Graph::parse(graph).unwrap();
+        let region = Region::new([0.0; 3], [side; 3]).chunk_cells(16);
         let options = Options { fault, ..Options::default() };
-        Comparison::new(Region::new([0.0; 3], [16.0; 3]).chunk_cells(16))
-            .run(&Graph::parse(GRAPH).unwrap(), options)
-            .unwrap()
+        Comparison::new(region).run(&graph, options).unwrap()
     }
 
     #[test]
     fn a_wrong_operation_on_the_gpu_is_traced_to_its_node() {
-        assert!(compare(None).ok);
-        for (fault, node) in [([" = min(v", " = max(v"], "ledge"), (["sub(0.5, mad(", "sub(0.6, mad("], "waves")] {
-            let report = compare(Some(fault));
-            let named: Vec<_> =
-                report.pairs.iter().map(|pair| pair.parting.as_ref().map(|parting| &*parting.node)).collect();
-            assert_eq!((report.ok, named), (false, vec![Some(node), Some(node), None]));
+        assert!(compare(GRAPH, 16.0, None).ok);
+
+        let wrong_minimum = [" = min(v", " = max(v"];
+        let wrong_simplex_radius = ["sub(0.5, mad(", "sub(0.6, mad("];
+        for (fault, node) in [(wrong_minimum, "ledge"), (wrong_simplex_radius, "waves")] {
+            let report = compare(GRAPH, 16.0, Some(fault));
+            assert!(!report.ok, "the fault in `{node}` passed");
+            let blamed: Vec<Option<&str>> =
+                report.pairs.iter().map(|pair| pair.parting.as_ref().map(|divergence| &*divergence.node)).collect();
+            // The last pair is the one without the GPU.
+            assert_eq!(blamed, [Some(node), Some(node), None]);
         }
     }
 
     #[test]
     fn a_fault_is_not_excused_by_a_step_beside_it() {
-        // Every x is a whole number, so every sample sits on the floor's step.
-        let graph = Graph::parse("nodes.density = 'floor(x) + 99 * abs(perlin(p, size = 5))'").unwrap();
-        let options = Options { fault: Some([" = abs(v", " = -abs(v"]), ..Options::default() };
-        assert!(!Comparison::new(Region::new([0.0; 3], [8.0; 3]).chunk_cells(16)).run(&graph, options).unwrap().ok);
+        // Every x is a whole number, so every sample sits on the floor's discontinuity.
+        let graph = "nodes.density = 'floor(x) + 99 * abs(perlin(p, size = 5))'";
+        let wrong_sign = [" = abs(v", " = -abs(v"];
+        assert!(!compare(graph, 8.0, Some(wrong_sign)).ok);
     }
 }

@@ -1,75 +1,126 @@
-//! Where the errors lie: a column for each pair, seen from above and then from the south.
+//! Draws where the errors lie, as a maximum intensity projection: a pixel shows the largest error behind it.
+//!
+//! ```text
+//!                  gpu, cpu    gpu, reference   cpu, reference
+//! from above      [ x by z ]     [ x by z ]       [ x by z ]      north is up
+//! from the south  [ x by y ]     [ x by y ]       [ x by y ]
+//! ```
+//!
+//! Errors are gathered in *bins*, one for each sample along an axis, or one for each pixel if that is fewer.
 
+use super::sides::Pair;
 use glam::{IVec3, Vec3};
 use image::{Rgb, RgbImage};
 
-const PANEL: usize = 256;
+/// The pixels along a side of a panel.
+const PANEL_SIDE: usize = 256;
+/// The pixels between panels, and around them all.
 const GAP: usize = 8;
-/// Shades run over this many decades, up to the allowed error.
-const DECADES: f32 = 4.0;
+/// The pixels from one panel's edge to the same edge of the next.
+const PANEL_PITCH: usize = PANEL_SIDE + GAP;
+
+const GAP_COLOUR: [u8; 3] = [255; 3];
+const FAILED_COLOUR: [u8; 3] = [230, 30, 30];
+const EXCUSED_COLOUR: [u8; 3] = [250, 200, 40];
+/// The colour of an error that only just passes.
+const PASSED_COLOUR: Vec3 = Vec3::new(110.0, 190.0, 255.0);
+/// A smaller error fades to black over this many powers of ten.
+const FADE_DECADES: f32 = 4.0;
+
+#[derive(Clone, Copy)]
+enum View {
+    FromAbove,
+    FromSouth,
+}
+
+impl View {
+    /// The views in the order of the picture's rows.
+    const ALL: [Self; 2] = [Self::FromAbove, Self::FromSouth];
+
+    /// The world's axis that lies up or down the panel.
+    fn vertical_axis(self) -> usize {
+        match self {
+            Self::FromAbove => 2,
+            Self::FromSouth => 1,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Default)]
-struct Spot {
-    /// The largest error behind it, over the allowed one.
-    share: f32,
-    is_on_step: bool,
+struct Bin {
+    /// The largest error that was not excused, over the allowed error.
+    max_relative_error: f32,
+    /// Whether any sample was excused for sitting on a discontinuity.
+    has_excused_sample: bool,
 }
 
-pub struct Picture {
-    samples: IVec3,
-    /// For each pair and each view, up to a panel's pixels.
-    spots: Vec<Spot>,
+impl Bin {
+    fn colour(self) -> [u8; 3] {
+        if self.max_relative_error > 1.0 {
+            FAILED_COLOUR
+        } else if self.has_excused_sample {
+            EXCUSED_COLOUR
+        } else {
+            let brightness = (1.0 + self.max_relative_error.log10() / FADE_DECADES).max(0.0);
+            (PASSED_COLOUR * brightness).as_u8vec3().into()
+        }
+    }
 }
 
-impl Picture {
-    pub fn new(samples: IVec3) -> Self {
-        Self { samples, spots: vec![Spot::default(); 3 * 2 * PANEL * PANEL] }
+pub struct ErrorPicture {
+    /// The number of samples along each axis of the box.
+    sample_counts: IVec3,
+    /// A square of [`PANEL_SIDE`] for each pair and view. A small box uses only the top left of each.
+    bins: Vec<Bin>,
+}
+
+impl ErrorPicture {
+    pub fn new(sample_counts: IVec3) -> Self {
+        let panels = Pair::ALL.len() * View::ALL.len();
+        Self { sample_counts, bins: vec![Bin::default(); panels * PANEL_SIDE * PANEL_SIDE] }
     }
 
-    fn spots_along(&self, axis: usize) -> usize {
-        PANEL.min(self.samples[axis] as usize)
-    }
-
-    fn index(pair: usize, view: usize, column: usize, row: usize) -> usize {
-        ((2 * pair + view) * PANEL + row) * PANEL + column
-    }
-
-    pub fn add(&mut self, pair: usize, place: IVec3, share: f64, is_on_step: bool) {
-        let [x, y, z] =
-            [0, 1, 2].map(|axis| place[axis] as usize * self.spots_along(axis) / self.samples[axis] as usize);
-        for (view, row) in [z, self.spots_along(1) - 1 - y].into_iter().enumerate() {
-            let spot = &mut self.spots[Self::index(pair, view, x, row)];
-            *spot = if is_on_step {
-                Spot { is_on_step, ..*spot }
-            } else {
-                Spot { share: spot.share.max(share as f32), ..*spot }
+    /// Records the error of the sample at an offset from the box's first, as a multiple of the allowed error.
+    pub fn add_sample(&mut self, pair: Pair, offset: IVec3, relative_error: f64, is_excused: bool) {
+        let bin_along = |axis| offset[axis] as usize * self.bins_along(axis) / self.sample_counts[axis] as usize;
+        let [x, y, z] = [0, 1, 2].map(bin_along);
+        for view in View::ALL {
+            let row = match view {
+                View::FromAbove => z,
+                View::FromSouth => self.bins_along(1) - 1 - y,
             };
+            let bin = &mut self.bins[Self::bin_index(pair, view, x, row)];
+            if is_excused {
+                bin.has_excused_sample = true;
+            } else {
+                bin.max_relative_error = bin.max_relative_error.max(relative_error as f32);
+            }
         }
     }
 
     pub fn draw(&self) -> RgbImage {
-        let [width, height] = [3, 2].map(|panels| (panels * (PANEL + GAP) + GAP) as u32);
-        RgbImage::from_fn(width, height, |x, y| {
-            let [(pair, column), (view, row)] =
-                [x, y].map(|along| (along as usize / (PANEL + GAP), along as usize % (PANEL + GAP)));
-            if column < GAP || row < GAP {
-                return Rgb([255; 3]);
-            }
-            let (column, row) =
-                ((column - GAP) * self.spots_along(0) / PANEL, (row - GAP) * self.spots_along(2 - view) / PANEL);
-            Rgb(self.spots[Self::index(pair, view, column, row)].colour())
-        })
+        let width = Pair::ALL.len() * PANEL_PITCH + GAP;
+        let height = View::ALL.len() * PANEL_PITCH + GAP;
+        RgbImage::from_fn(width as u32, height as u32, |x, y| Rgb(self.colour_at(x as usize, y as usize)))
     }
-}
 
-impl Spot {
-    fn colour(self) -> [u8; 3] {
-        match self {
-            Self { share, .. } if share > 1.0 => [230, 30, 30],
-            Self { is_on_step: true, .. } => [250, 200, 40],
-            Self { share, .. } => {
-                (Vec3::new(110.0, 190.0, 255.0) * (1.0 + share.log10() / DECADES).max(0.0)).as_u8vec3().into()
-            }
-        }
+    fn colour_at(&self, x: usize, y: usize) -> [u8; 3] {
+        // Each panel has its gap before it.
+        let Some(x_in_panel) = (x % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOUR };
+        let Some(y_in_panel) = (y % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOUR };
+        let pair = Pair::ALL[x / PANEL_PITCH];
+        let view = View::ALL[y / PANEL_PITCH];
+        let column = x_in_panel * self.bins_along(0) / PANEL_SIDE;
+        let row = y_in_panel * self.bins_along(view.vertical_axis()) / PANEL_SIDE;
+        self.bins[Self::bin_index(pair, view, column, row)].colour()
+    }
+
+    fn bins_along(&self, axis: usize) -> usize {
+        PANEL_SIDE.min(self.sample_counts[axis] as usize)
+    }
+
+    fn bin_index(pair: Pair, view: View, column: usize, row: usize) -> usize {
+        let panel = pair as usize * View::ALL.len() + view as usize;
+        (panel * PANEL_SIDE + row) * PANEL_SIDE + column
     }
 }
