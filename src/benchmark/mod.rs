@@ -1,4 +1,7 @@
-//! Measures this machine.
+//! Times the back ends on this machine, on two jobs: meshing a region of chunks, and making a heightmap.
+//!
+//! A job is repeated and its best time counts, so the figures are those of a warm generator. For a GPU, the work is
+//! also set against the device's measured peaks of bandwidth and arithmetic, as in a roofline model.
 
 mod report;
 
@@ -13,8 +16,15 @@ use crate::grid::{MapGrid, Region, Selection};
 use crate::plan::Stage;
 use std::time::{Duration, Instant};
 
-/// A job is repeated for about this long, and its best time counts.
-const PATIENCE: Duration = Duration::from_secs(1);
+const DEFAULT_CHUNK_GRAPH: &str = include_str!("../../examples/graphs/overhangs.toml");
+const DEFAULT_MAP_GRAPH: &str = include_str!("../../examples/graphs/hills.toml");
+
+/// A job is repeated for at least this long.
+const MIN_DURATION: Duration = Duration::from_secs(1);
+/// A job is done at least this often, since the first time may include compilation.
+const MIN_REPETITIONS: usize = 2;
+/// The least memory traffic for one value of one sample: an f32 that is written once and read once.
+const MIN_BYTES_PER_VALUE: u64 = 8;
 
 /// A job that times the back ends, warm, on a region of chunks and on a heightmap.
 #[derive(Clone, Debug)]
@@ -23,6 +33,19 @@ pub struct Benchmark {
     graph: Option<Graph>,
     region: Region,
     grid: MapGrid,
+}
+
+/// The work that it takes to mesh the region once, into host memory.
+struct MeshingWork {
+    mesh_bytes: u64,
+    /// The number of samples at which the density was evaluated.
+    samples: u64,
+    /// How often the host waited for the device.
+    waits: u64,
+    /// The bytes that were read back from the device.
+    bytes_read: u64,
+    /// The number of buffers that were allocated on the device.
+    allocations: u64,
 }
 
 impl Default for Benchmark {
@@ -42,12 +65,12 @@ impl Benchmark {
         Self { graph: Some(graph.clone()), ..self }
     }
 
-    /// Sets the chunks.
+    /// Sets the region whose chunks are meshed.
     pub fn region(self, region: Region) -> Self {
         Self { region, ..self }
     }
 
-    /// Sets the heightmap.
+    /// Sets the grid of the heightmap.
     pub fn grid(self, grid: MapGrid) -> Self {
         Self { grid, ..self }
     }
@@ -55,49 +78,58 @@ impl Benchmark {
     /// Runs on the options' back end. The automatic one stands for the CPU and, if there is any adapter, the GPU.
     pub fn run(&self, options: Options) -> Result<BenchReport> {
         self.grid.check()?;
+        let chunks = self.region.chunk_count()?;
+        let pixels = self.grid.pixels() as u64;
+
         let is_auto = options.backend == Backend::Auto;
-        let mut report =
-            BenchReport { chunks: self.region.chunk_count()?, pixels: self.grid.pixels() as u64, backends: Vec::new() };
-        for backend in if is_auto { vec![Backend::Cpu, Backend::Gpu] } else { vec![options.backend] } {
+        let is_gpu_optional = is_auto && options.adapter.is_none();
+        let backends = if is_auto { vec![Backend::Cpu, Backend::Gpu] } else { vec![options.backend] };
+        let mut report = BenchReport { chunks, pixels, backends: Vec::new() };
+        for backend in backends {
             match self.measure(options.clone().backend(backend)) {
-                Err(Error::NoAdapter(_)) if is_auto && options.adapter.is_none() => {}
-                figures => report.backends.push(figures?),
+                Ok(figures) => report.backends.push(figures),
+                Err(Error::NoAdapter(_)) if is_gpu_optional => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(report)
     }
 
+    /// Takes all the figures of one back end.
     fn measure(&self, options: Options) -> Result<Figures> {
-        let graph = |built_in| self.graph.clone().map_or_else(|| Graph::parse(built_in), Ok);
-        let (world, hills) = (
-            graph(include_str!("../../examples/graphs/overhangs.toml"))?,
-            graph(include_str!("../../examples/graphs/hills.toml"))?,
-        );
-        let started = Instant::now();
-        let mut generator = Generator::new(&world, options.clone())?;
-        generator.chunks(self.region).next().transpose()?;
-        let cold_start_seconds = started.elapsed().as_secs_f64();
+        let chunk_graph = self.graph_or(DEFAULT_CHUNK_GRAPH)?;
+        let map_graph = self.graph_or(DEFAULT_MAP_GRAPH)?;
 
+        // The cold start: from nothing to the first chunk.
+        let start = Instant::now();
+        let mut generator = Generator::new(&chunk_graph, options.clone())?;
+        if let Some(first_chunk) = generator.chunks(self.region).next() {
+            first_chunk?;
+        }
+        let cold_start_seconds = start.elapsed().as_secs_f64();
+
+        // The region. An export with no file meshes every chunk, and writes nothing.
         let export = MeshExport::new(self.region);
-        let (triangles, chunk_seconds) = (export.run(&generator)?.triangles, best(|| export.run(&generator))?);
-        let before = generator.stats();
-        let mesh_bytes = generator
-            .chunks(self.region)
-            .try_fold(0, |bytes, chunk| chunk.map(|chunk| bytes + chunk.mesh.bytes() as u64))?;
-        let after = generator.stats();
-        let (range, samples) = (self.region.chunks()?, after.samples - before.samples);
-        let counts =
-            [after.waits - before.waits, after.bytes_read - before.bytes_read, after.allocations - before.allocations];
-        let device = self.device_figures(&generator, counts, samples, mesh_bytes)?;
+        let triangles = export.run(&generator)?.triangles;
+        let chunk_seconds = best_seconds(|| export.run(&generator))?;
+        let work = self.count_work(&generator)?;
+        let chunks = self.region.chunks()?;
+        let evaluated_share = work.samples as f64 / chunks.count() as f64 / f64::from(chunks.layout.cells).powi(3);
+        let device = self.device_figures(&generator, &work)?;
+        let stages = stage_seconds(&export, &chunk_graph, options.clone())?;
 
-        let timed = Generator::new(&world, options.clone().time_stages(true))?;
-        export.run(&timed)?;
-        timed.meter().stats().stages.clear();
-        export.run(&timed)?;
-        let plain = Options { optimizations: Optimizations { culling: false, hoisting: false }, ..options };
-        let plain = (generator.backend() == Backend::Cpu).then(|| Generator::new(&world, plain)).transpose()?;
+        // The region again, to show what the CPU's optimisations are worth.
+        let mut seconds_without_shortcuts = None;
+        if generator.backend() == Backend::Cpu {
+            let optimizations = Optimizations { culling: false, hoisting: false };
+            let unoptimised = Generator::new(&chunk_graph, Options { optimizations, ..options })?;
+            seconds_without_shortcuts = Some(best_seconds(|| export.run(&unoptimised))?);
+        }
 
-        generator.set_graph(&hills);
+        // The heightmap.
+        generator.set_graph(&map_graph);
+        let heightmap_seconds = best_seconds(|| generator.heightmap(self.grid))?;
+
         Ok(Figures {
             backend: generator.backend(),
             adapter: generator.adapter().cloned(),
@@ -105,34 +137,59 @@ impl Benchmark {
             cold_start_seconds,
             chunk_seconds,
             triangles,
-            mesh_bytes,
-            evaluated_share: samples as f64 / range.count() as f64 / f64::from(range.layout.cells).powi(3),
-            stages: timed.stats().stages.into_iter().map(|(name, time)| (name.into(), time.as_secs_f64())).collect(),
-            seconds_without_shortcuts: plain.map(|plain| best(|| export.run(&plain))).transpose()?,
-            heightmap_seconds: best(|| generator.heightmap(self.grid))?,
+            mesh_bytes: work.mesh_bytes,
+            evaluated_share,
+            stages,
+            seconds_without_shortcuts,
+            heightmap_seconds,
             device,
         })
     }
 
-    fn device_figures(
-        &self,
-        generator: &Generator,
-        counts: [u64; 3],
-        samples: u64,
-        mesh_bytes: u64,
-    ) -> Result<Option<DeviceFigures>> {
+    /// The user's graph, or else a built-in one.
+    fn graph_or(&self, default_source: &str) -> Result<Graph> {
+        match &self.graph {
+            Some(graph) => Ok(graph.clone()),
+            None => Graph::parse(default_source),
+        }
+    }
+
+    /// Meshes the region once, and reads the generator's counters before and after.
+    fn count_work(&self, generator: &Generator) -> Result<MeshingWork> {
+        let before = generator.stats();
+        let mut mesh_bytes = 0;
+        for chunk in generator.chunks(self.region) {
+            mesh_bytes += chunk?.mesh.bytes() as u64;
+        }
+        let after = generator.stats();
+        Ok(MeshingWork {
+            mesh_bytes,
+            samples: after.samples - before.samples,
+            waits: after.waits - before.waits,
+            bytes_read: after.bytes_read - before.bytes_read,
+            allocations: after.allocations - before.allocations,
+        })
+    }
+
+    /// The figures that only a GPU has. They are `None` on another back end.
+    fn device_figures(&self, generator: &Generator, work: &MeshingWork) -> Result<Option<DeviceFigures>> {
         let Some(backend) = generator.active_gpu() else { return Ok(None) };
-        let (range, peaks, [waits, bytes_read, allocations]) = (self.region.chunks()?, backend.gpu.peaks()?, counts);
-        let seconds = best(|| generator.mesh_on_device(backend, &Selection::Range(range), |_, _| {}))?;
-        let plans = generator.density_on_cpu(&generator.mesh_roots()?)?;
-        // The least traffic: each value written and read once, and each mesh written.
-        let bytes = (8 * samples * plans.root_count as u64 + mesh_bytes) as f64;
-        let operations = samples as f64 * plans.values.plan.schedule.cost(&[Stage::Sample]) as f64;
+        let selection = Selection::Range(self.region.chunks()?);
+        let peaks = backend.gpu.peaks()?;
+        let seconds = best_seconds(|| generator.mesh_on_device(backend, &selection, |_, _| {}))?;
+
+        // Estimate the least work that those meshes could take.
+        let density = generator.density_on_cpu(&generator.mesh_roots()?)?;
+        let values = work.samples * density.root_count as u64;
+        let bytes = (MIN_BYTES_PER_VALUE * values + work.mesh_bytes) as f64;
+        let operations_per_sample = density.values.plan.schedule.cost(&[Stage::Sample]);
+        let operations = work.samples as f64 * operations_per_sample as f64;
+
         Ok(Some(DeviceFigures {
             seconds,
-            waits,
-            bytes_read,
-            allocations,
+            waits: work.waits,
+            bytes_read: work.bytes_read,
+            allocations: work.allocations,
             copy_bandwidth: peaks.copy_bandwidth,
             arithmetic_rate: peaks.arithmetic_rate,
             bandwidth_share: bytes / seconds / peaks.copy_bandwidth,
@@ -141,12 +198,28 @@ impl Benchmark {
     }
 }
 
-/// In seconds, of at least two runs.
-fn best<T>(mut job: impl FnMut() -> Result<T>) -> Result<f64> {
-    let (first_started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 2 || first_started.elapsed() < PATIENCE {
-        let (started, _made) = (Instant::now(), job()?);
-        times.push(started.elapsed().as_secs_f64());
+/// The label and the seconds of each stage of an export. It has its own generator, since timing stages slows them.
+fn stage_seconds(export: &MeshExport, graph: &Graph, options: Options) -> Result<Vec<(String, f64)>> {
+    let generator = Generator::new(graph, options.time_stages(true))?;
+    // The first pass only warms up.
+    export.run(&generator)?;
+    generator.meter().stats().stages.clear();
+    export.run(&generator)?;
+    Ok(generator.stats().stages.into_iter().map(|(label, time)| (label.into(), time.as_secs_f64())).collect())
+}
+
+/// Repeats a job, and gives its shortest time.
+fn best_seconds<T>(mut job: impl FnMut() -> Result<T>) -> Result<f64> {
+    let first_start = Instant::now();
+    let mut repetitions = 0;
+    let mut best = f64::MAX;
+    while repetitions < MIN_REPETITIONS || first_start.elapsed() < MIN_DURATION {
+        let start = Instant::now();
+        let output = job()?;
+        best = best.min(start.elapsed().as_secs_f64());
+        // Freeing the output is not part of the job.
+        drop(output);
+        repetitions += 1;
     }
-    Ok(times.into_iter().fold(f64::MAX, f64::min))
+    Ok(best)
 }

@@ -1,4 +1,4 @@
-//! What a benchmark measured. It displays as a table.
+//! What a benchmark measured. It displays as a table, and its field names are the keys of the JSON report.
 
 use crate::generator::Backend;
 use crate::gpu::Adapter;
@@ -7,61 +7,61 @@ use std::fmt;
 /// What a [`Benchmark`](super::Benchmark) measured. It displays as a table, and serialises as `bench --json` prints it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct BenchReport {
-    /// In the region.
+    /// The number of chunks in the region.
     pub(super) chunks: u64,
-    /// In the heightmap.
+    /// The number of pixels in the heightmap.
     pub(super) pixels: u64,
-    /// One for each that ran.
+    /// The figures of each back end that ran.
     pub(super) backends: Vec<Figures>,
 }
 
 /// One back end's figures.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Figures {
-    /// Which.
+    /// The back end that was measured.
     pub backend: Backend,
-    /// If it is the GPU.
+    /// The adapter, if the back end is the GPU.
     pub adapter: Option<Adapter>,
-    /// On the CPU.
+    /// The number of threads on the CPU.
     pub threads: usize,
-    /// From nothing to the first chunk. A driver's own cache of shaders shortens it.
+    /// The time from creating the generator to its first chunk. A driver's own cache of shaders shortens it.
     pub cold_start_seconds: f64,
-    /// For the region, into host memory.
+    /// The time to mesh the region into host memory.
     pub chunk_seconds: f64,
-    /// In the region.
+    /// The number of triangles in the region.
     pub triangles: u64,
-    /// Of its vertices and indices.
+    /// The size of the region's vertices and indices.
     pub mesh_bytes: u64,
-    /// Samples evaluated, over the region's lattice points. The reference does not count them.
+    /// The number of samples evaluated, over the number of cells in the region. The reference does not count them.
     pub evaluated_share: f64,
-    /// Seconds in each stage: from timestamp queries on a GPU, and added up over threads on the CPU.
+    /// The label and the seconds of each stage: from timestamp queries on a GPU, and summed over threads on the CPU.
     pub stages: Vec<(String, f64)>,
-    /// On the CPU, the region with skipping and hoisting switched off.
+    /// The time to mesh the region with culling and hoisting switched off, if the back end is the CPU.
     pub seconds_without_shortcuts: Option<f64>,
-    /// For the heightmap, into host memory.
+    /// The time to make the heightmap in host memory.
     pub heightmap_seconds: f64,
-    /// If it is the GPU.
+    /// The device's own figures, if the back end is the GPU.
     pub device: Option<DeviceFigures>,
 }
 
-/// How a warm GPU spent the region.
+/// What it takes a warm GPU to mesh the region.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct DeviceFigures {
-    /// When the meshes stay on the device.
+    /// The time when the meshes stay on the device.
     pub seconds: f64,
-    /// For the device, when they are read back.
+    /// How often the host waits for the device when the meshes are read back.
     pub waits: u64,
-    /// From the device.
+    /// The bytes that come from the device when the meshes are read back.
     pub bytes_read: u64,
-    /// Of buffers on the device.
+    /// The number of buffers that are allocated on the device when the meshes are read back.
     pub allocations: u64,
-    /// Bytes a second, read plus written, of a shader that only copies.
+    /// The bytes a second, read plus written, of a shader that only copies.
     pub copy_bandwidth: f64,
-    /// Multiply-adds a second, of a shader that does nothing else.
+    /// The multiply-adds a second of a shader that does nothing else.
     pub arithmetic_rate: f64,
-    /// Of the bandwidth, counting only the densities and the meshes.
+    /// The fraction of the copy bandwidth that meshing reaches, counting only the samples' values and the meshes.
     pub bandwidth_share: f64,
-    /// Of the rate, by an estimate of the operations in each evaluated sample.
+    /// The fraction of the arithmetic rate that meshing reaches, by an estimate of the operations in each sample.
     pub arithmetic_share: f64,
 }
 
@@ -72,74 +72,77 @@ impl BenchReport {
     }
 }
 
+// Each line but the first starts with its line break, so that the report does not end in one.
 impl fmt::Display for BenchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} chunks, and a heightmap of {} pixels. Times are the best of several runs.",
-            self.chunks, self.pixels
-        )?;
-        self.backends.iter().try_for_each(|figures| figures.write(f, self.chunks as f64, self.pixels as f64))
+        let Self { chunks, pixels, backends } = self;
+        write!(f, "{chunks} chunks, and a heightmap of {pixels} pixels. Times are the best of several runs.")?;
+        for figures in backends {
+            figures.write_heading(f)?;
+            figures.write_times(f, *chunks as f64, *pixels as f64)?;
+            figures.write_efficiency(f, *chunks as f64)?;
+        }
+        Ok(())
     }
 }
 
 impl Figures {
-    fn write(&self, f: &mut fmt::Formatter<'_>, chunks: f64, pixels: f64) -> fmt::Result {
+    fn write_heading(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.adapter {
             Some(adapter) if adapter.is_software => {
-                write!(f, "\n\ngpu: {}, a software adapter. These are not a GPU's times.", adapter.name)?
+                write!(f, "\n\ngpu: {}, a software adapter. These are not a GPU's times.", adapter.name)
             }
-            Some(adapter) => write!(f, "\n\ngpu: {} ({})", adapter.name, adapter.api)?,
-            None => write!(f, "\n\n{}: {} threads", self.backend, self.threads)?,
+            Some(adapter) => write!(f, "\n\ngpu: {} ({})", adapter.name, adapter.api),
+            None => write!(f, "\n\n{}: {} threads", self.backend, self.threads),
         }
-        let mut time = |what: &str, seconds: f64, note: String| {
-            write!(f, "\n{}", format!("  {what:<24}{:>10.2} ms   {note}", 1e3 * seconds).trim_end())
+    }
+
+    fn write_times(&self, f: &mut fmt::Formatter<'_>, chunks: f64, pixels: f64) -> fmt::Result {
+        let meshing_rates = |seconds: f64| {
+            let chunk_rate = chunks / seconds;
+            let triangle_rate = self.triangles as f64 / seconds;
+            format!("{chunk_rate:.0} chunks/s, {:.1} million triangles/s", triangle_rate / 1e6)
         };
-        let rates = |seconds: f64| {
-            format!(
-                "{:.0} chunks/s, {:.1} million triangles/s",
-                chunks / seconds,
-                self.triangles as f64 / seconds / 1e6
-            )
-        };
-        time("cold start", self.cold_start_seconds, String::new())?;
-        time(
-            "heightmap",
-            self.heightmap_seconds,
-            format!("{:.0} million pixels/s", pixels / self.heightmap_seconds / 1e6),
-        )?;
-        time("chunks", self.chunk_seconds, rates(self.chunk_seconds))?;
+        let pixel_rate = format!("{:.0} million pixels/s", pixels / self.heightmap_seconds / 1e6);
+
+        write_time(f, "cold start", self.cold_start_seconds, "")?;
+        write_time(f, "heightmap", self.heightmap_seconds, &pixel_rate)?;
+        write_time(f, "chunks", self.chunk_seconds, &meshing_rates(self.chunk_seconds))?;
         if let Some(seconds) = self.seconds_without_shortcuts {
-            time("  no skipping, hoisting", seconds, format!("{:.1} times as long", seconds / self.chunk_seconds))?;
+            let slowdown = format!("{:.1} times as long", seconds / self.chunk_seconds);
+            write_time(f, "  no skipping, hoisting", seconds, &slowdown)?;
         }
-        self.device
-            .iter()
-            .try_for_each(|device| time("  left on the device", device.seconds, rates(device.seconds)))?;
-        self.stages
-            .iter()
-            .try_for_each(|(stage, seconds)| time(&format!("  stage: {stage}"), *seconds, String::new()))?;
+        if let Some(device) = &self.device {
+            write_time(f, "  left on the device", device.seconds, &meshing_rates(device.seconds))?;
+        }
+        for (label, seconds) in &self.stages {
+            write_time(f, &format!("  stage: {label}"), *seconds, "")?;
+        }
+        Ok(())
+    }
+
+    fn write_efficiency(&self, f: &mut fmt::Formatter<'_>, chunks: f64) -> fmt::Result {
         if self.backend != Backend::Reference {
             write!(f, "\n  evaluated {:.1}% of the lattice", 100.0 * self.evaluated_share)?;
         }
         let Some(device) = &self.device else { return Ok(()) };
-        let (waits, read) =
-            (device.waits as f64 * 1000.0 / chunks, device.bytes_read as f64 / self.mesh_bytes.max(1) as f64);
-        write!(
-            f,
-            "\n  {waits:.1} waits for each 1,000 chunks, {read:.3} times the meshes' bytes read, {} buffers made",
-            device.allocations
-        )?;
-        write!(
-            f,
-            "\n  {:.1}% of a copy bandwidth of {:.1} GB/s",
-            100.0 * device.bandwidth_share,
-            device.copy_bandwidth / 1e9
-        )?;
-        write!(
-            f,
-            "\n  about {:.0}% of an arithmetic rate of {:.1} billion/s",
-            100.0 * device.arithmetic_share,
-            device.arithmetic_rate / 1e9
-        )
+
+        let waits = device.waits as f64 * 1000.0 / chunks;
+        let read_ratio = device.bytes_read as f64 / self.mesh_bytes.max(1) as f64;
+        write!(f, "\n  {waits:.1} waits for each 1,000 chunks, ")?;
+        write!(f, "{read_ratio:.3} times the meshes' bytes read, {} buffers made", device.allocations)?;
+
+        let bandwidth_percent = 100.0 * device.bandwidth_share;
+        write!(f, "\n  {bandwidth_percent:.1}% of a copy bandwidth of {:.1} GB/s", device.copy_bandwidth / 1e9)?;
+
+        let arithmetic_percent = 100.0 * device.arithmetic_share;
+        let billions = device.arithmetic_rate / 1e9;
+        write!(f, "\n  about {arithmetic_percent:.0}% of an arithmetic rate of {billions:.1} billion/s")
     }
+}
+
+/// Writes a row of the table. The note may be empty.
+fn write_time(f: &mut fmt::Formatter<'_>, label: &str, seconds: f64, note: &str) -> fmt::Result {
+    let row = format!("  {label:<24}{:>10.2} ms   {note}", 1e3 * seconds);
+    write!(f, "\n{}", row.trim_end())
 }
