@@ -1,10 +1,14 @@
-//! Numbers that Rust and WGSL share. The build script reads this file too, so it imports nothing.
+//! The numbers that Rust and WGSL must agree on.
+//!
+//! Each is declared once here. The build script compiles this file too, and appends the constants to every shader under
+//! the same names. So this file must import nothing from the crate.
 
+/// Declares each constant in Rust, and a function `wgsl` that declares them all in WGSL.
 macro_rules! shared {
     ($($(#[$doc:meta])* $name:ident: $kind:ty = $value:expr;)+) => {
         $($(#[$doc])* pub const $name: $kind = $value;)+
 
-        /// The same constants as WGSL.
+        /// The same constants as WGSL declarations.
         #[allow(dead_code, reason = "the build script calls it")]
         pub fn wgsl() -> String {
             [$(format!("const {} = {};\n", stringify!($name), $name.literal())),+].concat()
@@ -13,75 +17,96 @@ macro_rules! shared {
 }
 
 shared! {
+    // Float arithmetic: `simd/` and `shaders/arithmetic/`.
+
     /// Exact mode flushes magnitudes below this to zero. It lies above the smallest normal number, so that it does
     /// not matter whether a device flushes before or after it rounds.
     TINY: f32 = 2.0 * f32::MIN_POSITIVE;
-    /// Past this, what rounding took from a result is not worked out: it might overflow.
+    /// Above this magnitude the rounding error of a sum or a product is taken as 0, since finding it might overflow.
     HUGE: f32 = 1e30;
     SIGN_BIT: u32 = 1 << 31;
     EXPONENT_BITS: u32 = 0x7f80_0000;
-    /// The sign, the exponent and the leading twelve bits. Products of such halves are exact.
+    /// Keeps an f32's sign, exponent and twelve leading significant bits. The product of two such halves is exact.
     HIGH_HALF: u32 = 0xffff_f000;
-    /// Less a float's bits, these are first guesses for Newton's method.
+    /// Subtracting an f32's bits from this gives a first guess at its reciprocal, for Newton's method.
     RECIPROCAL_GUESS: u32 = 0x7ef3_11c7;
+    /// Subtracting half of an f32's bits from this gives a first guess at its inverse square root.
     INVERSE_SQRT_GUESS: u32 = 0x5f37_5a86;
 
-    /// An axis's hash is its cell times this, plus the octave's salt.
+    // Noise: `docs/noise.md` defines how these are used.
+
+    /// For each axis, what a lattice index is multiplied by to start its hash.
     PRIMES: [u32; 3] = [0x9e37_79b1, 0x85eb_ca77, 0xc2b2_ae3d];
+    /// The multiplier of each round that mixes a hash.
     MIXERS: [u32; 3] = [0x2c1b_3c6d, 0x297a_2d39, 0x27d4_eb2f];
-    /// Cuts the range of an i32 into thirds.
+    /// This and its negative cut the range of an i32 into thirds, so that a hash can pick one of three axes.
     THIRD: i32 = i32::MAX / 3;
-    /// The long leg of a 2D gradient whose short leg is 1, which puts eight of them 45° apart.
+    /// The longer component of a 2D gradient whose shorter one is 1. It puts the eight gradients 45° apart.
     LONG_LEG: f32 = 1.0 + std::f32::consts::SQRT_2;
-    /// The sides of the box in which a simplex lattice repeats: √3 and 1, or √2, √3 / 2 and √6.
+    /// The sides of the rectangle in which the 2D simplex lattice repeats: √3 and 1.
     SIMPLEX2_CELL: [f32; 2] = [1.732_050_8, 1.0];
+    /// The sides of the box in which the 3D simplex lattice repeats: √2, √3 / 2 and √6.
     SIMPLEX3_CELL: [f32; 3] = [std::f32::consts::SQRT_2, 0.866_025_4, 2.449_489_8];
-    /// These bring the largest value that any choice of gradients can give to just under 1.
+    // Each scale brings the largest value that any choice of gradients can give to just under 1.
     PERLIN2_SCALE: f32 = 0.579;
     PERLIN3_SCALE: f32 = 0.964;
     SIMPLEX2_SCALE: f32 = 3.087;
     SIMPLEX3_SCALE: f32 = 29.36;
 
-    /// Segments in a leaf of their tree. A leaf with fewer repeats its last.
+    // The bounding volume hierarchy (BVH) that finds the nearest of a set of line segments.
+
+    /// The segments in a leaf. A leaf with fewer repeats its last.
     BVH_LEAF_SIZE: usize = 4;
-    /// A branch is passed over only if it is farther than the best by more than rounding could explain.
+    /// Shrinks the squared distance to a node's box, so that rounding never prunes the node with the nearest segment.
     BVH_PRUNE_FACTOR: f32 = 0.999_99;
 
-    /// These bring a top surface within a hundredth of a step, however the density bends.
+    // The search that steps down through a list of heights to find a density's top surface.
+
+    /// How often the step that holds the surface is halved. Seven halvings leave under a hundredth of it.
     BISECTIONS: u32 = 7;
-    /// Fewer levels than this are cheaper to evaluate than to bound.
+    /// The fewest heights that are skipped at once. Fewer are cheaper to evaluate than to bound.
     MIN_SEARCH_STRIDE: usize = 4;
 
-    /// Samples along a block's side. Its samples are the bits of a u64: x varies fastest, then z, then y.
+    // Meshing: `mesher/` and `shaders/chunks/`.
+
+    /// The samples along a block's side. A block's 64 samples are the bits of a u64: x varies fastest, then z, then y.
     BLOCK_SIDE: usize = 4;
-    /// Samples before a chunk's first. The cells around its edges need one on each side.
+    /// How many samples before a chunk's origin its blocks start. The cells around the chunk's first edges need one,
+    /// and a coarser neighbour's cells need two.
     MARGIN: usize = 2;
-    /// A vertex's offset in its cell is a whole number of these parts, so two chunks that share it agree to the bit.
+    /// A vertex's offset in its cell is rounded to this many steps, so two chunks that share it agree to the bit.
     OFFSET_STEPS: f32 = 32_768.0;
-    /// A cell's corners are scaled so that the largest is near 1, and none counts as smaller than this.
+    /// The least magnitude of a cell's corner densities, once they are scaled so that the largest is near 1.
     MIN_CORNER_MAGNITUDE: f32 = 1.0 / (1u64 << 40) as f32;
-    /// A scaled gradient whose squared length is under this counts as zero.
+    /// The squared length of a cell's scaled gradient below which its normal follows a crossed edge instead.
     MIN_GRADIENT_SQUARED: f32 = 1.0 / (1u64 << 60) as f32;
-    /// Meshes with up to this many vertices have 16-bit indices. It leaves out 65,535, which restarts a strip.
+    /// The most vertices in a mesh with u16 indices. The index 65,535 stays unused, since it restarts a strip.
     MAX_U16_VERTICES: usize = 65_535;
+
+    // Edits: `edit/` and `shaders/chunks/edits.wgsl`. A stroke is one edit's shape and effect.
 
     /// An edit changes only the samples that lie within this many voxels of its shape, at the level being meshed.
     EDIT_REACH: f32 = 2.0;
-    /// What a stroke does to the density, and the bit that says whether it sets the material.
+    /// The stroke fills its shape with ground.
     EFFECT_ADD: u32 = 1;
+    /// The stroke fills its shape with air.
     EFFECT_REMOVE: u32 = 2;
+    /// The stroke sets the density inside its shape to one value.
     EFFECT_SET: u32 = 3;
+    /// Combined with an effect or alone, it makes the stroke set the material inside its shape.
     EFFECT_PAINT_BIT: u32 = 4;
 
-    /// Invocations in a workgroup.
+    // Dispatches on the GPU.
+
+    /// The invocations in a workgroup.
     WORKGROUP_SIZE: usize = 256;
-    /// A dispatch with more workgroups goes on in a second row.
+    /// The most workgroups along a dispatch's x. A larger dispatch has several such rows, along y.
     MAX_WORKGROUPS_PER_ROW: usize = 1024;
-    /// Chunks in one submission.
+    /// The most chunks in one submission to the device.
     MAX_BATCH_CHUNKS: usize = 512;
 }
 
-/// A value as WGSL text.
+/// A value that can be written as a WGSL literal of the same type.
 pub trait Literal {
     fn literal(&self) -> String;
 }
@@ -107,6 +132,7 @@ impl Literal for usize {
 
 impl Literal for u32 {
     fn literal(&self) -> String {
+        // Large values are bit patterns, which read better in hexadecimal.
         if *self < 1 << 16 { format!("{self}u") } else { format!("{self:#x}u") }
     }
 }

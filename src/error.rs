@@ -7,6 +7,8 @@ use std::path::PathBuf;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Everything that can go wrong.
+///
+/// Each message is complete by itself. [`Error::Read`] and [`Error::Write`] also give the I/O error as their `source`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -18,17 +20,17 @@ pub enum Error {
     Input(String),
     /// An input file cannot be read.
     #[error("cannot read {}: {}", .0.display(), .1)]
-    Read(PathBuf, std::io::Error),
+    Read(PathBuf, #[source] std::io::Error),
     /// An output file cannot be written.
     #[error("cannot write {}: {}", .0.display(), .1)]
-    Write(PathBuf, std::io::Error),
+    Write(PathBuf, #[source] std::io::Error),
     /// Another process has a world file locked, and did not let go in time.
     #[error("{} is locked by another writer; gave up after 10 s", .0.display())]
     Locked(PathBuf),
     /// The GPU was asked for, and no adapter fits.
     #[error("{0}")]
     NoAdapter(String),
-    /// The job is valid, but this adapter cannot compute it rightly. The CPU can.
+    /// The job is valid, but this adapter cannot compute it correctly. The CPU can.
     #[error("the adapter cannot run this job: {0}")]
     Unsupported(String),
     /// The device was lost or ran out of memory.
@@ -37,7 +39,7 @@ pub enum Error {
     /// Some meshes did not fit a stream's pool on the device.
     #[error("the pool of meshes is full; drop some chunks, or raise the budget")]
     PoolFull,
-    /// A stream makes no more chunks.
+    /// A stream has stopped after an earlier error, and makes no more chunks.
     #[error("the stream has stopped: {0}")]
     Stopped(String),
 }
@@ -60,7 +62,7 @@ macro_rules! require {
 }
 pub(crate) use require;
 
-/// An error or a warning, at a place in a graph file.
+/// An error or a warning, at a position in a graph file.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -70,11 +72,11 @@ pub struct Diagnostic {
     pub line: usize,
     /// The column in characters, from 1.
     pub column: usize,
-    /// The node, param, asset or function that holds the place.
+    /// The node, param, asset or function in which the problem lies.
     pub node: Option<String>,
     /// What is wrong, and what to do.
     pub message: String,
-    /// The text around the place, and under it a line with a caret.
+    /// The source line, and under it a line with a caret that points at the column.
     #[serde(skip)]
     pub(crate) excerpt: String,
 }
@@ -89,18 +91,30 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// The end of a message about an unknown name: the nearest known one, or else all of them if they are few.
+/// Longer names are not compared, since the comparison takes quadratic time.
+const MAX_COMPARED_LENGTH: usize = 64;
+/// The least similarity, from 0 to 1, at which a known name is offered as the one that was meant.
+const MIN_SIMILARITY: f64 = 0.5;
+/// The most names that a message lists.
+const MAX_LISTED_NAMES: usize = 16;
+
+/// The end of a message about an unknown name. It offers a similar known name, or lists them if they are few.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let unknown = unknown.to_lowercase();
-    let nearest = known
-        .iter()
-        .filter(|name| name.len().max(unknown.len()) <= 64)
-        .map(|name| (strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase()), name))
-        .min_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    match nearest {
-        Some((likeness, name)) if likeness >= 0.5 => format!("; did you mean `{}`?", name.escape_debug()),
-        _ if (1..=16).contains(&known.len()) => format!("; the choices are {}", known.join(", ")),
-        _ => String::new(),
+    if let Some(name) = most_similar(unknown, &known) {
+        format!("; did you mean `{}`?", name.escape_debug())
+    } else if (1..=MAX_LISTED_NAMES).contains(&known.len()) {
+        format!("; the choices are {}", known.join(", "))
+    } else {
+        String::new()
     }
+}
+
+/// The known name with the least edit distance, ignoring case. In a tie it is the first in alphabetical order.
+fn most_similar<'a>(unknown: &str, known: &[&'a str]) -> Option<&'a str> {
+    let unknown = unknown.to_lowercase();
+    let comparable = known.iter().filter(|name| name.len().max(unknown.len()) <= MAX_COMPARED_LENGTH);
+    let scored = comparable.map(|&name| (strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase()), name));
+    let (similarity, name) = scored.min_by(|(a_score, a), (b_score, b)| b_score.total_cmp(a_score).then(a.cmp(b)))?;
+    (similarity >= MIN_SIMILARITY).then_some(name)
 }

@@ -1,7 +1,7 @@
 //! Reads a graph's values directly, without a mesh: at points, throughout a box, and as gradients.
 
 use super::Generator;
-use super::probe::{central_differences, gradient_stencil};
+use super::probe::{Probe, central_differences, gradient_stencil};
 use crate::error::{Error, Result, require};
 use crate::grid::{Region, is_in_range};
 use glam::{DVec3, IVec3, UVec3};
@@ -63,9 +63,8 @@ impl Generator {
     }
 
     /// The density and the material at a point, with any edits. It runs on the CPU.
-    #[cfg(feature = "world")]
     pub(crate) fn ground_at(&self, point: DVec3) -> Result<(f64, u8)> {
-        let probe = super::probe::Probe::new(self)?;
+        let probe = Probe::new(self)?;
         let strokes = probe.strokes_near(point, point)?;
         let sample = probe.sample(&[point], &strokes)?[0];
         Ok((sample.density, sample.material))
