@@ -1,4 +1,6 @@
-//! Bounds are proofs: every value that is computed within a box lies within the box's interval.
+//! Bounds are proofs: every value that is computed within a box lies within that box's interval.
+//!
+//! Culling relies on this. A bound that is too tight leaves a hole in the terrain.
 
 use super::{on_cpu, random};
 use crate::cpu::Interpreter;
@@ -6,33 +8,38 @@ use crate::{Generator, Graph};
 use fastrand::Rng;
 use glam::DVec3;
 
-const BOXES: usize = 64;
-const POINTS: usize = 48;
+const BOXES_PER_GRAPH: usize = 64;
+const POINTS_PER_BOX: usize = 48;
 
-fn check(graph: &Graph, exact: bool, random: &mut Rng) {
+/// The least and the greatest corner of a box. The index cycles through distances from the origin, and through sizes.
+fn random_box(rng: &mut Rng, index: usize) -> [DVec3; 2] {
+    let start = random::point(rng, [12.0, 12.0, 300.0, 1.6e7][index % 4]);
+    let size = random::point(rng, [0.01, 1.0, 4.0, 40.0][index / 4 % 4]).abs();
+    // Whole numbers put the corners where `floor` and its kind jump.
+    if index.is_multiple_of(3) { [start.floor(), (start + size).floor()] } else { [start, start + size] }
+}
+
+/// Half of the coordinates that it gives lie on the box's faces.
+fn random_point_in(rng: &mut Rng, [min, max]: [DVec3; 2]) -> DVec3 {
+    let fraction = random::point(rng, 1.0) + 0.5;
+    (min + (max - min) * fraction).clamp(min, max)
+}
+
+fn assert_values_lie_within_bounds(graph: &Graph, exact: bool, rng: &mut Rng) {
     let generator = Generator::new(graph, on_cpu().exact(exact)).unwrap();
-    let mut interpreter =
-        Interpreter::for_scattered(&generator.density_on_cpu(&[graph.density().unwrap()]).unwrap().box_bounds);
-    let mut random_box = |nth: usize| {
-        let start = random::point(random, [12.0, 12.0, 300.0, 1.6e7][nth % 4]);
-        let size = random::point(random, [0.01, 1.0, 4.0, 40.0][nth / 4 % 4]).abs();
-        // Whole numbers put the ends on steps.
-        if nth.is_multiple_of(3) { [start.floor(), (start + size).floor()] } else { [start, start + size] }
-    };
-    let boxes: Vec<[DVec3; 2]> = (0..BOXES).map(&mut random_box).collect();
-    for (lane, ends) in boxes.iter().enumerate() {
-        interpreter.set_box(lane, *ends);
-    }
-    interpreter.eval_scattered(BOXES);
-    for (lane, &[min, max]) in boxes.iter().enumerate() {
-        // Half of the coordinates lie on the box's faces.
-        let mut inside = |_| (min + (max - min) * (random::point(random, 1.0) + 0.5)).clamp(min, max);
-        let points: Vec<DVec3> = (0..POINTS).map(&mut inside).collect();
-        let interval = f64::from(interpreter.output_lane(0, lane))..=f64::from(interpreter.output_lane(1, lane));
-        for (value, point) in generator.sample(&["density"], &points).unwrap().into_iter().zip(points) {
+    let density = generator.density_on_cpu(&[graph.density().unwrap()]).unwrap();
+    let boxes: Vec<[DVec3; 2]> = (0..BOXES_PER_GRAPH).map(|index| random_box(rng, index)).collect();
+    let intervals = Interpreter::for_scattered(&density.box_bounds).eval_intervals(boxes.iter().copied());
+    assert_eq!(intervals.len(), boxes.len());
+
+    for (corners, [low, high]) in boxes.into_iter().zip(intervals) {
+        let interval = f64::from(low)..=f64::from(high);
+        let points: Vec<DVec3> = (0..POINTS_PER_BOX).map(|_| random_point_in(rng, corners)).collect();
+        let values = generator.sample(&["density"], &points).unwrap();
+        for (value, point) in values.into_iter().zip(points) {
             assert!(
                 interval.contains(&value),
-                "{value} at {point} is outside {interval:?}, for {min} to {max}\n{}",
+                "{value} at {point} is outside {interval:?}, for the box {corners:?}\n{}",
                 graph.source()
             );
         }
@@ -41,12 +48,19 @@ fn check(graph: &Graph, exact: bool, random: &mut Rng) {
 
 #[test]
 fn each_node_stays_within_its_bounds() {
-    let random = &mut Rng::with_seed(3);
-    random::single_nodes().for_each(|graph| [false, true].into_iter().for_each(|exact| check(&graph, exact, random)));
+    let mut rng = Rng::with_seed(3);
+    for graph in random::single_nodes() {
+        for exact in [false, true] {
+            assert_values_lie_within_bounds(&graph, exact, &mut rng);
+        }
+    }
 }
 
 #[test]
 fn random_graphs_stay_within_their_bounds() {
-    let random = &mut Rng::with_seed(4);
-    (0..400).for_each(|round| check(&random::graph(random, 4), round % 2 == 0, random));
+    let mut rng = Rng::with_seed(4);
+    for round in 0..400 {
+        let graph = random::graph(&mut rng, 4);
+        assert_values_lie_within_bounds(&graph, round % 2 == 0, &mut rng);
+    }
 }

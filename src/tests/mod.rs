@@ -1,11 +1,13 @@
-//! Tests that reach inside the crate. Those of its public face are in `tests/suite`.
+//! Tests that span several modules and need the crate's private items. Tests of the public API are in `tests/suite`.
 
 mod bounds;
 mod exact;
+mod exact_shaders;
 mod layouts;
 mod levels;
+mod optimizations;
 mod random;
-mod shortcuts;
+mod random_graphs;
 
 use crate::{Backend, Chunk, Generator, Graph, Options, Region};
 
@@ -13,6 +15,11 @@ fn on_cpu() -> Options {
     Options::default().backend(Backend::Cpu)
 }
 
+fn on_gpu() -> Options {
+    Options::default().backend(Backend::Gpu)
+}
+
+/// One of the graphs in `examples/graphs/`.
 fn example(name: &str) -> Graph {
     Graph::load(format!("{}/examples/graphs/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

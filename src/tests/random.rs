@@ -1,10 +1,39 @@
-//! Random well-typed graphs from the whole catalog, and what must hold for every one.
+//! Makes random, well-typed graphs from the whole catalog, for property tests.
+//!
+//! A *formula* is a float expression in x, y and z that exercises one node type. A random graph feeds formulas into each
+//! other, by evaluating each at a position whose coordinates are earlier nodes.
 
-use super::on_cpu;
-use crate::{Backend, Comparison, Generator, Graph, GraphBuilder, NodeType, Options, Region};
+use crate::{Graph, GraphBuilder, NodeType};
 use fastrand::Rng;
 use glam::DVec3;
+use std::sync::LazyLock;
 
+/// Arguments and settings that the catalog's own examples leave out.
+const EXTRA_EXPRESSIONS: [&str; 16] = [
+    "x / y",
+    "x % y",
+    "x * y",
+    "x * x",
+    "power(x, y)",
+    "terrace(x, y)",
+    "lerp(x, y, z)",
+    "x * gain - gain",
+    "smooth_step(x, y, z)",
+    "cellular(p, 'cell', size = 9)",
+    "cellular(p.xz, 'f2', jitter = y, size = 5)",
+    "texture(dem)",
+    "texture(dem, filter = 'nearest', wrap = 'repeat')",
+    "fbm(p.xz, fold = 'ridged', size = 20)",
+    "fbm(p, size = 16, period = 48)",
+    "fbm(p.xy, lacunarity = 1.7, persistence = z / 9, size = 12)",
+];
+
+static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let examples = NodeType::all().iter().map(NodeType::example);
+    examples.chain(EXTRA_EXPRESSIONS).map(as_float).collect()
+});
+
+/// A graph with no nodes yet, and with the param and the assets that the formulas name.
 fn with_assets() -> GraphBuilder {
     let pixels: Vec<f32> = (0..37 * 21).map(|pixel| (pixel as f32 * 0.37).sin() * (pixel % 11) as f32).collect();
     let mask: Vec<f32> = (0..81).map(|pixel| f32::from(pixel % 17 == 3)).collect();
@@ -16,89 +45,45 @@ fn with_assets() -> GraphBuilder {
         .lines("roads", &[&[[-9.0, 1.0], [-2.0, 3.0], [0.0, -5.0], [7.0, -4.0], [8.0, 9.0], [3.0, 12.0]]], 1.0)
 }
 
-/// A float expression in x, y and z for each kind of node, and for the settings that the examples leave out.
-fn formulas() -> &'static [String] {
-    static FORMULAS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
-        let more = [
-            "x / y",
-            "x % y",
-            "x * y",
-            "x * x",
-            "power(x, y)",
-            "terrace(x, y)",
-            "lerp(x, y, z)",
-            "x * gain - gain",
-            "smooth_step(x, y, z)",
-            "cellular(p, 'cell', size = 9)",
-            "cellular(p.xz, 'f2', jitter = y, size = 5)",
-            "texture(dem)",
-            "texture(dem, filter = 'nearest', wrap = 'repeat')",
-            "fbm(p.xz, fold = 'ridged', size = 20)",
-            "fbm(p, size = 16, period = 48)",
-            "fbm(p.xy, lacunarity = 1.7, persistence = z / 9, size = 12)",
-        ];
-        let examples = NodeType::all().iter().map(NodeType::example).chain(more);
-        let float = |example: &str| match with_assets().node("n", example).build().unwrap().node("n").unwrap().len() {
-            1 => format!("({example})"),
-            _ => format!("({example}).y"),
-        };
-        examples.map(float).collect()
-    });
-    &FORMULAS
+/// The expression itself if it is a float, or its y if it is a vector.
+fn as_float(expression: &str) -> String {
+    let graph = with_assets().node("value", expression).build().unwrap();
+    let components = graph.node("value").unwrap().len();
+    if components == 1 { format!("({expression})") } else { format!("({expression}).y") }
 }
 
-/// Its density reads `nodes` others, each a formula of earlier ones.
-pub fn graph(random: &mut Rng, nodes: usize) -> Graph {
-    let mut names: Vec<String> = ["x", "y", "z", "y - 0.3 * x", "x + z", "2"].map(String::from).into();
-    let mut builder = with_assets().seed(random.i64(..));
-    for nth in 0..nodes {
-        let [x, y, z] = [0, 1, 2].map(|_| &names[random.usize(..names.len()).max(random.usize(..names.len()))]);
-        let formula = random.choice(formulas()).unwrap();
-        builder = builder.node(&format!("n{nth}"), &format!("at({formula}, [{x}, {y}, {z}])"));
-        names.push(format!("n{nth}"));
+/// A graph of `node_count` random formulas. Its density is a level ground, displaced by the last of them.
+pub fn graph(rng: &mut Rng, node_count: usize) -> Graph {
+    let mut inputs: Vec<String> = ["x", "y", "z", "y - 0.3 * x", "x + z", "2"].map(String::from).into();
+    let mut builder = with_assets().seed(rng.i64(..));
+    for index in 0..node_count {
+        // The larger of two draws favours recent nodes, which makes for deep chains.
+        let mut pick_input = || &inputs[rng.usize(..inputs.len()).max(rng.usize(..inputs.len()))];
+        let position = format!("[{}, {}, {}]", pick_input(), pick_input(), pick_input());
+        let formula = rng.choice(FORMULAS.iter()).unwrap();
+        let name = format!("n{index}");
+        builder = builder.node(&name, &format!("at({formula}, {position})"));
+        inputs.push(name);
     }
-    builder.node("density", &format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", nodes - 1)).build().unwrap()
+    let density = format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", node_count - 1);
+    builder.node("density", &density).build().unwrap()
 }
 
-/// Each formula alone, as the density.
+/// A graph for each formula, with that formula as its density.
 pub fn single_nodes() -> impl Iterator<Item = Graph> {
-    formulas().iter().map(|formula| with_assets().node("density", formula).build().unwrap())
+    FORMULAS.iter().map(|formula| with_assets().node("density", formula).build().unwrap())
 }
 
-/// All the formulas in one graph, as `n0` and so on.
+/// One graph with a node for each formula.
 pub fn every_node() -> Graph {
-    formulas()
-        .iter()
-        .enumerate()
-        .fold(with_assets(), |all, (nth, formula)| all.node(&format!("n{nth}"), formula))
-        .build()
-        .unwrap()
-}
-
-pub fn point(random: &mut Rng, reach: f64) -> DVec3 {
-    DVec3::from([0; 3].map(|_| (2.0 * random.f64() - 1.0) * reach))
-}
-
-#[test]
-fn random_graphs_give_valid_wgsl_and_finite_values() {
-    let random = &mut Rng::with_seed(1);
-    for round in 0..60 {
-        let graph = graph(random, 6);
-        let generator = Generator::new(&graph, on_cpu().exact(round % 2 == 0)).unwrap();
-        super::exact::parse(&generator.wgsl().unwrap());
-        let points: Vec<DVec3> = (-60..30).map(|power| point(random, 2f64.powi(power))).chain([DVec3::ZERO]).collect();
-        let values = generator.sample(&graph.nodes().collect::<Vec<_>>(), &points).unwrap();
-        assert!(values.iter().all(|value| value.is_finite()), "{}", graph.source());
+    let mut builder = with_assets();
+    for (index, formula) in FORMULAS.iter().enumerate() {
+        builder = builder.node(&format!("n{index}"), formula);
     }
+    builder.build().unwrap()
 }
 
-#[test]
-fn back_ends_agree_on_random_graphs() {
-    let random = &mut Rng::with_seed(2);
-    for round in 0..8 {
-        let (graph, region) = (graph(random, 3), Region::new([0.0, -8.0, 0.0], [8.0; 3]).voxel(0.7).chunk_cells(16));
-        let options = Options::default().backend(Backend::Gpu).exact(round % 2 == 0);
-        let report = Comparison::new(region).tolerance(1e-3).run(&graph, options).unwrap();
-        assert!(report.ok, "{}\n{report}", graph.source());
-    }
+/// A point within `reach` of the origin on each axis.
+pub fn point(rng: &mut Rng, reach: f64) -> DVec3 {
+    DVec3::from([0; 3].map(|_| (2.0 * rng.f64() - 1.0) * reach))
 }
