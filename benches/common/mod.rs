@@ -11,8 +11,8 @@ pub fn best<T>(runs: usize, mut job: impl FnMut() -> T) -> f64 {
     (0..runs).map(&mut time).fold(f64::MAX, f64::min)
 }
 
-pub fn example_text(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/examples/graphs/{name}.toml", env!("CARGO_MANIFEST_DIR"))).unwrap()
+pub fn example_text(name: &str) -> &'static str {
+    landform::Template::named(name).unwrap().text()
 }
 
 pub fn headline_box() -> landform::Region {

@@ -35,7 +35,7 @@ fn show(what: &str, milliseconds: f64) {
 }
 
 fn example(name: &str) -> Graph {
-    Graph::parse(&example_text(name)).unwrap()
+    Graph::parse(example_text(name)).unwrap()
 }
 
 fn on(backend: Backend, graph: &Graph) -> Generator {

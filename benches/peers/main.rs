@@ -1,6 +1,7 @@
 //! Races landform against the same terrain written by hand on quick-noise and fast-surface-nets, on one thread.
 //!
-//! quick-noise picks its instruction set when it is compiled, so run this with `RUSTFLAGS="-C target-cpu=native"`.
+//! quick-noise picks its instruction set when it is compiled, so run
+//! `RUSTFLAGS="-C target-cpu=native" cargo bench -p landform-peers`.
 //! The two sides' noises differ, so worlds are compared by triangles a second.
 
 #[cfg(target_arch = "x86_64")]

@@ -8,11 +8,13 @@ mod conformance;
 mod editing;
 mod heightmaps;
 mod limits;
+mod loading;
 mod manual;
 mod meshes;
 mod nodes;
 mod pictures;
 mod pinned;
+mod progress;
 #[cfg(target_os = "linux")]
 mod refusals;
 mod snapshots;
