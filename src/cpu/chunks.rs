@@ -1,303 +1,263 @@
 //! Evaluates a chunk only where its surface may be, and meshes it.
 //!
-//! A packet of values is one level of a 4 by 4 tile of columns. A lane of bounds is a whole block.
+//! A *block* is 4x4x4 samples, and a *column tile* is the 4x4 columns under one. A packet of values is one horizontal
+//! *slice* of a block, so a block takes four entries of a batch. Making a chunk has these steps:
+//!
+//! 1. Evaluate whatever depends only on x and z. Chunks that stand on each other share this.
+//! 2. Bound the density over each block. A block that is proven to be all air or all ground only gets a sign.
+//! 3. Evaluate the other blocks.
+//! 4. Find the cells that the surface crosses. Evaluate the *fringe*: the skipped blocks that hold a corner of one.
+//! 5. Write the mesh.
 
-use super::frame::BATCH;
-use super::{ChunkStack, DensityInstances, Interpreter};
+use super::cull_blocks::BlockCuller;
+use super::gather::{BATCH_SIZE, PacketIndices};
+use super::inputs::{DoubleFloat, End, X, Y, Z};
+use super::instance::DensityInstances;
+use super::interpreter::Interpreter;
 use crate::constants::BLOCK_SIDE;
-use crate::edit::{Edits, Overlay, Replay};
+use crate::edit::{Edits, Overlay};
 use crate::error::Result;
 use crate::grid::{ChunkKey, ChunkLayout, Occupancy};
 use crate::mesh::Chunk;
-use crate::mesher::{BlockGrid, MaterialSet, Mesher, Voxels, merge_faces};
+use crate::mesher::{BLOCK_SAMPLES, BlockGrid, Field, MaterialSet, Mesher, Voxels, merge_faces};
 use crate::plan::Stage;
-use crate::simd::{PACKET_LANES, set_bits, to_double_float};
+use crate::simd::{PACKET_LANES, to_double_float};
 use crate::stats::{Meter, Stopwatch};
+use std::ops::Range;
 
 /// The two savings that can be switched off, to measure them. Neither changes a bit of the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Optimizations {
-    /// Pass over what bounds prove to hold no surface.
+    /// Whether to skip the chunks and blocks that bounds prove to hold no surface.
     pub culling: bool,
-    /// Share work between samples with the same x, y, z, or x and z.
+    /// Whether to share work between samples that have the same x, the same y, the same z, or the same column.
     pub hoisting: bool,
 }
 
-/// One thread's room for making chunks.
+/// Chunks with the same level, x and z. They are built together, since they share the values of their columns.
+#[derive(Clone, Debug)]
+pub struct ChunkStack {
+    /// There is at least one.
+    pub keys: Vec<ChunkKey>,
+}
+
+impl ChunkStack {
+    /// A taller column is cut into several stacks, so that threads can still share it.
+    const MAX_CHUNKS: usize = 16;
+
+    /// Adds a chunk to the last stack if it can go there, and otherwise starts a new stack.
+    pub fn add(stacks: &mut Vec<Self>, key: ChunkKey) {
+        match stacks.last_mut() {
+            Some(last) if last.accepts(&key) => last.keys.push(key),
+            _ => stacks.push(Self { keys: vec![key] }),
+        }
+    }
+
+    fn accepts(&self, key: &ChunkKey) -> bool {
+        let first = &self.keys[0];
+        let is_same_column = first.level == key.level && first.index.with_y(0) == key.index.with_y(0);
+        is_same_column && self.keys.len() < Self::MAX_CHUNKS
+    }
+}
+
+/// The interpreters and buffers with which one thread makes chunks.
 pub struct ChunkBuilder {
+    /// It has a packet of x and of z for each block along that axis, one of y for each slice, and one for each tile.
     values: Interpreter,
-    bounds: Interpreter,
+    culler: BlockCuller,
     mesher: Mesher,
+    /// The layout of level 0.
     layout: ChunkLayout,
     blocks: BlockGrid,
     optimizations: Optimizations,
-    roots: usize,
-    column_ranges: usize,
-    /// The blocks to evaluate next.
-    open: Vec<usize>,
-    /// Samples evaluated, which the meter has yet to be told of.
-    samples: usize,
+    /// The fields that the first outputs of `values` hold.
+    fields: &'static [Field],
+    column_range_outputs: Range<usize>,
+    /// The blocks that [`ChunkBuilder::evaluate_blocks`] takes next.
+    to_evaluate: Vec<usize>,
+    /// The number of samples that have been evaluated but not yet reported to a meter.
+    unreported_samples: usize,
 }
 
 impl ChunkBuilder {
+    /// The roots of `density` are the density, and the material if the graph has one.
     pub fn new(
-        surface: &DensityInstances,
+        density: &DensityInstances,
         layout: ChunkLayout,
         needs_extra_block: bool,
         optimizations: Optimizations,
     ) -> Self {
         let blocks = BlockGrid::new(layout.cells, needs_extra_block);
-        // After the tiles' packets comes one for the whole column, and after the layers' those that hold them all.
-        let tiles = blocks.tile_count().div_ceil(PACKET_LANES) + 1;
-        let layers = blocks.side + blocks.side.div_ceil(PACKET_LANES);
+        let axis_packets = [blocks.side, blocks.samples_per_side(), blocks.side];
+        let fields = &Field::ALL[..density.root_count];
         Self {
-            values: Interpreter::new(
-                &surface.values,
-                [blocks.side, blocks.samples_per_side(), blocks.side],
-                blocks.tile_count(),
-            ),
-            bounds: Interpreter::new(&surface.block_bounds, [tiles, layers, tiles], tiles),
-            mesher: Mesher::new(blocks, surface.root_count, layout.mesher, surface.values.target),
-            column_ranges: surface.values.plan.schedule.outputs.len() - surface.root_count,
-            roots: surface.root_count,
-            open: Vec::new(),
-            samples: 0,
+            values: Interpreter::new(&density.values, axis_packets, blocks.tile_count()),
+            culler: BlockCuller::new(density, blocks),
+            mesher: Mesher::new(blocks, fields.contains(&Field::Material), layout.mesher, density.values.target),
             layout,
             blocks,
             optimizations,
+            fields,
+            column_range_outputs: density.column_range_outputs(),
+            to_evaluate: Vec::new(),
+            unreported_samples: 0,
         }
     }
 
-    /// The stack's chunks that have triangles.
+    /// Meshes a stack's chunks, and returns those that have triangles.
     pub fn build(&mut self, stack: &ChunkStack, edits: Option<&Edits>, meter: &Meter) -> Result<Vec<Chunk>> {
-        let mut watch = meter.stopwatch();
-        self.evaluate_columns(&stack.keys[0]);
-        watch.lap("columns");
-        self.bound_columns(&stack.keys[0]);
+        let mut stopwatch = meter.stopwatch();
+        let xs = self.coordinates(&stack.keys[0], X);
+        let zs = self.coordinates(&stack.keys[0], Z);
+        self.evaluate_columns(&xs, &zs);
+        stopwatch.lap("columns");
+        self.culler.bound_columns(&xs, &zs);
+
         let mut chunks = Vec::new();
         for &key in &stack.keys {
-            let replay = edits.map(|edits| edits.replay(&key, self.layout)).transpose()?.flatten();
-            if replay.as_ref().is_some_and(|replay| replay.occupancy != Occupancy::Unknown) {
-                continue;
+            let mut overlay = None;
+            if let Some(edits) = edits
+                && let Some(replay) = edits.replay(&key, self.layout)?
+            {
+                if replay.occupancy != Occupancy::Unknown {
+                    // The edits leave no surface, whatever the graph gives.
+                    continue;
+                }
+                overlay = Some(replay.bake());
+                stopwatch.lap("replay");
             }
-            let overlay = replay.map(Replay::bake);
-            overlay.iter().for_each(|_| watch.lap("replay"));
-            chunks.extend(self.make_chunk(key, overlay.as_ref(), &mut watch));
+            if let Some(chunk) = self.build_chunk(key, overlay.as_ref(), &mut stopwatch) {
+                chunks.push(chunk);
+            }
         }
-        meter.stats().samples += std::mem::take(&mut self.samples) as u64;
+        meter.stats().samples += std::mem::take(&mut self.unreported_samples) as u64;
         Ok(chunks)
     }
 
-    /// As the graph gives them.
+    /// Evaluates every voxel of a chunk, without edits. The solid ones that are of a `marked` material get a mark.
     pub fn voxels(&mut self, key: &ChunkKey, marked: MaterialSet) -> Voxels {
-        let ys = self.coordinates(key, 1);
-        self.evaluate_columns(key);
-        self.mesher.clear(key.seams);
-        self.open.extend(0..self.blocks.count());
-        self.evaluate_levels(&ys);
+        let [xs, ys, zs] = [X, Y, Z].map(|axis| self.coordinates(key, axis));
+        self.evaluate_columns(&xs, &zs);
+        self.mesher.start_chunk(key.seams);
+        self.to_evaluate.extend(0..self.blocks.count());
+        self.evaluate_y_stage(&ys);
         self.evaluate_blocks();
-        self.samples = 0;
+        // These samples belong to no job, so the next one must not report them.
+        self.unreported_samples = 0;
         self.mesher.voxels(marked)
     }
 
-    fn make_chunk(&mut self, key: ChunkKey, overlay: Option<&Overlay>, watch: &mut Stopwatch) -> Option<Chunk> {
-        let ys = self.coordinates(&key, 1);
-        self.mesher.clear(key.seams);
-        if !self.optimizations.culling {
-            self.open.extend(0..self.blocks.count());
-        } else if let Some(is_ground) = self.bound_blocks(&ys) {
-            overlay?;
-            self.mesher.fill(0..self.blocks.count(), is_ground);
+    /// Meshes one chunk whose columns have been evaluated and bounded. It returns `None` if there are no triangles.
+    fn build_chunk(&mut self, key: ChunkKey, overlay: Option<&Overlay>, stopwatch: &mut Stopwatch) -> Option<Chunk> {
+        let ys = self.coordinates(&key, Y);
+        self.mesher.start_chunk(key.seams);
+
+        let all_blocks = 0..self.blocks.count();
+        if self.optimizations.culling {
+            match self.culler.cull(&ys, &mut self.mesher, &mut self.to_evaluate) {
+                Occupancy::Unknown => {}
+                // Only an edit could give this chunk a surface.
+                Occupancy::Air | Occupancy::Ground if overlay.is_none() => return None,
+                Occupancy::Air => self.mesher.fill(all_blocks, false),
+                Occupancy::Ground => self.mesher.fill(all_blocks, true),
+            }
+        } else {
+            self.to_evaluate.extend(all_blocks);
         }
-        watch.lap("bound");
-        self.evaluate_levels(&ys);
+        stopwatch.lap("bound");
+
+        self.evaluate_y_stage(&ys);
         self.evaluate_blocks();
-        watch.lap("evaluate");
-        overlay.inspect(|overlay| self.mesher.edit_signs(overlay));
-        self.mesher.classify(&mut self.open);
-        watch.lap("classify");
+        stopwatch.lap("evaluate");
+
+        if let Some(overlay) = overlay {
+            self.mesher.edit_signs(overlay);
+        }
+        self.mesher.classify(&mut self.to_evaluate);
+        stopwatch.lap("classify");
+
+        // Classifying has listed the fringe.
         self.evaluate_blocks();
-        overlay.inspect(|overlay| self.mesher.edit_values(overlay));
-        watch.lap("evaluate");
+        if let Some(overlay) = overlay {
+            self.mesher.edit_values(overlay);
+        }
+        stopwatch.lap("evaluate");
+
         let mesh = if self.layout.is_blocky() {
             merge_faces(&self.mesher.faces(), self.layout.cells)
         } else {
             self.mesher.emit()
         };
-        watch.lap("emit");
-        Some(Chunk::new(self.layout, key, mesh?))
+        stopwatch.lap("emit");
+        mesh.map(|mesh| Chunk::new(self.layout, key, mesh))
     }
 
-    fn evaluate_levels(&mut self, ys: &[[f32; 2]]) {
-        ys.iter().enumerate().for_each(|(level, &y)| self.values.set_coordinates(1, 0, level, [y; PACKET_LANES]));
-        self.values.run_along(Stage::Y, ys.len());
+    /// The coordinates of a chunk's samples along one axis, margin included.
+    fn coordinates(&self, key: &ChunkKey, axis: usize) -> Vec<DoubleFloat> {
+        let layout = self.layout.at_level(key.level);
+        self.blocks.offsets().map(|offset| to_double_float(layout.coordinate(key.index[axis], offset))).collect()
     }
 
-    fn coordinates(&self, key: &ChunkKey, axis: usize) -> Vec<[f32; 2]> {
-        self.blocks
-            .offsets()
-            .map(|offset| to_double_float(self.layout.at_level(key.level).coordinate(key.index[axis], offset)))
-            .collect()
-    }
-
-    fn evaluate_columns(&mut self, key: &ChunkKey) {
-        let (side, [xs, zs]) = (self.blocks.side, [0, 2].map(|axis| self.coordinates(key, axis)));
-        for tile in 0..side {
-            self.values.set_coordinates(
-                0,
-                0,
-                tile,
-                std::array::from_fn(|lane| xs[BLOCK_SIDE * tile + lane % BLOCK_SIDE]),
-            );
-            self.values.set_coordinates(
-                2,
-                0,
-                tile,
-                std::array::from_fn(|lane| zs[BLOCK_SIDE * tile + lane / BLOCK_SIDE]),
-            );
+    /// Runs the x, z and column stages for every tile, and hands the culler its column ranges.
+    fn evaluate_columns(&mut self, xs: &[DoubleFloat], zs: &[DoubleFloat]) {
+        let side = self.blocks.side;
+        for packet in 0..side {
+            // Within a tile, x varies fastest.
+            let first = BLOCK_SIDE * packet;
+            let x_lanes = std::array::from_fn(|lane| xs[first + lane % BLOCK_SIDE]);
+            let z_lanes = std::array::from_fn(|lane| zs[first + lane / BLOCK_SIDE]);
+            self.values.set_coordinates(X, End::POINT, packet, x_lanes);
+            self.values.set_coordinates(Z, End::POINT, packet, z_lanes);
         }
-        self.values.run_along(Stage::X, side);
-        self.values.run_along(Stage::Z, side);
-        for first in (0..self.blocks.tile_count()).step_by(BATCH) {
-            let tiles = first..self.blocks.tile_count().min(first + BATCH);
-            self.values.sites.clear(None);
-            tiles.clone().for_each(|tile| self.values.sites.push([tile % side, 0, tile / side], tile));
+        self.values.run_for_packets(Stage::X, side);
+        self.values.run_for_packets(Stage::Z, side);
+
+        let tile_count = self.blocks.tile_count();
+        for first in (0..tile_count).step_by(BATCH_SIZE) {
+            let tiles = first..tile_count.min(first + BATCH_SIZE);
+            self.values.batch.clear(None);
+            for tile in tiles.clone() {
+                self.values.batch.push(PacketIndices { x: tile % side, y: 0, z: tile / side, column: tile });
+            }
             self.values.run(Stage::Column);
-            for (given, tile) in (0..self.column_ranges).flat_map(|given| tiles.clone().map(move |tile| (given, tile)))
-            {
-                for (end, value) in
-                    extremes(&self.values.output(self.roots + given, tile - first).0).into_iter().enumerate()
-                {
-                    self.bounds.input(Stage::Column, 2 * given + end, tile / PACKET_LANES).0[tile % PACKET_LANES] =
-                        value;
+            for (range, output) in self.column_range_outputs.clone().enumerate() {
+                for (entry, tile) in tiles.clone().enumerate() {
+                    self.culler.set_column_range(range, tile, self.values.output(output, entry));
                 }
             }
         }
     }
 
-    fn bound_columns(&mut self, key: &ChunkKey) {
-        let (side, tiles) = (self.blocks.side, self.blocks.tile_count());
-        let whole = tiles.div_ceil(PACKET_LANES);
-        for (axis, stride) in [(0, 1), (2, side)] {
-            let along = self.coordinates(key, axis);
-            for end in 0..2 {
-                let tile_end = |tile: usize| along[tile / stride % side * BLOCK_SIDE + end * (BLOCK_SIDE - 1)];
-                for packet in 0..whole {
-                    self.bounds.set_coordinates(
-                        axis,
-                        end,
-                        packet,
-                        std::array::from_fn(|lane| tile_end(packet * PACKET_LANES + lane)),
-                    );
-                }
-                self.bounds.set_coordinates(axis, end, whole, [along[end * (along.len() - 1)]; PACKET_LANES]);
-            }
+    fn evaluate_y_stage(&mut self, ys: &[DoubleFloat]) {
+        for (slice, &y) in ys.iter().enumerate() {
+            self.values.set_coordinates(Y, End::POINT, slice, [y; PACKET_LANES]);
         }
-        for slot in 0..2 * self.column_ranges {
-            let ends = (0..tiles)
-                .map(|tile| self.bounds.input(Stage::Column, slot, tile / PACKET_LANES).0[tile % PACKET_LANES]);
-            let extreme = ends.reduce(if slot % 2 == 0 { f32::min } else { f32::max }).unwrap_or_default();
-            self.bounds.input(Stage::Column, slot, whole).0 = [extreme; PACKET_LANES];
-        }
-        [Stage::X, Stage::Z, Stage::Column].into_iter().for_each(|stage| self.bounds.run_along(stage, whole + 1));
+        self.values.run_for_packets(Stage::Y, ys.len());
     }
 
-    /// Bounds whole layers, and then the blocks of those that are left. If all is one thing, it says whether that is ground.
-    fn bound_blocks(&mut self, ys: &[[f32; 2]]) -> Option<bool> {
-        let (side, tiles) = (self.blocks.side, self.blocks.tile_count());
-        let (whole, layer_packets) = (tiles.div_ceil(PACKET_LANES), side.div_ceil(PACKET_LANES));
-        for end in 0..2 {
-            let layer_end = |layer: usize| ys[layer.min(side - 1) * BLOCK_SIDE + end * (BLOCK_SIDE - 1)];
-            (0..side).for_each(|layer| self.bounds.set_coordinates(1, end, layer, [layer_end(layer); PACKET_LANES]));
-            for packet in 0..layer_packets {
-                self.bounds.set_coordinates(
-                    1,
-                    end,
-                    side + packet,
-                    std::array::from_fn(|lane| layer_end(packet * PACKET_LANES + lane)),
-                );
-            }
-        }
-        self.bounds.run_along(Stage::Y, side + layer_packets);
-        self.bounds.sites.clear(None);
-        (0..layer_packets).for_each(|packet| self.bounds.sites.push([whole, side + packet, whole], whole));
-        self.bounds.run(Stage::Sample);
-        let layers: Vec<Option<bool>> = (0..side).map(|layer| self.proven_ground(layer)).collect();
-        if layers[0].is_some() && layers.iter().all(|&layer| layer == layers[0]) {
-            return layers[0];
-        }
-        let mut open_layers = Vec::new();
-        for (layer, proven) in layers.into_iter().enumerate() {
-            match proven {
-                Some(is_ground) => self.mesher.fill(layer * tiles..(layer + 1) * tiles, is_ground),
-                None => open_layers.push(layer),
-            }
-        }
-        // Tile by tile and from the bottom up, here and in `open`, so that noise comes in runs.
-        let at_once = BATCH / open_layers.len().max(1);
-        for first in (0..whole).step_by(at_once) {
-            let packets = first..whole.min(first + at_once);
-            self.bounds.sites.clear(Some(Stage::Y));
-            for packet in packets.clone() {
-                open_layers.iter().for_each(|&layer| self.bounds.sites.push([packet, layer, packet], packet));
-            }
-            self.bounds.run(Stage::Sample);
-            packets.for_each(|packet| self.sort_blocks(packet, (packet - first) * open_layers.len(), &open_layers));
-        }
-        None
-    }
-
-    /// Reads the bounds of one packet of tiles, whose layers start at a site.
-    fn sort_blocks(&mut self, packet: usize, first_site: usize, layers: &[usize]) {
-        let (tiles, mut open) = (self.blocks.tile_count(), [0u32; PACKET_LANES]);
-        let lanes = PACKET_LANES.min(tiles - packet * PACKET_LANES);
-        for (site, &layer) in (first_site..).zip(layers) {
-            let (least, greatest) = (&self.bounds.output(0, site).0, &self.bounds.output(1, site).0);
-            for lane in 0..PACKET_LANES {
-                open[lane] |= u32::from((least[lane] < 0.0) & (greatest[lane] >= 0.0)) << layer;
-            }
-            self.mesher
-                .fill_each(layer * tiles + packet * PACKET_LANES, greatest[..lanes].iter().map(|&most| most < 0.0));
-        }
-        // Blocks past the last that has cells only ever hold corners, which the fringe asks for.
-        let last = self.blocks.last;
-        for (tile, &open) in (packet * PACKET_LANES..).zip(&open[..lanes]) {
-            if self.mesher.block_position(tile).iter().all(|&along| along <= last) {
-                self.open.extend(set_bits(u64::from(open) & ((2 << last) - 1)).map(|layer| layer * tiles + tile));
-            }
-        }
-    }
-
-    /// Whether a lane of the last bounds is all ground, if it is all one thing.
-    fn proven_ground(&self, lane: usize) -> Option<bool> {
-        let [least, greatest] = [0, 1].map(|end| self.bounds.output_lane(end, lane));
-        (least >= 0.0 || greatest < 0.0).then_some(greatest < 0.0)
-    }
-
+    /// Evaluates the blocks in `to_evaluate`, stores their values in the mesher, and empties the list.
     fn evaluate_blocks(&mut self) {
-        for blocks in self.open.chunks(BATCH / BLOCK_SIDE) {
-            self.values.sites.clear(self.optimizations.hoisting.then_some(Stage::Y));
+        const NEXT_SLICE: PacketIndices = PacketIndices { x: 0, y: 1, z: 0, column: 0 };
+        let hoisting = self.optimizations.hoisting;
+        let scanline_axis = if hoisting { Some(Stage::Y) } else { None };
+        // Without hoisting, every batch runs the earlier stages again.
+        let stages: &[Stage] = if hoisting { &[Stage::Sample] } else { &Stage::VARYING };
+
+        for blocks in self.to_evaluate.chunks(BATCH_SIZE / BLOCK_SIDE) {
+            self.values.batch.clear(scanline_axis);
             for &block in blocks {
                 let [x, y, z] = self.mesher.block_position(block);
-                self.values.sites.push_run([x, BLOCK_SIDE * y, z, x + z * self.blocks.side], [0, 1, 0, 0], BLOCK_SIDE);
+                let lowest_slice = PacketIndices { x, y: BLOCK_SIDE * y, z, column: x + z * self.blocks.side };
+                self.values.batch.push_sequence(lowest_slice, NEXT_SLICE, BLOCK_SIDE);
             }
-            let first = if self.optimizations.hoisting { Stage::VARYING.len() - 1 } else { 0 };
-            Stage::VARYING[first..].iter().for_each(|&stage| self.values.run(stage));
-            for root in 0..self.roots {
-                self.mesher.store(root, blocks, self.values.outputs(root));
+            for &stage in stages {
+                self.values.run(stage);
+            }
+            for (output, &field) in self.fields.iter().enumerate() {
+                self.mesher.store(field, blocks, self.values.output_packets(output));
             }
         }
-        self.samples += self.open.len() * BLOCK_SIDE.pow(3);
-        self.open.clear();
+        self.unreported_samples += self.to_evaluate.len() * BLOCK_SAMPLES;
+        self.to_evaluate.clear();
     }
-}
-
-fn extremes(lanes: &[f32; PACKET_LANES]) -> [f32; 2] {
-    // No value is NaN, and plain comparisons vectorise.
-    let fold = |pick: fn(f32, f32) -> f32| {
-        let quarter: [f32; 4] =
-            std::array::from_fn(|i| pick(pick(lanes[i], lanes[i + 4]), pick(lanes[i + 8], lanes[i + 12])));
-        pick(pick(quarter[0], quarter[1]), pick(quarter[2], quarter[3]))
-    };
-    [fold(|a, b| if a < b { a } else { b }), fold(|a, b| if a > b { a } else { b })]
 }

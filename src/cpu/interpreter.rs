@@ -1,200 +1,187 @@
-//! The interpreter. Each step runs over a whole batch of packets, so choosing the next step costs next to nothing.
+//! A vectorised interpreter of plans.
+//!
+//! Each step runs over a whole *batch* of SIMD packets before the next step starts, so choosing the next step costs
+//! next to nothing. An *entry* is one packet's worth of work in a batch.
+//!
+//! Unrelated points or boxes go through [`Interpreter::eval_points`] or [`Interpreter::eval_intervals`]. Samples on a
+//! grid can share the results of the earlier *stages*, and for that the caller drives each stage itself:
+//!
+//! 1. It sets the coordinates on each axis, and runs the x, y and z stages with [`Interpreter::run_for_packets`].
+//! 2. It fills [`Interpreter::batch`] with the packets of those stages that each entry combines.
+//! 3. It calls [`Interpreter::run`] for the column stage, or later for the sample stage, and reads the outputs.
 
-use super::alongs::Alongs;
-use super::frame::{BATCH, Frame, Sites, Slot};
-use super::kernels;
-use crate::noise::Octave;
-use crate::plan::{DensityPlans, Location, Plan, Stage};
-use crate::program::Inputs;
+use super::arena::Arena;
+use super::gather::{BATCH_SIZE, GatherIndices, Storage};
+use super::inputs::{DoubleFloat, End, HIGH, LOW, coordinate_slot};
+use super::instance::PlanInstance;
+use super::kernels::run_stage;
+use crate::grid::Occupancy;
+use crate::plan::Stage;
 use crate::simd::{PACKET_LANES, Packet, Target, to_double_float};
-use std::sync::Arc;
+use glam::DVec3;
 
-/// A plan with its params and seed.
-#[derive(Clone)]
-pub struct PlanInstance {
-    pub plan: Arc<Plan>,
-    pub target: Target,
-    /// Every slot of [`Stage::Uniform`].
-    pub uniforms: Arc<[f32]>,
-    pub octaves: Arc<[Octave]>,
-}
-
-impl PlanInstance {
-    pub fn new(plan: &Arc<Plan>, inputs: &Inputs, target: Target) -> Self {
-        let bindings = plan.bind(inputs);
-        let given =
-            Self { plan: plan.clone(), target, uniforms: bindings.uniforms.into(), octaves: bindings.octaves.into() };
-        let mut interpreter = Interpreter::new(&given, [0; 3], 0);
-        interpreter.run_along(Stage::Uniform, 1);
-        let uniforms =
-            interpreter.arena[..plan.schedule.slot_counts[Stage::Uniform]].iter().map(|packet| packet.0[0]).collect();
-        Self { uniforms, ..given }
-    }
-}
-
-/// [`DensityPlans`] with their params and seed.
-#[derive(Clone)]
-pub struct DensityInstances {
-    pub values: PlanInstance,
-    pub block_bounds: PlanInstance,
-    pub box_bounds: PlanInstance,
-    pub root_count: usize,
-}
-
-impl DensityInstances {
-    pub fn new(plans: &DensityPlans, inputs: &Inputs, target: Target) -> Self {
-        let [values, block_bounds, box_bounds] =
-            [&plans.values, &plans.block_bounds, &plans.box_bounds].map(|plan| PlanInstance::new(plan, inputs, target));
-        Self { values, block_bounds, box_bounds, root_count: plans.root_count }
-    }
-}
-
-/// A bound plan, and room for what its stages keep.
+/// Evaluates one instance, and owns the memory for its results.
 pub struct Interpreter {
-    bound: PlanInstance,
-    arena: Vec<Packet>,
-    /// Packets in each slot of a stage.
-    counts: [usize; 6],
-    starts: [usize; 6],
-    /// For each step of the plan, and for each of its outputs.
-    slots: Vec<Slot>,
-    outputs: Vec<Slot>,
-    alongs: Alongs,
-    pub sites: Sites,
+    instance: PlanInstance,
+    arena: Arena,
+    /// Where in the arena each of the plan's outputs lies.
+    outputs: Vec<Storage>,
+    /// The entries that [`Interpreter::run`] works on, and for which outputs are read.
+    pub(super) batch: GatherIndices,
 }
 
 impl Interpreter {
-    /// Makes room for so many packets on each axis, and of columns.
-    pub fn new(bound: &PlanInstance, [x, y, z]: [usize; 3], columns: usize) -> Self {
-        let (schedule, counts) = (&bound.plan.schedule, [1, x, y, z, columns, BATCH]);
-        let start = |stage: usize| (0..stage).map(|earlier| counts[earlier] * schedule.slot_counts[earlier]).sum();
-        let (starts, registers): ([usize; 6], _) = (std::array::from_fn(start), start(counts.len()));
-        let mut arena: Vec<Packet> = bound.uniforms.iter().map(|&value| Packet::splat(value)).collect();
-        arena.resize(registers + schedule.register_count * BATCH, Packet::default());
-        let slot = |place: &Location| match *place {
-            Location::Slot(stage, slot) => Slot { start: starts[stage] + slot * counts[stage], stage },
-            Location::Register(register) => Slot { start: registers + register * BATCH, stage: Stage::Sample },
-        };
-        let slots: Vec<Slot> = schedule.locations.iter().map(slot).collect();
-        let outputs = schedule.outputs.iter().map(|output| slots[output.index()]).collect();
-        Self {
-            bound: bound.clone(),
-            arena,
-            counts,
-            starts,
-            slots,
-            outputs,
-            alongs: Alongs::new(counts),
-            sites: Sites::default(),
-        }
+    /// The lanes in a full batch.
+    pub const LANES: usize = BATCH_SIZE * PACKET_LANES;
+
+    /// An interpreter that can store so many packets of coordinates on each axis, and so many packets of columns.
+    pub fn new(instance: &PlanInstance, axis_packets: [usize; 3], column_packets: usize) -> Self {
+        let schedule = &instance.plan.schedule;
+        let arena = Arena::new(schedule, &instance.uniforms, axis_packets, column_packets);
+        let outputs = schedule.outputs.iter().map(|output| arena.storage[output.index()]).collect();
+        Self { instance: instance.clone(), arena, outputs, batch: GatherIndices::default() }
     }
 
-    /// For samples that share nothing: see [`Interpreter::eval_scattered`].
-    pub fn for_scattered(bound: &PlanInstance) -> Self {
-        Self::new(bound, [BATCH; 3], BATCH)
+    /// An interpreter that can store a full batch in every stage, as [`Interpreter::eval_scattered`] needs.
+    pub fn for_scattered(instance: &PlanInstance) -> Self {
+        Self::new(instance, [BATCH_SIZE; 3], BATCH_SIZE)
     }
 
     pub fn target(&self) -> Target {
-        self.bound.target
+        self.instance.target
     }
 
+    /// One packet of one of a stage's input slots.
     #[inline]
     pub fn input(&mut self, stage: Stage, slot: usize, packet: usize) -> &mut Packet {
-        &mut self.arena[self.starts[stage] + slot * self.counts[stage] + packet]
+        self.arena.slot_packet(stage, slot, packet)
     }
 
-    /// Sets one end of a packet's coordinates on an axis. A plan of values has only end 0.
+    /// One lane of one of a stage's input slots. Lanes are counted across packets.
     #[inline]
-    pub fn set_coordinates(&mut self, axis: usize, end: usize, packet: usize, lanes: [[f32; 2]; PACKET_LANES]) {
-        for part in 0..2 {
-            *self.input(Stage::AXES[axis], 2 * end + part, packet) = Packet(lanes.map(|parts| parts[part]));
+    pub fn input_lane(&mut self, stage: Stage, slot: usize, lane: usize) -> &mut f32 {
+        &mut self.input(stage, slot, lane / PACKET_LANES).0[lane % PACKET_LANES]
+    }
+
+    /// Sets one end of a packet's coordinates on an axis.
+    #[inline]
+    pub fn set_coordinates(&mut self, axis: usize, end: End, packet: usize, lanes: [DoubleFloat; PACKET_LANES]) {
+        for part in [HIGH, LOW] {
+            let slot = coordinate_slot(end, part);
+            *self.input(Stage::AXES[axis], slot, packet) = Packet(lanes.map(|coordinate| coordinate[part]));
         }
     }
 
-    /// Sets the coordinates of lanes that are counted across packets.
+    /// Sets one end of a lane's coordinate on an axis. Lanes are counted across packets.
     #[inline]
-    pub fn set_lane(&mut self, axis: usize, end: usize, lane: usize, coordinate: f64) {
-        for (part, value) in to_double_float(coordinate).into_iter().enumerate() {
-            self.input(Stage::AXES[axis], 2 * end + part, lane / PACKET_LANES).0[lane % PACKET_LANES] = value;
+    fn set_lane_coordinate(&mut self, axis: usize, end: End, lane: usize, coordinate: f64) {
+        let [high, low] = to_double_float(coordinate);
+        *self.input_lane(Stage::AXES[axis], coordinate_slot(end, HIGH), lane) = high;
+        *self.input_lane(Stage::AXES[axis], coordinate_slot(end, LOW), lane) = low;
+    }
+
+    /// Sets the box of one lane, for a plan of bounds.
+    pub fn set_box(&mut self, lane: usize, [min, max]: [DVec3; 2]) {
+        for axis in 0..3 {
+            self.set_lane_coordinate(axis, End::Min, lane, min[axis]);
+            self.set_lane_coordinate(axis, End::Max, lane, max[axis]);
         }
     }
 
-    /// Sets a lane's least and greatest corner, for a plan of bounds.
-    pub fn set_box(&mut self, lane: usize, corners: [glam::DVec3; 2]) {
-        (0..6).for_each(|nth| self.set_lane(nth / 2, nth % 2, lane, corners[nth % 2][nth / 2]));
+    /// Runs a stage for the entries of [`Interpreter::batch`].
+    pub fn run(&mut self, stage: Stage) {
+        let PlanInstance { plan, target, octaves, .. } = &self.instance;
+        run_stage(&plan.schedule, stage, *target, octaves, &self.batch, &mut self.arena);
     }
 
-    /// One of the plan's outputs, at a site of the last batch.
+    /// Runs a stage for its first `count` packets. Each reads the packet with the same index in any earlier stage.
+    pub fn run_for_packets(&mut self, stage: Stage, count: usize) {
+        for first in (0..count).step_by(BATCH_SIZE) {
+            self.batch.set_independent(first..count.min(first + BATCH_SIZE));
+            self.run(stage);
+        }
+    }
+
+    /// One of the plan's outputs, for one entry of the batch.
     #[inline]
-    pub fn output(&self, index: usize, site: usize) -> &Packet {
-        &self.arena[self.sites.operand(self.outputs[index]).at(site)]
+    pub fn output(&self, index: usize, entry: usize) -> &Packet {
+        let operand = self.batch.operand(self.outputs[index]);
+        &self.arena.packets[operand.at(entry)]
     }
 
-    /// The same at each site in turn.
+    /// One of the plan's outputs, for each entry of the batch in order.
     #[inline(always)]
-    pub fn outputs(&self, index: usize) -> impl Iterator<Item = &Packet> {
-        let (operand, arena) = (self.sites.operand(self.outputs[index]), &self.arena[..]);
-        (0..self.sites.count()).map(move |site| &arena[operand.at(site)])
+    pub fn output_packets(&self, index: usize) -> impl Iterator<Item = &Packet> {
+        let operand = self.batch.operand(self.outputs[index]);
+        let packets = &self.arena.packets[..];
+        (0..self.batch.count()).map(move |entry| &packets[operand.at(entry)])
     }
 
+    /// One of the plan's outputs, for one lane. Lanes are counted across the entries of the batch.
     #[inline]
     pub fn output_lane(&self, index: usize, lane: usize) -> f32 {
         self.output(index, lane / PACKET_LANES).0[lane % PACKET_LANES]
     }
 
-    /// Runs a stage at [`Interpreter::sites`].
-    pub fn run(&mut self, stage: Stage) {
-        let Self { bound: PlanInstance { plan, target, octaves, .. }, arena, slots, sites, alongs, .. } = self;
-        alongs.outdate(stage);
-        for id in &plan.schedule.instructions[stage] {
-            let step = &plan.schedule.steps[id.index()];
-            let frame =
-                Frame { arena, sites, slots, step: *id, args: &step.args, to: sites.operand(slots[id.index()]) };
-            kernels::run(*target, &step.op, octaves, frame, alongs);
-        }
+    /// One end of the intervals that a plan of bounds gives, for one entry of the batch.
+    #[inline]
+    pub fn bound(&self, end: End, entry: usize) -> &[f32; PACKET_LANES] {
+        &self.output(end as usize, entry).0
     }
 
-    /// Runs a stage for its first packets, each with the same packet of any earlier stage.
-    pub fn run_along(&mut self, stage: Stage, packets: usize) {
-        for first in (0..packets).step_by(BATCH) {
-            self.sites.set_alike(first..packets.min(first + BATCH));
+    /// The min and the max that a plan of bounds gives for one lane.
+    #[inline]
+    fn interval(&self, lane: usize) -> [f32; 2] {
+        End::BOTH.map(|end| self.output_lane(end as usize, lane))
+    }
+
+    /// What the bounds of a density prove about one lane's box.
+    #[inline]
+    pub fn occupancy(&self, lane: usize) -> Occupancy {
+        let [min, max] = self.interval(lane);
+        Occupancy::of_interval(min, max)
+    }
+
+    /// Runs every stage for the first lanes, each of which is a point or a box of its own.
+    pub fn eval_scattered(&mut self, lane_count: usize) {
+        self.batch.set_independent(0..lane_count.div_ceil(PACKET_LANES));
+        for stage in Stage::VARYING {
             self.run(stage);
         }
     }
 
-    /// Runs every stage for the first lanes, each of which is a point or a box of its own.
-    pub fn eval_scattered(&mut self, lanes: usize) {
-        self.sites.set_alike(0..lanes.div_ceil(PACKET_LANES));
-        Stage::VARYING.into_iter().for_each(|stage| self.run(stage));
-    }
-
-    /// Fills `values` with all the plan's outputs at each point in turn.
-    pub fn eval_points(&mut self, points: &[glam::DVec3], values: &mut [f32]) {
-        let outputs = self.bound.plan.schedule.outputs.len();
-        for (points, values) in points.chunks(Self::LANES).zip(values.chunks_mut(Self::LANES * outputs)) {
+    /// Fills `values` with all the plan's outputs at the first point, then all those at the second, and so on.
+    pub fn eval_points(&mut self, points: &[DVec3], values: &mut [f32]) {
+        let output_count = self.outputs.len();
+        for (points, values) in points.chunks(Self::LANES).zip(values.chunks_mut(Self::LANES * output_count)) {
             for (lane, point) in points.iter().enumerate() {
-                (0..3).for_each(|axis| self.set_lane(axis, 0, lane, point[axis]));
+                for axis in 0..3 {
+                    self.set_lane_coordinate(axis, End::POINT, lane, point[axis]);
+                }
             }
             self.eval_scattered(points.len());
-            for (lane, values) in values.chunks_mut(outputs).enumerate() {
-                values.iter_mut().enumerate().for_each(|(index, value)| *value = self.output_lane(index, lane));
+            for (lane, values_at_point) in values.chunks_mut(output_count).enumerate() {
+                for (index, value) in values_at_point.iter_mut().enumerate() {
+                    *value = self.output_lane(index, lane);
+                }
             }
         }
     }
 
-    /// The least and the greatest value in each box, for a plan of bounds.
-    pub fn eval_intervals(&mut self, mut boxes: impl Iterator<Item = [glam::DVec3; 2]>) -> Vec<[f32; 2]> {
-        let mut ranges = Vec::new();
+    /// The min and the max over each box, for a plan of bounds. A box is its lowest and its highest corner.
+    pub fn eval_intervals(&mut self, mut boxes: impl Iterator<Item = [DVec3; 2]>) -> Vec<[f32; 2]> {
+        let mut intervals = Vec::new();
         loop {
-            let lanes = (0..Self::LANES).zip(&mut boxes).map(|(lane, corners)| self.set_box(lane, corners)).count();
-            if lanes == 0 {
-                return ranges;
+            let mut lane_count = 0;
+            for corners in boxes.by_ref().take(Self::LANES) {
+                self.set_box(lane_count, corners);
+                lane_count += 1;
             }
-            self.eval_scattered(lanes);
-            ranges.extend((0..lanes).map(|lane| [0, 1].map(|end| self.output_lane(end, lane))));
+            if lane_count == 0 {
+                return intervals;
+            }
+            self.eval_scattered(lane_count);
+            intervals.extend((0..lane_count).map(|lane| self.interval(lane)));
         }
     }
-
-    /// Lanes in a full batch.
-    pub const LANES: usize = BATCH * PACKET_LANES;
 }

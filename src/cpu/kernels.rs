@@ -1,22 +1,67 @@
-//! What each operation of a plan does to a batch.
+//! Runs the steps of a plan over a batch, by handing each to the *kernel* for its operation.
+//!
+//! Each `with_lanes!` here is compiled once for every instruction set and arithmetic mode. Basic arithmetic shares one,
+//! and each intrinsic has its own.
 
-use super::alongs::Alongs;
+use super::arena::Arena;
+use super::axis_noise_cache::AxisNoiseCache;
 use super::frame::{Frame, apply};
-use super::{nearest, noise, runs};
+use super::gather::GatherIndices;
+use super::nearest::nearest_segment;
+use super::{noise, scanline_noise};
 use crate::assets::Table;
 use crate::noise::{CellPosition, Octave, fractal::spread};
-use crate::plan::{Kernel, OctaveRange};
+use crate::plan::{Kernel, OctaveRange, Schedule, Stage};
 use crate::program::{Basic, Op};
-use crate::simd::floats::*;
+use crate::simd::floats::{divide, exponent, mantissa, power_of_two, product_low, square_root, two_sum_error};
 use crate::simd::*;
 
-pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, alongs: &mut Alongs) {
-    let octaves = |range: &OctaveRange| &octaves[range.first..][..range.count];
-    let kernel = match op {
-        Op::Basic(op) => return with_lanes!(target, l => basic(l, *op, frame)),
-        Op::Constant(bits) => return frame.arena[frame.to.at(0)] = Packet::splat(f64::from_bits(*bits) as f32),
-        Op::Intrinsic(kernel) => kernel,
-    };
+/// Runs each step of a stage over the whole batch, and leaves the results in the arena.
+pub fn run_stage(
+    schedule: &Schedule,
+    stage: Stage,
+    target: Target,
+    octaves: &[Octave],
+    batch: &GatherIndices,
+    arena: &mut Arena,
+) {
+    let Arena { packets, storage, noise_cache, .. } = arena;
+    noise_cache.invalidate(stage);
+    for &id in &schedule.instructions[stage] {
+        let step = &schedule.steps[id.index()];
+        let result = batch.operand(storage[id.index()]);
+        let frame = Frame { arena: packets, batch, storage, step: id, args: &step.args, result };
+        match &step.op {
+            Op::Basic(op) => with_lanes!(target, l => run_basic(l, *op, frame)),
+            // A constant is uniform, so it has only one packet.
+            Op::Constant(bits) => frame.arena[result.at(0)] = Packet::splat(f64::from_bits(*bits) as f32),
+            Op::Intrinsic(kernel) => run_intrinsic(target, kernel, octaves, frame, noise_cache),
+        }
+    }
+}
+
+#[inline(always)]
+fn run_basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
+    match op {
+        Basic::Add => apply!(frame, l, |[a, b]| l.sanitize(a + b)),
+        Basic::Sub => apply!(frame, l, |[a, b]| l.sanitize(a - b)),
+        Basic::Mul => apply!(frame, l, |[a, b]| l.sanitize(a * b)),
+        Basic::Div => apply!(frame, l, |[a, b]| divide(l, a, b)),
+        Basic::Min => apply!(frame, l, |[a, b]| a.min(b)),
+        Basic::Max => apply!(frame, l, |[a, b]| a.max(b)),
+        Basic::Less => apply!(frame, l, |[a, b]| a.simd_lt(b).select(l.splat(1.0), l.splat(0.0))),
+        // Unlike a negation, a subtraction does not turn 0 into -0.
+        Basic::Neg => apply!(frame, l, |[a]| l.splat(0.0) - a),
+        Basic::Abs => apply!(frame, l, |[a]| a.abs()),
+        Basic::Floor => apply!(frame, l, |[a]| a.floor()),
+        Basic::Sqrt => apply!(frame, l, |[a]| square_root(l, a)),
+        Basic::Select => apply!(frame, l, |[condition, a, b]| condition.simd_eq(0.0).select(b, a)),
+    }
+}
+
+fn run_intrinsic(target: Target, kernel: &Kernel, octaves: &[Octave], frame: Frame, noise_cache: &mut AxisNoiseCache) {
+    let octaves_in = |range: &OctaveRange| &octaves[range.first..][..range.count];
+    // Picks the instruction set, and applies an expression to each entry of the batch.
     macro_rules! each {
         ($lanes:ident, |$args:pat_param| $result:expr) => {
             with_lanes!(target, $lanes => apply!(frame, $lanes, |$args| $result))
@@ -31,54 +76,44 @@ pub fn run(target: Target, op: &Op<Kernel>, octaves: &[Octave], frame: Frame, al
         Kernel::PowerOfTwo => each!(l, |[a]| power_of_two(l, a)),
         Kernel::Cell => each!(l, |[high, low]| l.of_bits(CellPosition::from_double_float(l, high, low).cell)),
         Kernel::Fraction => each!(l, |[high, low]| CellPosition::from_double_float(l, high, low).fraction),
-        Kernel::Fractal(basis, fold, range) if runs::suit(*basis, &frame) => {
-            runs::fractal(target, *basis, *fold, octaves(range), frame, alongs)
+        Kernel::Fractal(basis, fold, range) if scanline_noise::applies_to(*basis, &frame) => {
+            scanline_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
         }
-        Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves(range), frame),
-        Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves(range))),
-        Kernel::Cellular(measure, range) => noise::cellular(target, *measure, &octaves(range)[0], frame),
+        Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves_in(range), frame),
+        Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves_in(range))),
+        Kernel::Cellular(measure, range) => noise::cellular(target, *measure, &octaves_in(range)[0], frame),
         Kernel::Mandelbrot(iterations) => each!(l, |[x, y]| mandelbrot(l, x, y, *iterations)),
         Kernel::Fetch(table) => each!(l, |[column, row]| fetch(l, table, column, row)),
-        Kernel::NearestSegment(segments) => each!(l, |from| nearest::segment(l, segments, from)),
+        Kernel::NearestSegment(segments) => each!(l, |point| nearest_segment(l, segments, point)),
     }
 }
 
+/// The escape time of a point: the iterations until it lies beyond a radius of 2, from 1 to at most `max_iterations`.
 #[inline(always)]
-fn basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
-    match op {
-        Basic::Add => apply!(frame, l, |[a, b]| l.sanitize(a + b)),
-        Basic::Sub => apply!(frame, l, |[a, b]| l.sanitize(a - b)),
-        Basic::Mul => apply!(frame, l, |[a, b]| l.sanitize(a * b)),
-        Basic::Div => apply!(frame, l, |[a, b]| divide(l, a, b)),
-        Basic::Min => apply!(frame, l, |[a, b]| a.min(b)),
-        Basic::Max => apply!(frame, l, |[a, b]| a.max(b)),
-        Basic::Less => apply!(frame, l, |[a, b]| a.simd_lt(b).select(l.splat(1.0), l.splat(0.0))),
-        Basic::Neg => apply!(frame, l, |[a]| l.splat(0.0) - a),
-        Basic::Abs => apply!(frame, l, |[a]| a.abs()),
-        Basic::Floor => apply!(frame, l, |[a]| a.floor()),
-        Basic::Sqrt => apply!(frame, l, |[a]| square_root(l, a)),
-        Basic::Select => apply!(frame, l, |[condition, a, b]| condition.simd_eq(0.0).select(b, a)),
-    }
-}
-
-#[inline(always)]
-fn mandelbrot<L: Lanes>(l: L, real: Floats<L>, imaginary: Floats<L>, iterations: u32) -> Floats<L> {
-    let (mut x, mut y, mut steps) = (real, imaginary, l.splat(1.0));
-    for _ in 1..iterations {
-        let (xx, yy) = (l.sanitize(x * x), l.sanitize(y * y));
-        let stays = (xx + yy).simd_le(4.0);
-        if !stays.any_true() {
+fn mandelbrot<L: Lanes>(l: L, real: Floats<L>, imaginary: Floats<L>, max_iterations: u32) -> Floats<L> {
+    const ESCAPE_RADIUS_SQUARED: f32 = 4.0;
+    let mut x = real;
+    let mut y = imaginary;
+    let mut iterations = l.splat(1.0);
+    for _ in 1..max_iterations {
+        let x_squared = l.sanitize(x * x);
+        let y_squared = l.sanitize(y * y);
+        let is_inside = (x_squared + y_squared).simd_le(ESCAPE_RADIUS_SQUARED);
+        if !is_inside.any_true() {
             break;
         }
-        y = stays.select(l.sanitize(l.sanitize((x + x) * y) + imaginary), y);
-        x = stays.select(l.sanitize(l.sanitize(xx - yy) + real), x);
-        steps = stays.select(steps + 1.0, steps);
+        // A lane that has escaped stays where it is.
+        y = is_inside.select(l.sanitize(l.sanitize((x + x) * y) + imaginary), y);
+        x = is_inside.select(l.sanitize(l.sanitize(x_squared - y_squared) + real), x);
+        iterations = is_inside.select(iterations + 1.0, iterations);
     }
-    steps
+    iterations
 }
 
+/// Gathers a table's values at whole columns and rows. A lane that lies past the table's end reads 0.
 #[inline(always)]
 fn fetch<L: Lanes>(l: L, table: &Table, column: Floats<L>, row: Floats<L>) -> Floats<L> {
+    // Each word starts as an index, and is replaced with the bits of the value there.
     let mut words = l.integer(row) * table.width as u32 + l.integer(column);
     for word in words.as_mut_slice() {
         *word = table.values.get(*word as usize).map_or(0, |value| value.to_bits());

@@ -1,100 +1,50 @@
-//! Maps of values that do not depend on y.
+//! Evaluates a value that does not depend on y at each pixel of a map. `patches.rs` defines *patches* and *strips*.
 
-use super::frame::BATCH;
-use super::{Interpreter, PlanInstance};
+use super::gather::{BATCH_SIZE, PacketIndices};
+use super::inputs::End;
+use super::instance::PlanInstance;
+use super::interpreter::Interpreter;
+use super::patches::{PatchInterpreter, STRIPS_PER_PATCH, Strip, for_each_patch};
 use crate::grid::MapGrid;
 use crate::plan::Stage;
 use crate::simd::*;
 
-/// Strips are copied into the map this many at a time. One by one, their rows would fight for the same cache lines.
-const STRIPS_IN_PATCH: usize = 16;
-/// Packets of columns from one strip's first to the next's. The spare one spreads a row over the cache's sets.
-const STRIP_STRIDE: usize = BATCH + 1;
+/// The column packets from one strip's first to the next's. One packet of padding spreads a row over the cache's sets.
+const STRIP_STRIDE: usize = BATCH_SIZE + 1;
+/// The output of the plan that is mapped.
+const MAPPED_OUTPUT: usize = 0;
 
 /// Fills `pixels` with the plan's first output, row by row.
-pub fn map(bound: &PlanInstance, grid: &MapGrid, pixels: &mut [f32]) {
-    let mut interpreter = Interpreter::new(bound, [STRIPS_IN_PATCH, 1, BATCH], STRIPS_IN_PATCH * STRIP_STRIDE);
-    for_each_patch(&mut [(&mut interpreter, 1)], grid, pixels, |machines, rows| {
-        let interpreter = &mut *machines[0].0;
-        with_lanes!(bound.target, l => {
-            for strip in Strip::all(rows) {
-                strip.select(interpreter, strip.packet * STRIP_STRIDE);
-                interpreter.run(Stage::Column);
-            }
-            for (row, pixels) in rows.iter_mut().enumerate() {
-                interpreter.sites.clear(None);
-                interpreter.sites.push_run([0, 0, row, row], [1, 0, 0, STRIP_STRIDE as u32], STRIPS_IN_PATCH);
-                let (whole, rest) = pixels.as_chunks_mut();
-                for (pixels, output) in whole.iter_mut().zip(interpreter.outputs(0)) {
-                    *pixels = l.packet(l.load(output)).0;
-                }
-                if !rest.is_empty() {
-                    rest.copy_from_slice(&interpreter.output(0, whole.len()).0[..rest.len()]);
-                }
-            }
-        });
+pub fn map(instance: &PlanInstance, grid: &MapGrid, pixels: &mut [f32]) {
+    let interpreter = Interpreter::new(instance, [STRIPS_PER_PATCH, 1, BATCH_SIZE], STRIPS_PER_PATCH * STRIP_STRIDE);
+    let values = PatchInterpreter { interpreter, ends: &[End::POINT] };
+    for_each_patch([values], grid, pixels, |[values], rows| {
+        with_lanes!(instance.target, l => fill_patch(l, values, rows));
     });
 }
 
-/// One packet's width of a patch. The row is the index on y and on z.
-pub struct Strip {
-    /// Its index on x.
-    pub packet: usize,
-    pub rows: usize,
-}
-
-impl Strip {
-    pub fn all(patch: &[&mut [f32]]) -> impl Iterator<Item = Self> + use<> {
-        let rows = patch.len();
-        (0..patch[0].len().div_ceil(PACKET_LANES)).map(move |packet| Self { packet, rows })
+#[inline(always)]
+fn fill_patch<L: Lanes>(l: L, values: &mut Interpreter, rows: &mut [&mut [f32]]) {
+    // Evaluate strip by strip, since noise is fastest along z.
+    for strip in Strip::all(rows) {
+        strip.select(values, strip.index * STRIP_STRIDE);
+        values.run(Stage::Column);
     }
 
-    /// Its columns are kept from this packet on.
-    #[inline(always)]
-    pub fn select(&self, interpreter: &mut Interpreter, first_column: usize) {
-        interpreter.sites.clear(Some(Stage::Z));
-        interpreter.sites.push_run([self.packet, 0, 0, first_column], [0, 1, 1, 1], self.rows);
-    }
+    // Copy row by row, as the map lies in memory. These batches only say which outputs to read, and are never run.
+    for (row, pixels) in rows.iter_mut().enumerate() {
+        let first = PacketIndices { x: 0, y: 0, z: row, column: row };
+        let stride = PacketIndices { x: 1, y: 0, z: 0, column: STRIP_STRIDE };
+        values.batch.clear(None);
+        values.batch.push_sequence(first, stride, STRIPS_PER_PATCH);
 
-    /// With its columns kept from the first packet on.
-    pub fn select_rows(&self, interpreter: &mut Interpreter, rows: impl Iterator<Item = usize>) {
-        interpreter.sites.clear(Some(Stage::Z));
-        rows.for_each(|row| interpreter.sites.push([self.packet, row, row], row));
-    }
-}
-
-/// A machine, and the number of ends that its coordinates have.
-type Machines<'a, 'b> = &'a mut [(&'b mut Interpreter, usize)];
-
-/// Cuts a map into patches of up to a batch of rows. `fill` gets each one's rows, once its x and z stages have run.
-pub fn for_each_patch(
-    machines: Machines,
-    grid: &MapGrid,
-    pixels: &mut [f32],
-    mut fill: impl FnMut(Machines, &mut [&mut [f32]]),
-) {
-    let width = grid.size[0];
-    for (top, pixels) in (0..).step_by(BATCH).zip(pixels.chunks_mut(BATCH * width)) {
-        enter_axis(machines, 2, pixels.len() / width, |row| {
-            [to_double_float(grid.coordinate(1, top + row)); PACKET_LANES]
-        });
-        for left in (0..width).step_by(STRIPS_IN_PATCH * PACKET_LANES) {
-            let columns = (width - left).min(STRIPS_IN_PATCH * PACKET_LANES);
-            let xs = |packet| {
-                std::array::from_fn(|lane| to_double_float(grid.coordinate(0, left + packet * PACKET_LANES + lane)))
-            };
-            enter_axis(machines, 0, columns.div_ceil(PACKET_LANES), xs);
-            let mut rows: Vec<_> = pixels.chunks_mut(width).map(|row| &mut row[left..][..columns]).collect();
-            fill(machines, &mut rows);
+        let (full_packets, remainder) = pixels.as_chunks_mut();
+        for (pixels, output) in full_packets.iter_mut().zip(values.output_packets(MAPPED_OUTPUT)) {
+            *pixels = l.packet(l.load(output)).0;
         }
-    }
-}
-
-fn enter_axis(machines: Machines, axis: usize, packets: usize, lanes: impl Fn(usize) -> [[f32; 2]; PACKET_LANES]) {
-    for (interpreter, ends) in machines {
-        for packet in 0..packets {
-            (0..*ends).for_each(|end| interpreter.set_coordinates(axis, end, packet, lanes(packet)));
+        if !remainder.is_empty() {
+            let Packet(lanes) = values.output(MAPPED_OUTPUT, full_packets.len());
+            remainder.copy_from_slice(&lanes[..remainder.len()]);
         }
-        interpreter.run_along(Stage::AXES[axis], packets);
     }
 }

@@ -1,5 +1,10 @@
-//! Walks a tree of segments with all lanes together. `shaders/graph/tables.wgsl` walks in another order, to the same
-//! end: no branch that could hold the nearest segment is passed over, and a tie goes to the first row.
+//! Finds the nearest line segment to each lane's point, by packet traversal of a bounding volume hierarchy.
+//!
+//! All lanes walk the tree together, and enter a node if any of them needs to. `shaders/graph/tables.wgsl` walks in
+//! another order and finds the same segment: neither skips a node that could hold it, and a tie goes to the first row.
+//!
+//! The tree is a binary heap. Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves come last.
+//! Vectors here lie in the horizontal plane, as x and z.
 
 use crate::assets::{BvhNode, Segment, Segments};
 use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR};
@@ -7,56 +12,81 @@ use crate::simd::floats::fp_barrier;
 use crate::simd::*;
 use arrayvec::ArrayVec;
 
-#[inline(always)]
-fn dot<L: Lanes>(l: L, a: [Floats<L>; 2], b: [Floats<L>; 2]) -> Floats<L> {
-    fp_barrier(l, fp_barrier(l, a[0] * b[0]) + fp_barrier(l, a[1] * b[1]))
-}
+const ROOT: usize = 1;
+/// The stack holds at most one node for each depth of the tree, and one more.
+const MAX_PENDING_NODES: usize = 32;
 
+/// The row of the nearest segment. `point` is the high and the low part of x, and then those of z.
 #[inline(always)]
-fn gap<L: Lanes>(l: L, branch: &BvhNode, x: Floats<L>, z: Floats<L>) -> Floats<L> {
-    let way = [x - x.max(branch.low[0]).min(branch.high[0]), z - z.max(branch.low[1]).min(branch.high[1])];
-    l.mad(way[0], way[0], way[1] * way[1]) * BVH_PRUNE_FACTOR
-}
-
-#[inline(always)]
-fn squared_distance<L: Lanes>(l: L, segment: &Segment, [x, x_low, z, z_low]: [Floats<L>; 4]) -> Floats<L> {
-    let Segment { start, along, inverse } = segment;
-    let offset = [
-        fp_barrier(l, fp_barrier(l, x - start[0][0]) + fp_barrier(l, x_low - start[0][1])),
-        fp_barrier(l, fp_barrier(l, z - start[1][0]) + fp_barrier(l, z_low - start[1][1])),
-    ];
-    let t = dot(l, offset, [l.splat(inverse[0]), l.splat(inverse[1])]).max(0.0).min(1.0);
-    let way = [
-        fp_barrier(l, fp_barrier(l, t * along[0]) - offset[0]),
-        fp_barrier(l, fp_barrier(l, t * along[1]) - offset[1]),
-    ];
-    dot(l, way, way)
-}
-
-#[inline(always)]
-pub fn segment<L: Lanes>(l: L, segments: &Segments, from: [Floats<L>; 4]) -> Floats<L> {
+pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4]) -> Floats<L> {
     let rows: &[Segment] = bytemuck::cast_slice(&segments.rows.values);
-    let branches: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
-    let (x, z) = (from[0], from[2]);
-    let (mut best, mut best_row) = (l.splat(f32::MAX), l.splat(0.0));
-    let mut pending = ArrayVec::<usize, 32>::from_iter([1]);
-    while let Some(branch) = pending.pop() {
-        let is_wanted = gap(l, &branches[branch], x, z).simd_le(best);
-        if !is_wanted.any_true() {
+    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
+    let [x, _, z, _] = point;
+
+    let mut best_squared = l.splat(f32::MAX);
+    let mut best_row = l.splat(0.0);
+    let mut pending = ArrayVec::<usize, MAX_PENDING_NODES>::from_iter([ROOT]);
+    while let Some(node) = pending.pop() {
+        let is_active = squared_distance_to_box(l, &nodes[node], x, z).simd_le(best_squared);
+        if !is_active.any_true() {
             continue;
         }
-        let Some(leaf) = branch.checked_sub(segments.leaves()) else {
-            let second_is_nearer = gap(l, &branches[2 * branch + 1], x, z).simd_lt(gap(l, &branches[2 * branch], x, z));
-            let votes = (second_is_nearer & is_wanted).to_bitmask().count_ones();
-            let near = 2 * branch + usize::from(2 * votes > is_wanted.to_bitmask().count_ones());
-            pending.extend([near ^ 1, near]);
+
+        let Some(leaf) = node.checked_sub(segments.leaves()) else {
+            // The active lanes vote on which child is nearer. Visiting that one first prunes more of the other.
+            let to_second = squared_distance_to_box(l, &nodes[2 * node + 1], x, z);
+            let to_first = squared_distance_to_box(l, &nodes[2 * node], x, z);
+            let votes_for_second = (to_second.simd_lt(to_first) & is_active).to_bitmask().count_ones();
+            let voters = is_active.to_bitmask().count_ones();
+            let near_child = 2 * node + usize::from(2 * votes_for_second > voters);
+            let far_child = near_child ^ 1;
+            pending.extend([far_child, near_child]);
             continue;
         };
-        for (row, segment) in (leaf * BVH_LEAF_SIZE..).zip(&rows[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE]) {
-            let (squared, row) = (squared_distance(l, segment, from), l.splat(row as f32));
-            let wins = squared.simd_lt(best) | (squared.simd_eq(best) & row.simd_lt(best_row));
-            (best, best_row) = (wins.select(squared, best), wins.select(row, best_row));
+
+        let first_row = leaf * BVH_LEAF_SIZE;
+        for (row, segment) in (first_row..).zip(&rows[first_row..][..BVH_LEAF_SIZE]) {
+            let squared = squared_distance_to_segment(l, segment, point);
+            let row = l.splat(row as f32);
+            let wins = squared.simd_lt(best_squared) | (squared.simd_eq(best_squared) & row.simd_lt(best_row));
+            best_squared = wins.select(squared, best_squared);
+            best_row = wins.select(row, best_row);
         }
     }
     best_row
+}
+
+/// The squared distance to a node's box, a little too small, so that rounding never prunes the nearest segment.
+#[inline(always)]
+fn squared_distance_to_box<L: Lanes>(l: L, node: &BvhNode, x: Floats<L>, z: Floats<L>) -> Floats<L> {
+    let [min_x, min_z] = node.low;
+    let [max_x, max_z] = node.high;
+    let dx = x - x.max(min_x).min(max_x);
+    let dz = z - z.max(min_z).min(max_z);
+    l.mad(dx, dx, dz * dz) * BVH_PRUNE_FACTOR
+}
+
+#[inline(always)]
+fn squared_distance_to_segment<L: Lanes>(l: L, segment: &Segment, point: [Floats<L>; 4]) -> Floats<L> {
+    let [x_high, x_low, z_high, z_low] = point;
+    let Segment { start: [start_x, start_z], along, inverse } = segment;
+    let offset = [difference(l, x_high, x_low, start_x), difference(l, z_high, z_low, start_z)];
+    // The nearest point lies at this fraction of the segment's length.
+    let t = dot(l, offset, [l.splat(inverse[0]), l.splat(inverse[1])]).max(0.0).min(1.0);
+    let to_nearest = [
+        fp_barrier(l, fp_barrier(l, t * along[0]) - offset[0]),
+        fp_barrier(l, fp_barrier(l, t * along[1]) - offset[1]),
+    ];
+    dot(l, to_nearest, to_nearest)
+}
+
+/// One double-float less another, as a single float. The high parts cancel first, which keeps a far point precise.
+#[inline(always)]
+fn difference<L: Lanes>(l: L, high: Floats<L>, low: Floats<L>, &[other_high, other_low]: &[f32; 2]) -> Floats<L> {
+    fp_barrier(l, fp_barrier(l, high - other_high) + fp_barrier(l, low - other_low))
+}
+
+#[inline(always)]
+fn dot<L: Lanes>(l: L, a: [Floats<L>; 2], b: [Floats<L>; 2]) -> Floats<L> {
+    fp_barrier(l, fp_barrier(l, a[0] * b[0]) + fp_barrier(l, a[1] * b[1]))
 }

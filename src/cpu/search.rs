@@ -1,158 +1,225 @@
-//! The top surface of a density. `shaders/jobs/search.wgsl` is the twin.
+//! Finds the top surface of a density, for a heightmap. `shaders/jobs/search.wgsl` is the twin.
 //!
-//! Each pixel goes down the grid's levels, in strides over what bounds prove to be air, until one is in the ground.
+//! A search visits a list of *heights*, from the top down. It has two phases:
+//!
+//! 1. [`descend`] finds each pixel's first height that lies in the ground. It gallops: the *stride* doubles while
+//!    interval arithmetic proves the heights ahead to be air, and halves when it cannot.
+//! 2. [`refine`] finds the surface between that height and the one above, by bisection and a last linear interpolation.
+//!
+//! The work goes by *strips*, which `patches.rs` defines. A *row* is one packet of a strip, whose 16 pixels descend
+//! together.
 
-use super::frame::BATCH;
-use super::map::{Strip, for_each_patch};
-use super::{DensityInstances, Interpreter};
+use super::gather::BATCH_SIZE;
+use super::inputs::{DoubleFloat, End, HIGH, LOW, Y, column_range_slot, coordinate_slot};
+use super::instance::DensityInstances;
+use super::interpreter::Interpreter;
+use super::patches::{PatchInterpreter, Strip, for_each_patch};
 use crate::constants::{BISECTIONS, MIN_SEARCH_STRIDE, TINY};
 use crate::grid::MapGrid;
 use crate::plan::Stage;
 use crate::simd::floats::{divide, two_sum_error};
 use crate::simd::*;
 
-/// Fills `pixels` with heights. `levels` holds the grid's search levels as high and low parts.
-pub fn top_surface(surface: &DensityInstances, grid: &MapGrid, levels: &[[f32; 2]], pixels: &mut [f32]) {
-    let [mut values, mut bounds] = [&surface.values, &surface.block_bounds].map(Interpreter::for_scattered);
-    let column_ranges = surface.values.plan.schedule.outputs.len() - surface.root_count;
-    for_each_patch(&mut [(&mut values, 1), (&mut bounds, 2)], grid, pixels, |machines, rows| {
-        let [(values, _), (bounds, _)] = machines else { unreachable!("there are two") };
+/// The number of heights that a descent first tries to skip.
+const FIRST_STRIDE: usize = 16 * MIN_SEARCH_STRIDE;
+
+/// Fills `pixels` with the y of the top surface, row by row. `heights` are the grid's search heights.
+pub fn top_surface(density: &DensityInstances, grid: &MapGrid, heights: &[DoubleFloat], pixels: &mut [f32]) {
+    let values = PatchInterpreter { interpreter: Interpreter::for_scattered(&density.values), ends: &[End::POINT] };
+    let bounds = PatchInterpreter { interpreter: Interpreter::for_scattered(&density.block_bounds), ends: &End::BOTH };
+    for_each_patch([values, bounds], grid, pixels, |[values, bounds], rows| {
         for strip in Strip::all(rows) {
-            strip.select(values, 0);
-            values.run(Stage::Column);
-            for (slot, row) in (0..2 * column_ranges).flat_map(|slot| (0..strip.rows).map(move |row| (slot, row))) {
-                *bounds.input(Stage::Column, slot, row) = *values.output(surface.root_count + slot / 2, row);
-            }
-            strip.select(bounds, 0);
-            bounds.run(Stage::Column);
-            let descents = descend(values, bounds, &strip, levels);
-            for (row, heights) in rows.iter_mut().zip(refine(values, &strip, levels, &descents)) {
-                row[strip.packet * PACKET_LANES..]
-                    .iter_mut()
-                    .zip(heights.0)
-                    .for_each(|(pixel, height)| *pixel = height);
+            run_column_stages(density, values, bounds, &strip);
+            let descents = descend(values, bounds, &strip, heights);
+            let surfaces = refine(values, &strip, heights, &descents);
+            for (row, Packet(surface)) in rows.iter_mut().zip(surfaces) {
+                for (pixel, y) in row[strip.index * PACKET_LANES..].iter_mut().zip(surface) {
+                    *pixel = y;
+                }
             }
         }
     });
 }
 
-/// One row's way down.
-#[derive(Clone)]
-struct Descent {
-    level: usize,
-    stride: usize,
-    /// Each lane's first level in the ground, or the number of levels.
-    ground: [usize; PACKET_LANES],
+fn run_column_stages(density: &DensityInstances, values: &mut Interpreter, bounds: &mut Interpreter, strip: &Strip) {
+    strip.select(values, 0);
+    values.run(Stage::Column);
+    // A pixel is one column, so both ends of a column range are the value there.
+    for (range, output) in density.column_range_outputs().enumerate() {
+        for end in End::BOTH {
+            for row in 0..strip.row_count {
+                *bounds.input(Stage::Column, column_range_slot(range, end), row) = *values.output(output, row);
+            }
+        }
+    }
+    strip.select(bounds, 0);
+    bounds.run(Stage::Column);
 }
 
-fn descend(values: &mut Interpreter, bounds: &mut Interpreter, strip: &Strip, levels: &[[f32; 2]]) -> Vec<Descent> {
-    let end = levels.len();
-    let mut descents =
-        vec![Descent { level: 0, stride: 16 * MIN_SEARCH_STRIDE, ground: [end; PACKET_LANES] }; strip.rows];
-    let mut open: Vec<usize> = (0..strip.rows).collect();
-    let run = |interpreter: &mut Interpreter, rows: &[usize]| {
-        strip.select_rows(interpreter, rows.iter().copied());
-        interpreter.run(Stage::Y);
-        interpreter.run(Stage::Sample);
-    };
-    while !open.is_empty() {
-        for &row in &open {
-            let Descent { level, stride, .. } = descents[row];
-            bounds.set_coordinates(1, 0, row, [levels[end.min(level + stride) - 1]; PACKET_LANES]);
-            bounds.set_coordinates(1, 1, row, [levels[level]; PACKET_LANES]);
+/// The progress of one row, in indices into the heights.
+#[derive(Clone)]
+struct Descent {
+    /// The first height that has been neither evaluated nor proven to be air.
+    next: usize,
+    /// The number of heights to bound next.
+    stride: usize,
+    /// Each lane's first height in the ground. Until one is found, it is the number of heights.
+    first_in_ground: [usize; PACKET_LANES],
+}
+
+impl Descent {
+    /// Whether there are heights left, and a lane that has not met the ground.
+    fn is_searching(&self, height_count: usize) -> bool {
+        self.next < height_count && self.first_in_ground.contains(&height_count)
+    }
+}
+
+/// Takes each row of a strip down, until all its pixels have met the ground or the heights run out.
+fn descend(values: &mut Interpreter, bounds: &mut Interpreter, strip: &Strip, heights: &[DoubleFloat]) -> Vec<Descent> {
+    let height_count = heights.len();
+    let start = Descent { next: 0, stride: FIRST_STRIDE, first_in_ground: [height_count; PACKET_LANES] };
+    let mut descents = vec![start; strip.row_count];
+    let mut searching_rows: Vec<usize> = (0..strip.row_count).collect();
+    while !searching_rows.is_empty() {
+        // Bound each row's next stride.
+        for &row in &searching_rows {
+            let Descent { next, stride, .. } = descents[row];
+            let last = height_count.min(next + stride) - 1;
+            bounds.set_coordinates(Y, End::Min, row, [heights[last]; PACKET_LANES]);
+            bounds.set_coordinates(Y, End::Max, row, [heights[next]; PACKET_LANES]);
         }
-        run(bounds, &open);
-        let mut near = Vec::with_capacity(BATCH);
-        for (site, &row) in open.iter().enumerate() {
+        run_rows(bounds, strip, &searching_rows);
+
+        // Skip the strides that are air, and shorten the others.
+        let mut rows_near_ground = Vec::with_capacity(BATCH_SIZE);
+        for (entry, &row) in searching_rows.iter().enumerate() {
             let descent = &mut descents[row];
-            if bounds.output(0, site).0.iter().zip(descent.ground).all(|(&least, ground)| least >= 0.0 || ground < end)
-            {
-                (descent.level, descent.stride) = (descent.level + descent.stride, 2 * descent.stride);
+            let mut lanes = bounds.bound(End::Min, entry).iter().zip(descent.first_in_ground);
+            let can_skip = lanes.all(|(&min_density, first)| min_density >= 0.0 || first < height_count);
+            if can_skip {
+                descent.next += descent.stride;
+                descent.stride *= 2;
             } else if descent.stride > MIN_SEARCH_STRIDE {
                 descent.stride /= 2;
             } else {
-                near.push(row);
+                rows_near_ground.push(row);
             }
         }
+
+        // Where even the shortest stride may hold ground, evaluate its heights one by one.
         for _ in 0..MIN_SEARCH_STRIDE {
-            near.retain(|&row| descents[row].level < end && descents[row].ground.contains(&end));
-            near.iter().for_each(|&row| values.set_coordinates(1, 0, row, [levels[descents[row].level]; PACKET_LANES]));
-            run(values, &near);
-            for (site, &row) in near.iter().enumerate() {
-                let Descent { level, ground, .. } = &mut descents[row];
-                for (ground, density) in ground.iter_mut().zip(values.output(0, site).0) {
-                    *ground = if density < 0.0 { (*level).min(*ground) } else { *ground };
+            rows_near_ground.retain(|&row| descents[row].is_searching(height_count));
+            for &row in &rows_near_ground {
+                values.set_coordinates(Y, End::POINT, row, [heights[descents[row].next]; PACKET_LANES]);
+            }
+            run_rows(values, strip, &rows_near_ground);
+            for (entry, &row) in rows_near_ground.iter().enumerate() {
+                let Descent { next, first_in_ground, .. } = &mut descents[row];
+                let Packet(densities) = *values.output(DensityInstances::DENSITY_OUTPUT, entry);
+                for (first, density) in first_in_ground.iter_mut().zip(densities) {
+                    *first = if density < 0.0 { (*next).min(*first) } else { *first };
                 }
-                *level += 1;
+                *next += 1;
             }
         }
-        open.retain(|&row| descents[row].level < end && descents[row].ground.contains(&end));
+        searching_rows.retain(|&row| descents[row].is_searching(height_count));
     }
     descents
 }
 
-/// The levels on both sides of a row's crossings, and what is known between them.
+/// Runs the stages that depend on y, for some rows of a strip.
+fn run_rows(interpreter: &mut Interpreter, strip: &Strip, rows: &[usize]) {
+    strip.select_rows(interpreter, rows);
+    interpreter.run(Stage::Y);
+    interpreter.run(Stage::Sample);
+}
+
+/// For each pixel of a row, the search heights on both sides of the surface, and how far bisection has come.
+///
+/// A pixel that starts in the ground, or that never meets it, has the same height on both sides.
 #[derive(Clone, Copy, Default)]
 struct Bracket {
-    /// High and low parts. They are the same level where there is no crossing.
+    /// The height in the ground, as its [`HIGH`] and its [`LOW`] part.
     below: [Packet; 2],
+    /// The height in the air, as its [`HIGH`] and its [`LOW`] part.
     above: [Packet; 2],
-    /// The share of the way up that is known to be ground.
-    share: Packet,
-    /// The density there, and one interval higher.
-    densities: [Packet; 2],
+    /// The highest point that is known to be ground, from 0 at `below` to 1 at `above`.
+    ground_fraction: Packet,
+    /// The density at that point.
+    ground_density: Packet,
+    /// The density at the lowest point above it that is known to be air.
+    air_density: Packet,
 }
 
 impl Bracket {
-    /// The high and low part of the height at a share of the way up.
+    fn new(descent: &Descent, heights: &[DoubleFloat]) -> Self {
+        let heights_at = |indices: [usize; PACKET_LANES]| {
+            [HIGH, LOW].map(|part| Packet(indices.map(|index| heights[index.min(heights.len() - 1)][part])))
+        };
+        let below = heights_at(descent.first_in_ground);
+        let above = heights_at(descent.first_in_ground.map(|index| index.saturating_sub(1)));
+        Self { below, above, ..Self::default() }
+    }
+
+    /// The high and the low part of the height at a fraction of the distance from `below` to `above`.
     #[inline(always)]
-    fn height<L: Lanes>(&self, l: L, share: Floats<L>) -> [Floats<L>; 2] {
-        let (high, low) = (l.load(&self.below[0]), l.load(&self.below[1]));
-        let gap = l.sanitize(l.sanitize(l.load(&self.above[0]) - high) + l.sanitize(l.load(&self.above[1]) - low));
-        let rise = l.sanitize(low + l.sanitize(share * gap));
-        [l.sanitize(high + rise), two_sum_error(l, high, rise)]
+    fn height_between<L: Lanes>(&self, l: L, fraction: Floats<L>) -> [Floats<L>; 2] {
+        let below_high = l.load(&self.below[HIGH]);
+        let below_low = l.load(&self.below[LOW]);
+        let gap_high = l.sanitize(l.load(&self.above[HIGH]) - below_high);
+        let gap_low = l.sanitize(l.load(&self.above[LOW]) - below_low);
+        let gap = l.sanitize(gap_high + gap_low);
+        let rise = l.sanitize(below_low + l.sanitize(fraction * gap));
+        [l.sanitize(below_high + rise), two_sum_error(l, below_high, rise)]
     }
 }
 
-fn refine(values: &mut Interpreter, strip: &Strip, levels: &[[f32; 2]], descents: &[Descent]) -> Vec<Packet> {
-    let bracket = |descent: &Descent| {
-        let side = |up: usize| {
-            let level = |ground: usize| levels[ground.saturating_sub(up).min(levels.len() - 1)];
-            [0, 1].map(|part| Packet(descent.ground.map(|ground| level(ground)[part])))
-        };
-        Bracket { below: side(0), above: side(1), ..Bracket::default() }
-    };
-    let mut brackets: Vec<Bracket> = descents.iter().map(bracket).collect();
+/// The y of the surface for each row of a strip.
+fn refine(values: &mut Interpreter, strip: &Strip, heights: &[DoubleFloat], descents: &[Descent]) -> Vec<Packet> {
+    let mut brackets: Vec<Bracket> = descents.iter().map(|descent| Bracket::new(descent, heights)).collect();
     strip.select(values, 0);
     with_lanes!(values.target(), l => bisect(l, values, &mut brackets))
 }
 
 #[inline(always)]
 fn bisect<L: Lanes>(l: L, values: &mut Interpreter, brackets: &mut [Bracket]) -> Vec<Packet> {
-    // The two ends come first, and then each middle.
-    let mut reach = 0.0;
+    // The first two probes measure the density at the bracket's ends. Each later one halves the bracket.
+    const BELOW: u32 = 0;
+    const ABOVE: u32 = 1;
+    // How far above `ground_fraction` the probe lies. After the last probe, this is the width of the bracket.
+    let mut offset = 0.0;
     for probe in 0..BISECTIONS + 2 {
-        reach = if probe < 2 { probe as f32 } else { reach * 0.5 };
+        offset = match probe {
+            BELOW => 0.0,
+            ABOVE => 1.0,
+            _ => offset * 0.5,
+        };
         for (row, bracket) in brackets.iter().enumerate() {
-            let [high, low] = bracket.height(l, l.load(&bracket.share) + reach);
-            *values.input(Stage::Y, 0, row) = l.packet(high);
-            *values.input(Stage::Y, 1, row) = l.packet(low);
+            let [high, low] = bracket.height_between(l, l.load(&bracket.ground_fraction) + offset);
+            *values.input(Stage::Y, coordinate_slot(End::POINT, HIGH), row) = l.packet(high);
+            *values.input(Stage::Y, coordinate_slot(End::POINT, LOW), row) = l.packet(low);
         }
         values.run(Stage::Y);
         values.run(Stage::Sample);
         for (row, bracket) in brackets.iter_mut().enumerate() {
-            for (lane, density) in values.output(0, row).0.into_iter().enumerate() {
-                let is_ground = probe == 0 || (probe > 1 && density < 0.0);
-                bracket.densities[usize::from(!is_ground)].0[lane] = density;
-                bracket.share.0[lane] += if is_ground { reach } else { 0.0 };
+            let Packet(densities) = *values.output(DensityInstances::DENSITY_OUTPUT, row);
+            for (lane, density) in densities.into_iter().enumerate() {
+                let is_ground = probe == BELOW || (probe != ABOVE && density < 0.0);
+                let side = if is_ground { &mut bracket.ground_density } else { &mut bracket.air_density };
+                side.0[lane] = density;
+                bracket.ground_fraction.0[lane] += if is_ground { offset } else { 0.0 };
             }
         }
     }
-    let mut heights = vec![Packet::default(); brackets.len()];
-    for (bracket, heights) in brackets.iter().zip(&mut heights) {
-        let (depth, clearance) = (l.load(&bracket.densities[0]).abs(), l.load(&bracket.densities[1]).abs());
+
+    // Within what is left of the bracket, take the density to be linear.
+    let mut surfaces = vec![Packet::default(); brackets.len()];
+    for (bracket, surface) in brackets.iter().zip(&mut surfaces) {
+        let depth = l.load(&bracket.ground_density).abs();
+        let clearance = l.load(&bracket.air_density).abs();
         let crossing = divide(l, depth, l.sanitize(depth + clearance).max(TINY)).min(1.0);
-        *heights = l.packet(bracket.height(l, l.sanitize(l.load(&bracket.share) + l.sanitize(crossing * reach)))[0]);
+        let fraction = l.sanitize(l.load(&bracket.ground_fraction) + l.sanitize(crossing * offset));
+        *surface = l.packet(bracket.height_between(l, fraction)[HIGH]);
     }
-    heights
+    surfaces
 }

@@ -1,166 +1,183 @@
-//! Writes a chunk's vertices and quads: block by block, and within one by axis and then by bit.
+//! Writes a chunk's vertices and quads. `shaders/chunks/emit.wgsl` is the twin, and must give the same order.
+//!
+//! Both go block by block. Within a block, vertices are in the order of their cells' bits. Quads are in the order of
+//! their edges' axes, and then of their bits.
 
 use super::Mesher;
+use super::blocks::{BLOCK_SAMPLES, BlockGrid};
+use super::cell::{COARSER_CELL_SIDE, Cell, OWN_CELL_SIDE, corner_index_offsets};
 use super::classify::Crossings;
-use super::owned::CORNER_STRIDES;
-use super::vertex::vertex;
+use super::masks::is_set;
+use super::vertex::{CellVertex, vertex_in_cell};
 use crate::constants::{BLOCK_SIDE, MARGIN, MAX_U16_VERTICES};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::*;
-use glam::IVec3;
 
-#[derive(Clone, Copy)]
-pub struct Cell {
-    sample: u32,
-    /// x, y and z, a byte each, counted from the margin's start.
-    place: u32,
-}
+/// For each bit of a block, the offset of its cell from the block's first.
+type CellOffsets = [Cell; BLOCK_SAMPLES];
 
 impl Mesher {
-    /// The mesh of what was classified, if it has triangles. The fringe must have been stored.
+    /// The mesh of the classified chunk, or `None` if it has no triangles. The fringe must have been stored.
     pub fn emit(&mut self) -> Option<Mesh> {
-        self.crossings.first()?;
-        // For the sake of the bit-counting instructions that come with a vector instruction set.
+        if self.crossings.is_empty() {
+            return None;
+        }
+        // This uses no vectors. It wants the bit-counting instructions that come with a vector instruction set.
         let indices = with_lanes!(self.target, _lanes => self.list_cells_and_quads());
-        let make = |cells: &[Cell], side| with_lanes!(self.target, l => self.vertices(l, cells, side));
-        let mut vertices = make(&self.cells, 1);
-        for (side, (places, cells)) in [1, 2].into_iter().zip(self.in_coarser_neighbours()) {
-            places.into_iter().zip(make(&cells, side)).for_each(|(place, vertex)| vertices[place] = vertex);
+        let mut vertices = self.vertices(&self.cells, OWN_CELL_SIDE);
+
+        if self.seams.coarser != 0 {
+            for replacements in self.replacements_in_coarser_neighbours() {
+                let new_vertices = self.vertices(&replacements.cells, replacements.cell_side);
+                for (index, vertex) in replacements.vertices.into_iter().zip(new_vertices) {
+                    vertices[index] = vertex;
+                }
+            }
         }
         Some(Mesh { vertices, indices })
     }
 
+    /// Numbers the cells that get a vertex, and returns the triangles that join them.
     #[inline(always)]
     fn list_cells_and_quads(&mut self) -> Indices {
-        let [_, y_stride, z_stride] = self.blocks.strides();
-        let within: [Cell; 64] = std::array::from_fn(|bit| {
-            let (x, y, z) = (bit % BLOCK_SIDE, bit / PACKET_LANES, bit / BLOCK_SIDE % BLOCK_SIDE);
-            Cell { sample: (x + y * y_stride + z * z_stride) as u32, place: (x | y << 8 | z << 16) as u32 }
-        });
+        let blocks = self.blocks;
+        let cell_offsets: CellOffsets =
+            std::array::from_fn(|bit| Cell::new(BlockGrid::offset_of_bit(bit).as_usizevec3().to_array(), blocks));
+
         self.cells.clear();
         for crossings in &self.crossings {
-            let place @ [x, y, z] = self.block_position(crossings.block);
-            let (sample, place) =
-                (self.blocks.first_sample(place) as u32, (BLOCK_SIDE * (x | y << 8 | z << 16)) as u32);
+            let [x, y, z] = self.block_position(crossings.block);
+            let first_cell = Cell::new([BLOCK_SIDE * x, BLOCK_SIDE * y, BLOCK_SIDE * z], blocks);
             for bit in set_bits(crossings.cells) {
-                self.cells.push(Cell { sample: sample + within[bit].sample, place: place + within[bit].place });
+                self.cells.push(first_cell.offset_by(cell_offsets[bit]));
             }
         }
         for (vertex, cell) in self.cells.iter().enumerate() {
             self.vertex_of_cell[cell.sample as usize] = vertex as u32;
         }
-        match self.cells.len() {
-            ..=MAX_U16_VERTICES => Indices::U16(self.quads(&within, |index| index as u16)),
-            _ => Indices::U32(self.quads(&within, |index| index)),
+
+        if self.cells.len() <= MAX_U16_VERTICES {
+            Indices::U16(self.quads(&cell_offsets, |vertex| vertex as u16))
+        } else {
+            Indices::U32(self.quads(&cell_offsets, |vertex| vertex))
         }
     }
 
-    /// The steps from a cube's lowest sample to its corners.
-    fn corner_steps(&self, side: usize) -> [usize; 8] {
-        let strides = self.blocks.strides();
-        std::array::from_fn(|corner| {
-            (0..3).filter(|&axis| corner & CORNER_STRIDES[axis] != 0).map(|axis| side * strides[axis]).sum()
-        })
-    }
-
-    /// A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first
-    /// of its eighths that has one stands for it. This gives the vertices to replace and their cells: eighths, then whole.
-    fn in_coarser_neighbours(&self) -> [(Vec<usize>, Vec<Cell>); 2] {
-        let (mut borrowed, cells) = (<[(Vec<_>, Vec<_>); 2]>::default(), (self.blocks.last * BLOCK_SIDE) as i32);
-        let (strides, steps) = (
-            IVec3::from(self.blocks.strides().map(|stride| stride as i32)),
-            [1, 2].map(|side| self.corner_steps(side)),
-        );
-        for (vertex, cell) in self.cells.iter().enumerate().take_while(|_| self.seams.coarser != 0) {
-            let place = (IVec3::splat(cell.place as i32) >> IVec3::new(0, 8, 16)) & 0xff;
-            if !self.seams.is_coarser(place - MARGIN as i32, cells) {
-                continue;
-            }
-            let eighths = (0..8).map(|nth| ((place & !1) + ((IVec3::splat(nth) >> IVec3::new(0, 2, 1)) & 1), 0));
-            let is_crossed = |&(first, size): &(IVec3, usize)| {
-                let in_ground =
-                    steps[size].iter().filter(|&&step| self.fields[0][first.dot(strides) as usize + step] < 0.0);
-                (1..8).contains(&in_ground.count())
-            };
-            if let Some((first, size)) = [(place & !1, 1)].into_iter().chain(eighths).find(is_crossed) {
-                borrowed[size].0.push(vertex);
-                borrowed[size].1.push(Cell {
-                    sample: first.dot(strides) as u32,
-                    place: (first.x | first.y << 8 | first.z << 16) as u32,
-                });
-            }
-        }
-        borrowed
-    }
-
+    /// The indices of two triangles for each crossed edge.
+    ///
+    /// With u and v as the other two axes, these are the four cells around an edge. The edge points at the reader, and
+    /// `own` is the cell whose lowest corner is the edge's lower end.
+    ///
+    /// ```text
+    /// v
+    /// ^   own - u       |  own
+    /// |   --------------o----------
+    /// |   own - u - v   |  own - v
+    /// +---> u
+    /// ```
     #[inline(always)]
-    fn quads<I: Copy>(&self, within: &[Cell; 64], narrow: impl Fn(u32) -> I) -> Vec<I> {
-        let mut count = 0;
+    fn quads<I: Copy>(&self, cell_offsets: &CellOffsets, to_index: impl Fn(u32) -> I) -> Vec<I> {
+        let mut quad_count = 0;
         for Crossings { edges: [x, y, z], .. } in &self.crossings {
-            count += (x.count_ones() + y.count_ones() + z.count_ones()) as usize;
+            quad_count += (x.count_ones() + y.count_ones() + z.count_ones()) as usize;
         }
-        let (mut quads, strides, vertex_of_cell) =
-            (Vec::with_capacity(count), self.blocks.strides(), &self.vertex_of_cell[..]);
+        let mut quads = Vec::with_capacity(quad_count);
+        let strides = self.blocks.strides();
+        let vertex_of_cell = &self.vertex_of_cell[..];
+
         for crossings in &self.crossings {
-            let (first, signs) =
-                (self.blocks.first_sample(self.block_position(crossings.block)), self.signs[crossings.block]);
+            let first_sample = self.blocks.first_sample(self.block_position(crossings.block));
+            let signs = self.signs[crossings.block];
             for (axis, edges) in crossings.edges.into_iter().enumerate() {
-                let (u, v) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
+                let u = strides[(axis + 1) % 3];
+                let v = strides[(axis + 2) % 3];
                 for bit in set_bits(edges) {
-                    // The quad faces away from the end that is in the ground.
-                    let turn = std::hint::select_unpredictable(signs >> bit & 1 == 1, u, v);
-                    let sample = first + within[bit].sample as usize;
-                    let vertex = |back: usize| narrow(vertex_of_cell[sample - back]);
-                    let (own, opposite) = (vertex(0), vertex(u + v));
-                    quads.push([own, vertex(turn), opposite, own, opposite, vertex(u + v - turn)]);
+                    // The quad faces away from the end that is in the ground, which decides its winding.
+                    let to_second = std::hint::select_unpredictable(is_set(signs, bit), u, v);
+                    let to_fourth = u + v - to_second;
+                    let sample = first_sample + cell_offsets[bit].sample as usize;
+                    let own = to_index(vertex_of_cell[sample]);
+                    let opposite = to_index(vertex_of_cell[sample - (u + v)]);
+                    let second = to_index(vertex_of_cell[sample - to_second]);
+                    let fourth = to_index(vertex_of_cell[sample - to_fourth]);
+                    quads.push([own, second, opposite, own, opposite, fourth]);
                 }
             }
         }
         quads.into_flattened()
     }
 
+    /// The vertex of each cell. `side` is the side of the cells, in this chunk's voxels.
+    fn vertices(&self, cells: &[Cell], side: usize) -> Vec<Vertex> {
+        with_lanes!(self.target, l => self.vertices_in_packets(l, cells, side))
+    }
+
+    /// The kernel of [`Mesher::vertices`], with one cell in each lane.
     #[inline(always)]
-    fn vertices<L: Lanes>(&self, l: L, cells: &[Cell], side: usize) -> Vec<Vertex> {
-        let (mut vertices, steps) = (Vec::with_capacity(cells.len()), self.corner_steps(side));
-        let field = &self.fields[if side == 2 && self.fields_in_use > 2 { 2 } else { 0 }];
-        let (mut corners, mut places) = ([Packet::splat(1.0); 8], Packet::default());
-        let [mut positions, mut normals] = [[Packet::default(); 3]; 2];
+    fn vertices_in_packets<L: Lanes>(&self, l: L, cells: &[Cell], side: usize) -> Vec<Vertex> {
+        let mut vertices = Vec::with_capacity(cells.len());
+        let corner_offsets = corner_index_offsets(self.blocks, side);
+        let [.., last_corner_offset] = corner_offsets;
+        let is_coarser = side == COARSER_CELL_SIDE && self.has_coarser_densities;
+        let densities = if is_coarser { &self.coarser_densities } else { &self.densities };
+
+        // In a last packet that is not full, the other lanes keep what they had, and their results are dropped.
+        let mut corner_packets = [Packet::splat(1.0); 8];
+        let mut packed_positions = Packet::default();
+        let mut positions = [Packet::default(); 3];
+        let mut normals = [Packet::default(); 3];
         for cells in cells.chunks(PACKET_LANES) {
+            // Gather each cell into its lane.
             for (lane, cell) in (0..PACKET_LANES).zip(cells) {
-                let around = &field[cell.sample as usize..][..=steps[7]];
-                for (corner, step) in corners.iter_mut().zip(steps) {
-                    corner.0[lane] = around[step];
+                let around = &densities[cell.sample as usize..][..=last_corner_offset];
+                for (packet, offset) in corner_packets.iter_mut().zip(corner_offsets) {
+                    packet.0[lane] = around[offset];
                 }
-                places.0[lane] = f32::from_bits(cell.place);
+                packed_positions.0[lane] = f32::from_bits(cell.packed_position);
             }
-            let mut densities = [l.splat(0.0); 8];
-            for (density, corner) in densities.iter_mut().zip(&corners) {
-                *density = l.load(corner);
+            let mut corners = [l.splat(0.0); 8];
+            for (corner, packet) in corners.iter_mut().zip(&corner_packets) {
+                *corner = l.load(packet);
             }
-            let (offset, normal) = vertex(l, densities);
+
+            // Compute the vertices, in voxels from the chunk's origin.
+            let CellVertex { offset, normal } = vertex_in_cell(l, corners);
             for axis in 0..3 {
-                let cell = l.float(l.load(&places).to_bits() >> (8 * axis as u32) & 0xff) - MARGIN as f32;
-                (positions[axis], normals[axis]) =
-                    (l.packet(cell + offset[axis] * side as f32), l.packet(normal[axis]));
+                let shift = Cell::AXIS_BITS * axis as u32;
+                let from_margin = (l.load(&packed_positions).to_bits() >> shift) & Cell::AXIS_MASK;
+                let cell_start = l.float(from_margin) - MARGIN as f32;
+                positions[axis] = l.packet(cell_start + offset[axis] * side as f32);
+                normals[axis] = l.packet(normal[axis]);
             }
-            let mut made = [Vertex::default(); PACKET_LANES];
-            for (lane, vertex) in made.iter_mut().enumerate() {
+
+            // Scatter each lane into its vertex.
+            let mut new_vertices = [Vertex::default(); PACKET_LANES];
+            for (lane, vertex) in new_vertices.iter_mut().enumerate() {
                 for axis in 0..3 {
-                    (vertex.position[axis], vertex.normal[axis]) = (positions[axis].0[lane], normals[axis].0[lane]);
+                    vertex.position[axis] = positions[axis].0[lane];
+                    vertex.normal[axis] = normals[axis].0[lane];
                 }
             }
             if let Some(materials) = self.materials() {
-                let (mut least, mut deepest) = (densities[0], l.word(0));
-                for (density, step) in densities.into_iter().zip(steps) {
-                    (least, deepest) =
-                        (least.min(density), density.simd_lt(least).select(l.word(step as u32), deepest));
-                }
-                for ((vertex, cell), step) in made.iter_mut().zip(cells).zip(deepest.as_slice()) {
-                    vertex.material = materials[(cell.sample + step) as usize] as u32;
+                let deepest = deepest_corner_offset(l, corners, corner_offsets);
+                for ((vertex, cell), offset) in new_vertices.iter_mut().zip(cells).zip(deepest.as_slice()) {
+                    vertex.material = materials[(cell.sample + offset) as usize] as u32;
                 }
             }
-            vertices.extend_from_slice(&made[..cells.len()]);
+            vertices.extend_from_slice(&new_vertices[..cells.len()]);
         }
         vertices
     }
+}
+
+/// The index offset of the corner with the lowest density, or of the first such. A vertex takes that corner's material.
+#[inline(always)]
+fn deepest_corner_offset<L: Lanes>(l: L, densities: [Floats<L>; 8], corner_offsets: [usize; 8]) -> Words<L> {
+    let mut min_density = densities[0];
+    let mut deepest = l.word(0);
+    for (density, offset) in densities.into_iter().zip(corner_offsets) {
+        deepest = density.simd_lt(min_density).select(l.word(offset as u32), deepest);
+        min_density = min_density.min(density);
+    }
+    deepest
 }

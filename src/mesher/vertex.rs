@@ -1,84 +1,163 @@
-//! Where a cell's vertex lies, and which way it faces. `shaders/chunks/vertex.wgsl` is the twin, operation for operation.
+//! Where a cell's vertex lies, and which way it faces.
+//!
+//! The vertex lies at the mean of the points where the surface crosses the cell's edges, as in naive surface nets. Its
+//! normal is the gradient there of the trilinear interpolation of the eight corners. `cell.rs` numbers the corners.
+//!
+//! `shaders/chunks/vertex.wgsl` is the twin, operation for operation. Exact mode depends on that.
 
-use super::owned::CORNER_STRIDES;
+use super::cell::CORNER_STRIDES;
 use crate::constants::{MIN_CORNER_MAGNITUDE, MIN_GRADIENT_SQUARED, OFFSET_STEPS};
 use crate::simd::floats::{exponent, power_of_two};
 use crate::simd::*;
 
-/// The lower corners of the edges on x, y and z.
-const EDGES: [[usize; 4]; 3] = [[0, 2, 4, 6], [0, 1, 2, 3], [0, 1, 4, 5]];
-/// For those four edges, the axis that varies fastest, and the other.
-const ACROSS: [[usize; 2]; 3] = [[2, 1], [0, 2], [0, 1]];
+/// A cell's four edges along one axis. With u and v as the other two axes, they are in this order:
+///
+/// ```text
+/// v   2---3
+/// ^   |   |
+/// |   0---1
+/// +---> u
+/// ```
+struct ParallelEdges {
+    lower_corners: [usize; 4],
+    u_axis: usize,
+    v_axis: usize,
+}
 
-/// The offset in the cell, and the normal. Some edge must be crossed.
+/// The edges along x, y and z.
+const EDGES: [ParallelEdges; 3] = [
+    ParallelEdges { lower_corners: [0, 2, 4, 6], u_axis: 2, v_axis: 1 },
+    ParallelEdges { lower_corners: [0, 1, 2, 3], u_axis: 0, v_axis: 2 },
+    ParallelEdges { lower_corners: [0, 1, 4, 5], u_axis: 0, v_axis: 1 },
+];
+
+/// The largest exponent whose reciprocal power of two is still a normal f32.
+const MAX_EXPONENT: f32 = 126.0;
+
+/// The vertices of a packet of cells.
+pub struct CellVertex<L: Lanes> {
+    /// The offset from the cell's lowest corner, from 0 to 1 on each axis.
+    pub offset: [Floats<L>; 3],
+    /// The unit normal, which points into the air.
+    pub normal: [Floats<L>; 3],
+}
+
+/// Computes each lane's vertex from the densities at its cell's corners. Some edge of the cell must be crossed.
 #[inline(always)]
-pub fn vertex<L: Lanes>(l: L, densities: [Floats<L>; 8]) -> ([Floats<L>; 3], [Floats<L>; 3]) {
-    let (zero, one) = (l.splat(0.0), l.splat(1.0));
+pub fn vertex_in_cell<L: Lanes>(l: L, densities: [Floats<L>; 8]) -> CellVertex<L> {
+    let corners = rescale(l, densities);
+    let offset = mean_crossing(l, corners);
+    let gradient = trilinear_gradient(l, corners, offset);
+
+    let [x, y, z] = gradient;
+    let length_squared = l.mad(x, x, l.mad(y, y, z * z));
+    let inverse_length = l.inverse_sqrt(length_squared.max(MIN_GRADIENT_SQUARED));
+    let is_flat = length_squared.simd_lt(MIN_GRADIENT_SQUARED);
+    let mut normal = gradient;
+    for component in &mut normal {
+        *component = l.sanitize(*component * inverse_length);
+    }
+    if is_flat.any_true() {
+        point_along_first_crossed_edge(l, corners, is_flat, &mut normal);
+    }
+    CellVertex { offset, normal }
+}
+
+/// Scales the densities by a power of two so that the largest is near 1, and moves the tiny ones away from 0.
+///
+/// Each keeps its sign, with 0 as air. A product of two then neither overflows nor underflows.
+#[inline(always)]
+fn rescale<L: Lanes>(l: L, densities: [Floats<L>; 8]) -> [Floats<L>; 8] {
+    let zero = l.splat(0.0);
     let mut largest = zero;
     for density in densities {
         largest = largest.max(density.abs());
     }
-    let scale = power_of_two(l, zero - exponent(l, largest).min(126.0));
+    let scale = power_of_two(l, zero - exponent(l, largest).min(MAX_EXPONENT));
     let mut corners = densities;
     for corner in &mut corners {
-        let size = (corner.abs() * scale).max(MIN_CORNER_MAGNITUDE);
-        *corner = corner.simd_lt(0.0).select(-size, size);
+        let magnitude = (corner.abs() * scale).max(MIN_CORNER_MAGNITUDE);
+        *corner = corner.simd_lt(0.0).select(-magnitude, magnitude);
     }
-
-    // Along an edge the crossings' shares add up. Across it, each crossed edge on the far side adds 1.
-    let (mut sums, mut far_sides, mut count) = ([zero; 3], [zero; 3], zero);
-    for axis in 0..3 {
-        let mut crossed = [zero; 4];
-        for (edge, corner) in EDGES[axis].into_iter().enumerate() {
-            let (from, to) = (corners[corner], corners[corner + CORNER_STRIDES[axis]]);
-            crossed[edge] = (from * to).simd_lt(0.0).select(one, zero);
-            sums[axis] = l.mad(crossed[edge] * from.abs(), l.reciprocal(from.abs() + to.abs()), sums[axis]);
-        }
-        far_sides[ACROSS[axis][0]] += crossed[1] + crossed[3];
-        far_sides[ACROSS[axis][1]] += crossed[2] + crossed[3];
-        count += crossed[0] + crossed[1] + (crossed[2] + crossed[3]);
-    }
-    let steps = l.reciprocal(count.max(1.0)) * OFFSET_STEPS;
-    let mut offset = sums;
-    for (along, far_sides) in offset.iter_mut().zip(far_sides) {
-        *along = l.mad(*along + far_sides, steps, 0.5).floor() * (1.0 / OFFSET_STEPS);
-    }
-
-    let mut normal = [zero; 3];
-    for axis in 0..3 {
-        let mut rises = [zero; 4];
-        for (rise, corner) in rises.iter_mut().zip(EDGES[axis]) {
-            *rise = corners[corner + CORNER_STRIDES[axis]] - corners[corner];
-        }
-        let (u, v) = (offset[ACROSS[axis][0]], offset[ACROSS[axis][1]]);
-        normal[axis] = blend(l, blend(l, rises[0], rises[1], u), blend(l, rises[2], rises[3], u), v);
-    }
-    let squared = l.mad(normal[0], normal[0], l.mad(normal[1], normal[1], normal[2] * normal[2]));
-    let (inverse, is_flat) = (l.inverse_sqrt(squared.max(MIN_GRADIENT_SQUARED)), squared.simd_lt(MIN_GRADIENT_SQUARED));
-    for along in &mut normal {
-        *along = l.sanitize(*along * inverse);
-    }
-    if is_flat.any_true() {
-        along_first_crossed_edge(l, corners, is_flat, &mut normal);
-    }
-    (offset, normal)
+    corners
 }
 
-/// Exact at both ends, even where one is far the larger.
+/// The mean of the points where the surface crosses the cell's edges.
+#[inline(always)]
+fn mean_crossing<L: Lanes>(l: L, corners: [Floats<L>; 8]) -> [Floats<L>; 3] {
+    let zero = l.splat(0.0);
+    let one = l.splat(1.0);
+
+    // A crossing's coordinate along its edge is a fraction. Its other two are 1 on the cell's far side, or else 0.
+    let mut fraction_sums = [zero; 3];
+    let mut far_side_counts = [zero; 3];
+    let mut crossing_count = zero;
+    for axis in 0..3 {
+        let ParallelEdges { lower_corners, u_axis, v_axis } = EDGES[axis];
+        // 1 for an edge that is crossed, and 0 for one that is not.
+        let mut crossed = [zero; 4];
+        for (edge, corner) in lower_corners.into_iter().enumerate() {
+            let lower = corners[corner];
+            let upper = corners[corner + CORNER_STRIDES[axis]];
+            crossed[edge] = (lower * upper).simd_lt(0.0).select(one, zero);
+            let inverse_span = l.reciprocal(lower.abs() + upper.abs());
+            fraction_sums[axis] = l.mad(crossed[edge] * lower.abs(), inverse_span, fraction_sums[axis]);
+        }
+        far_side_counts[u_axis] += crossed[1] + crossed[3];
+        far_side_counts[v_axis] += crossed[2] + crossed[3];
+        crossing_count += crossed[0] + crossed[1] + (crossed[2] + crossed[3]);
+    }
+
+    // Round the mean to a whole number of steps. Adding it to the cell's position is then exact, in any chunk.
+    let steps_per_crossing = l.reciprocal(crossing_count.max(1.0)) * OFFSET_STEPS;
+    let mut mean = fraction_sums;
+    for (along, far_side_count) in mean.iter_mut().zip(far_side_counts) {
+        *along = l.mad(*along + far_side_count, steps_per_crossing, 0.5).floor() * (1.0 / OFFSET_STEPS);
+    }
+    mean
+}
+
+/// The gradient at an offset in the cell. Each component is a bilinear blend of the rises of the edges along its axis.
+#[inline(always)]
+fn trilinear_gradient<L: Lanes>(l: L, corners: [Floats<L>; 8], offset: [Floats<L>; 3]) -> [Floats<L>; 3] {
+    let mut gradient = [l.splat(0.0); 3];
+    for axis in 0..3 {
+        let ParallelEdges { lower_corners, u_axis, v_axis } = EDGES[axis];
+        let mut rises = [l.splat(0.0); 4];
+        for (rise, corner) in rises.iter_mut().zip(lower_corners) {
+            *rise = corners[corner + CORNER_STRIDES[axis]] - corners[corner];
+        }
+        let near = blend(l, rises[0], rises[1], offset[u_axis]);
+        let far = blend(l, rises[2], rises[3], offset[u_axis]);
+        gradient[axis] = blend(l, near, far, offset[v_axis]);
+    }
+    gradient
+}
+
+/// Linear interpolation that is exact at both ends, even where one is far the larger.
 #[inline(always)]
 fn blend<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>, t: Floats<L>) -> Floats<L> {
     l.mad(a, l.splat(1.0) - t, b * t)
 }
 
+/// In the given lanes, replaces the normal with the direction from ground to air of the first edge that is crossed.
 #[inline(always)]
-fn along_first_crossed_edge<L: Lanes>(l: L, corners: [Floats<L>; 8], lanes: Mask<L>, normal: &mut [Floats<L>; 3]) {
+fn point_along_first_crossed_edge<L: Lanes>(
+    l: L,
+    corners: [Floats<L>; 8],
+    lanes: Mask<L>,
+    normal: &mut [Floats<L>; 3],
+) {
+    // The edges go in reverse, so that the first one is written last.
     for axis in (0..3).rev() {
-        for corner in EDGES[axis].into_iter().rev() {
-            let to = corners[corner + CORNER_STRIDES[axis]];
-            let is_chosen = lanes & (corners[corner] * to).simd_lt(0.0);
-            for (other, along) in normal.iter_mut().enumerate() {
-                *along = is_chosen
-                    .select(if other == axis { l.flip(l.splat(1.0), to.to_bits()) } else { l.splat(0.0) }, *along);
+        for corner in EDGES[axis].lower_corners.into_iter().rev() {
+            let lower = corners[corner];
+            let upper = corners[corner + CORNER_STRIDES[axis]];
+            let is_chosen = lanes & (lower * upper).simd_lt(0.0);
+            let towards_air = l.flip(l.splat(1.0), upper.to_bits());
+            for (component_axis, component) in normal.iter_mut().enumerate() {
+                let replacement = if component_axis == axis { towards_air } else { l.splat(0.0) };
+                *component = is_chosen.select(replacement, *component);
             }
         }
     }

@@ -1,0 +1,112 @@
+//! Cuts a map into pieces that fit the interpreter, for the jobs that make heightmaps.
+//!
+//! A *patch* is a rectangle of up to 256 by 64 pixels, which share the results of the x and z stages. A *strip* is one
+//! packet's width of a patch. It is one batch, with an entry for each row, and so forms a scanline along z.
+//!
+//! ```text
+//!           strip 0     strip 1           strip 15
+//!         +-----------+-----------+-----+-----------+  --> x
+//! row 0   | 16 pixels |           | ... |           |
+//!  ...    |           |           |     |           |
+//! row 63  |           |           |     |           |
+//!         +-----------+-----------+-----+-----------+
+//! ```
+
+use super::gather::{BATCH_SIZE, PacketIndices};
+use super::inputs::{DoubleFloat, End, X, Z};
+use super::interpreter::Interpreter;
+use crate::grid::MapGrid;
+use crate::plan::Stage;
+use crate::simd::{PACKET_LANES, to_double_float};
+
+/// A map takes the results of this many strips together. One strip's rows alone would fight for the same cache lines.
+pub const STRIPS_PER_PATCH: usize = 16;
+const PATCH_WIDTH: usize = STRIPS_PER_PATCH * PACKET_LANES;
+const PATCH_HEIGHT: usize = BATCH_SIZE;
+
+/// The axes of a [`MapGrid`].
+const MAP_X: usize = 0;
+const MAP_Z: usize = 1;
+
+/// One packet's width of a patch. Each of its rows reads the packets of y and of z that have the row's number.
+pub struct Strip {
+    /// The strip's number within its patch, which is also its packet of x.
+    pub index: usize,
+    pub row_count: usize,
+}
+
+impl Strip {
+    /// The strips of a patch, from left to right.
+    pub fn all(rows: &[&mut [f32]]) -> impl Iterator<Item = Self> + use<> {
+        let row_count = rows.len();
+        let strip_count = rows[0].len().div_ceil(PACKET_LANES);
+        (0..strip_count).map(move |index| Self { index, row_count })
+    }
+
+    /// Makes all the strip's rows the interpreter's batch. They use the column packets from `first_column` on.
+    #[inline(always)]
+    pub fn select(&self, interpreter: &mut Interpreter, first_column: usize) {
+        let first = PacketIndices { x: self.index, y: 0, z: 0, column: first_column };
+        let stride = PacketIndices { x: 0, y: 1, z: 1, column: 1 };
+        interpreter.batch.clear(Some(Stage::Z));
+        interpreter.batch.push_sequence(first, stride, self.row_count);
+    }
+
+    /// Makes some of the strip's rows the interpreter's batch. Each uses the column packet that has its number.
+    pub fn select_rows(&self, interpreter: &mut Interpreter, rows: &[usize]) {
+        interpreter.batch.clear(Some(Stage::Z));
+        for &row in rows {
+            interpreter.batch.push(PacketIndices { x: self.index, y: row, z: row, column: row });
+        }
+    }
+}
+
+/// An interpreter that a job runs over each patch.
+pub struct PatchInterpreter {
+    pub interpreter: Interpreter,
+    /// The ends that its plan takes. For a plan of bounds, both are set to the pixel's own x and z.
+    pub ends: &'static [End],
+}
+
+/// Calls `fill` with the rows of each patch of a map, once the interpreters have run their x and z stages for it.
+pub fn for_each_patch<const N: usize>(
+    mut interpreters: [PatchInterpreter; N],
+    grid: &MapGrid,
+    pixels: &mut [f32],
+    mut fill: impl FnMut([&mut Interpreter; N], &mut [&mut [f32]]),
+) {
+    let width = grid.size[MAP_X];
+    for (top, band) in (0..).step_by(PATCH_HEIGHT).zip(pixels.chunks_mut(PATCH_HEIGHT * width)) {
+        let z_of_row = |row| [to_double_float(grid.coordinate(MAP_Z, top + row)); PACKET_LANES];
+        run_axis(&mut interpreters, Z, band.len() / width, z_of_row);
+
+        for left in (0..width).step_by(PATCH_WIDTH) {
+            let patch_width = (width - left).min(PATCH_WIDTH);
+            let x_of_strip = |strip| {
+                let first = left + strip * PACKET_LANES;
+                std::array::from_fn(|lane| to_double_float(grid.coordinate(MAP_X, first + lane)))
+            };
+            run_axis(&mut interpreters, X, patch_width.div_ceil(PACKET_LANES), x_of_strip);
+
+            let mut rows: Vec<_> = band.chunks_mut(width).map(|row| &mut row[left..][..patch_width]).collect();
+            fill(interpreters.each_mut().map(|each| &mut each.interpreter), &mut rows);
+        }
+    }
+}
+
+/// Sets the coordinates of the first packets on an axis, and runs that axis's stage.
+fn run_axis(
+    interpreters: &mut [PatchInterpreter],
+    axis: usize,
+    packet_count: usize,
+    coordinates_of: impl Fn(usize) -> [DoubleFloat; PACKET_LANES],
+) {
+    for PatchInterpreter { interpreter, ends } in interpreters {
+        for packet in 0..packet_count {
+            for &end in *ends {
+                interpreter.set_coordinates(axis, end, packet, coordinates_of(packet));
+            }
+        }
+        interpreter.run_for_packets(Stage::AXES[axis], packet_count);
+    }
+}

@@ -1,0 +1,206 @@
+//! The fast path for Perlin and simplex noise, for batches whose entries lie in scanlines.
+//!
+//! A *scanline* is a row of entries that differ only on the noise's second axis. [`crate::noise::strand`] sees the
+//! lattice as *layers* across that axis, and a sample blends the layer on each side of it. So the work can be hoisted:
+//!
+//! ```text
+//! layers    |               |               |
+//! entries     o   o   o   o   o   o   o   o   o   o     once for the scanline: its position across the layers
+//! spans       `-----------'   `-----------'   `---'     once for a span: the hashing of its layers
+//! ```
+//!
+//! A *span* is the entries of a scanline that lie between the same two layers. All that is left for each entry is a
+//! blend, with weights from the [`AxisNoiseCache`]. The results have the same bits as those of `noise.rs`.
+
+use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerPair, STRAND_AXIS, Weights};
+use super::frame::Frame;
+use super::gather::{BATCH_SIZE, Operand};
+use super::inputs::{X, Z};
+use super::noise::{self, ARGS_PER_AXIS};
+use crate::noise::fractal::{base_period, is_unbounded, with_octave};
+use crate::noise::strand::Across;
+use crate::noise::{Basis, CellPosition, Fold, Octave};
+use crate::plan::Stage;
+use crate::simd::*;
+
+/// Whether a noise step's second axis follows the batch's scanlines, while its other axes are constant along them.
+pub fn applies_to(basis: Basis, frame: &Frame) -> bool {
+    let Some(scanline_axis) = frame.batch.scanline_axis else { return false };
+    if frame.batch.count() == 0 {
+        return false;
+    }
+    let is_constant_along_scanline = |stage| match stage {
+        Stage::Uniform | Stage::X => true,
+        Stage::Z | Stage::Column => scanline_axis == Stage::Y,
+        Stage::Y | Stage::Sample => false,
+    };
+    (0..ARGS_PER_AXIS * basis.dimensions()).all(|arg| {
+        let stage = frame.arg(arg).stage;
+        if arg / ARGS_PER_AXIS == STRAND_AXIS { stage == scanline_axis } else { is_constant_along_scanline(stage) }
+    })
+}
+
+/// Sums the octaves of a noise step for each entry of a batch. [`applies_to`] must hold.
+pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame, cache: &mut AxisNoiseCache) {
+    let cells = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS);
+    let fractions = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS + 1);
+    let table = cache.table(frame.step, cells.stage, |table| {
+        with_lanes!(target, l => table.fill(l, basis, octaves, frame.arena, cells, fractions));
+    });
+
+    // The kernel is compiled twice for each basis: for a plain sum, whose inner loop has no branches, and for the rest.
+    let has_radius = noise::has_radius(&frame);
+    macro_rules! sum_with_basis {
+        ($basis:expr) => {
+            if fold == Fold::None && !has_radius {
+                with_lanes!(target, l => sum_octaves(l, $basis, Fold::None, false, octaves, table, frame))
+            } else {
+                with_lanes!(target, l => sum_octaves(l, $basis, fold, has_radius, octaves, table, frame))
+            }
+        };
+    }
+    match basis {
+        Basis::Perlin2 => sum_with_basis!(Basis::Perlin2),
+        Basis::Perlin3 => sum_with_basis!(Basis::Perlin3),
+        Basis::Simplex2 => sum_with_basis!(Basis::Simplex2),
+        Basis::Simplex3 => sum_with_basis!(Basis::Simplex3),
+    }
+}
+
+/// The two arguments that a noise step takes for one of its axes.
+#[derive(Clone, Copy)]
+struct AxisArgs<'a> {
+    cell: Operand<'a>,
+    fraction: Operand<'a>,
+}
+
+impl<'a> AxisArgs<'a> {
+    #[inline(always)]
+    fn of(frame: &Frame<'a>, axis: usize) -> Self {
+        Self { cell: frame.arg(ARGS_PER_AXIS * axis), fraction: frame.arg(ARGS_PER_AXIS * axis + 1) }
+    }
+
+    #[inline(always)]
+    fn load<L: Lanes>(self, l: L, arena: &[Packet], entry: usize, period: u32) -> CellPosition<L> {
+        noise::position(l.load(&arena[self.cell.at(entry)]), l.load(&arena[self.fraction.at(entry)]), period)
+    }
+}
+
+/// The kernel. It adds one octave at a time to the whole batch, so the step's result holds the running sums.
+#[inline(always)]
+fn sum_octaves<L: Lanes>(
+    l: L,
+    basis: Basis,
+    fold: Fold,
+    has_radius: bool,
+    octaves: &[Octave],
+    table: &AxisTable,
+    frame: Frame,
+) {
+    let period = base_period(octaves);
+    let count = frame.batch.count();
+    let along = frame.arg(ARGS_PER_AXIS * STRAND_AXIS);
+    let radius_arg = frame.arg(frame.args.len() - 1);
+    let x_args = AxisArgs::of(&frame, X);
+    // 2D noise has no third axis, and ignores what is loaded for it.
+    let z_args = AxisArgs::of(&frame, basis.dimensions() - 1);
+    let Frame { arena, result, .. } = frame;
+
+    // Cut the batch up. Each mask has a bit for the last entry of each piece.
+    let last_entry = 1u64 << (count - 1);
+    let earlier_entries = last_entry - 1;
+    let mut moves_across = x_args.cell.stride_breaks(l, 0);
+    if basis.dimensions() == 3 {
+        moves_across |= z_args.cell.stride_breaks(l, 0);
+    }
+    let scanline_ends = (moves_across & earlier_entries) | last_entry;
+    // A scanline may skip packets. Between these ends, its weights lie side by side in memory, and so do its sums.
+    let skips = along.stride_breaks(l, 1) | result.stride_breaks(l, 1);
+    let contiguous_ends = (skips & earlier_entries) | scanline_ends;
+
+    // Gather the radii. The smallest tells which octaves add nothing to any entry.
+    let mut radii = [Packet::default(); BATCH_SIZE];
+    let mut min_radius = l.splat(0.0);
+    if has_radius {
+        min_radius = l.splat(f32::MAX);
+        for (entry, radius) in radii.iter_mut().enumerate().take(count) {
+            *radius = arena[radius_arg.at(entry)];
+            min_radius = min_radius.min(l.load(radius));
+        }
+    }
+
+    // Zero the sums.
+    let mut start = 0;
+    for last in set_bits(contiguous_ends) {
+        let end = last + 1;
+        arena[result.at(start)..][..end - start].fill(Packet::default());
+        start = end;
+    }
+
+    // An octave of simplex noise is a sum of several strands. This holds what the strands so far have added up to.
+    let mut partial_noises = [Packet::default(); BATCH_SIZE];
+    for (octave_index, octave) in octaves.iter().enumerate() {
+        // The stores below cannot alias a copy, so the compiler keeps its fields in registers.
+        let octave = *octave;
+        if is_unbounded::<L>(min_radius, &octave) {
+            continue;
+        }
+        for strand in 0..basis.strands() {
+            let (layer_pairs, weights) = table.strand(octave_index * basis.strands() + strand);
+            let mut entry = 0;
+            for last in set_bits(scanline_ends) {
+                // Once for each scanline: its position across the layers.
+                let scanline_end = last + 1;
+                let x = x_args.load(l, arena, entry, period);
+                let z = z_args.load(l, arena, entry, period);
+                let x = x.in_octave(l, &octave, X);
+                let z = z.in_octave(l, &octave, Z);
+                let across = Across::new(l, basis, strand, x, z, &octave);
+
+                let mut far = [l.splat(0.0); 2];
+                let mut previous_far_hash = None;
+                while entry < scanline_end {
+                    // Once for each span: its two layers. The near one is often the previous span's far one.
+                    let packet = along.index(entry);
+                    let LayerPair { hashes: [near_hash, far_hash], packets_left } = layer_pairs[packet];
+                    let is_next_layer = previous_far_hash == Some(near_hash);
+                    let near = if is_next_layer { far } else { across.layer(l, basis, l.word(near_hash)) };
+                    far = across.layer(l, basis, l.word(far_hash));
+                    previous_far_hash = Some(far_hash);
+
+                    let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;
+                    let span_length = packets_left.min(contiguous_left) as usize;
+                    let sums = &mut arena[result.at(entry)..][..span_length];
+                    let partials = &mut partial_noises[entry..][..span_length];
+                    let weights = &weights[packet..][..span_length];
+
+                    // Once for each entry: the blend.
+                    for ((sum, partial), weights) in sums.iter_mut().zip(partials).zip(weights) {
+                        let earlier = if strand == 0 { l.splat(0.0) } else { l.load(partial) };
+                        let noise = across.between(l, basis, [near, far], splat_weights(l, weights), earlier);
+                        if strand + 1 < basis.strands() {
+                            *partial = l.packet(noise);
+                        } else {
+                            let radius = if has_radius { Some(l.load(&radii[entry % BATCH_SIZE])) } else { None };
+                            *sum = l.packet(with_octave(l, l.load(sum), noise, fold, radius, &octave));
+                        }
+                        entry += 1;
+                    }
+                }
+            }
+        }
+    }
+
+    // A sum lies within ±1 and cannot overflow, so only exact mode has anything to sanitise.
+    if L::EXACT {
+        for entry in 0..count {
+            let sum = &mut arena[result.at(entry)];
+            *sum = l.packet(l.sanitize(l.load(sum)));
+        }
+    }
+}
+
+#[inline(always)]
+fn splat_weights<L: Lanes>(l: L, &[near, far]: &Weights) -> [[Floats<L>; 2]; 2] {
+    [[l.splat(near[0]), l.splat(near[1])], [l.splat(far[0]), l.splat(far[1])]]
+}
