@@ -1,68 +1,96 @@
-//! What an edit does to the ground, in f64. This defines it, and `overlay.rs` is the fast form.
+//! A *stroke*: the shape of one edit as a signed distance function, and its effect on the ground.
 //!
-//! Lengths are in the world's finest voxels, and densities in metres.
+//! Adding and removing are the union and the difference of constructive solid geometry. This file defines them in f64,
+//! and `overlay.rs` is the fast form in f32.
+//!
+//! Lengths are in the world's finest voxels. Densities are in metres, and negative in the ground.
 
 use crate::grid::{Aabb, Occupancy};
 use glam::DVec3;
 
+/// What a stroke does to the samples in its shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
-    Add(u8),
+    /// Fills the shape with ground.
+    Add { material: u8 },
+    /// Fills the shape with air, and leaves the materials alone.
     Remove,
-    Paint(u8),
-    /// A density and a material.
-    Set(f32, u8),
+    /// Changes the materials, and leaves the densities alone.
+    Paint { material: u8 },
+    /// Overwrites one voxel. The shape is the unit cube around it.
+    Set { density: f32, material: u8 },
 }
 
-/// Every shape is a box, grown by a radius, and maybe cut by a plane through its centre.
+/// A shape and its effect.
+///
+/// Every shape is a rounded box, which may be cut in half by a plane through its centre. A sphere is a box of no size
+/// with a radius, and a hemisphere is a sphere with a cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stroke {
     pub center: DVec3,
     pub half_size: DVec3,
+    /// How far the shape extends beyond the box.
     pub radius: f64,
-    /// The flat face's outward unit normal.
-    pub cut: Option<DVec3>,
+    /// The outward unit normal of the flat face, if the shape is cut.
+    pub cut_normal: Option<DVec3>,
+    /// The distance over which the rim of the cut is rounded.
     pub smoothness: f64,
     pub effect: Effect,
 }
 
 impl Stroke {
-    /// It holds the shape.
+    /// The bounding box of the shape before any cut.
     pub fn aabb(&self) -> Aabb {
         Aabb::from_corners(self.center - self.half_size, self.center + self.half_size).expanded(self.radius)
     }
 
-    /// It changes no faster than the point moves.
+    /// The signed distance from the shape to a point, which is negative inside.
+    ///
+    /// Near a cut it is not exact, but it never changes faster than the point moves. So it can bound a whole ball.
     pub fn distance(&self, point: DVec3) -> f64 {
-        let outside = (point - self.center).abs() - self.half_size;
-        let whole = outside.max(DVec3::ZERO).length() + outside.max_element().min(0.0) - self.radius;
-        let Some(plane) = self.cut.map(|normal| normal.dot(point - self.center)) else { return whole };
-        let gap = self.smoothness - (whole - plane).abs();
-        whole.max(plane) + if gap > 0.0 { gap * gap / (4.0 * self.smoothness) } else { 0.0 }
+        let offset = point - self.center;
+        let beyond_faces = offset.abs() - self.half_size;
+        let to_box = beyond_faces.max(DVec3::ZERO).length() + beyond_faces.max_element().min(0.0);
+        let to_uncut = to_box - self.radius;
+        let Some(normal) = self.cut_normal else { return to_uncut };
+
+        // The cut is an intersection with a half-space, by a quadratic smooth maximum.
+        let to_plane = normal.dot(offset);
+        let overlap = self.smoothness - (to_uncut - to_plane).abs();
+        let rounding = if overlap > 0.0 { overlap * overlap / (4.0 * self.smoothness) } else { 0.0 };
+        to_uncut.max(to_plane) + rounding
     }
 
-    /// Whether all that lies within the shape becomes ground, if it becomes one thing.
+    /// What the inside of the shape is afterwards. It is unknown for paint, which leaves the density as it was.
     pub fn occupancy_inside(&self) -> Occupancy {
         match self.effect {
-            Effect::Add(_) => Occupancy::Ground,
+            Effect::Add { .. } => Occupancy::Ground,
             Effect::Remove => Occupancy::Air,
-            Effect::Paint(_) => Occupancy::Unknown,
-            Effect::Set(density, _) => Occupancy::of_interval(density, density),
+            Effect::Paint { .. } => Occupancy::Unknown,
+            Effect::Set { density, .. } => Occupancy::of_interval(density, density),
         }
     }
 
-    /// A sample's density and material afterwards. One at `reach` or farther from the shape is left alone.
+    /// Takes the density and the material of the sample at `point`, and returns them as the stroke leaves them.
+    ///
+    /// A sample at `reach` or farther from the shape is left alone. `voxel` is the finest voxel's size in metres.
     pub fn apply(&self, (density, material): (f64, u8), point: DVec3, reach: f64, voxel: f64) -> (f64, u8) {
         let distance = self.distance(point);
-        let inside = |new| if distance < 0.0 { new } else { material };
+        if distance >= reach {
+            return (density, material);
+        }
+        let metres = distance * voxel;
+        let painted_with = |new_material| if distance < 0.0 { new_material } else { material };
         match self.effect {
-            _ if distance >= reach => (density, material),
-            Effect::Add(new) => (density.min(distance * voxel), inside(new)),
-            Effect::Remove => (density.max(0.0 - distance * voxel), material),
-            Effect::Paint(new) => (density, inside(new)),
-            // Half-open, so that a ray finds no gap between two.
-            Effect::Set(value, new) if (point + 0.5).floor() == self.center => (value.into(), new),
-            Effect::Set(..) => (density, material),
+            Effect::Add { material: new_material } => (density.min(metres), painted_with(new_material)),
+            // Unlike a negation, the subtraction never gives -0.
+            Effect::Remove => (density.max(0.0 - metres), material),
+            Effect::Paint { material: new_material } => (density, painted_with(new_material)),
+            Effect::Set { density: new_density, material: new_material } => {
+                // The cube is half-open, so that a ray finds no gap between two neighbouring voxels.
+                let is_in_cube = (point + 0.5).floor() == self.center;
+                if is_in_cube { (new_density.into(), new_material) } else { (density, material) }
+            }
         }
     }
 }

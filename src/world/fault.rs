@@ -1,51 +1,79 @@
-//! What can be wrong with a world file, and the checksums that show it.
+//! What can be wrong with a world file, and the checksums that reveal damage.
 
-use super::file::VERSION;
 use crate::error::Error;
 use rusqlite::{ErrorCode, Row};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// An error that does not know its file yet.
+/// The version of the file format that this release reads and writes. It is stored as SQLite's `user_version`.
+pub const FORMAT_VERSION: i32 = 1;
+
+/// An error from a world file, before the file's path is attached to make it an [`Error`].
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
+    /// SQLite could read the file, but its contents are wrong.
     #[error("{0}")]
-    Damage(String),
+    Damaged(String),
     #[error("it is not a landform world; `landform world new` makes one")]
-    Foreign,
-    #[error("it is a world of version {0}, and this release reads version {VERSION}; upgrade landform")]
-    Newer(i32),
+    NotAWorld,
+    #[error("it is a world of version {0}, and this release reads version {FORMAT_VERSION}; upgrade landform")]
+    NewerVersion(i32),
+}
+
+/// What was being done to a file when a fault arose.
+#[derive(Clone, Copy)]
+pub enum Access {
+    Read,
+    Write,
 }
 
 impl Fault {
-    pub fn damage(cause: impl ToString) -> Self {
-        Self::Damage(cause.to_string())
+    pub fn damaged(cause: impl ToString) -> Self {
+        Self::Damaged(cause.to_string())
     }
 
-    /// `otherwise` is the error for a failure of the disk.
-    pub fn in_file(self, path: &Path, otherwise: fn(PathBuf, io::Error) -> Error) -> Error {
-        let refusal = |why: String| Error::Read(path.into(), io::Error::new(io::ErrorKind::InvalidData, why));
-        let code = if let Self::Sqlite(error) = &self { error.sqlite_error_code() } else { None };
-        match (self, code) {
-            (_, Some(ErrorCode::DatabaseBusy)) => Error::Locked(path.into()),
-            (_, Some(ErrorCode::NotADatabase)) => refusal(Self::Foreign.to_string()),
-            (fault @ (Self::Foreign | Self::Newer(_)), _) => refusal(fault.to_string()),
-            (fault, None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation)) => {
-                refusal(format!("the world is damaged ({fault}); restore it from a copy"))
+    /// The error that the user sees.
+    ///
+    /// Bad contents are always an [`Error::Read`]. `access` only decides how to report a failure of the system, such as
+    /// a full disk.
+    pub fn into_error(self, path: &Path, access: Access) -> Error {
+        let invalid_data = |why: String| Error::Read(path.into(), io::Error::new(io::ErrorKind::InvalidData, why));
+        let sqlite_code = match &self {
+            Self::NotAWorld | Self::NewerVersion(_) => return invalid_data(self.to_string()),
+            Self::Damaged(_) => None,
+            Self::Sqlite(error) => error.sqlite_error_code(),
+        };
+        match sqlite_code {
+            Some(ErrorCode::DatabaseBusy) => Error::Locked(path.into()),
+            Some(ErrorCode::NotADatabase) => invalid_data(Self::NotAWorld.to_string()),
+            // `Unknown` covers a missing table. rusqlite gives no code for a missing row, or a value of the wrong type.
+            None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation) => {
+                invalid_data(format!("the world is damaged ({self}); restore it from a copy"))
             }
-            (fault, _) => otherwise(path.into(), io::Error::other(fault.to_string())),
+            Some(_) => {
+                let cause = io::Error::other(self.to_string());
+                match access {
+                    Access::Read => Error::Read(path.into(), cause),
+                    Access::Write => Error::Write(path.into(), cause),
+                }
+            }
         }
     }
 }
 
+/// The CRC-32 that is stored beside each blob.
 pub fn checksum(bytes: &[u8]) -> u32 {
     zlib_rs::crc32::crc32(0, bytes)
 }
 
-/// A row's first column, if its second is the checksum.
-pub fn checked<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
-    let bytes = row.get_ref(0)?.as_blob().map_err(Fault::damage)?;
-    if checksum(bytes) == row.get::<_, u32>(1)? { Ok(bytes) } else { Err(Fault::damage("a checksum is wrong")) }
+/// The blob in a row's first column, provided that it matches the checksum in the second.
+pub fn verified_blob<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
+    let blob = row.get_ref(0)?.as_blob().map_err(Fault::damaged)?;
+    let stored_checksum: u32 = row.get(1)?;
+    if checksum(blob) != stored_checksum {
+        return Err(Fault::damaged("a checksum is wrong"));
+    }
+    Ok(blob)
 }

@@ -1,41 +1,64 @@
-//! A world's chunks, with its edits.
+//! Meshes a world. Each method hands its job to the generator that applies the world's edits.
 
 use super::World;
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::export::{MeshExport, MeshReport};
 use crate::generator::Chunks;
+#[cfg(doc)]
+use crate::generator::Generator;
 use crate::grid::{ChunkKey, Region};
 use crate::mesh::Chunk;
 use crate::stream::{Budget, Stream};
 
 impl World {
-    /// As [`Generator::chunks`](crate::Generator::chunks). The region must have the world's voxel size.
+    /// Meshes the chunks that overlap a region, with all edits applied. See [`Generator::chunks`].
+    ///
+    /// The region must have the world's voxel size, as one from [`World::region`] does. Otherwise the iterator yields
+    /// [`Error::Input`].
     pub fn chunks(&self, region: Region) -> Chunks<'_> {
         self.edited.chunks(region)
     }
 
-    /// As [`Generator::chunks_for`](crate::Generator::chunks_for).
+    /// Meshes a list of chunks of any levels, with all edits applied. See [`Generator::chunks_for`].
+    ///
+    /// The region must have the world's voxel size, or the iterator yields [`Error::Input`].
     pub fn chunks_for(&self, region: Region, keys: &[ChunkKey]) -> Chunks<'_> {
         self.edited.chunks_for(region, keys)
     }
 
-    /// Runs a mesh export.
+    /// Writes the world's meshes to files, with all edits applied.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the export's region lacks the world's voxel size, and any error of [`MeshExport::run`].
     pub fn export(&self, export: &MeshExport) -> Result<MeshReport> {
         export.run(&self.edited)
     }
 
-    /// The same, and reports the share that is done, from 0 to 1.
+    /// Runs [`World::export`], and calls `progress` with the fraction that is done, from 0 to 1.
     pub fn export_with_progress(&self, export: &MeshExport, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
         export.run_with_progress(&self.edited, progress)
     }
 
-    /// As [`Generator::stream`](crate::Generator::stream). [`Stream::catch_up`] brings in later edits, and a
-    /// [`Scene`](crate::Scene) calls that itself.
+    /// Starts a stream that meshes the world's chunks in the background, into host memory.
+    ///
+    /// It starts with the edits so far. [`Stream::catch_up`] brings in later ones, and a [`Scene`](crate::Scene) calls
+    /// that by itself.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the region lacks the world's voxel size, and any error of [`Generator::stream`].
     pub fn stream(&self, region: Region, budget: Budget) -> Result<Stream<Chunk>> {
         self.edited.stream(region, budget)
     }
 
-    /// The same, as [`Generator::stream_on_device`](crate::Generator::stream_on_device).
+    /// Starts a stream like [`World::stream`], whose meshes are ready to draw on the application's device.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the region lacks the world's voxel size, and any error of [`Generator::stream_on_device`].
     #[cfg(feature = "gpu")]
     pub fn stream_on_device(&self, region: Region, budget: Budget) -> Result<Stream<crate::DeviceChunk>> {
         self.edited.stream_on_device(region, budget)

@@ -1,40 +1,67 @@
-//! Values kept on voxels.
+//! Metadata: a game's own values on single voxels, such as the contents of a chest.
 
 use super::World;
 use crate::edit::{Change, Edit, Metadata};
+#[cfg(doc)]
+use crate::error::Error;
 use crate::error::Result;
 use crate::grid::Aabb;
 use glam::IVec3;
 use serde::{Serialize, de::DeserializeOwned};
 
 impl World {
-    /// Keeps any serde value on a voxel, in place of what it had. Other edits leave it there.
+    /// Stores any serde value on a voxel, in place of what it had. `at` is in voxels. This counts as an edit.
+    ///
+    /// Changes to the ground leave metadata where it is, even if they dig the voxel away.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Input`] if the value cannot be serialised, takes over 16 MiB, or is nested more than 256 deep.
+    /// - [`Error::Input`] if `at` is more than 2^30 voxels from the origin along an axis.
+    /// - Any error of [`World::apply`].
     pub fn set_metadata(&mut self, at: IVec3, value: &(impl Serialize + ?Sized)) -> Result<()> {
         self.apply(Edit(Change::Metadata { at, value: Some(Metadata::new(value)?) }))
     }
 
-    /// Removes a voxel's metadata, and says whether it had any.
+    /// Removes a voxel's metadata, and returns whether it had any. Only then does this count as an edit.
+    ///
+    /// # Errors
+    ///
+    /// Any error of [`World::apply`].
     pub fn remove_metadata(&mut self, at: IVec3) -> Result<bool> {
-        let had_any = self.ledger.metadata(at)?.is_some();
-        if had_any { self.apply(Edit(Change::Metadata { at, value: None })).map(|()| true) } else { Ok(false) }
+        let had_metadata = self.log.metadata(at)?.is_some();
+        if had_metadata {
+            self.apply(Edit(Change::Metadata { at, value: None }))?;
+        }
+        Ok(had_metadata)
     }
 
-    /// A voxel's metadata, as the type that it was stored as.
+    /// Reads a voxel's metadata, or returns `None` if it has none. `at` is in voxels.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the stored value cannot be read as a `T`.
     pub fn metadata<T: DeserializeOwned>(&self, at: IVec3) -> Result<Option<T>> {
-        self.ledger.metadata(at)?.map(|value| value.get()).transpose()
+        self.log.metadata(at)?.map(|value| value.get()).transpose()
     }
 
-    /// Calls back for each voxel with metadata from `min` up to but not including `max`: by z, then x, then y. Its cost
-    /// follows the entries found, not the box's volume.
+    /// Calls `visit` for each voxel that has metadata, from `min` up to but not including `max`.
+    ///
+    /// The voxels come sorted by z, then x, then y. The time that it takes depends on how many there are, not on the
+    /// volume of the box.
     pub fn for_each_metadata(&self, min: IVec3, max: IVec3, mut visit: impl FnMut(IVec3, &Metadata)) -> Result<()> {
         if min.cmpge(max).any() {
             return Ok(());
         }
-        let mut marked = self.ledger.marked(Aabb::from_corners(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5))?;
-        marked.sort_unstable_by_key(|at| [at.z, at.x, at.y]);
-        marked.dedup();
-        for at in marked {
-            self.ledger.metadata(at)?.inspect(|value| visit(at, value));
+        // The indexes hold unit cubes. A box between the cubes' centres does not touch those of its neighbours.
+        let between_centers = Aabb::from_corners(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5);
+        let mut voxels = self.log.voxels_with_metadata(between_centers)?;
+        voxels.sort_unstable_by_key(|at| [at.z, at.x, at.y]);
+        voxels.dedup();
+        for at in voxels {
+            if let Some(value) = self.log.metadata(at)? {
+                visit(at, &value);
+            }
         }
         Ok(())
     }

@@ -1,62 +1,73 @@
-//! The part of a world file that never changes: the graph, its settings and its assets.
+//! The *recipe*: the part of a world file that never changes, and from which its unedited ground is generated.
 
-use super::fault::{Fault, checked, checksum};
+use super::fault::{Fault, checksum, verified_blob};
 use crate::error::{Result, require};
 use crate::graph::{Graph, Loader};
-use rusqlite::Connection;
+use crate::grid::Region;
+use rusqlite::{Connection, Row};
 use std::collections::BTreeMap;
 use std::path::Path;
 
+/// The largest asset in a world. SQLite limits a row to 10^9 bytes.
+const MAX_ASSET_BYTES: usize = 900_000_000;
+
+/// The JSON object in the `recipe` table.
+///
+/// Its serde form is part of the file format. Stored worlds must keep opening, so its fields must stay as they are.
 #[derive(serde::Serialize, serde::Deserialize)]
 struct Settings {
+    /// The text of the graph file.
     graph: String,
     seed: i64,
+    /// The components of each param, by its name.
     params: BTreeMap<String, Vec<f64>>,
+    /// The voxel size, in metres.
     voxel: f64,
 }
 
+/// A graph with its seed, params and assets, and a voxel size.
 pub struct Recipe {
     settings: Settings,
+    /// The bytes of each asset file, by its path as the graph writes it.
     assets: BTreeMap<String, Vec<u8>>,
 }
 
 impl Recipe {
-    pub fn of(graph: &Graph, voxel: f64) -> Result<Self> {
+    /// Captures a graph as it stands, and reads its asset files again.
+    pub fn new(graph: &Graph, voxel: f64) -> Result<Self> {
         let params = graph.params().map(|(name, value)| (name.into(), value.into())).collect();
         let settings = Settings { graph: graph.source().into(), seed: graph.seed(), params, voxel };
         let recipe = Self { settings, assets: graph.asset_bytes()? };
         require!(
-            recipe.assets.values().all(|bytes| bytes.len() <= 900_000_000),
+            recipe.assets.values().all(|bytes| bytes.len() <= MAX_ASSET_BYTES),
             "an asset is past the limit of 900 MB for a file in a world"
         );
-        let digest = |graph: &Graph| {
-            let mut hasher = blake3::Hasher::new();
-            graph.digest(&mut hasher);
-            hasher.finalize()
-        };
-        require!(
-            digest(&recipe.graph(Path::new("graph"))?) == digest(graph),
-            "an asset has changed since the graph was loaded; load it again"
-        );
+        let reloaded = recipe.load_graph(Path::new("graph"))?;
+        require!(digest(&reloaded) == digest(graph), "an asset has changed since the graph was loaded; load it again");
         Ok(recipe)
     }
 
+    /// The voxel size, in metres.
     pub fn voxel(&self) -> f64 {
         self.settings.voxel
     }
 
-    /// It reads no other file.
-    pub fn graph(&self, world: &Path) -> Result<Graph> {
-        let loader = self.assets.iter().fold(Loader::sealed(), |loader, (path, bytes)| loader.file(path, &bytes[..]));
-        let mut graph = loader.parse(&world.display().to_string(), &self.settings.graph)?;
+    /// Rebuilds the graph without reading any file. `world_path` becomes the graph's path, which diagnostics name.
+    pub fn load_graph(&self, world_path: &Path) -> Result<Graph> {
+        let mut loader = Loader::sealed();
+        for (path, bytes) in &self.assets {
+            loader = loader.file(path, bytes.as_slice());
+        }
+        let mut graph = loader.parse(&world_path.display().to_string(), &self.settings.graph)?;
         graph.set_params(self.settings.params.iter().map(|(name, value)| (name.as_str(), value.as_slice())))?;
         graph.set_seed(self.settings.seed)?;
-        graph.path = Some(world.into());
-        super::check(&graph, self.voxel()).map(|()| graph)
+        graph.path = Some(world_path.into());
+        check_graph_and_voxel(&graph, self.voxel())?;
+        Ok(graph)
     }
 
     pub fn write(&self, database: &Connection) -> Result<(), Fault> {
-        let json = serde_json::to_vec(&self.settings).map_err(Fault::damage)?;
+        let json = serde_json::to_vec(&self.settings).map_err(Fault::damaged)?;
         database.execute("INSERT INTO recipe VALUES (?, ?)", (&json, checksum(&json)))?;
         for (path, bytes) in &self.assets {
             database.execute("INSERT INTO assets VALUES (?, ?, ?)", (path, bytes, checksum(bytes)))?;
@@ -65,10 +76,30 @@ impl Recipe {
     }
 
     pub fn read(database: &Connection) -> Result<Self, Fault> {
-        let parse = |row: &rusqlite::Row| serde_json::from_slice(checked(row)?).map_err(Fault::damage);
-        let settings = database.query_row_and_then("SELECT json, checksum FROM recipe", (), parse)?;
+        let decode_settings = |row: &Row| serde_json::from_slice(verified_blob(row)?).map_err(Fault::damaged);
+        let settings = database.query_row_and_then("SELECT json, checksum FROM recipe", (), decode_settings)?;
+
+        let mut assets = BTreeMap::new();
         let mut query = database.prepare("SELECT bytes, checksum, path FROM assets")?;
-        let assets = query.query_and_then((), |row| Ok((row.get(2)?, checked(row)?.into())))?;
-        Ok(Self { settings, assets: assets.collect::<Result<_, Fault>>()? })
+        let mut rows = query.query(())?;
+        while let Some(row) = rows.next()? {
+            let path = row.get(2)?;
+            assets.insert(path, verified_blob(row)?.to_vec());
+        }
+        Ok(Self { settings, assets })
     }
+}
+
+/// Refuses a graph that describes no ground, or a voxel size that cannot be meshed.
+pub fn check_graph_and_voxel(graph: &Graph, voxel: f64) -> Result<()> {
+    graph.density()?;
+    // This box is so small that only the voxel size can make the region invalid.
+    Region::new([0.0; 3], [1e-9; 3]).voxel(voxel).layout()?;
+    Ok(())
+}
+
+fn digest(graph: &Graph) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    graph.digest(&mut hasher);
+    hasher.finalize()
 }

@@ -1,0 +1,91 @@
+//! A read-only view of a world's edits at one *revision*, which is a count of edits.
+//!
+//! A job holds such a view, so it sees one state of the world even while more edits are made. Every box here is in the
+//! world's finest voxels.
+
+use super::footprint::ChunkFootprint;
+use super::replay::{Replay, ReplayCache};
+use super::source::StrokeSource;
+use super::stroke::Stroke;
+use crate::error::Result;
+use crate::grid::{Aabb, ChunkKey, ChunkLayout, Selection};
+use glam::IVec3;
+use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+/// The first `revision` edits of a log. Clones share the log and the cache of replays.
+#[derive(Clone)]
+pub struct Edits {
+    log: Arc<dyn StrokeSource>,
+    replays: Arc<ReplayCache>,
+    pub revision: u64,
+    /// The size of the world's finest voxels, in metres.
+    pub voxel: f64,
+}
+
+impl Edits {
+    /// A view of a log at its latest revision.
+    pub fn new(log: Arc<dyn StrokeSource>, voxel: f64) -> Self {
+        Self { revision: log.revision(), log, replays: Arc::default(), voxel }
+    }
+
+    /// A view of the same log at another revision.
+    pub fn at_revision(&self, revision: u64) -> Self {
+        Self { revision, ..self.clone() }
+    }
+
+    /// The revision that the log has reached, which may be past this view's.
+    pub fn latest_revision(&self) -> u64 {
+        self.log.revision()
+    }
+
+    /// Whether a stroke may meet a box. A `false` is certain.
+    ///
+    /// A log that cannot be read counts as touching. The caller then asks for the strokes, and gets the error there.
+    pub fn may_touch(&self, aabb: Aabb) -> bool {
+        self.revision > 0 && self.log.may_touch(aabb).unwrap_or(true)
+    }
+
+    /// Whether a stroke may affect any chunk of a selection. Only the box around all of them is tested.
+    pub fn may_touch_any(&self, selection: &Selection) -> bool {
+        let aabb_of = |key: &ChunkKey| ChunkFootprint::of(key, selection.layout()).aabb(key.index);
+        let around_all = match selection {
+            Selection::Range(range) => {
+                let lowest = ChunkKey::new(0, range.first);
+                let highest = ChunkKey::new(0, range.end - 1);
+                Some(aabb_of(&lowest).union(aabb_of(&highest)))
+            }
+            Selection::Keys(_, keys) => keys.iter().map(aabb_of).reduce(Aabb::union),
+        };
+        around_all.is_some_and(|aabb| self.may_touch(aabb))
+    }
+
+    /// The strokes whose bounding boxes meet a box, oldest first.
+    pub fn strokes(&self, aabb: Aabb) -> Result<Vec<Stroke>> {
+        self.strokes_since(0, aabb)
+    }
+
+    /// The strokes that came after a revision and whose bounding boxes meet a box, oldest first.
+    pub fn strokes_since(&self, revision: u64, aabb: Aabb) -> Result<Vec<Stroke>> {
+        let strokes = self.log.strokes(aabb, revision..self.revision)?;
+        Ok(strokes.into_iter().map(|numbered| numbered.stroke).collect())
+    }
+
+    /// What a back end must apply to a chunk's samples. `None` means that no stroke reaches the chunk.
+    pub fn replay(&self, key: &ChunkKey, layout: ChunkLayout) -> Result<Option<Replay>> {
+        self.replays.get(&*self.log, self.revision, ChunkFootprint::of(key, layout), key.index)
+    }
+
+    /// The indices of the chunks with this footprint that a stroke may have affected since a revision.
+    ///
+    /// The set is complete for chunks whose footprints lie inside `within`. It may also hold some beside that box.
+    pub fn touched_since(&self, revision: u64, footprint: ChunkFootprint, within: Aabb) -> Result<FxHashSet<IVec3>> {
+        let mut touched = FxHashSet::default();
+        for stroke in self.strokes_since(revision, within)? {
+            let aabb = stroke.aabb();
+            let clipped = Aabb { min: aabb.min.max(within.min), max: aabb.max.min(within.max) };
+            touched.extend(footprint.chunks_meeting(clipped));
+        }
+        Ok(touched)
+    }
+}

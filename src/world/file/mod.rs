@@ -1,0 +1,187 @@
+//! The world file: one SQLite database, whose tables are in `schema.sql`.
+//!
+//! It uses a rollback journal, not a write-ahead log, so that it is a single file at rest.
+//!
+//! Edits are only ever appended. So a reader that ignores those past its *revision*, the count of edits that it found,
+//! sees a consistent snapshot without holding a lock.
+//!
+//! This file creates, opens and verifies a world file. `read.rs` queries it, and `write.rs` appends to it.
+//!
+//! Stored worlds must keep opening. So the schema, and what each statement in this folder reads or writes, must stay as
+//! they are unless [`FORMAT_VERSION`] rises and a migration is added.
+
+mod index;
+mod read;
+mod write;
+
+use super::fault::{Access, FORMAT_VERSION, Fault, verified_blob};
+use super::recipe::Recipe;
+use crate::edit::Edit;
+use crate::error::{Error, Result};
+use crate::export::{Output, already_exists};
+use crate::graph::Graph;
+use index::IndexRow;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The `application_id` in SQLite's header that marks a database as a landform world.
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"LNDF");
+/// How long to wait for another connection's lock. The text of [`Error::Locked`] states it too.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
+/// A world with up to this many edits is verified whole when it opens. In a larger one, each is checked as it is read.
+const MAX_EDITS_VERIFIED_ON_OPEN: u64 = 10_000;
+
+/// An open connection to a world file.
+pub struct WorldFile {
+    database: Connection,
+    path: PathBuf,
+    /// The number of edits that this connection takes the file to hold. Another writer may have appended more.
+    pub revision: u64,
+    /// The world's voxel size, in metres.
+    pub voxel: f64,
+}
+
+/// An edit, and its number in the log.
+pub struct NumberedEdit {
+    pub number: u64,
+    pub edit: Edit,
+}
+
+impl WorldFile {
+    /// Writes a world without edits. The file appears only once it is whole, and never replaces another.
+    pub fn create(path: &Path, graph: &Graph, voxel: f64) -> Result<()> {
+        // If an earlier world of this name left a journal, SQLite would play it back into the new one.
+        let mut journal = path.to_path_buf();
+        journal.as_mut_os_string().push("-journal");
+        for path in [path, &journal] {
+            if path.symlink_metadata().is_ok() {
+                return Err(already_exists(path));
+            }
+        }
+
+        let recipe = Recipe::new(graph, voxel)?;
+        let output = Output::create(path)?;
+        write_new_database(output.temporary_path(), &recipe).map_err(|fault| fault.into_error(path, Access::Write))?;
+        output.commit_as_new()
+    }
+
+    /// Opens a world file, and loads the graph that it holds.
+    pub fn open(path: &Path) -> Result<(Self, Graph)> {
+        let metadata = path.metadata().map_err(|error| Error::Read(path.into(), error))?;
+        if !metadata.is_file() {
+            return Err(Fault::NotAWorld.into_error(path, Access::Read));
+        }
+        let (file, recipe) = Self::open_database(path).map_err(|fault| fault.into_error(path, Access::Read))?;
+        Ok((file, recipe.load_graph(path)?))
+    }
+
+    fn open_database(path: &Path) -> Result<(Self, Recipe), Fault> {
+        // Look read-only first. A connection that can write would tidy up another program's database as it closed.
+        match check_header_read_only(path) {
+            Ok(()) => {}
+            // A flush was cut short, and only a connection that can write can roll it back.
+            Err(Fault::Sqlite(error)) if error.sqlite_error_code() == Some(ErrorCode::ReadOnly) => {}
+            Err(fault) => return Err(fault),
+        }
+
+        // The first two settings make a flush survive a power cut. Without cache spilling, a long flush shuts readers
+        // out only while it commits. The transaction lets everything below read one state of the file.
+        let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF; BEGIN")?;
+        check_header(&database)?;
+        let recipe = Recipe::read(&database)?;
+        let revision = count_edits(&database)?;
+        let file = Self { database, path: path.into(), revision, voxel: recipe.voxel() };
+        if revision <= MAX_EDITS_VERIFIED_ON_OPEN {
+            file.check_integrity()?;
+        }
+        file.database.execute_batch("COMMIT")?;
+        Ok((file, recipe))
+    }
+
+    /// Checks the whole file for damage.
+    pub fn verify(&self) -> Result<()> {
+        self.check_integrity().map_err(|fault| fault.into_error(&self.path, Access::Read))
+    }
+
+    fn check_integrity(&self) -> Result<(), Fault> {
+        // SQLite checks its own structures, up to the first error.
+        let verdict: String = self.database.query_row("PRAGMA quick_check(1)", (), |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Fault::damaged(verdict.lines().last().unwrap_or_default()));
+        }
+
+        // Every edit must be there, match its checksum, and have its rows in the indexes.
+        let mut query = self.database.prepare("SELECT cbor, checksum, number FROM edits WHERE number < ?")?;
+        let mut count = 0;
+        for numbered_edit in query.query_and_then([self.revision], decode_numbered_edit)? {
+            let NumberedEdit { number, edit } = numbered_edit?;
+            for index_row in IndexRow::all_for(number, &edit, self.voxel)? {
+                index_row.check_exists(&self.database)?;
+            }
+            count += 1;
+        }
+        if count != self.revision {
+            return Err(Fault::damaged("some edits are missing"));
+        }
+        Ok(())
+    }
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
+    // SQLite gives names such as `:memory:` and `file:x` meanings of their own. With `./` they are plain files.
+    let path = Path::new(".").join(path);
+    let database = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    database.busy_timeout(LOCK_TIMEOUT)?;
+    Ok(database)
+}
+
+/// Fills an empty temporary file with the header, the schema and the recipe.
+fn write_new_database(path: &Path, recipe: &Recipe) -> Result<(), Fault> {
+    let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};");
+    let schema = include_str!("../schema.sql");
+    // A failed file is thrown away, so it needs no journal on the disk.
+    database.execute_batch(&format!("PRAGMA journal_mode = MEMORY; BEGIN; {header}\n{schema}"))?;
+    recipe.write(&database)?;
+    database.execute_batch("COMMIT")?;
+    Ok(())
+}
+
+fn check_header_read_only(path: &Path) -> Result<(), Fault> {
+    let database = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    check_header(&database)
+}
+
+/// Refuses a database that is not a world, or is in another version of the format.
+fn check_header(database: &Connection) -> Result<(), Fault> {
+    let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+    let application_id = pragma("application_id")?;
+    let version = pragma("user_version")?;
+    if application_id != APPLICATION_ID || version < FORMAT_VERSION {
+        return Err(Fault::NotAWorld);
+    }
+    if version > FORMAT_VERSION {
+        return Err(Fault::NewerVersion(version));
+    }
+    Ok(())
+}
+
+/// The number of edits in the file, those of other writers included.
+fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
+    let mut query = database.prepare_cached("SELECT ifnull(max(number) + 1, 0) FROM edits")?;
+    query.query_row((), |row| row.get(0))
+}
+
+/// Decodes a row whose first columns are `cbor, checksum`.
+fn decode_edit(row: &Row) -> Result<Edit, Fault> {
+    ciborium::from_reader(verified_blob(row)?).map_err(Fault::damaged)
+}
+
+/// Decodes a row whose columns are `cbor, checksum, number`.
+fn decode_numbered_edit(row: &Row) -> Result<NumberedEdit, Fault> {
+    let number = row.get(2)?;
+    let edit = decode_edit(row)?;
+    Ok(NumberedEdit { number, edit })
+}
