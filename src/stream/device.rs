@@ -1,35 +1,58 @@
-//! Streams whose meshes stay on the application's device.
+//! Streams whose meshes are put in a pool of buffers on the application's own device, ready to draw.
 
-use super::queue::Batch;
+use super::queue::{FinishedChunk, MeshedBatch};
 use super::{Budget, Stream};
 use crate::error::{Error, Result};
 use crate::generator::Generator;
 use crate::gpu::{DeviceChunk, MeshPool};
 use crate::grid::{Region, Selection};
+use crate::mesh::Chunk;
 
 impl Generator {
     /// Starts a stream whose meshes are ready to draw on the device from [`Options::device`](crate::Options::device).
-    /// The gpu back end makes them there and reads none back. Any other uploads them, as the blocky mesher does.
+    ///
+    /// With the gpu back end and surface nets, meshes are made on that device and never read back. With another back
+    /// end, or with the blocky mesher, they are made in host memory and uploaded.
+    ///
+    /// The meshes share a pool of [`Budget::bytes`]. Dropping a [`DeviceChunk`] frees its part of the pool.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Input`] if the generator's options have no device.
+    /// - [`Error::Device`] if the pool cannot be allocated.
+    /// - Any error of [`Generator::stream`].
     pub fn stream_on_device(&self, region: Region, budget: Budget) -> Result<Stream<DeviceChunk>> {
-        let no_device =
-            || Error::Input("a stream on the device needs the application's own; give it with Options::device".into());
-        let (device, queue) = self.application_device().ok_or_else(no_device)?;
+        let Some((device, queue)) = self.application_device() else {
+            let why = "a stream on the device needs the application's own; give it with Options::device";
+            return Err(Error::Input(why.into()));
+        };
         let pool = MeshPool::new(device, queue, region.layout()?, budget.bytes)?;
-        Stream::start(self, region, budget, usize::MAX, move |generator, keys| {
-            generator.with_fallback(|_| generator.fill_pool(&pool, keys))
+        // The pool already bounds the memory, so meshing need never pause for a poll.
+        let max_unpolled_bytes = usize::MAX;
+        Stream::start(self, region, budget, max_unpolled_bytes, move |generator, selection| {
+            generator.with_fallback(|_| generator.mesh_into_pool(&pool, selection))
         })
     }
 
-    fn fill_pool(&self, pool: &MeshPool, keys: &Selection) -> Result<Batch<DeviceChunk>> {
-        let mut placed = Vec::new();
+    fn mesh_into_pool(&self, pool: &MeshPool, selection: &Selection) -> Result<MeshedBatch<DeviceChunk>> {
+        // Each chunk that has triangles, with `None` for a mesh that did not fit in the pool.
+        let mut allocations = Vec::new();
         if let Some(gpu) = self.active_gpu()
-            && !keys.layout().is_blocky()
+            && !selection.layout().is_blocky()
         {
-            self.mesh_on_device(gpu, keys, |made, encoder| placed.extend(pool.copy_from(made, encoder)))?;
+            self.mesh_on_device(gpu, selection, |output, encoder| allocations.extend(pool.copy_from(output, encoder)))?;
         } else {
-            placed = pool.upload(&self.chunks_at(keys, keys.ordinals()).collect::<Result<Vec<_>>>()?)?;
+            let chunks: Vec<Chunk> = self.chunks_at(selection, selection.ordinals()).collect::<Result<_>>()?;
+            allocations = pool.upload(&chunks)?;
         }
-        let without_room = placed.iter().filter(|(_, chunk)| chunk.is_none()).map(|(key, _)| *key).collect();
-        Ok(Batch { made: placed.into_iter().filter_map(|(key, chunk)| Some((key, 0, chunk?))).collect(), without_room })
+
+        let mut batch = MeshedBatch { meshed: Vec::new(), did_not_fit: Vec::new() };
+        for (key, mesh) in allocations {
+            match mesh {
+                Some(mesh) => batch.meshed.push(FinishedChunk { key, host_bytes: 0, mesh: Some(mesh) }),
+                None => batch.did_not_fit.push(key),
+            }
+        }
+        Ok(batch)
     }
 }

@@ -1,55 +1,47 @@
-//! Chunks for a running game: asked for, made on another thread, and picked up without waiting.
+//! Chunks for a running game. They are requested, meshed on another thread, and picked up without waiting.
+//!
+//! ```text
+//!          request, cancel           wait_for_batch
+//! Stream ──────────────────▶ Queue ──────────────────▶ Worker, on its own thread
+//!        ◀──────────────────       ◀──────────────────
+//!               poll                  finish_batch
+//! ```
+//!
+//! A chunk is *pending* from its request until a poll returns it or it is cancelled. A [`Scene`] drives a stream from a
+//! level-of-detail planner.
 
+mod budget;
 #[cfg(feature = "gpu")]
 mod device;
 mod queue;
 mod scene;
+mod worker;
 
+pub use budget::Budget;
 pub use scene::Scene;
 
 use crate::edit::{ChunkFootprint, Edits};
-use crate::error::{Error, Result, require};
-use crate::generator::{Backend, Generator};
+#[cfg(doc)]
+use crate::error::Error;
+use crate::error::{Result, require};
+use crate::generator::Generator;
 use crate::grid::{ChunkKey, ChunkLayout, Region, Selection};
 use crate::mesh::Chunk;
 use crate::sync::lock;
 use glam::DVec3;
-use queue::{Batch, Queue};
+use queue::{FinishedChunk, MeshedBatch, Queue};
 use rustc_hash::FxHashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::fmt;
 use std::sync::{Arc, Mutex};
+use worker::Worker;
 
-/// Bounds a stream's memory, and the work in each poll.
-#[derive(Clone, Copy, Debug)]
-#[must_use]
-pub struct Budget {
-    bytes: usize,
-    chunks_per_poll: usize,
-}
-
-impl Default for Budget {
-    /// 256 MiB, and 256 chunks.
-    fn default() -> Self {
-        Self { bytes: 256 << 20, chunks_per_poll: 256 }
-    }
-}
-
-impl Budget {
-    /// On the device, this is the size of the pool. In host memory, work pauses while meshes of this size wait to be polled.
-    pub fn bytes(self, bytes: usize) -> Self {
-        Self { bytes, ..self }
-    }
-
-    /// Sets the most chunks that one poll gives.
-    pub fn chunks_per_poll(self, chunks_per_poll: usize) -> Self {
-        Self { chunks_per_poll, ..self }
-    }
-}
-
-/// Makes chunks in the background, the nearest first. None of its calls waits for that work.
+/// Meshes chunks on a background thread, nearest to the viewer first. None of its methods waits for that work.
 ///
-/// `M` is a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream keeps the params and
-/// seed that its generator had when it started.
+/// [`request`](Self::request) the chunks that you need, and [`poll`](Self::poll) once a frame for those that are ready.
+/// A [`Scene`] does both for a moving viewer.
+///
+/// `M` is the type of a mesh: a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream
+/// keeps the params and the seed that its generator had when it started. Dropping it ends its thread.
 ///
 /// ```
 /// use landform::{Budget, ChunkKey, Generator, Graph, Options, Region, glam::IVec3};
@@ -66,119 +58,159 @@ impl Budget {
 /// ```
 pub struct Stream<M> {
     queue: Arc<Queue<M>>,
+    /// The layout of level 0.
     layout: ChunkLayout,
     chunks_per_poll: usize,
-    /// A world's edits as far as the stream has caught up with them.
+    /// A world's edits, as far as the stream has caught up with them. It is `None` for a plain graph.
     edits: Arc<Mutex<Option<Edits>>>,
 }
 
 impl Generator {
-    /// Starts a stream into host memory, with a region's voxel and chunk size.
+    /// Starts a stream whose meshes arrive in host memory.
+    ///
+    /// The region gives the finest voxel size, the chunk size and the mesher. Chunks outside its box may be requested
+    /// too.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::Input`] if the region is invalid, or a limit of the budget is zero.
+    /// - [`Error::Graph`] if the graph has no node named `density` or `height`.
+    /// - [`Error::Stopped`] if the thread cannot start.
     pub fn stream(&self, region: Region, budget: Budget) -> Result<Stream<Chunk>> {
-        Stream::start(self, region, budget, budget.bytes, |generator, keys| {
-            let chunks =
-                generator.with_fallback(|_| generator.chunks_at(keys, keys.ordinals()).collect::<Result<Vec<_>>>())?;
-            Ok(Batch {
-                made: chunks.into_iter().map(|chunk| (chunk.key, chunk.mesh.bytes(), chunk)).collect(),
-                without_room: Vec::new(),
-            })
-        })
+        Stream::start(self, region, budget, budget.bytes, Self::mesh_into_host_memory)
+    }
+
+    fn mesh_into_host_memory(&self, selection: &Selection) -> Result<MeshedBatch<Chunk>> {
+        let chunks: Vec<Chunk> = self.with_fallback(|_| self.chunks_at(selection, selection.ordinals()).collect())?;
+        let finish = |chunk: Chunk| FinishedChunk { key: chunk.key, host_bytes: chunk.mesh.bytes(), mesh: Some(chunk) };
+        Ok(MeshedBatch { meshed: chunks.into_iter().map(finish).collect(), did_not_fit: Vec::new() })
     }
 }
 
 impl<M: Send + 'static> Stream<M> {
-    /// `most_waiting` is the bytes that may wait to be polled.
+    /// Starts a thread that calls `mesh` for each batch. It pauses while `max_unpolled_bytes` wait to be polled.
     fn start(
         generator: &Generator,
         region: Region,
         budget: Budget,
-        most_waiting: usize,
-        make: impl Fn(&Generator, &Selection) -> Result<Batch<M>> + Send + 'static,
+        max_unpolled_bytes: usize,
+        mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
     ) -> Result<Self> {
         require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
         generator.graph().density()?;
-        let (mut generator, layout) = (generator.clone(), region.layout()?);
+        let layout = region.layout()?;
         generator.check_voxel(layout)?;
-        let (queue, edits) =
-            (Arc::new(Queue::new(layout, most_waiting)), Arc::new(Mutex::new(generator.edits.clone())));
-        let (shared, shared_edits) = (queue.clone(), edits.clone());
-        let work = move || {
-            // A batch is made whole, so on the CPU a small one follows the viewer more closely.
-            let size = |generator: &Generator| {
-                if generator.backend() == Backend::Gpu { 512 } else { 32 * generator.thread_count() }
-            };
-            while let Some(keys) = shared.take(size(&generator)) {
-                generator.edits = lock(&shared_edits).clone();
-                let batch =
-                    catch_unwind(AssertUnwindSafe(|| make(&generator, &Selection::of_keys(layout, keys.clone())?)));
-                generator.meter().stats().streamed_chunks += keys.len() as u64;
-                shared.finish(&keys, batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
-            }
-        };
-        let thread = std::thread::Builder::new().name("landform stream".into()).spawn(work);
-        thread.map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
+
+        let queue = Arc::new(Queue::new(layout, max_unpolled_bytes));
+        let edits = Arc::new(Mutex::new(generator.edits.clone()));
+        let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
+        worker.spawn(mesh)?;
         Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits })
     }
 }
 
 impl<M> Stream<M> {
-    /// Asks for chunks. One that is pending already is not made twice.
+    /// Requests chunks, which later polls return. A chunk that is already pending is not meshed twice.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if a chunk is too far from the origin, or needs levels of detail from the blocky mesher. Then
+    /// none of the chunks is requested.
     pub fn request(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
-        let keys = keys.into_iter().map(|key| key.check(self.layout).map(|()| key)).collect::<Result<Vec<_>>>()?;
-        self.queue.request(keys);
+        let mut checked = Vec::new();
+        for key in keys {
+            key.check(self.layout)?;
+            checked.push(key);
+        }
+        self.queue.request(checked);
         Ok(())
     }
 
-    /// No later poll gives these chunks, unless they are asked for again.
+    /// Cancels chunks, so that no poll returns them unless they are requested again. They need not be pending.
     pub fn cancel(&mut self, keys: impl IntoIterator<Item = ChunkKey>) {
         self.queue.cancel(keys.into_iter().collect());
     }
 
-    /// Moves a world's stream on to the latest edits. Of the chunks that the caller holds and those that are pending, it
-    /// asks again for the ones that the new edits touch, and returns them. A graph's stream has nothing to do.
+    /// Moves a world's stream on to the world's latest edits, and requests again the chunks that those touch.
+    ///
+    /// `held` lists the chunks that earlier polls returned and that the caller still uses, with a mesh or without. The
+    /// result is those of them, and of the pending chunks, that were requested again. For the stream of a plain
+    /// [`Generator`] it is always empty.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] or [`Error::Locked`] if the edits cannot be read from the world's file, and any error of
+    /// [`Stream::request`].
     pub fn catch_up(&mut self, held: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<ChunkKey>> {
-        let Some(mut edits) = lock(&self.edits).clone().filter(|edits| edits.revision < edits.latest_revision()) else {
-            return Ok(Vec::new());
-        };
+        let Some(mut edits) = lock(&self.edits).clone() else { return Ok(Vec::new()) };
         let since = edits.revision;
+        if since >= edits.latest_revision() {
+            return Ok(Vec::new());
+        }
         edits.revision = edits.latest_revision();
-        let (mut alike, mut stale) = (FxHashMap::<ChunkFootprint, Vec<ChunkKey>>::default(), Vec::new());
+
+        // Chunks with the same footprint can share one query of the log.
+        let mut by_footprint = FxHashMap::<ChunkFootprint, Vec<ChunkKey>>::default();
         for key in held.into_iter().chain(self.queue.pending_keys()) {
-            alike.entry(ChunkFootprint::of(&key, self.layout)).or_default().push(key);
+            by_footprint.entry(ChunkFootprint::of(&key, self.layout)).or_default().push(key);
         }
-        for (footprint, keys) in alike {
-            let within =
-                keys.iter().fold(footprint.aabb(keys[0].index), |whole, key| whole.union(footprint.aabb(key.index)));
-            let touched = edits.touched_since(since, footprint, within)?;
-            stale.extend(keys.into_iter().filter(|key| touched.contains(&key.index)));
-        }
-        stale.sort_unstable_by_key(ChunkKey::sort_key);
-        stale.dedup();
+        let stale = stale_chunks(by_footprint, &edits, since)?;
+
+        // The worker must have the new edits before it can take the new requests. Cancelling discards any mesh that is
+        // finished or under way with the old ones.
         *lock(&self.edits) = Some(edits);
         self.cancel(stale.iter().copied());
-        self.request(stale.iter().copied()).map(|()| stale)
+        self.request(stale.iter().copied())?;
+        Ok(stale)
     }
 
-    /// Sets the point whose nearest chunks come first.
+    /// Sets the viewer's position in metres. The chunks nearest to it are meshed first. By default it is the origin.
     pub fn set_viewer(&mut self, viewer: impl Into<DVec3>) {
         self.queue.set_viewer(viewer.into());
     }
 
-    /// The chunks that have been asked for and not yet given.
+    /// The number of chunks that have been requested, and neither returned by a poll nor cancelled.
     pub fn pending(&self) -> usize {
-        self.queue.pending()
+        self.queue.pending_count()
     }
 
-    /// Finished chunks, each with its mesh if it has triangles.
+    /// Returns the chunks that are ready, up to [`Budget::chunks_per_poll`] of them. It does not wait for more.
     ///
-    /// After [`Error::PoolFull`], the next poll tries those chunks again. After any other error the stream has stopped.
+    /// Each key comes with its mesh, or with `None` if the chunk has no triangles.
+    ///
+    /// # Errors
+    ///
+    /// - [`Error::PoolFull`] if some meshes did not fit in the pool on the device. Drop some meshes, and the next poll
+    ///   tries those chunks again.
+    /// - Any other error means that meshing has failed, and the stream has stopped. The first such poll returns the
+    ///   cause, and later ones return [`Error::Stopped`].
     pub fn poll(&mut self) -> Result<Vec<(ChunkKey, Option<M>)>> {
         self.queue.poll(self.chunks_per_poll)
     }
 }
 
-impl<M> std::fmt::Debug for Stream<M> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+/// Those of some chunks that an edit may have affected since a revision, sorted and without repeats.
+fn stale_chunks(
+    by_footprint: FxHashMap<ChunkFootprint, Vec<ChunkKey>>,
+    edits: &Edits,
+    since: u64,
+) -> Result<Vec<ChunkKey>> {
+    let mut stale = Vec::new();
+    for (footprint, keys) in by_footprint {
+        let mut around_all = footprint.aabb(keys[0].index);
+        for key in &keys {
+            around_all = around_all.union(footprint.aabb(key.index));
+        }
+        let touched = edits.touched_since(since, footprint, around_all)?;
+        stale.extend(keys.into_iter().filter(|key| touched.contains(&key.index)));
+    }
+    stale.sort_unstable_by_key(ChunkKey::sort_key);
+    stale.dedup();
+    Ok(stale)
+}
+
+impl<M> fmt::Debug for Stream<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Stream").field("pending", &self.pending()).finish_non_exhaustive()
     }
 }

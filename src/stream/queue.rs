@@ -1,4 +1,14 @@
-//! What a stream and its thread share. The lock is never held while a chunk is made.
+//! The work queue that a stream and its worker thread share. Its mutex is never held while a chunk is meshed.
+//!
+//! A chunk is *pending* while it is in any of these four states. Cancelling removes it from whichever it is in.
+//!
+//! ```text
+//!  request          wait_for_batch               finish_batch             poll
+//! ─────────▶ queued ──────────────▶ in_progress ──────────────▶ finished ──────▶
+//!              ▲                         │ finish_batch, if the device's pool is full
+//!              │ poll                    ▼
+//!              └─────────────────── did_not_fit
+//! ```
 
 use crate::error::{Error, Result};
 use crate::grid::{ChunkKey, ChunkLayout};
@@ -8,65 +18,99 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-/// What came of some chunks. Any that is in neither list has no triangles.
-pub struct Batch<M> {
-    /// With the host bytes that each holds.
-    pub made: Vec<(ChunkKey, usize, M)>,
-    pub without_room: Vec<ChunkKey>,
+/// A chunk that is ready for a poll to return.
+pub struct FinishedChunk<M> {
+    pub key: ChunkKey,
+    /// The host memory that the mesh holds.
+    pub host_bytes: usize,
+    /// `None` if the chunk has no triangles.
+    pub mesh: Option<M>,
+}
+
+/// The result of meshing a batch. A chunk that is in neither list has no triangles.
+pub struct MeshedBatch<M> {
+    pub meshed: Vec<FinishedChunk<M>>,
+    /// The chunks whose meshes did not fit in the pool on the device.
+    pub did_not_fit: Vec<ChunkKey>,
 }
 
 pub struct Queue<M> {
     state: Mutex<State<M>>,
-    has_work: Condvar,
+    /// Wakes the worker when it may be able to go on, or must end.
+    wake_worker: Condvar,
+    /// The layout of level 0.
     layout: ChunkLayout,
-    most_waiting: usize,
+    /// The worker pauses while the finished meshes hold at least this much host memory.
+    max_unpolled_bytes: usize,
 }
 
 struct State<M> {
+    /// The viewer's position, in metres.
     viewer: DVec3,
-    /// Every chunk that has been asked for and not yet given. It is in one of the next three, or being made.
+    /// The chunks of all four states.
     pending: FxHashSet<ChunkKey>,
-    wanted: FxHashSet<ChunkKey>,
-    without_room: Vec<ChunkKey>,
-    finished: VecDeque<(ChunkKey, usize, Option<M>)>,
-    waiting_bytes: usize,
-    /// Those being made that have not been cancelled since.
-    running: FxHashSet<ChunkKey>,
-    /// The next poll gives this.
+    queued: FxHashSet<ChunkKey>,
+    /// The worker's batch, less the chunks that have been cancelled since it was taken.
+    in_progress: FxHashSet<ChunkKey>,
+    did_not_fit: Vec<ChunkKey>,
+    /// The oldest is at the front.
+    finished: VecDeque<FinishedChunk<M>>,
+    /// The sum of `host_bytes` over `finished`.
+    unpolled_bytes: usize,
+    /// The error that the next poll returns.
     error: Option<Error>,
+    /// Whether the stream has been dropped, or meshing has failed.
     is_closed: bool,
 }
 
+// The stream's side.
 impl<M> Queue<M> {
-    pub fn new(layout: ChunkLayout, most_waiting: usize) -> Self {
-        let (viewer, pending, wanted, without_room, finished, waiting_bytes, running, error, is_closed) =
-            Default::default();
-        let state = State { viewer, pending, wanted, without_room, finished, waiting_bytes, running, error, is_closed };
-        Self { state: Mutex::new(state), has_work: Condvar::new(), layout, most_waiting }
+    pub fn new(layout: ChunkLayout, max_unpolled_bytes: usize) -> Self {
+        let state = State {
+            viewer: DVec3::ZERO,
+            pending: FxHashSet::default(),
+            queued: FxHashSet::default(),
+            in_progress: FxHashSet::default(),
+            did_not_fit: Vec::new(),
+            finished: VecDeque::new(),
+            unpolled_bytes: 0,
+            error: None,
+            is_closed: false,
+        };
+        Self { state: Mutex::new(state), wake_worker: Condvar::new(), layout, max_unpolled_bytes }
     }
 
+    /// Queues those of the chunks that are not already pending.
     pub fn request(&self, keys: Vec<ChunkKey>) {
-        let state = &mut *lock(&self.state);
-        state.wanted.extend(keys.into_iter().filter(|&key| state.pending.insert(key)));
-        self.has_work.notify_one();
+        let mut state = lock(&self.state);
+        for key in keys {
+            let is_new = state.pending.insert(key);
+            if is_new {
+                state.queued.insert(key);
+            }
+        }
+        self.wake_worker.notify_one();
     }
 
     pub fn cancel(&self, keys: FxHashSet<ChunkKey>) {
-        let state = &mut *lock(&self.state);
-        for set in [&mut state.pending, &mut state.wanted, &mut state.running] {
-            keys.iter().for_each(|key| _ = set.remove(key));
+        let mut state = lock(&self.state);
+        for key in &keys {
+            state.pending.remove(key);
+            state.queued.remove(key);
+            state.in_progress.remove(key);
         }
-        state.without_room.retain(|key| !keys.contains(key));
-        state.finished.retain(|(key, ..)| !keys.contains(key));
-        state.waiting_bytes = state.finished.iter().map(|(_, bytes, _)| bytes).sum();
-        self.has_work.notify_one();
+        state.did_not_fit.retain(|key| !keys.contains(key));
+        state.finished.retain(|chunk| !keys.contains(&chunk.key));
+        state.unpolled_bytes = state.finished.iter().map(|chunk| chunk.host_bytes).sum();
+        // Dropping finished meshes may have ended a pause.
+        self.wake_worker.notify_one();
     }
 
     pub fn set_viewer(&self, viewer: DVec3) {
         lock(&self.state).viewer = viewer;
     }
 
-    pub fn pending(&self) -> usize {
+    pub fn pending_count(&self) -> usize {
         lock(&self.state).pending.len()
     }
 
@@ -74,63 +118,92 @@ impl<M> Queue<M> {
         lock(&self.state).pending.iter().copied().collect()
     }
 
-    pub fn poll(&self, most: usize) -> Result<Vec<(ChunkKey, Option<M>)>> {
+    /// Takes up to `max_chunks` finished chunks, unless there is an error to report.
+    pub fn poll(&self, max_chunks: usize) -> Result<Vec<(ChunkKey, Option<M>)>> {
         let state = &mut *lock(&self.state);
-        match state.error.take() {
-            Some(error) => return Err(error),
-            None if state.is_closed => return Err(Error::Stopped("an earlier poll gave the cause".into())),
-            None => state.wanted.extend(state.without_room.drain(..)),
+        if let Some(error) = state.error.take() {
+            return Err(error);
         }
-        let given = state.finished.drain(..most.min(state.finished.len())).map(|(key, bytes, mesh)| {
-            state.pending.remove(&key);
-            state.waiting_bytes -= bytes;
-            (key, mesh)
-        });
-        let given = given.collect();
-        if !state.wanted.is_empty() {
-            self.has_work.notify_one();
+        if state.is_closed {
+            return Err(Error::Stopped("an earlier poll gave the cause".into()));
         }
-        Ok(given)
+        // An earlier poll has reported the full pool, so the application has had its chance to drop some meshes.
+        state.queued.extend(state.did_not_fit.drain(..));
+
+        let count = max_chunks.min(state.finished.len());
+        let mut polled = Vec::with_capacity(count);
+        for chunk in state.finished.drain(..count) {
+            state.pending.remove(&chunk.key);
+            state.unpolled_bytes -= chunk.host_bytes;
+            polled.push((chunk.key, chunk.mesh));
+        }
+        if !state.queued.is_empty() {
+            self.wake_worker.notify_one();
+        }
+        Ok(polled)
     }
 
+    /// Tells the worker to end after its current batch.
     pub fn close(&self) {
         lock(&self.state).is_closed = true;
-        self.has_work.notify_one();
+        self.wake_worker.notify_one();
     }
+}
 
-    /// Waits for the nearest chunks to make next. It gives nothing once the stream is closed.
-    pub fn take(&self, most: usize) -> Option<Vec<ChunkKey>> {
-        let is_idle = |state: &mut State<M>| {
-            !state.is_closed && (state.wanted.is_empty() || state.waiting_bytes >= self.most_waiting)
+// The worker's side.
+impl<M> Queue<M> {
+    /// Waits for work, and takes up to `max_chunks` queued chunks, nearest first. It returns `None` once closed.
+    pub fn wait_for_batch(&self, max_chunks: usize) -> Option<Vec<ChunkKey>> {
+        let must_wait = |state: &mut State<M>| {
+            let is_over_budget = state.unpolled_bytes >= self.max_unpolled_bytes;
+            !state.is_closed && (state.queued.is_empty() || is_over_budget)
         };
-        let state = self.has_work.wait_while(lock(&self.state), is_idle).unwrap_or_else(PoisonError::into_inner);
-        let (mut keys, viewer): (Vec<ChunkKey>, _) =
-            (!state.is_closed).then(|| (state.wanted.iter().copied().collect(), state.viewer))?;
+        let state = self.wake_worker.wait_while(lock(&self.state), must_wait).unwrap_or_else(PoisonError::into_inner);
+        if state.is_closed {
+            return None;
+        }
+        let mut keys: Vec<ChunkKey> = state.queued.iter().copied().collect();
+        let viewer = state.viewer;
         drop(state);
+
+        // Sort without the mutex, so that the application's frame does not wait for it. A distance is never negative,
+        // so its bits sort as its value does.
         keys.sort_by_cached_key(|key| (key.distance_to(viewer, self.layout).to_bits(), key.sort_key()));
-        keys.truncate(most);
-        let state = &mut *lock(&self.state);
-        keys.retain(|key| state.wanted.remove(key));
-        state.running = keys.iter().copied().collect();
+        keys.truncate(max_chunks);
+
+        // Claim the chunks, leaving out any that were cancelled meanwhile.
+        let mut state = lock(&self.state);
+        keys.retain(|key| state.queued.remove(key));
+        state.in_progress = keys.iter().copied().collect();
         Some(keys)
     }
 
-    pub fn finish(&self, keys: &[ChunkKey], batch: Result<Batch<M>>) {
-        let state = &mut *lock(&self.state);
-        let Batch { made, without_room } = match batch {
+    /// Hands in the result for the chunks that [`Queue::wait_for_batch`] returned. An error closes the queue.
+    pub fn finish_batch(&self, keys: &[ChunkKey], batch: Result<MeshedBatch<M>>) {
+        let mut state = lock(&self.state);
+        let MeshedBatch { meshed, did_not_fit } = match batch {
             Ok(batch) => batch,
-            Err(error) => return (state.error, state.is_closed) = (Some(error), true),
+            Err(error) => {
+                state.error = Some(error);
+                state.is_closed = true;
+                return;
+            }
         };
-        for key in without_room.into_iter().filter(|key| state.running.remove(key)) {
-            state.without_room.push(key);
-            state.error = Some(Error::PoolFull);
+
+        // A chunk that is no longer in progress has been cancelled, and its result is dropped.
+        for key in did_not_fit {
+            if state.in_progress.remove(&key) {
+                state.did_not_fit.push(key);
+                state.error = Some(Error::PoolFull);
+            }
         }
-        let mut made: FxHashMap<ChunkKey, (usize, M)> =
-            made.into_iter().map(|(key, bytes, mesh)| (key, (bytes, mesh))).collect();
-        for key in keys.iter().filter(|key| state.running.remove(key)) {
-            let (bytes, mesh) = made.remove(key).unzip();
-            state.waiting_bytes += bytes.unwrap_or(0);
-            state.finished.push_back((*key, bytes.unwrap_or(0), mesh));
+        let mut meshed: FxHashMap<ChunkKey, _> = meshed.into_iter().map(|chunk| (chunk.key, chunk)).collect();
+        for &key in keys {
+            if state.in_progress.remove(&key) {
+                let chunk = meshed.remove(&key).unwrap_or(FinishedChunk { key, host_bytes: 0, mesh: None });
+                state.unpolled_bytes += chunk.host_bytes;
+                state.finished.push_back(chunk);
+            }
         }
     }
 }

@@ -1,4 +1,7 @@
-//! A planner and a stream, joined so that no frame shows a hole.
+//! Joins a level-of-detail planner to a stream, so that no frame shows a hole or a crack.
+//!
+//! A *change* is one step of the planner: some chunks to add, and some to remove. Changes are double-buffered. New
+//! meshes are held back until the whole change has arrived, and then replace the old ones within one update.
 
 use super::Stream;
 use crate::error::{Error, Result, require};
@@ -9,21 +12,33 @@ use rustc_hash::FxHashMap;
 
 /// The meshes to draw around a moving viewer.
 ///
-/// It makes one of the planner's changes at a time, and swaps all its meshes together. Only the first is shown as it
-/// arrives. So for a moment it holds both the old meshes and the new. A world's edits join the next change.
+/// Once a frame, call [`Scene::update`] and then draw [`Scene::meshes`]. `M` is the stream's type of mesh.
+///
+/// The scene works on one of the planner's changes at a time, and swaps all of its meshes together. So for a moment it
+/// holds both the old meshes and the new, and the stream's budget should allow for that. A change that replaces
+/// nothing, such as the first, is shown as it arrives.
+///
+/// If the stream is a world's, the chunks that new edits touch are remeshed as part of the next change.
 #[derive(Debug)]
 pub struct Scene<M> {
     planner: LodPlanner,
     stream: Stream<M>,
     shown: FxHashMap<ChunkKey, M>,
+    /// The new meshes of the current change that are not shown yet.
     arrived: Vec<(ChunkKey, M)>,
+    /// The chunks that the current change removes or remeshes. They stay in `shown` until the swap.
     leaving: Vec<ChunkKey>,
-    /// The change under way did not fit the pool, and may never end.
-    is_cramped: bool,
+    /// Whether the last poll found the device's pool full, in which case the current change may never finish.
+    was_pool_full: bool,
 }
 
 impl<M> Scene<M> {
-    /// Both must be new, and for the same voxel size, chunk size and mesher.
+    /// Creates an empty scene. Its first update requests the first chunks.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the planner has already planned chunks, or the stream has chunks pending. Also if their
+    /// regions differ in voxel size, chunk size or mesher.
     pub fn new(planner: LodPlanner, stream: Stream<M>) -> Result<Self> {
         require!(
             planner.chunks().next().is_none() && stream.pending() == 0,
@@ -36,41 +51,70 @@ impl<M> Scene<M> {
             shown: FxHashMap::default(),
             arrived: Vec::new(),
             leaving: Vec::new(),
-            is_cramped: false,
+            was_pool_full: false,
         })
     }
 
-    /// Call it once a frame. It does not wait. After an error the last meshes can still be drawn.
+    /// Moves the viewer to a position in metres, and takes in the meshes that are ready. It does not wait for any.
+    ///
+    /// # Errors
+    ///
+    /// Any error of [`LodPlanner::update`], [`Stream::catch_up`] or [`Stream::poll`]. The scene's meshes can still be
+    /// drawn afterwards.
+    ///
+    /// On [`Error::PoolFull`] the scene drops its old meshes early, and shows holes until the new ones come. Go on
+    /// calling this method.
     pub fn update(&mut self, viewer: impl Into<DVec3>) -> Result<()> {
         let viewer = viewer.into();
         self.stream.set_viewer(viewer);
-        if std::mem::take(&mut self.is_cramped) || self.stream.pending() == 0 {
-            let change = self.planner.update(viewer)?;
-            self.stream.cancel(change.remove.iter().copied());
-            self.leaving = change.remove;
-            let edited = self.stream.catch_up(self.planner.chunks());
-            self.stream.request(change.add)?;
-            self.leaving.extend(edited?);
+        let was_pool_full = std::mem::take(&mut self.was_pool_full);
+        if was_pool_full || self.stream.pending() == 0 {
+            self.start_next_change(viewer)?;
         }
-        let polled = self.stream.poll();
-        // Without room for the old meshes and the new, a brief hole is better than a change that never ends.
-        self.is_cramped = matches!(polled, Err(Error::PoolFull));
-        let polled =
-            polled.map(|given| self.arrived.extend(given.into_iter().filter_map(|(key, mesh)| Some((key, mesh?)))));
-        if self.is_cramped || self.stream.pending() == 0 || self.leaving.is_empty() {
-            self.leaving.drain(..).for_each(|key| _ = self.shown.remove(&key));
-            self.shown.extend(self.arrived.drain(..));
+
+        let result = self.receive_meshes();
+        self.was_pool_full = matches!(result, Err(Error::PoolFull));
+        // If the pool cannot hold both the old meshes and the new, a brief hole beats a change that never ends.
+        if self.was_pool_full || self.stream.pending() == 0 || self.leaving.is_empty() {
+            self.swap_meshes();
         }
-        polled
+        result
     }
 
-    /// The chunks that the change under way still waits for. The update after they have come starts the next.
+    /// The number of chunks that the current change still waits for. Once it is 0, the next update starts a new change.
     pub fn pending(&self) -> usize {
         self.stream.pending()
     }
 
-    /// In no set order.
+    /// The meshes to draw in this frame, in no set order.
     pub fn meshes(&self) -> impl ExactSizeIterator<Item = &M> {
         self.shown.values()
+    }
+
+    fn start_next_change(&mut self, viewer: DVec3) -> Result<()> {
+        let change = self.planner.update(viewer)?;
+        self.stream.cancel(change.remove.iter().copied());
+        self.leaving = change.remove;
+        // The planner has moved on, so its new chunks must be requested even if the edits cannot be read.
+        let edited = self.stream.catch_up(self.planner.chunks());
+        self.stream.request(change.add)?;
+        self.leaving.extend(edited?);
+        Ok(())
+    }
+
+    fn receive_meshes(&mut self) -> Result<()> {
+        for (key, mesh) in self.stream.poll()? {
+            if let Some(mesh) = mesh {
+                self.arrived.push((key, mesh));
+            }
+        }
+        Ok(())
+    }
+
+    fn swap_meshes(&mut self) {
+        for key in self.leaving.drain(..) {
+            self.shown.remove(&key);
+        }
+        self.shown.extend(self.arrived.drain(..));
     }
 }

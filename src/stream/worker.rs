@@ -1,0 +1,59 @@
+//! A stream's background thread, which takes batches of chunks from the queue and meshes them.
+
+use super::queue::{MeshedBatch, Queue};
+use crate::edit::Edits;
+use crate::error::{Error, Result};
+use crate::generator::{Backend, Generator};
+use crate::grid::{ChunkLayout, Selection};
+use crate::sync::lock;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
+
+/// The most chunks in a batch on the GPU.
+const MAX_GPU_BATCH: usize = 512;
+/// The most chunks in a batch on the CPU, for each thread. A batch cannot be interrupted, so a small one follows the
+/// viewer more closely.
+const MAX_CPU_BATCH_PER_THREAD: usize = 32;
+
+pub struct Worker<M> {
+    pub generator: Generator,
+    pub layout: ChunkLayout,
+    pub queue: Arc<Queue<M>>,
+    /// The edits to mesh the next batch with. [`Stream::catch_up`](super::Stream::catch_up) replaces them.
+    pub edits: Arc<Mutex<Option<Edits>>>,
+}
+
+impl<M: Send + 'static> Worker<M> {
+    /// Starts the thread. It is never joined, and ends by itself once the queue is closed.
+    pub fn spawn(self, mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static) -> Result<()> {
+        std::thread::Builder::new()
+            .name("landform stream".into())
+            .spawn(move || self.run(mesh))
+            .map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
+        Ok(())
+    }
+
+    fn run(mut self, mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>>) {
+        while let Some(keys) = self.queue.wait_for_batch(self.max_batch_size()) {
+            self.generator.edits = lock(&self.edits).clone();
+            let mesh_batch = || {
+                let selection = Selection::of_keys(self.layout, keys.clone())?;
+                mesh(&self.generator, &selection)
+            };
+            // A panic must become an error, or the application would wait for these chunks for ever.
+            let batch = catch_unwind(AssertUnwindSafe(mesh_batch));
+            self.generator.meter().stats().streamed_chunks += keys.len() as u64;
+            let batch = batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into())));
+            self.queue.finish_batch(&keys, batch);
+        }
+    }
+
+    /// It is asked anew for each batch, since the generator may have fallen back to the CPU.
+    fn max_batch_size(&self) -> usize {
+        if self.generator.backend() == Backend::Gpu {
+            MAX_GPU_BATCH
+        } else {
+            MAX_CPU_BATCH_PER_THREAD * self.generator.thread_count()
+        }
+    }
+}
