@@ -1,63 +1,119 @@
-// Distances to one point in each cell. Cells up to two away are searched, unless they are farther than what was found.
+// Cellular (Worley) noise: the distances from a sample to the nearest of scattered feature points. The twin is
+// `src/noise/cellular.rs`.
+//
+// Each cell holds one feature point, which jitter moves from the cell's middle. It may lie anywhere in the cell, so the
+// second nearest can be two cells away, and the search covers five cells on each axis. It starts near the sample, and
+// skips each row or cell that is too far away to matter.
+//
+// A slab is all the cells that have one index on one axis.
 
+// What the noise reports, as `Measure` in `src/noise/mod.rs`.
 const NEAREST = 0u;
 const SECOND = 1u;
 const GAP = 2u;
 const CELL = 3u;
 
-// 0, -1, 1, -2, 2: near cells first, so that most far ones can be passed over.
-fn nth_step(n: u32) -> i32 {
-    return bitcast<i32>((n >> 1u) ^ (0u - (n & 1u)));
+// The number of slabs that are searched on each axis.
+const SEARCHED_SLABS = 5u;
+// A squared distance that is larger than any result, for the search to start from.
+const BEYOND_ANY_POINT = 9.0;
+// A squared distance is raised to this before its inverse root is taken, so that 0 gives 0 and not NaN.
+const MIN_SQUARED_DISTANCE = 1e-20;
+
+// The offset from the sample's own slab of the one that is searched at an index: 0, -1, 1, -2, 2, by zigzag decoding.
+// Near ones come first, so that most far ones can be skipped.
+fn slab_offset(index: u32) -> i32 {
+    return bitcast<i32>((index >> 1u) ^ (0u - (index & 1u)));
 }
 
-// A little under the squared distance to a slice of cells whose middle is this far away.
-fn slice_gap(offset: f32) -> f32 {
-    let gap = max(sub(abs(offset), 0.5), 0.0);
-    return mul(gap, gap);
+// The offset from a sample, at a fraction of its own cell, to the middle of a slab.
+fn to_slab_middle(offset: i32, fraction: f32) -> f32 {
+    return sub(add(f32(offset), 0.5), fraction);
 }
 
-// Adds one axis of the squared distance to a cell's point.
-fn with_axis(squared: f32, bits: u32, jitter: f32, to_middle: f32) -> f32 {
-    let offset = mad(mad(f32(bits & 1023u), 1.0 / 1024.0, -511.5 / 1024.0), jitter, to_middle);
-    return mad(offset, offset, squared);
+// The squared distance to a slab, which none of its feature points is nearer than.
+fn slab_lower_bound(to_middle: f32) -> f32 {
+    let to_side = max(sub(abs(to_middle), 0.5), 0.0);
+    return mul(to_side, to_side);
 }
 
-fn distance_from(squared: f32) -> f32 {
-    return mul(squared, inverse_sqrt(max(squared, 1e-20)));
+// The hash that places a cell's feature point.
+fn feature_hash(cell: vec3u, is_3d: bool, octave: Octave) -> u32 {
+    // The octave's shift and the search may lead three cells out, and a period may be one cell.
+    var index = wrap(cell, octave.period);
+    index = wrap(index, octave.period);
+    index = wrap(index, octave.period);
+    let hashes = axis_hashes(index, octave);
+    // Each axis takes ten bits of the hash, which needs a second round to mix that many.
+    let point_hash = hashes.x ^ hashes.y ^ select(0u, hashes.z, is_3d);
+    return mix_bits(mix_bits(point_hash, MIXERS[0]), MIXERS[1]);
 }
 
-fn cellular(position: CellPosition, jitter: f32, is_solid: bool, which_octave: u32, measure: u32) -> f32 {
-    let octave = octaves[which_octave];
-    let at = in_octave(position, octave);
-    var nearest = 9.0;
-    var second = 9.0;
+// Adds one axis's term to the squared distance to a feature point.
+// The lowest ten of `bits` pick one of 1024 displacements, evenly spread about the cell's middle.
+fn with_feature_axis(squared: f32, bits: u32, jitter: f32, to_middle: f32) -> f32 {
+    let displacement = mad(f32(bits & 1023u), 1.0 / 1024.0, -511.5 / 1024.0);
+    let to_point = mad(displacement, jitter, to_middle);
+    return mad(to_point, to_point, squared);
+}
+
+// The root of a squared distance. In exact mode this costs less than `square_root`.
+fn feature_distance(squared: f32) -> f32 {
+    return mul(squared, inverse_sqrt(max(squared, MIN_SQUARED_DISTANCE)));
+}
+
+// Cellular noise at a position. Distances are in cells, and `jitter` is from 0 to 1.
+fn cellular(position: CellPosition, jitter: f32, is_3d: bool, octave_index: u32, measure: u32) -> f32 {
+    let octave = octaves[octave_index];
+    let sample = in_octave(position, octave);
+    let row_count = select(SEARCHED_SLABS, SEARCHED_SLABS * SEARCHED_SLABS, is_3d);
+
+    // All distances in the search are squared. A point at or past the cutoff cannot change the result.
+    let needs_second = measure == SECOND || measure == GAP;
+    var nearest = BEYOND_ANY_POINT;
+    var second = BEYOND_ANY_POINT;
     var nearest_hash = 0u;
-    var reach = 9.0;
-    for (var row = 0u; row < select(5u, 25u, is_solid); row++) {
-        let row_steps = vec2(nth_step(row % 5u), nth_step(row / 5u));
-        let y = sub(add(f32(row_steps.x), 0.5), at.fraction.y);
-        let z = select(0.0, sub(add(f32(row_steps.y), 0.5), at.fraction.z), is_solid);
-        let row_gap = add(slice_gap(y), slice_gap(z));
-        for (var column = 0u; column < 5u && row_gap < reach; column++) {
-            let x = sub(add(f32(nth_step(column)), 0.5), at.fraction.x);
-            if add(slice_gap(x), row_gap) >= reach {
+    var cutoff = BEYOND_ANY_POINT;
+    for (var row = 0u; row < row_count; row++) {
+        let y_offset = slab_offset(row % SEARCHED_SLABS);
+        let z_offset = slab_offset(row / SEARCHED_SLABS);
+        let y_to_middle = to_slab_middle(y_offset, sample.fraction.y);
+        let z_to_middle = select(0.0, to_slab_middle(z_offset, sample.fraction.z), is_3d);
+        let row_bound = add(slab_lower_bound(y_to_middle), slab_lower_bound(z_to_middle));
+        for (var column = 0u; column < SEARCHED_SLABS && row_bound < cutoff; column++) {
+            let x_offset = slab_offset(column);
+            let x_to_middle = to_slab_middle(x_offset, sample.fraction.x);
+            let cell_bound = add(slab_lower_bound(x_to_middle), row_bound);
+            if cell_bound >= cutoff {
                 continue;
             }
-            let cell = at.cell + bitcast<vec3u>(vec3(nth_step(column), row_steps));
-            let hashes = axis_hashes(wrap(wrap(wrap(cell, octave.period), octave.period), octave.period), octave);
-            let hash = mix_bits(mix_bits(hashes.x ^ hashes.y ^ select(0u, hashes.z, is_solid), MIXERS.x), MIXERS.y);
-            let flat = with_axis(with_axis(0.0, hash >> 22u, jitter, x), hash >> 12u, jitter, y);
-            let squared = select(flat, with_axis(flat, hash >> 2u, jitter, z), is_solid);
+            let cell = sample.cell + bitcast<vec3u>(vec3(x_offset, y_offset, z_offset));
+            let hash = feature_hash(cell, is_3d, octave);
+            var squared = with_feature_axis(0.0, hash >> 22u, jitter, x_to_middle);
+            squared = with_feature_axis(squared, hash >> 12u, jitter, y_to_middle);
+            squared = select(squared, with_feature_axis(squared, hash >> 2u, jitter, z_to_middle), is_3d);
+
             nearest_hash = select(nearest_hash, hash, squared < nearest);
             second = min(second, max(nearest, squared));
             nearest = min(nearest, squared);
-            reach = select(nearest, second, measure == SECOND || measure == GAP);
+            cutoff = select(nearest, second, needs_second);
         }
     }
+
     switch measure {
-        case NEAREST: { return distance_from(nearest); }
-        case SECOND: { return distance_from(second); }
-        case GAP: { return max(sub(distance_from(second), distance_from(nearest)), 0.0); }
-        default: { return mul(f32(mix_bits(nearest_hash, MIXERS.z) >> 8u), 1.0 / 16777216.0); }
+        case NEAREST: {
+            return feature_distance(nearest);
+        }
+        case SECOND: {
+            return feature_distance(second);
+        }
+        case GAP: {
+            return max(sub(feature_distance(second), feature_distance(nearest)), 0.0);
+        }
+        // `CELL`.
+        default: {
+            let top_24_bits = mix_bits(nearest_hash, MIXERS[2]) >> 8u;
+            return mul(f32(top_24_bits), 1.0 / 16777216.0);
+        }
     }
 }

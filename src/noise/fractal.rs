@@ -1,75 +1,30 @@
-//! Sums of octaves, and how far such a sum can stray within a ball.
+//! Fractal sums of octaves (fBm), and their Lipschitz bounds within a ball.
 //!
-//! Within a radius, an octave stays within `reach = min(slope * radius, 1)` of its value at the centre, and within
-//! ±1. So it stays within `reach` of that value clamped to `±(1 - reach)`. [`fractal`] sums the clamped values when it
-//! is given a radius, and [`spread`] sums the reaches.
+//! Within a radius of a point, an octave differs from its value there by at most `slope * radius`. It also stays
+//! within ±1. Both facts fit in one interval:
+//!
+//! ```text
+//! half_width = min(slope * radius, 1)
+//! middle     = clamp(value, -(1 - half_width), 1 - half_width)
+//! ```
+//!
+//! When it has a radius, [`fractal`] sums the octaves' middles, and [`spread`] sums their half widths.
+//!
+//! The twin is `shaders/graph/fractal.wgsl`.
 
 use super::strand::{Across, Along};
 use super::{Basis, CellPosition, Fold, Octave};
 use crate::simd::*;
 
-#[inline(always)]
-fn fold<L: Lanes>(l: L, value: Floats<L>, fold: Fold) -> Floats<L> {
-    match fold {
-        Fold::None => value,
-        Fold::Ridged => l.mad(value.abs(), -2.0, 1.0),
-        Fold::Billow => l.mad(value.abs(), 2.0, -1.0),
-    }
-}
-
-#[inline(always)]
-fn reach<L: Lanes>(radius: Floats<L>, octave: &Octave) -> Floats<L> {
-    (radius * octave.slope).min(1.0)
-}
-
-/// Whether an octave can take any value within each lane's radius, and so adds nothing to the middle.
-#[inline(always)]
-pub fn is_unbounded<L: Lanes>(radius: Floats<L>, octave: &Octave) -> bool {
-    reach::<L>(radius, octave).simd_ge(1.0).all_true()
-}
-
-/// Adds an octave's noise to the sum of those before it.
-#[inline(always)]
-pub fn with_octave<L: Lanes>(
-    l: L,
-    sum: Floats<L>,
-    noise: Floats<L>,
-    folding: Fold,
-    radius: Option<Floats<L>>,
-    octave: &Octave,
-) -> Floats<L> {
-    let mut value = fold(l, noise, folding);
-    if let Some(radius) = radius {
-        let limit = l.splat(1.0) - reach::<L>(radius, octave);
-        value = value.min(limit).max(-limit);
-    }
-    l.mad(value, octave.amplitude, sum)
-}
-
-/// One octave at a position whose cells are within the period, if there is one.
-#[inline(always)]
-fn octave_value<L: Lanes, const D: usize>(l: L, basis: Basis, at: [CellPosition<L>; D], octave: &Octave) -> Floats<L> {
-    let (x, y, z) = (at[0].in_octave(l, octave, 0), at[1].in_octave(l, octave, 1), at[D - 1].in_octave(l, octave, 2));
-    let mut sum = l.splat(0.0);
-    for strand in 0..basis.strands() {
-        let (across, along) = (Across::new(l, basis, strand, x, z, octave), Along::new(l, basis, strand, y, octave));
-        let layers = [across.layer(l, basis, along.hashes[0]), across.layer(l, basis, along.hashes[1])];
-        sum = across.between(l, basis, layers, along.weights, sum);
-    }
-    sum
-}
-
-/// The period in cells of the first octave, where positions are split.
-pub fn base_period(octaves: &[Octave]) -> u32 {
-    octaves[0].period / octaves[0].whole.max(1)
-}
-
+/// The sum of the octaves at a position in `D` dimensions, or with a radius, the middle of that sum's bounds.
+///
+/// If the noise repeats, the position's cells must already be within its [`base_period`].
 #[inline(always)]
 pub fn fractal<L: Lanes, const D: usize>(
     l: L,
     basis: Basis,
-    folding: Fold,
-    at: [CellPosition<L>; D],
+    fold: Fold,
+    position: [CellPosition<L>; D],
     radius: Option<Floats<L>>,
     octaves: &[Octave],
 ) -> Floats<L> {
@@ -80,16 +35,82 @@ pub fn fractal<L: Lanes, const D: usize>(
         {
             continue;
         }
-        sum = with_octave(l, sum, octave_value(l, basis, at, octave), folding, radius, octave);
+        let noise = octave_noise(l, basis, position, octave);
+        sum = with_octave(l, sum, noise, fold, radius, octave);
     }
     l.sanitize(sum)
 }
 
+/// How far a sum of octaves can be, within a radius, from the middle that [`fractal`] gives for that radius.
 #[inline(always)]
 pub fn spread<L: Lanes>(l: L, radius: Floats<L>, octaves: &[Octave]) -> Floats<L> {
     let mut sum = l.splat(0.0);
     for octave in octaves {
-        sum = l.mad(reach::<L>(radius, octave), octave.amplitude.abs(), sum);
+        sum = l.mad(octave_half_width::<L>(radius, octave), octave.amplitude.abs(), sum);
     }
     sum
+}
+
+/// The period in cells at a multiplier of 1, which is the unit that kernels take positions in, or 0 if there is none.
+pub fn base_period(octaves: &[Octave]) -> u32 {
+    let first = &octaves[0];
+    first.period / first.whole.max(1)
+}
+
+/// Adds an octave's noise to the sum of those before it. With a radius, it adds the middle of the octave's bounds.
+#[inline(always)]
+pub fn with_octave<L: Lanes>(
+    l: L,
+    sum: Floats<L>,
+    noise: Floats<L>,
+    fold: Fold,
+    radius: Option<Floats<L>>,
+    octave: &Octave,
+) -> Floats<L> {
+    let mut value = match fold {
+        Fold::None => noise,
+        Fold::Ridged => l.mad(noise.abs(), -2.0, 1.0),
+        Fold::Billow => l.mad(noise.abs(), 2.0, -1.0),
+    };
+    if let Some(radius) = radius {
+        let limit = l.splat(1.0) - octave_half_width::<L>(radius, octave);
+        value = value.min(limit).max(-limit);
+    }
+    l.mad(value, octave.amplitude, sum)
+}
+
+/// Whether an octave's bounds are all of -1 to 1 in every lane. Their middle is then 0, so it need not be evaluated.
+#[inline(always)]
+pub fn is_unbounded<L: Lanes>(radius: Floats<L>, octave: &Octave) -> bool {
+    octave_half_width::<L>(radius, octave).simd_ge(1.0).all_true()
+}
+
+/// Half the width of an octave's bounds within a radius, before its amplitude is applied.
+#[inline(always)]
+fn octave_half_width<L: Lanes>(radius: Floats<L>, octave: &Octave) -> Floats<L> {
+    (radius * octave.slope).min(1.0)
+}
+
+/// One octave's noise, from -1 to 1.
+#[inline(always)]
+fn octave_noise<L: Lanes, const D: usize>(
+    l: L,
+    basis: Basis,
+    position: [CellPosition<L>; D],
+    octave: &Octave,
+) -> Floats<L> {
+    let x = position[0].in_octave(l, octave, 0);
+    let y = position[1].in_octave(l, octave, 1);
+    // In 2D nothing reads this, and the compiler drops it.
+    let z = position[D - 1].in_octave(l, octave, 2);
+
+    let mut noise = l.splat(0.0);
+    for strand in 0..basis.strands() {
+        let across = Across::new(l, basis, strand, x, z, octave);
+        let along = Along::new(l, basis, strand, y, octave);
+        let near = across.layer(l, basis, along.hashes[0]);
+        let far = across.layer(l, basis, along.hashes[1]);
+        noise = across.between(l, basis, [near, far], along.weights, noise);
+    }
+    noise
 }
