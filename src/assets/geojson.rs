@@ -1,110 +1,120 @@
-//! Reads lines from GeoJSON, choosing them and their widths by property.
+//! Reads lines from GeoJSON. A feature's properties decide whether it is read, and how wide its lines are.
 
-use super::geo::check_degrees;
-use super::{Geo, Line};
-use geojson::{GeoJson, Geometry, GeometryValue, JsonObject, JsonValue};
+use super::Line;
+use geojson::{Feature, GeoJson, Geometry, GeometryValue, JsonValue};
+use std::collections::BTreeSet;
 
-/// Properties, each with the values that are looked for.
-pub type Choice = Vec<(String, Vec<String>)>;
+/// Pairs of a property's name and some values. A feature matches if one of the properties has one of its values.
+pub type PropertyFilter = Vec<(String, Vec<String>)>;
 
+/// Which of a file's features to read, and their widths in metres.
 #[derive(Default)]
 pub struct LineReading {
+    /// The width of a feature that `widths` does not cover.
     pub width: f64,
-    /// A property, a value of it and a width. The first that fits a feature counts.
+    /// Triples of a property's name, a value and a width. A feature takes the first whose value it has.
     pub widths: Vec<(String, String, f64)>,
-    /// If there are any, only features that fit one are read.
-    pub keep: Choice,
-    pub drop: Choice,
+    /// Unless this is empty, only the features that match it are read.
+    pub keep: PropertyFilter,
+    /// The features that match this are left out, even if they match `keep`.
+    pub drop: PropertyFilter,
 }
 
-/// The lines in a file's own units, and warnings.
-pub fn read_lines(text: &str, how: &LineReading) -> Result<(Vec<Line>, Vec<String>), String> {
+impl LineReading {
+    fn selects(&self, feature: &Feature) -> bool {
+        let is_included = self.keep.is_empty() || matches_filter(feature, &self.keep);
+        is_included && !matches_filter(feature, &self.drop)
+    }
+
+    fn width_of(&self, feature: &Feature) -> f64 {
+        for (property, value, width) in &self.widths {
+            if has_value(feature, property, value) {
+                return *width;
+            }
+        }
+        self.width
+    }
+
+    /// The names of all the properties that it looks at.
+    fn properties(&self) -> BTreeSet<&String> {
+        let in_filters = self.keep.iter().chain(&self.drop).map(|(property, _)| property);
+        let in_widths = self.widths.iter().map(|(property, ..)| property);
+        in_filters.chain(in_widths).collect()
+    }
+}
+
+/// The lines of a GeoJSON file, in the file's own units, and any warnings.
+pub fn read_lines(text: &str, reading: &LineReading) -> Result<(Vec<Line>, Vec<String>), String> {
     let features = match text.parse().map_err(|error| format!("it is not valid GeoJSON ({error})"))? {
         GeoJson::FeatureCollection(collection) => collection.features,
         GeoJson::Feature(feature) => vec![feature],
         GeoJson::Geometry(geometry) => vec![geometry.into()],
     };
-    let (mut lines, mut skipped) = (Vec::new(), 0);
-    for feature in &features {
-        let has = |property: &str, value: &str| has(feature.properties.as_ref(), property, value);
-        let fits = |choice: &Choice| choice.iter().any(|(property, values)| values.iter().any(|v| has(property, v)));
-        if fits(&how.drop) || !(how.keep.is_empty() || fits(&how.keep)) {
-            continue;
-        }
-        let width = how.widths.iter().find(|(property, value, _)| has(property, value)).map_or(how.width, |w| w.2);
-        let before = lines.len();
+
+    let mut lines = Vec::new();
+    // The number of selected features that hold no line.
+    let mut skipped = 0;
+    for feature in features.iter().filter(|feature| reading.selects(feature)) {
+        let lines_before = lines.len();
         if let Some(geometry) = &feature.geometry {
-            collect(geometry, width, &mut lines);
+            collect_lines(geometry, reading.width_of(feature), &mut lines);
         }
-        skipped += usize::from(lines.len() == before);
+        if lines.len() == lines_before {
+            skipped += 1;
+        }
     }
     if lines.is_empty() {
-        let hint = if skipped < features.len() { "; check `keep` and `drop`" } else { "" };
+        let were_some_filtered_out = skipped < features.len();
+        let hint = if were_some_filtered_out { "; check `keep` and `drop`" } else { "" };
         return Err(format!("none of its {} features is a line to use{hint}", features.len()));
     }
-    let named = how
-        .keep
-        .iter()
-        .chain(&how.drop)
-        .map(|(property, _)| property)
-        .chain(how.widths.iter().map(|(property, ..)| property));
-    let absent: std::collections::BTreeSet<_> =
-        named.filter(|property| !features.iter().any(|feature| feature.contains_property(property))).collect();
-    let absent = absent
-        .into_iter()
-        .map(|property| format!("none of its features has the property `{}`", property.escape_debug()));
-    Ok((
-        lines,
-        absent
-            .chain((skipped > 0).then(|| format!("skipped {skipped} of its features, which are not lines")))
-            .collect(),
-    ))
+
+    let mut warnings = Vec::new();
+    for property in reading.properties() {
+        if !features.iter().any(|feature| feature.contains_property(property)) {
+            warnings.push(format!("none of its features has the property `{}`", property.escape_debug()));
+        }
+    }
+    if skipped > 0 {
+        warnings.push(format!("skipped {skipped} of its features, which are not lines"));
+    }
+    Ok((lines, warnings))
 }
 
-/// Exports write `"lanes": 2` and `"lanes": "2"` alike, so values are compared as text.
-fn has(properties: Option<&JsonObject>, property: &str, wanted: &str) -> bool {
-    match properties.and_then(|properties| properties.get(property)) {
-        Some(JsonValue::String(text)) => text == wanted,
-        Some(JsonValue::Number(number)) => wanted.parse().ok() == number.as_f64(),
-        Some(JsonValue::Bool(flag)) => wanted.parse() == Ok(*flag),
+fn matches_filter(feature: &Feature, filter: &PropertyFilter) -> bool {
+    filter.iter().any(|(property, values)| values.iter().any(|value| has_value(feature, property, value)))
+}
+
+/// Whether a feature's property has a value. Exports write `"lanes": 2` and `"lanes": "2"` alike, so the value comes as
+/// text, and is parsed as whichever type the property has.
+fn has_value(feature: &Feature, property: &str, value: &str) -> bool {
+    match feature.properties.as_ref().and_then(|properties| properties.get(property)) {
+        Some(JsonValue::String(text)) => text == value,
+        Some(JsonValue::Number(number)) => value.parse().ok() == number.as_f64(),
+        Some(JsonValue::Bool(flag)) => value.parse() == Ok(*flag),
         _ => false,
     }
 }
 
-fn collect(geometry: &Geometry, width: f64, lines: &mut Vec<Line>) {
-    let strings = match &geometry.value {
+/// Adds every line string within a geometry to `lines`. Points and polygons give none.
+fn collect_lines(geometry: &Geometry, width: f64, lines: &mut Vec<Line>) {
+    let line_strings = match &geometry.value {
         GeometryValue::LineString { coordinates } => std::slice::from_ref(coordinates),
         GeometryValue::MultiLineString { coordinates } => coordinates,
         GeometryValue::GeometryCollection { geometries } => {
-            return geometries.iter().for_each(|part| collect(part, width, lines));
+            for part in geometries {
+                collect_lines(part, width, lines);
+            }
+            return;
         }
-        _ => &[],
+        _ => return,
     };
-    for string in strings {
-        let points: Vec<_> = string.iter().filter_map(|point| point.as_slice().first_chunk().copied()).collect();
-        lines.extend((!points.is_empty()).then_some(Line { points, width }));
-    }
-}
-
-impl Line {
-    /// Turns longitudes and latitudes into metres.
-    pub fn project_all(lines: &mut [Line], geo: Option<&Geo>) -> Result<(), String> {
-        let points = || lines.iter().flat_map(|line| &line.points);
-        let hint = |error| format!("{error}; for lines in metres, say `units = \"metres\"`");
-        points().try_for_each(|&point| check_degrees(point)).map_err(hint)?;
-        let Some(geo) = geo else {
-            let middle = |axis: usize| {
-                let along = || points().map(|point| point[axis]);
-                (along().fold(f64::MAX, f64::min) + along().fold(f64::MIN, f64::max)) / 2.0
-            };
-            let (longitude, latitude) = (middle(0), middle(1));
-            let paste = format!("[geo]\norigin = [{longitude:.5}, {latitude:.5}]");
-            return Err(format!("lines in degrees need a place on the Earth; add this to the graph:\n\n{paste}\n"));
-        };
-        let project = geo.projector()?;
-        for point in lines.iter_mut().flat_map(|line| &mut line.points) {
-            *point = project(*point)?;
+    for positions in line_strings {
+        // A third coordinate is an altitude, and is dropped.
+        let points: Vec<[f64; 2]> =
+            positions.iter().filter_map(|position| position.as_slice().first_chunk().copied()).collect();
+        if !points.is_empty() {
+            lines.push(Line { points, width });
         }
-        Ok(())
     }
 }

@@ -1,144 +1,162 @@
-//! Reads the tags that place a GeoTIFF on a map grid.
+//! Reads the tags that put a GeoTIFF on a map grid, and from them finds where it lies in the world.
+//!
+//! Nothing is reprojected. A file must be north up and on the graph's own map grid, or it is refused with the GDAL
+//! command that would make it so.
 
+use super::geokeys::{KeyDirectory, custom_grid_parameters};
 use super::{Geo, Placement};
 use std::io::{Read, Seek};
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
-const RASTER_TYPE_KEY: u16 = 1025;
-const PIXEL_IS_POINT: u16 = 2;
-const GEOGRAPHIC_GRID_KEY: u16 = 2048;
-const PROJECTED_GRID_KEY: u16 = 3072;
-const USER_DEFINED: u16 = 32_767;
+/// The value of `SampleFormat` for unsigned integers, which is also its default.
+const UNSIGNED_SAMPLES: u16 = 1;
 
-/// Longitude, latitude, scale, false easting and false northing of a grid that a file defines itself.
-const OWN_GRID_KEYS: [u16; 5] = [3080, 3081, 3092, 3082, 3083];
+/// Two custom grids are the same if no parameter differs by this much.
+const GRID_TOLERANCE: f64 = 1e-9;
+// The range of plausible values in a file's tags, in the map grid's units.
+const MIN_PIXEL_SIZE: f64 = 1e-12;
+const MAX_GRID_DISTANCE: f64 = 1e12;
 
-fn own_grid(geo: &Geo) -> [f64; 5] {
-    [geo.origin[0], geo.origin[1], 1.0, 0.0, 0.0]
-}
-
-/// The key directory for a map of point samples, and the numbers that it refers to.
-pub fn geo_keys(geo: Option<&Geo>) -> (Vec<u16>, Vec<f64>) {
-    let (projected, metres, wgs_84, transverse_mercator) =
-        ((1024, 1), (3076, 9001), (GEOGRAPHIC_GRID_KEY, 4326), (3075, 1));
-    let (grid, numbers) = match geo {
-        None => (vec![], vec![]),
-        Some(Geo { epsg: Some(code), .. }) => (vec![projected, (PROJECTED_GRID_KEY, *code), metres], vec![]),
-        Some(geo) => {
-            let keys = vec![
-                projected,
-                wgs_84,
-                (PROJECTED_GRID_KEY, USER_DEFINED),
-                (3074, USER_DEFINED),
-                transverse_mercator,
-                metres,
-            ];
-            (keys, own_grid(geo).into())
-        }
-    };
-    let words = grid.into_iter().chain([(RASTER_TYPE_KEY, PIXEL_IS_POINT)]).map(|(key, value)| [key, 0, 1, value]);
-    let doubles = OWN_GRID_KEYS
-        .into_iter()
-        .zip(0..numbers.len() as u16)
-        .map(|(key, nth)| [key, Tag::GeoDoubleParamsTag.to_u16(), 1, nth]);
-    let mut entries: Vec<[u16; 4]> = words.chain(doubles).collect();
-    entries.sort_unstable();
-    ([&[1, 1, 0, entries.len() as u16], entries.as_flattened()].concat(), numbers)
-}
-
+/// What a GeoTIFF says about its position and its values. The default stands for a file that has no position.
 #[derive(Default)]
 pub struct GeoTags {
-    /// The easting and northing of the first pixel's centre, and the steps east and south to the next.
-    grid: Option<([f64; 2], [f64; 2])>,
-    is_rotated: bool,
-    is_unsigned: bool,
-    /// GDAL's metadata gives a scale or an offset.
-    is_scaled: bool,
+    transform: Option<GridTransform>,
+    /// The EPSG code of the file's map grid.
     epsg: Option<u16>,
-    own_grid: [Option<f64>; 5],
+    /// The parameters of a grid that the file defines itself, in the order of [`custom_grid_parameters`].
+    custom_grid: [Option<f64>; 5],
+    has_unsigned_samples: bool,
+    /// Whether GDAL's metadata gives the values a scale or an offset.
+    has_scale_or_offset: bool,
 }
 
 impl GeoTags {
-    /// The ways in which a placed picture is likely to be read other than its user means.
-    pub fn surprises(&self, has_range: bool, has_own_place: bool, has_geo: bool) -> Vec<String> {
-        let Some((_, [pixel, _])) = self.grid else { return Vec::new() };
-        let surprises = [
-            (
-                self.is_unsigned && !has_range,
-                "its pixels are unsigned, so they span 0 to 1; for metres in 16 bits, say `range = [0, 65535]`".into(),
-            ),
-            (
-                self.is_scaled,
-                "its scale and offset are not applied; remove them with `gdal_translate -unscale -ot Float32`".into(),
-            ),
-            (has_geo && has_own_place, "its tags are not read, since it has its own `origin` or `pixel_size`".into()),
-            (
-                !has_geo && !has_own_place,
-                format!(
-                    "without [geo] its pixels are taken as 1 m, though its tags say {pixel}; add [geo] or `pixel_size`"
-                ),
-            ),
-        ];
-        surprises.into_iter().filter_map(|(applies, surprise)| applies.then_some(surprise)).collect()
+    pub fn read(decoder: &mut Decoder<impl Read + Seek>) -> Self {
+        let keys = KeyDirectory::read(decoder);
+        let Some(transform) = GridTransform::read(decoder, &keys) else {
+            return Self::default();
+        };
+        let has_unsigned_samples = match decoder.get_tag_u16_vec(Tag::SampleFormat) {
+            Ok(formats) => formats.first() == Some(&UNSIGNED_SAMPLES),
+            Err(_) => true,
+        };
+        let metadata_xml = decoder.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
+        Self {
+            transform: Some(transform),
+            epsg: keys.epsg(),
+            custom_grid: keys.custom_grid(),
+            has_unsigned_samples,
+            has_scale_or_offset: metadata_xml.contains(r#"role="scale""#) || metadata_xml.contains(r#"role="offset""#),
+        }
     }
 
-    /// Where the picture lies in the world, if it says.
+    /// Where the image lies in the world, or `None` if its file does not say.
     pub fn placement(&self, geo: &Geo) -> Result<Option<Placement>, String> {
+        let Some(transform) = &self.transform else {
+            return Ok(None);
+        };
         let remedy = format!("reproject it with `gdalwarp -t_srs \"{}\" -r bilinear IN.tif OUT.tif`", geo.grid_name());
-        if self.is_rotated {
+        if !transform.is_north_up() {
             return Err(format!("its rows do not run east and its columns south; {remedy}"));
         }
-        let Some(([east, north], pixel_size)) = self.grid else { return Ok(None) };
-        let matches = match geo.epsg {
-            Some(code) => self.epsg == Some(code),
-            None => self
-                .own_grid
-                .iter()
-                .zip(own_grid(geo))
-                .all(|(got, wanted)| got.is_some_and(|got| (got - wanted).abs() < 1e-9)),
-        };
-        if !matches {
-            let own = self.epsg.map_or("another grid".into(), |code| format!("EPSG:{code}"));
-            let or_adopt = match self.epsg.filter(|&code| Geo::knows(code)) {
-                Some(_) => format!(", or set `crs = \"{own}\"` in [geo]"),
-                None => String::new(),
+        if !self.is_on_grid_of(geo) {
+            let file_grid = match self.epsg {
+                Some(code) => format!("EPSG:{code}"),
+                None => "another grid".into(),
             };
-            return Err(format!("it is in {own}, not in the graph's map grid; {remedy}{or_adopt}"));
+            let mut message = format!("it is in {file_grid}, not in the graph's map grid; {remedy}");
+            if self.epsg.is_some_and(Geo::supports) {
+                message += &format!(", or set `crs = \"{file_grid}\"` in [geo]");
+            }
+            return Err(message);
         }
-        Ok(Some(Placement { origin: geo.grid_to_world([east, north]), pixel_size }))
+        Ok(Some(Placement { origin: geo.grid_to_world(transform.first_centre), pixel_size: transform.pixel_size }))
     }
 
-    pub fn read(tiff: &mut Decoder<impl Read + Seek>) -> Self {
-        let keys = tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
-        let doubles = tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default();
-        let key = |id: u16| keys.chunks_exact(4).skip(1).find(|entry| entry[0] == id).map(|entry| entry[3]);
-        let double = |id: u16| doubles.get(usize::from(key(id)?)).copied();
-        let mut numbers = |tag| tiff.get_tag_f64_vec(tag).unwrap_or_default();
-        let [scale, tie, matrix] =
-            [Tag::ModelPixelScaleTag, Tag::ModelTiepointTag, Tag::ModelTransformationTag].map(&mut numbers);
-        let (corner, steps, is_skewed) = match (&scale[..], &tie[..], &matrix[..]) {
-            (&[dx, dy, ..], &[column, row, _, east, north, ..], _) => {
-                ([east - column * dx, north + row * dy], [dx, dy], false)
-            }
-            (_, _, &[dx, skew_x, _, east, skew_y, dy, _, north, ..]) => {
-                ([east, north], [dx, -dy], skew_x != 0.0 || skew_y != 0.0)
-            }
-            _ => return Self::default(),
+    /// Warnings for a GeoTIFF that is likely to be read other than its user means.
+    ///
+    /// The flags say whether the asset has a `range`, whether it has an `origin` or a `pixel_size`, and whether the
+    /// graph has `[geo]`.
+    pub fn surprises(&self, has_range: bool, has_own_placement: bool, has_geo: bool) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let Some(transform) = &self.transform else {
+            return warnings;
         };
-        let to_centre = if key(RASTER_TYPE_KEY) == Some(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
-        let first = [corner[0] + to_centre * steps[0], corner[1] - to_centre * steps[1]];
-        let is_plain = steps.iter().all(|step| (1e-12..1e12).contains(step)) && first.iter().all(|at| at.abs() < 1e12);
-        Self {
-            grid: Some((first, steps)),
-            is_unsigned: tiff.get_tag_u16_vec(Tag::SampleFormat).map_or(true, |formats| formats.first() == Some(&1)),
-            is_scaled: tiff
-                .get_tag_ascii_string(GDAL_METADATA)
-                .is_ok_and(|xml| xml.contains(r#"role="scale""#) || xml.contains(r#"role="offset""#)),
-            is_rotated: is_skewed || !is_plain,
-            epsg: key(PROJECTED_GRID_KEY).or(key(GEOGRAPHIC_GRID_KEY)).filter(|&code| code != USER_DEFINED),
-            own_grid: OWN_GRID_KEYS.map(double),
+        if self.has_unsigned_samples && !has_range {
+            warnings.push(
+                "its pixels are unsigned, so they span 0 to 1; for metres in 16 bits, say `range = [0, 65535]`".into(),
+            );
         }
+        if self.has_scale_or_offset {
+            warnings.push(
+                "its scale and offset are not applied; remove them with `gdal_translate -unscale -ot Float32`".into(),
+            );
+        }
+        if has_geo && has_own_placement {
+            warnings.push("its tags are not read, since it has its own `origin` or `pixel_size`".into());
+        }
+        if !has_geo && !has_own_placement {
+            let [size, _] = transform.pixel_size;
+            warnings.push(format!(
+                "without [geo] its pixels are taken as 1 m, though its tags say {size}; add [geo] or `pixel_size`"
+            ));
+        }
+        warnings
+    }
+
+    fn is_on_grid_of(&self, geo: &Geo) -> bool {
+        if geo.epsg.is_some() {
+            return self.epsg == geo.epsg;
+        }
+        let mut parameters = self.custom_grid.into_iter().zip(custom_grid_parameters(geo));
+        parameters.all(|(found, expected)| found.is_some_and(|found| (found - expected).abs() < GRID_TOLERANCE))
+    }
+}
+
+/// Where a file's pixels lie on its map grid.
+struct GridTransform {
+    /// The easting and northing of the first pixel's centre.
+    first_centre: [f64; 2],
+    /// The step east to the next column, and the step south to the next row.
+    pixel_size: [f64; 2],
+    /// Whether the file's matrix also rotates or shears.
+    is_skewed: bool,
+}
+
+impl GridTransform {
+    /// A file gives either a pixel scale and a tie point, or a 4 by 4 matrix. With neither, the result is `None`.
+    fn read(decoder: &mut Decoder<impl Read + Seek>, keys: &KeyDirectory) -> Option<Self> {
+        let scale = decoder.get_tag_f64_vec(Tag::ModelPixelScaleTag).unwrap_or_default();
+        let tie_point = decoder.get_tag_f64_vec(Tag::ModelTiepointTag).unwrap_or_default();
+        let matrix = decoder.get_tag_f64_vec(Tag::ModelTransformationTag).unwrap_or_default();
+
+        // The tags give the position of column 0 and row 0, which is the first pixel's centre or its corner.
+        let pixels_to_centre = if keys.pixel_is_point() { 0.0 } else { 0.5 };
+        let new = |[east, north]: [f64; 2], [step_east, step_south]: [f64; 2], is_skewed| Self {
+            first_centre: [east + pixels_to_centre * step_east, north - pixels_to_centre * step_south],
+            pixel_size: [step_east, step_south],
+            is_skewed,
+        };
+
+        if let [step_east, step_south, ..] = scale[..]
+            && let [column, row, _, east, north, ..] = tie_point[..]
+        {
+            let origin = [east - column * step_east, north + row * step_south];
+            Some(new(origin, [step_east, step_south], false))
+        } else if let [step_east, east_per_row, _, east, north_per_column, step_north, _, north, ..] = matrix[..] {
+            let is_skewed = east_per_row != 0.0 || north_per_column != 0.0;
+            Some(new([east, north], [step_east, -step_north], is_skewed))
+        } else {
+            None
+        }
+    }
+
+    /// Whether the rows run east and the columns south, at a plausible size and position.
+    fn is_north_up(&self) -> bool {
+        let has_plausible_size = self.pixel_size.iter().all(|size| (MIN_PIXEL_SIZE..MAX_GRID_DISTANCE).contains(size));
+        let has_plausible_position = self.first_centre.iter().all(|coordinate| coordinate.abs() < MAX_GRID_DISTANCE);
+        !self.is_skewed && has_plausible_size && has_plausible_position
     }
 }

@@ -1,27 +1,34 @@
-//! One channel of a picture, and where it lies in the world.
+//! One channel of an image, and where it lies in the world.
+//!
+//! An image may hold a volume, as *layers* of equal size that are stacked top to bottom in its file. A *hole* is a
+//! pixel that has no finite value.
 
 use super::distance::map_nearest;
 use super::{Pyramid, Shared, Table};
 use std::sync::OnceLock;
 
-/// The centre of the pixel in column c and row r lies at `origin + [c, r] * pixel_size`, in x and z.
+/// Where an image lies: the pixel in column c and row r has its centre at `origin + [c, r] * pixel_size`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
+    /// The x and z of the first pixel's centre, in metres.
     pub origin: [f64; 2],
+    /// The spacing of the pixels in x and z, in metres.
     pub pixel_size: [f64; 2],
 }
 
-/// What a pixel without a value becomes.
+/// What a hole becomes.
 #[derive(Clone, Copy, Debug)]
 pub enum Fill {
+    /// The value of the nearest pixel in its layer that is no hole.
     Nearest,
     Value(f32),
 }
 
+/// An image whose holes have been filled. What is derived from it is worked out on first use.
 pub struct Image {
-    /// The layers, stacked top to bottom. Every value is finite.
+    /// All the layers, one under the other.
     pub pixels: Shared<Table>,
-    /// Columns, rows in a layer, and layers.
+    /// The number of columns, of rows in a layer, and of layers.
     pub size: [usize; 3],
     pub placement: Placement,
     pyramid: OnceLock<Pyramid>,
@@ -29,41 +36,58 @@ pub struct Image {
 }
 
 impl Image {
-    /// `pixels` holds NaN where it has no value.
+    /// Splits decoded pixels into layers, and fills their holes.
     pub fn new(mut pixels: Table, layers: usize, placement: Placement, fill: Fill) -> Result<Self, String> {
         if !pixels.rows().is_multiple_of(layers) {
             return Err(format!("its {} rows do not divide into {layers} `layers`", pixels.rows()));
         }
-        let size = [pixels.width, pixels.rows() / layers, layers];
-        for layer in pixels.values.chunks_mut(size[0] * size[1]).filter(|layer| layer.iter().any(|v| !v.is_finite())) {
-            match fill {
-                Fill::Value(value) => layer.iter_mut().filter(|v| !v.is_finite()).for_each(|v| *v = value),
-                Fill::Nearest => {
-                    let nearest = |index: usize, _| layer[index];
-                    let filled = map_nearest(layer, size[0], placement.pixel_size, f32::is_finite, nearest)
-                        .ok_or("it has no valid pixel to fill its holes from; give `fill` a number")?;
-                    layer.copy_from_slice(&filled);
-                }
+        let width = pixels.width;
+        let rows_per_layer = pixels.rows() / layers;
+        for layer in pixels.values.chunks_mut(width * rows_per_layer) {
+            if layer.iter().any(|value| !value.is_finite()) {
+                fill_holes(layer, width, placement.pixel_size, fill)?;
             }
         }
-        Ok(Self::whole(pixels, size, placement))
+        Ok(Self::without_holes(pixels, [width, rows_per_layer, layers], placement))
     }
 
-    fn whole(pixels: Table, size: [usize; 3], placement: Placement) -> Self {
+    fn without_holes(pixels: Table, size: [usize; 3], placement: Placement) -> Self {
         Self { pixels: Shared::new(pixels), size, placement, pyramid: OnceLock::new(), distances: OnceLock::new() }
     }
 
+    /// The min-max pyramid that bounds the image's values.
     pub fn pyramid(&self) -> &Pyramid {
         self.pyramid.get_or_init(|| Pyramid::new(&self.pixels.values, self.size))
     }
 
-    /// The metres from each pixel to the nearest one that is not 0, if there is one. The image has one layer.
+    /// An image of the distance in metres from each pixel to the nearest that is not 0, or `None` if all are 0.
+    ///
+    /// This image must have one layer.
     pub fn distances(&self) -> Option<Shared<Image>> {
-        let transform = || {
-            let (width, metres) = (self.size[0], |_, squared: f64| squared.sqrt() as f32);
-            let values = map_nearest(&self.pixels.values, width, self.placement.pixel_size, |v| v != 0.0, metres)?;
-            Some(Shared::new(Self::whole(Table { width, values }, self.size, self.placement)))
-        };
-        self.distances.get_or_init(transform).clone()
+        self.distances.get_or_init(|| self.distance_transform().map(Shared::new)).clone()
     }
+
+    fn distance_transform(&self) -> Option<Self> {
+        let [width, ..] = self.size;
+        let is_marked = |value| value != 0.0;
+        let distance = |_, squared_distance: f64| squared_distance.sqrt() as f32;
+        let values = map_nearest(&self.pixels.values, width, self.placement.pixel_size, is_marked, distance)?;
+        Some(Self::without_holes(Table { width, values }, self.size, self.placement))
+    }
+}
+
+fn fill_holes(layer: &mut [f32], width: usize, pixel_size: [f64; 2], fill: Fill) -> Result<(), String> {
+    match fill {
+        Fill::Value(fill_value) => {
+            for hole in layer.iter_mut().filter(|value| !value.is_finite()) {
+                *hole = fill_value;
+            }
+        }
+        Fill::Nearest => {
+            let filled = map_nearest(layer, width, pixel_size, f32::is_finite, |nearest, _| layer[nearest])
+                .ok_or("it has no valid pixel to fill its holes from; give `fill` a number")?;
+            layer.copy_from_slice(&filled);
+        }
+    }
+    Ok(())
 }

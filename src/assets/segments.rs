@@ -1,144 +1,188 @@
-//! Line segments in a tree of boxes, which finds the nearest one without testing them all.
+//! Line segments in a bounding volume hierarchy (BVH), which finds the nearest one without testing them all.
+//!
+//! The tree is built top down, by sorting a node's segments along its box's longer axis and splitting them in two. It
+//! is complete and stored like a binary heap, so it needs no pointers: node 1 is the root, node n has the children 2n
+//! and 2n + 1, and the second half of the nodes are the leaves. With three leaves:
+//!
+//! ```text
+//!         1             node   0        1   2   3      4      5
+//!       2   3           leaf   unused           0      1      2
+//!      4 5              rows                    0..4   4..8   8..12
+//! ```
+//!
+//! `src/cpu/nearest.rs` and `shaders/graph/tables.wgsl` search it.
 
 use super::{Shared, Table};
 use crate::constants::BVH_LEAF_SIZE;
-use crate::grid::MAX_COORDINATE;
 use crate::simd::{sanitized, to_double_float};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
-use std::sync::OnceLock;
 
-const MAX_SEGMENTS: usize = 1 << 22;
-/// An f32 offset along a piece of this length is good to a tenth of a millimetre.
-const LONGEST_PIECE: f64 = 1024.0;
+const ROOT: usize = 1;
 
-pub struct Line {
-    pub points: Vec<[f64; 2]>,
-    pub width: f64,
-}
+/// A segment that is shorter than this, in metres, counts as a point.
+const MIN_LENGTH: f64 = 1e-9;
+/// The square of [`MIN_LENGTH`].
+const MIN_SQUARED_LENGTH: f64 = 1e-18;
+/// A box grows by this fraction of its size and of its distance from the origin, and by as many metres.
+const BOX_MARGIN: f64 = 1e-6;
 
-pub struct Lines {
-    /// A tree for each half width. Within one, the nearest centre line has the nearest edge.
-    pub by_half_width: Vec<(f64, Shared<Segments>)>,
-    all: OnceLock<Shared<Segments>>,
-}
-
-impl Lines {
-    pub fn new(mut lines: Vec<Line>) -> Result<Self, String> {
-        if let Some(far) =
-            lines.iter().flat_map(|line| &line.points).find(|p| p[0].abs().max(p[1].abs()) > MAX_COORDINATE)
-        {
-            return Err(format!("the point {far:?} is past the limit of 2^30 m from the origin"));
-        }
-        if lines.iter().map(|line| line.ends().count()).sum::<usize>() > MAX_SEGMENTS {
-            return Err("the lines are past the limit of 2^22 segments".into());
-        }
-        // Long segments are cut into pieces, as finely as the limit leaves room for.
-        let length: f64 = lines.iter().flat_map(Line::ends).map(|[a, b]| a.distance(b)).sum();
-        let longest = LONGEST_PIECE.max(length / (MAX_SEGMENTS / 8) as f64);
-        let pieces = |[a, b]: [DVec2; 2]| {
-            let count = (a.distance(b) / longest).ceil().max(1.0);
-            (0..count as usize).map(move |i| [i, i + 1].map(|end| a.lerp(b, end as f64 / count)))
-        };
-        lines.sort_by(|a, b| a.width.total_cmp(&b.width));
-        let tree = |lines: &[Line]| {
-            (lines[0].width / 2.0, Segments::new(lines.iter().flat_map(Line::ends).flat_map(pieces).collect()))
-        };
-        Ok(Self { by_half_width: lines.chunk_by(|a, b| a.width == b.width).map(tree).collect(), all: OnceLock::new() })
-    }
-
-    /// The centre lines of every width.
-    pub fn all(&self) -> Shared<Segments> {
-        let join = || match &self.by_half_width[..] {
-            [(_, only)] => only.clone(),
-            many => Segments::new(many.iter().flat_map(|(_, tree)| tree.ends.iter().copied()).collect()),
-        };
-        self.all.get_or_init(join).clone()
-    }
-}
-
-impl Line {
-    /// A line of one point is a segment of no length.
-    fn ends(&self) -> impl Iterator<Item = [DVec2; 2]> {
-        let last = self.points.len() - 1;
-        (0..last.max(1)).map(move |i| [self.points[i].into(), self.points[last.min(i + 1)].into()])
-    }
-}
-
-/// A row of [`Segments::rows`].
+/// A row of [`Segments::rows`]. All its vectors are in x and z.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Segment {
-    /// x and z, each as a high and a low part.
+    /// The start, with each coordinate as a double-float: a high and a low part.
     pub start: [[f32; 2]; 2],
+    /// The vector from the start to the end.
     pub along: [f32; 2],
-    /// `along` over its squared length, or 0.
+    /// `along` over its squared length, or 0 for a point. Its dot product with an offset from the start is the fraction
+    /// of the segment at which that offset projects.
     pub inverse: [f32; 2],
 }
 
-/// A row of [`Segments::branches`]: a box that is a little larger than its segments.
+impl Segment {
+    fn new([start, end]: [DVec2; 2]) -> Self {
+        let along = if start.distance(end) < MIN_LENGTH { DVec2::ZERO } else { end - start };
+        let inverse = along / along.length_squared().max(MIN_SQUARED_LENGTH);
+        Self {
+            start: start.to_array().map(to_double_float),
+            along: along.to_array().map(sanitized),
+            inverse: inverse.to_array().map(sanitized),
+        }
+    }
+}
+
+/// A row of [`Segments::branches`]: a box that is a little larger than the segments under the node.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct BvhNode {
+    /// The box's min in x and z.
     pub low: [f32; 2],
+    /// The box's max in x and z.
     pub high: [f32; 2],
 }
 
-/// The tree is a heap: branch 1 is the root, n has the children 2n and 2n + 1, and the leaves are the last half.
+impl BvhNode {
+    /// The margin outweighs all rounding, so a search never prunes the node that holds the nearest segment.
+    fn with_margin(min: DVec2, max: DVec2) -> Self {
+        let distance_from_origin = min.abs().max(max.abs()).max_element();
+        let size = (max - min).max_element();
+        let margin = (distance_from_origin + size) * BOX_MARGIN + BOX_MARGIN;
+        Self { low: (min - margin).as_vec2().into(), high: (max + margin).as_vec2().into() }
+    }
+}
+
+/// Some segments and their BVH.
 pub struct Segments {
-    /// [`BVH_LEAF_SIZE`] for each leaf, in the leaves' order.
+    /// The start and end of each segment at full precision, with [`BVH_LEAF_SIZE`] segments for each leaf in turn.
     pub ends: Vec<[DVec2; 2]>,
+    /// A [`Segment`] for each of `ends`.
     pub rows: Shared<Table>,
+    /// A [`BvhNode`] for each node, leaves included.
     pub branches: Shared<Table>,
-    /// The length of the longest, which sets how finely offsets along them are rounded.
+    /// The longest segment's length, in metres. It sets how coarsely f32 rounds an offset along a segment.
     pub longest: f64,
 }
 
 impl Segments {
-    fn new(mut loose: Vec<[DVec2; 2]>) -> Shared<Self> {
-        let leaves = loose.len().div_ceil(BVH_LEAF_SIZE);
-        loose.resize(leaves * BVH_LEAF_SIZE, loose[loose.len() - 1]);
-        let (mut ends, mut branches) = (loose.clone(), vec![BvhNode::zeroed(); 2 * leaves]);
-        build(1, &mut loose, &mut ends, &mut branches);
-        let row = |&[start, end]: &[DVec2; 2]| {
-            let along = if start.distance(end) < 1e-9 { DVec2::ZERO } else { end - start };
-            let inverse = along / along.length_squared().max(1e-18);
-            let [along, inverse] = [along, inverse].map(|vector| vector.to_array().map(sanitized));
-            Segment { start: start.to_array().map(to_double_float), along, inverse }
+    /// Builds the tree of one or more segments.
+    pub(super) fn new(mut segments: Vec<[DVec2; 2]>) -> Shared<Self> {
+        // Repeat the last segment until every leaf can be full.
+        let leaf_count = segments.len().div_ceil(BVH_LEAF_SIZE);
+        let last = segments[segments.len() - 1];
+        segments.resize(leaf_count * BVH_LEAF_SIZE, last);
+
+        let mut builder = Builder {
+            leaf_count,
+            nodes: vec![BvhNode::zeroed(); 2 * leaf_count],
+            ends: vec![[DVec2::ZERO; 2]; segments.len()],
         };
-        let rows: Vec<Segment> = ends.iter().map(row).collect();
-        let longest = ends.iter().map(|[start, end]| start.distance(*end)).fold(0.0, f64::max);
-        Shared::new(Self { ends, rows: Table::of_rows(&rows), branches: Table::of_rows(&branches), longest })
+        builder.build(ROOT, &mut segments);
+        let Builder { nodes, ends, .. } = builder;
+
+        let rows: Vec<Segment> = ends.iter().copied().map(Segment::new).collect();
+        let longest = ends.iter().map(|&[start, end]| start.distance(end)).fold(0.0, f64::max);
+        Shared::new(Self { ends, rows: Table::of_rows(&rows), branches: Table::of_rows(&nodes), longest })
     }
 
+    /// The number of leaves, which is also the index of the first one's node.
     pub fn leaves(&self) -> usize {
         self.ends.len() / BVH_LEAF_SIZE
     }
 }
 
-fn build(branch: usize, segments: &mut [[DVec2; 2]], placed: &mut [[DVec2; 2]], branches: &mut [BvhNode]) {
-    let corners = segments.as_flattened().iter();
-    let (low, high) = corners.fold((DVec2::MAX, DVec2::MIN), |(low, high), &end| (low.min(end), high.max(end)));
-    // The margin outweighs all rounding, so no branch that holds the nearest segment is ever passed over.
-    let margin = (low.abs().max(high.abs()).max_element() + (high - low).max_element()) * 1e-6 + 1e-6;
-    branches[branch] = BvhNode { low: (low - margin).as_vec2().into(), high: (high + margin).as_vec2().into() };
-    let leaves = branches.len() / 2;
-    if branch >= leaves {
-        return placed[(branch - leaves) * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE].copy_from_slice(segments);
-    }
-    let axis = (high - low).max_position();
-    let middle = leaves_under(2 * branch, leaves) * BVH_LEAF_SIZE;
-    // A full, stable sort: the order breaks ties between segments, so it must not vary with the standard library.
-    segments.sort_by(|a, b| (a[0][axis] + a[1][axis]).total_cmp(&(b[0][axis] + b[1][axis])));
-    let (first, second) = segments.split_at_mut(middle);
-    build(2 * branch, first, placed, branches);
-    build(2 * branch + 1, second, placed, branches);
+/// A tree whose nodes and leaves are being filled in.
+struct Builder {
+    leaf_count: usize,
+    nodes: Vec<BvhNode>,
+    ends: Vec<[DVec2; 2]>,
 }
 
-fn leaves_under(branch: usize, leaves: usize) -> usize {
-    let levels = std::iter::successors(Some((branch, branch + 1)), |&(from, to)| Some((2 * from, 2 * to)));
-    levels
-        .take_while(|&(from, _)| from < 2 * leaves)
-        .map(|(from, to)| to.min(2 * leaves).saturating_sub(from.max(leaves)))
-        .sum()
+impl Builder {
+    /// Fills in a node and all those under it. `segments` are just enough to fill their leaves.
+    fn build(&mut self, node: usize, segments: &mut [[DVec2; 2]]) {
+        let mut min = DVec2::MAX;
+        let mut max = DVec2::MIN;
+        for &point in segments.as_flattened() {
+            min = min.min(point);
+            max = max.max(point);
+        }
+        self.nodes[node] = BvhNode::with_margin(min, max);
+
+        if let Some(leaf) = node.checked_sub(self.leaf_count) {
+            self.ends[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE].copy_from_slice(segments);
+            return;
+        }
+
+        // The order of the rows breaks ties in a search, so it must not vary with the standard library. That takes a
+        // full and stable sort, where a partition would otherwise do.
+        let axis = (max - min).max_position();
+        let twice_middle = |[start, end]: &[DVec2; 2]| start[axis] + end[axis];
+        segments.sort_by(|a, b| twice_middle(a).total_cmp(&twice_middle(b)));
+
+        let first_child = 2 * node;
+        let (first, second) = segments.split_at_mut(self.leaves_under(first_child) * BVH_LEAF_SIZE);
+        self.build(first_child, first);
+        self.build(first_child + 1, second);
+    }
+
+    /// The number of leaves in a node's subtree.
+    fn leaves_under(&self, node: usize) -> usize {
+        let leaves = self.leaf_count..2 * self.leaf_count;
+        // At each depth, the subtree's nodes have consecutive indices.
+        let mut subtree = node..node + 1;
+        let mut count = 0;
+        while subtree.start < leaves.end {
+            let overlap = subtree.start.max(leaves.start)..subtree.end.min(leaves.end);
+            count += overlap.len();
+            subtree = 2 * subtree.start..2 * subtree.end;
+        }
+        count
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::mem::offset_of;
+
+    const SHADER: &str = include_str!("../../shaders/graph/tables.wgsl");
+
+    #[test]
+    fn the_shader_reads_rows_as_they_are_laid_out() {
+        let double_float_bytes = size_of::<[f32; 2]>();
+        for (constant, bytes) in [
+            ("SEGMENT_FLOATS", size_of::<Segment>()),
+            ("SEGMENT_START_X", offset_of!(Segment, start)),
+            ("SEGMENT_START_Z", offset_of!(Segment, start) + double_float_bytes),
+            ("SEGMENT_ALONG", offset_of!(Segment, along)),
+            ("SEGMENT_INVERSE", offset_of!(Segment, inverse)),
+            ("BVH_NODE_FLOATS", size_of::<BvhNode>()),
+            ("BVH_NODE_LOW", offset_of!(BvhNode, low)),
+            ("BVH_NODE_HIGH", offset_of!(BvhNode, high)),
+        ] {
+            let declaration = format!("const {constant} = {}u;", bytes / size_of::<f32>());
+            assert!(SHADER.lines().any(|line| line == declaration), "tables.wgsl lacks `{declaration}`");
+        }
+    }
 }

@@ -1,0 +1,24 @@
+//! The one form in which an asset reaches the CPU and GPU back ends: a grid of f32.
+
+use super::Shared;
+
+/// Rows of f32, one after the other. Neither side is over 2^24, so a float can hold a row's or a column's index.
+#[derive(Default)]
+pub struct Table {
+    /// The number of floats in a row.
+    pub width: usize,
+    pub values: Vec<f32>,
+}
+
+impl Table {
+    /// A table with one row for each struct, whose fields must all be f32.
+    pub fn of_rows<Row: bytemuck::Pod>(rows: &[Row]) -> Shared<Self> {
+        let width = size_of::<Row>() / size_of::<f32>();
+        Shared::new(Self { width, values: bytemuck::cast_slice(rows).to_vec() })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.width
+    }
+}
