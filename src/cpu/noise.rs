@@ -5,6 +5,7 @@
 //! jitter. The axes of 2D noise are called x and z here.
 
 use super::frame::{Frame, apply};
+use super::gather::Operand;
 use crate::noise::fractal::{self, base_period};
 use crate::noise::{Basis, CellPosition, Fold, Measure, Octave, cellular};
 use crate::simd::*;
@@ -26,46 +27,52 @@ pub fn has_radius(frame: &Frame) -> bool {
     frame.args.len() % ARGS_PER_AXIS == 1
 }
 
+/// The two arguments that a noise step takes for one of its axes.
+#[derive(Clone, Copy)]
+pub struct AxisArgs<'a> {
+    pub cell: Operand<'a>,
+    fraction: Operand<'a>,
+}
+
+impl<'a> AxisArgs<'a> {
+    #[inline(always)]
+    pub fn of(frame: &Frame<'a>, axis: usize) -> Self {
+        Self { cell: frame.arg(ARGS_PER_AXIS * axis), fraction: frame.arg(ARGS_PER_AXIS * axis + 1) }
+    }
+
+    #[inline(always)]
+    pub fn load<L: Lanes>(self, l: L, arena: &[Packet], entry: usize, period: u32) -> CellPosition<L> {
+        position(l.load(&arena[self.cell.at(entry)]), l.load(&arena[self.fraction.at(entry)]), period)
+    }
+}
+
 /// Sums the octaves of Perlin or simplex noise for each entry of a batch.
 pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
     // Each arm passes its basis as a constant, so that the kernel is compiled for that basis alone.
     match basis {
-        Basis::Perlin2 => with_lanes!(target, l => fractal_2d(l, Basis::Perlin2, fold, octaves, frame)),
-        Basis::Simplex2 => with_lanes!(target, l => fractal_2d(l, Basis::Simplex2, fold, octaves, frame)),
-        Basis::Perlin3 => with_lanes!(target, l => fractal_3d(l, Basis::Perlin3, fold, octaves, frame)),
-        Basis::Simplex3 => with_lanes!(target, l => fractal_3d(l, Basis::Simplex3, fold, octaves, frame)),
+        Basis::Perlin2 => with_lanes!(target, l => sum_octaves::<_, 2>(l, Basis::Perlin2, fold, octaves, frame)),
+        Basis::Simplex2 => with_lanes!(target, l => sum_octaves::<_, 2>(l, Basis::Simplex2, fold, octaves, frame)),
+        Basis::Perlin3 => with_lanes!(target, l => sum_octaves::<_, 3>(l, Basis::Perlin3, fold, octaves, frame)),
+        Basis::Simplex3 => with_lanes!(target, l => sum_octaves::<_, 3>(l, Basis::Simplex3, fold, octaves, frame)),
     }
 }
 
+/// The kernel for noise of `D` axes. One copy serves values and bounds, since it is the slowest code to compile.
 #[inline(always)]
-fn fractal_2d<L: Lanes>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
+fn sum_octaves<L: Lanes, const D: usize>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
     let period = base_period(octaves);
-    if has_radius(&frame) {
-        apply!(frame, l, |[cell_x, x, cell_z, z, radius]| {
-            let at = [position(cell_x, x, period), position(cell_z, z, period)];
-            fractal::fractal(l, basis, fold, at, Some(radius), octaves)
-        });
-    } else {
-        apply!(frame, l, |[cell_x, x, cell_z, z]| {
-            let at = [position(cell_x, x, period), position(cell_z, z, period)];
-            fractal::fractal(l, basis, fold, at, None, octaves)
-        });
-    }
-}
-
-#[inline(always)]
-fn fractal_3d<L: Lanes>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
-    let period = base_period(octaves);
-    if has_radius(&frame) {
-        apply!(frame, l, |[cell_x, x, cell_y, y, cell_z, z, radius]| {
-            let at = [position(cell_x, x, period), position(cell_y, y, period), position(cell_z, z, period)];
-            fractal::fractal(l, basis, fold, at, Some(radius), octaves)
-        });
-    } else {
-        apply!(frame, l, |[cell_x, x, cell_y, y, cell_z, z]| {
-            let at = [position(cell_x, x, period), position(cell_y, y, period), position(cell_z, z, period)];
-            fractal::fractal(l, basis, fold, at, None, octaves)
-        });
+    let axes: [AxisArgs; D] = std::array::from_fn(|axis| AxisArgs::of(&frame, axis));
+    let radius_arg = has_radius(&frame).then(|| frame.arg(ARGS_PER_AXIS * D));
+    for entry in 0..frame.batch.count() {
+        let mut at = [CellPosition { cell: l.word(0), fraction: l.splat(0.0) }; D];
+        for (position, axis) in at.iter_mut().zip(axes) {
+            *position = axis.load(l, frame.arena, entry, period);
+        }
+        let mut radius = None;
+        if let Some(arg) = radius_arg {
+            radius = Some(l.load(&frame.arena[arg.at(entry)]));
+        }
+        frame.arena[frame.result.at(entry)] = l.packet(fractal::fractal(l, basis, fold, at, radius, octaves));
     }
 }
 

@@ -14,12 +14,12 @@
 
 use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerPair, STRAND_AXIS, Weights};
 use super::frame::Frame;
-use super::gather::{BATCH_SIZE, Operand};
+use super::gather::BATCH_SIZE;
 use super::inputs::{X, Z};
-use super::noise::{self, ARGS_PER_AXIS};
+use super::noise::{self, ARGS_PER_AXIS, AxisArgs};
 use crate::noise::fractal::{base_period, is_unbounded, with_octave};
 use crate::noise::strand::Across;
-use crate::noise::{Basis, CellPosition, Fold, Octave};
+use crate::noise::{Basis, Fold, Octave};
 use crate::plan::Stage;
 use crate::simd::*;
 
@@ -64,25 +64,6 @@ pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], fra
         Basis::Perlin3 => sum_with_basis!(Basis::Perlin3),
         Basis::Simplex2 => sum_with_basis!(Basis::Simplex2),
         Basis::Simplex3 => sum_with_basis!(Basis::Simplex3),
-    }
-}
-
-/// The two arguments that a noise step takes for one of its axes.
-#[derive(Clone, Copy)]
-struct AxisArgs<'a> {
-    cell: Operand<'a>,
-    fraction: Operand<'a>,
-}
-
-impl<'a> AxisArgs<'a> {
-    #[inline(always)]
-    fn of(frame: &Frame<'a>, axis: usize) -> Self {
-        Self { cell: frame.arg(ARGS_PER_AXIS * axis), fraction: frame.arg(ARGS_PER_AXIS * axis + 1) }
-    }
-
-    #[inline(always)]
-    fn load<L: Lanes>(self, l: L, arena: &[Packet], entry: usize, period: u32) -> CellPosition<L> {
-        noise::position(l.load(&arena[self.cell.at(entry)]), l.load(&arena[self.fraction.at(entry)]), period)
     }
 }
 

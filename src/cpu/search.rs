@@ -172,54 +172,75 @@ impl Bracket {
         let rise = l.sanitize(below_low + l.sanitize(fraction * gap));
         [l.sanitize(below_high + rise), two_sum_error(l, below_high, rise)]
     }
+
+    /// Takes the density at `offset` above the known ground. Where that is ground too, the bracket's lower end moves up
+    /// there. Elsewhere its upper end moves down.
+    #[inline(always)]
+    fn narrow<L: Lanes>(&mut self, l: L, density: Floats<L>, offset: f32) {
+        let is_ground = density.simd_lt(0.0);
+        let fraction = l.load(&self.ground_fraction);
+        self.ground_fraction = l.packet(is_ground.select(fraction + offset, fraction));
+        self.ground_density = l.packet(is_ground.select(density, l.load(&self.ground_density)));
+        self.air_density = l.packet(is_ground.select(l.load(&self.air_density), density));
+    }
+
+    /// The height at which the density is 0, if it is linear over what is left of the bracket, which is `width` wide.
+    #[inline(always)]
+    fn crossing<L: Lanes>(&self, l: L, width: f32) -> Packet {
+        let depth = l.load(&self.ground_density).abs();
+        let clearance = l.load(&self.air_density).abs();
+        let crossing = divide(l, depth, l.sanitize(depth + clearance).max(TINY)).min(1.0);
+        let fraction = l.sanitize(l.load(&self.ground_fraction) + l.sanitize(crossing * width));
+        l.packet(self.height_between(l, fraction)[HIGH])
+    }
 }
 
-/// The y of the surface for each row of a strip.
+/// The y of the surface for each row of a strip, found by bisection.
 fn refine(values: &mut Interpreter, strip: &Strip, heights: &[DoubleFloat], descents: &[Descent]) -> Vec<Packet> {
+    const DENSITY: usize = DensityInstances::DENSITY_OUTPUT;
+    let target = values.target();
     let mut brackets: Vec<Bracket> = descents.iter().map(|descent| Bracket::new(descent, heights)).collect();
     strip.select(values, 0);
-    with_lanes!(values.target(), l => bisect(l, values, &mut brackets))
+
+    // Measure the density at both ends of each bracket.
+    evaluate_above_ground(values, &brackets, 0.0);
+    for (row, bracket) in brackets.iter_mut().enumerate() {
+        bracket.ground_density = *values.output(DENSITY, row);
+    }
+    evaluate_above_ground(values, &brackets, 1.0);
+    for (row, bracket) in brackets.iter_mut().enumerate() {
+        bracket.air_density = *values.output(DENSITY, row);
+    }
+
+    let mut width = 1.0;
+    for _ in 0..BISECTIONS {
+        width *= 0.5;
+        evaluate_above_ground(values, &brackets, width);
+        with_lanes!(target, l => {
+            for (row, bracket) in brackets.iter_mut().enumerate() {
+                bracket.narrow(l, l.load(values.output(DENSITY, row)), width);
+            }
+        });
+    }
+
+    let mut surfaces = vec![Packet::default(); brackets.len()];
+    with_lanes!(target, l => {
+        for (bracket, surface) in brackets.iter().zip(&mut surfaces) {
+            *surface = bracket.crossing(l, width);
+        }
+    });
+    surfaces
 }
 
-#[inline(always)]
-fn bisect<L: Lanes>(l: L, values: &mut Interpreter, brackets: &mut [Bracket]) -> Vec<Packet> {
-    // The first two probes measure the density at the bracket's ends. Each later one halves the bracket.
-    const BELOW: u32 = 0;
-    const ABOVE: u32 = 1;
-    // How far above `ground_fraction` the probe lies. After the last probe, this is the width of the bracket.
-    let mut offset = 0.0;
-    for probe in 0..BISECTIONS + 2 {
-        offset = match probe {
-            BELOW => 0.0,
-            ABOVE => 1.0,
-            _ => offset * 0.5,
-        };
+/// Evaluates the density in each bracket, at `offset` above its [`Bracket::ground_fraction`].
+fn evaluate_above_ground(values: &mut Interpreter, brackets: &[Bracket], offset: f32) {
+    with_lanes!(values.target(), l => {
         for (row, bracket) in brackets.iter().enumerate() {
             let [high, low] = bracket.height_between(l, l.load(&bracket.ground_fraction) + offset);
             *values.input(Stage::Y, coordinate_slot(End::POINT, HIGH), row) = l.packet(high);
             *values.input(Stage::Y, coordinate_slot(End::POINT, LOW), row) = l.packet(low);
         }
-        values.run(Stage::Y);
-        values.run(Stage::Sample);
-        for (row, bracket) in brackets.iter_mut().enumerate() {
-            let Packet(densities) = *values.output(DensityInstances::DENSITY_OUTPUT, row);
-            for (lane, density) in densities.into_iter().enumerate() {
-                let is_ground = probe == BELOW || (probe != ABOVE && density < 0.0);
-                let side = if is_ground { &mut bracket.ground_density } else { &mut bracket.air_density };
-                side.0[lane] = density;
-                bracket.ground_fraction.0[lane] += if is_ground { offset } else { 0.0 };
-            }
-        }
-    }
-
-    // Within what is left of the bracket, take the density to be linear.
-    let mut surfaces = vec![Packet::default(); brackets.len()];
-    for (bracket, surface) in brackets.iter().zip(&mut surfaces) {
-        let depth = l.load(&bracket.ground_density).abs();
-        let clearance = l.load(&bracket.air_density).abs();
-        let crossing = divide(l, depth, l.sanitize(depth + clearance).max(TINY)).min(1.0);
-        let fraction = l.sanitize(l.load(&bracket.ground_fraction) + l.sanitize(crossing * offset));
-        *surface = l.packet(bracket.height_between(l, fraction)[HIGH]);
-    }
-    surfaces
+    });
+    values.run(Stage::Y);
+    values.run(Stage::Sample);
 }

@@ -29,7 +29,6 @@ pub use change::{BlockType, Brush, Change, Edit, Metadata, require_in_range};
 pub use footprint::ChunkFootprint;
 pub use local_stroke::LocalStroke;
 pub use overlay::Overlay;
-pub use replay::Replay;
 pub use snapshot::Edits;
 pub use source::{NumberedStroke, StrokeSource};
 pub use stroke::Stroke;

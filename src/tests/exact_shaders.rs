@@ -1,7 +1,7 @@
 //! Exact mode holds by construction: its shaders contain no float operation that devices may round differently.
 //!
-//! These tests walk naga's IR. A sum, a product or a floor is *pinned* if its result goes straight to the shader function
-//! `pin`, which stops a driver from fusing or reordering it. Any other float arithmetic is *loose*.
+//! These tests walk naga's IR. A sum, a product or a floor is *pinned* if its result goes straight to the shader
+//! function `pin`, which stops a driver from fusing or reordering it. Any other float arithmetic is *loose*.
 
 use super::{example, random};
 use crate::Graph;

@@ -1,7 +1,7 @@
 //! Makes random, well-typed graphs from the whole catalog, for property tests.
 //!
-//! A *formula* is a float expression in x, y and z that exercises one node type. A random graph feeds formulas into each
-//! other, by evaluating each at a position whose coordinates are earlier nodes.
+//! A *formula* is a float expression in x, y and z that exercises one node type. A random graph feeds formulas into
+//! each other, by evaluating each at a position whose coordinates are earlier nodes.
 
 use crate::{Graph, GraphBuilder, NodeType};
 use fastrand::Rng;
