@@ -1,92 +1,79 @@
-//! The named nodes of a graph or a function: parsed, and put in an order in which they can be lowered.
+//! A *body*: the named nodes of a graph or of one function, parsed and sorted into an order for lowering.
 
 use super::document::Entry;
-use super::expression::{Action, Token};
+use super::order::{describe_cycle, topological_sort};
 use super::reader::NodeReader;
 use super::source::{Problem, Problems};
+use super::token::{Token, TokenKind};
 use rustc_hash::FxHashMap;
 
 pub struct Node {
     pub name: String,
-    pub at: usize,
-    /// Empty if the node could not be parsed.
-    pub code: Vec<Token>,
+    /// Where its name stands in the graph's text.
+    pub offset: usize,
+    /// Its expression in postfix order. It is empty if the node could not be parsed.
+    pub tokens: Vec<Token>,
 }
 
-#[derive(Default)]
 pub struct Body {
+    /// The nodes in the file's order.
     pub nodes: Vec<Node>,
-    pub by_name: FxHashMap<String, usize>,
-    /// Each node comes after those that it names.
+    /// The indices of the nodes, each after those of the nodes that it reads.
     pub order: Vec<usize>,
+    indices_by_name: FxHashMap<String, usize>,
 }
 
 impl Body {
-    pub fn new(entries: &[Entry], reader: &NodeReader, problems: &mut Problems) -> Self {
-        let node = |entry: &Entry| {
-            let code = problems.keep(reader.read(&entry.item).map_err(|problem| problem.within(&entry.key)));
-            Node { name: entry.key.clone(), at: entry.at, code: code.unwrap_or_default() }
-        };
-        let nodes: Vec<Node> = entries.iter().map(node).collect();
-        let by_name = nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect();
-        let mut body = Self { nodes, by_name, order: Vec::new() };
-        let needs: Vec<Vec<usize>> = body.nodes.iter().map(|node| body.named_in(&node.code).collect()).collect();
-        body.order = dependency_order(&needs, |cycle| {
-            let path = describe_cycle(cycle, |index| &body.nodes[index].name);
+    /// Reads a table of nodes. It reports each node that cannot be parsed, and the first cycle.
+    pub fn read(entries: &[Entry], reader: &NodeReader, problems: &mut Problems) -> Self {
+        let mut nodes = Vec::with_capacity(entries.len());
+        for entry in entries {
+            let tokens = reader.read(&entry.item).map_err(|problem| problem.within(&entry.key));
+            let tokens = problems.ok_or_report(tokens).unwrap_or_default();
+            nodes.push(Node { name: entry.key.clone(), offset: entry.key_offset, tokens });
+        }
+        let indices_by_name = nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect();
+        let mut body = Self { nodes, order: Vec::new(), indices_by_name };
+
+        let dependencies: Vec<Vec<usize>> = body.nodes.iter().map(|node| body.nodes_read_by(node).collect()).collect();
+        let sorted = topological_sort(&dependencies);
+        if let Some(cycle) = sorted.cycle {
+            let path = describe_cycle(&cycle, |index| &body.nodes[index].name);
             let first = &body.nodes[cycle[0]];
-            problems.0.push(
-                Problem::new(first.at, format!("these nodes form a cycle: {path}; break it")).within(&first.name),
-            );
-        });
+            let message = format!("these nodes form a cycle: {path}; break it");
+            problems.report(Problem::new(first.offset, message).within(&first.name));
+        }
+        body.order = sorted.order;
         body
     }
 
-    /// Marks every node that a marked one reads, directly or not.
-    pub fn mark_read(&self, is_marked: &mut [bool]) {
-        for &index in self.order.iter().rev() {
-            if is_marked[index] {
-                self.named_in(&self.nodes[index].code).for_each(|need| is_marked[need] = true);
-            }
-        }
+    /// The index of the node with exactly this name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.indices_by_name.get(name).copied()
     }
 
-    /// The nodes of this body that some code names.
-    fn named_in<'a>(&'a self, code: &'a [Token]) -> impl Iterator<Item = usize> + 'a {
-        code.iter().filter_map(|token| match &token.action {
-            Action::Name(name) => self.by_name.get(&**name).copied(),
+    /// For each node, whether it is one of `starts` or is read by one, directly or not.
+    pub fn reachable_from(&self, starts: &[usize]) -> Vec<bool> {
+        let mut is_reachable = vec![false; self.nodes.len()];
+        for &start in starts {
+            is_reachable[start] = true;
+        }
+        // In reverse order a node comes after all its readers, so one pass is enough.
+        for &index in self.order.iter().rev() {
+            if is_reachable[index] {
+                for dependency in self.nodes_read_by(&self.nodes[index]) {
+                    is_reachable[dependency] = true;
+                }
+            }
+        }
+        is_reachable
+    }
+
+    /// The indices of this body's nodes that a node's expression names.
+    fn nodes_read_by(&self, node: &Node) -> impl Iterator<Item = usize> {
+        node.tokens.iter().filter_map(|token| match &token.kind {
+            TokenKind::Name(name) => self.find(name),
             _ => None,
         })
     }
-}
-
-/// Orders items after all that they need, and reports the first cycle. It keeps its own stack, for long chains.
-pub fn dependency_order(needs: &[Vec<usize>], mut report_cycle: impl FnMut(&[usize])) -> Vec<usize> {
-    let (mut order, mut path, mut is_reported) = (Vec::new(), Vec::new(), false);
-    let (mut followed, mut is_open) = (vec![None::<usize>; needs.len()], vec![false; needs.len()]);
-    for start in 0..needs.len() {
-        path.extend(followed[start].is_none().then_some(start));
-        while let Some(&item) = path.last() {
-            let next = followed[item].unwrap_or(0);
-            (followed[item], is_open[item]) = (Some(next + 1), true);
-            match needs[item].get(next) {
-                Some(&need) if followed[need].is_none() => path.push(need),
-                Some(&need) if is_open[need] && !is_reported => {
-                    is_reported = true;
-                    report_cycle(&path[path.iter().position(|&open| open == need).unwrap_or(0)..]);
-                }
-                Some(_) => {}
-                None => {
-                    is_open[item] = false;
-                    order.extend(path.pop());
-                }
-            }
-        }
-    }
-    order
-}
-
-pub fn describe_cycle<'a>(cycle: &[usize], name: impl Fn(usize) -> &'a String) -> String {
-    let mut names: Vec<&str> = cycle.iter().take(12).map(|&index| name(index).as_str()).collect();
-    names.extend((cycle.len() > names.len()).then_some("…"));
-    format!("{} → {}", names.join(" → "), names[0])
 }

@@ -1,7 +1,10 @@
-//! Builds a graph from code.
+//! Builds a graph from code. The builder only writes TOML, which is then loaded like any other graph's text.
 
-use super::{Graph, Loader, ParamValue};
-use crate::error::{Result, require};
+use super::Graph;
+use super::loader::Loader;
+use super::param::ParamValue;
+use crate::error::{Error, Result};
+use std::sync::Arc;
 use toml::{Table, Value};
 
 /// Builds a graph from code. It writes the text of a graph file, so the two can say the same things.
@@ -20,8 +23,10 @@ use toml::{Table, Value};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct GraphBuilder {
+    /// The top level of the graph file.
     file: Table,
     loader: Loader,
+    /// The message of the latest error. It waits for [`GraphBuilder::build`], so that the other calls can be chained.
     fault: Option<String>,
 }
 
@@ -32,10 +37,14 @@ impl GraphBuilder {
         self
     }
 
-    /// Adds a param: one number, or a vector's 2 to 4.
+    /// Adds a param: one number, or a vector of 2 to 4.
     pub fn param(self, name: &str, value: impl Into<ParamValue>) -> Self {
         let ParamValue(components) = value.into();
-        self.add("params", name, if let [float] = *components { float.into() } else { components.into() })
+        let value = match *components {
+            [float] => Value::from(float),
+            _ => Value::from(components),
+        };
+        self.add("params", name, value)
     }
 
     /// Adds a node, as an expression.
@@ -45,34 +54,37 @@ impl GraphBuilder {
 
     /// Adds a function, with its own nodes as names and expressions.
     pub fn function(self, name: &str, inputs: &[&str], nodes: &[(&str, &str)], output: &str) -> Self {
-        let function =
-            [("inputs", inputs.to_vec().into()), ("nodes", table(nodes.iter().copied())), ("output", output.into())];
-        self.add("functions", name, table::<Value>(function))
+        let nodes = table(nodes.iter().map(|&(name, expression)| (name, expression.into())));
+        let function = table([("inputs", inputs.to_vec().into()), ("nodes", nodes), ("output", output.into())]);
+        self.add("functions", name, function)
     }
 
     /// Adds a smooth curve through some points.
     pub fn curve(self, name: &str, points: &[[f64; 2]]) -> Self {
-        self.add("assets", name, table([("type", "curve".into()), ("points", pairs(points))]))
+        let curve = table([("type", "curve".into()), ("points", point_list(points))]);
+        self.add("assets", name, curve)
     }
 
     /// Adds lines of one width, each a list of x and z in metres.
     pub fn lines(self, name: &str, lines: &[&[[f64; 2]]], width: f64) -> Self {
-        let points = Value::Array(lines.iter().map(|line| pairs(line)).collect());
-        self.add("assets", name, table([("type", "lines".into()), ("points", points), ("width", width.into())]))
+        let points = Value::Array(lines.iter().map(|line| point_list(line)).collect());
+        let lines = table([("type", "lines".into()), ("points", points), ("width", width.into())]);
+        self.add("assets", name, lines)
     }
 
     /// Adds an image from rows of `width` values. The first pixel's centre lies at `origin`, in x and z.
     pub fn image(self, name: &str, pixels: &[f32], width: u32, origin: [f64; 2], pixel_size: f64) -> Self {
+        // The pixels become a RAW file in memory.
         let path = format!("{name}.r32");
-        let image = [
+        let bytes: Vec<u8> = pixels.iter().flat_map(|pixel| pixel.to_le_bytes()).collect();
+        let image = table([
             ("type", "image".into()),
             ("path", path.as_str().into()),
             ("width", width.into()),
             ("origin", origin.to_vec().into()),
             ("pixel_size", pixel_size.into()),
-        ];
-        let bytes: Vec<u8> = pixels.iter().flat_map(|pixel| pixel.to_le_bytes()).collect();
-        self.file(&path, bytes).add("assets", name, table::<Value>(image))
+        ]);
+        self.file(&path, bytes).add("assets", name, image)
     }
 
     /// Adds any asset, as the inline table that a graph file would hold: `{ type = "image", path = "dem.tif" }`.
@@ -86,38 +98,45 @@ impl GraphBuilder {
         }
     }
 
-    /// Gives the bytes of the asset whose `path` is exactly this, in place of a file.
-    pub fn file(mut self, path: &str, bytes: impl Into<std::sync::Arc<[u8]>>) -> Self {
+    /// Supplies the bytes of the asset whose `path` is exactly this, in place of a file.
+    pub fn file(mut self, path: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
         self.loader = self.loader.file(path, bytes);
         self
     }
 
     /// Ties x = z = 0 to a longitude and latitude, on a grid such as "EPSG:32632" or a local one.
     pub fn geo(self, origin: [f64; 2], crs: Option<&str>) -> Self {
-        let placed = self.add("geo", "origin", origin.to_vec().into());
-        crs.into_iter().fold(placed, |builder, crs| builder.add("geo", "crs", crs.into()))
+        let builder = self.add("geo", "origin", origin.to_vec().into());
+        match crs {
+            Some(crs) => builder.add("geo", "crs", crs.into()),
+            None => builder,
+        }
     }
 
     /// Checks the graph and reads its assets.
     pub fn build(self) -> Result<Graph> {
-        require!(self.fault.is_none(), "{}", self.fault.unwrap_or_default());
+        if let Some(message) = self.fault {
+            return Err(Error::Input(message));
+        }
         self.loader.parse("built graph", &self.file.to_string())
     }
 
+    /// Adds `name = value` to a table at the top level, such as `[nodes]`.
     fn add(mut self, section: &str, name: &str, value: Value) -> Self {
-        if let Value::Table(entries) = self.file.entry(section).or_insert(Table::new().into())
-            && entries.insert(name.into(), value).is_some()
-        {
-            self.fault = Some(format!("`{name}` was added to the graph's {section} twice"));
+        if let Value::Table(entries) = self.file.entry(section).or_insert(Table::new().into()) {
+            let replaced = entries.insert(name.into(), value);
+            if replaced.is_some() {
+                self.fault = Some(format!("`{name}` was added to the graph's {section} twice"));
+            }
         }
         self
     }
 }
 
-fn table<'a, V: Into<Value>>(entries: impl IntoIterator<Item = (&'a str, V)>) -> Value {
-    Value::Table(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
+fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    Value::Table(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
 }
 
-fn pairs(points: &[[f64; 2]]) -> Value {
+fn point_list(points: &[[f64; 2]]) -> Value {
     Value::Array(points.iter().map(|point| point.to_vec().into()).collect())
 }

@@ -1,4 +1,4 @@
-//! What a param can be set to.
+//! The value of a param, as the public API takes it.
 
 /// A number, or a vector's components. Pass an `f64`, an array or a slice wherever one is asked for.
 #[derive(Clone, Debug, PartialEq)]

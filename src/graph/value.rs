@@ -1,59 +1,79 @@
-//! What an expression gives while it is lowered, and the tape that it is written to.
+//! The values that expressions have during lowering, and the tape that they are written to.
+//!
+//! These values are symbolic. A *tape* is a hash-consed list of operations, called *steps*, and a [`Scalar`] is a
+//! handle to one step. So `a + b` on scalars adds nothing up: it appends a step, or finds an equal one that is already
+//! there. Vectors exist only here, as lists of scalars.
 
 use super::assets::Asset;
+use super::source::Problem;
 use crate::program::{self, Axes, Function, Inputs, Op, Tape};
 use crate::reference;
 use arrayvec::ArrayVec;
 use glam::DVec3;
 use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
 
+/// The most steps in a program.
+pub const MAX_STEPS: usize = 1 << 21;
+/// The most components of a vector.
+pub const MAX_COMPONENTS: usize = 4;
+
+/// A handle to one step on the tape. Its operators and methods append further steps.
 pub type Scalar<'a> = program::Expr<'a, Function>;
 
-/// A float, or a vector of 2 to 4.
+/// A vector of 2 to 4 components, or a float as a vector of one. Its *size* is the number of components.
 #[derive(Clone)]
-pub struct Vector<'a>(pub ArrayVec<Scalar<'a>, 4>);
+pub struct Vector<'a>(ArrayVec<Scalar<'a>, MAX_COMPONENTS>);
 
 impl<'a> Vector<'a> {
     pub fn map(&self, f: impl FnMut(Scalar<'a>) -> Scalar<'a>) -> Self {
         self.iter().copied().map(f).collect()
     }
 
-    pub fn zip(&self, other: &Self, f: impl Fn(Scalar<'a>, Scalar<'a>) -> Scalar<'a>) -> Self {
-        self.iter().zip(other.iter()).map(|(&a, &b)| f(a, b)).collect()
-    }
-
     pub fn plus(&self, other: &Self) -> Self {
-        self.zip(other, |a, b| a + b)
+        self.iter().zip(other.iter()).map(|(&a, &b)| a + b).collect()
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        self.zip(other, |a, b| a - b)
+        self.iter().zip(other.iter()).map(|(&a, &b)| a - b).collect()
     }
 
     pub fn times(&self, factor: Scalar<'a>) -> Self {
-        self.map(|a| a * factor)
+        self.map(|component| component * factor)
     }
 
     pub fn dot(&self, other: &Self) -> Scalar<'a> {
-        // x and z first, so that their sum is shared by a whole column.
-        let terms = [0, 2, 1, 3].into_iter().filter(|&i| i < self.len()).map(|i| self[i] * other[i]);
-        terms.fold(self[0].number(0.0), |sum, term| sum + term)
+        let mut sum = self[0].number(0.0);
+        // x and z come before y, so that a whole column of samples can share their sum.
+        for index in [0, 2, 1, 3] {
+            if index < self.len() {
+                sum = sum + self[index] * other[index];
+            }
+        }
+        sum
     }
 
     pub fn length(&self) -> Scalar<'a> {
         self.dot(self).sqrt()
     }
 
+    /// The axes that any component depends on.
     pub fn axes(&self) -> Axes {
         self.iter().fold(Axes::NONE, |axes, component| axes | component.axes())
     }
 }
 
-impl<'a> std::ops::Deref for Vector<'a> {
+impl<'a> Deref for Vector<'a> {
     type Target = [Scalar<'a>];
 
     fn deref(&self) -> &Self::Target {
         &self.0
+    }
+}
+
+impl DerefMut for Vector<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
     }
 }
 
@@ -69,10 +89,12 @@ impl<'a> From<Scalar<'a>> for Vector<'a> {
     }
 }
 
-pub fn type_name(components: usize) -> &'static str {
-    ["float", "vec2", "vec3", "vec4"][components - 1]
+/// The name that users know for a vector of this size.
+pub fn type_name(size: usize) -> &'static str {
+    ["float", "vec2", "vec3", "vec4"][size - 1]
 }
 
+/// Anything that an expression can give. Only numbers reach the tape: the rest choose what a node writes to it.
 #[derive(Clone)]
 pub enum Value<'a> {
     Numbers(Vector<'a>),
@@ -81,9 +103,9 @@ pub enum Value<'a> {
     Asset(Asset),
 }
 
-impl Value<'_> {
-    /// With its article, for messages.
-    pub fn kind(&self) -> String {
+impl<'a> Value<'a> {
+    /// What a message calls the value, such as "a vec3".
+    pub fn describe(&self) -> String {
         match self {
             Self::Numbers(vector) => format!("a {}", type_name(vector.len())),
             Self::Word(_) => "a word".into(),
@@ -93,40 +115,66 @@ impl Value<'_> {
             Self::Asset(Asset::Lines(_)) => "a lines asset".into(),
         }
     }
+
+    /// The value as a float or a vector, or else a problem at `offset`.
+    pub fn numbers(&self, offset: usize) -> Result<&Vector<'a>, Problem> {
+        match self {
+            Self::Numbers(vector) => Ok(vector),
+            _ => Err(Problem::new(offset, format!("expected a float or a vector, but found {}", self.describe()))),
+        }
+    }
 }
 
-/// The tape that a graph is lowered to, with the current value of everything on it that is the same everywhere.
+/// A value that is passed to a call or an operator.
+pub struct Argument<'a> {
+    pub value: Value<'a>,
+    /// Where the token that gave it stands in the graph's text.
+    pub offset: usize,
+}
+
+/// The tape that a graph is lowered to.
+///
+/// It can also evaluate *uniform* steps, which depend on no axis. That lets a node check its settings.
 pub struct Recorder {
     pub tape: RefCell<Tape<Function>>,
     inputs: Inputs,
-    values: RefCell<Vec<f64>>,
+    /// The values of the tape's first steps, as far as they have been needed. A step that is not uniform has 0.
+    uniform_values: RefCell<Vec<f64>>,
 }
 
 impl Recorder {
     pub fn new(inputs: Inputs) -> Self {
-        Self { tape: RefCell::default(), inputs, values: RefCell::default() }
+        Self { tape: RefCell::default(), inputs, uniform_values: RefCell::default() }
     }
 
     pub fn number(&self, value: f64) -> Scalar<'_> {
         Scalar::constant(&self.tape, value)
     }
 
-    pub fn source(&self, function: Function) -> Scalar<'_> {
+    /// A step that has no arguments, such as a coordinate or a param.
+    pub fn leaf(&self, function: Function) -> Scalar<'_> {
         Scalar::new(&self.tape, Op::Intrinsic(function), &[])
     }
 
+    /// The position of the sample, which a graph calls `p`.
     pub fn position(&self) -> Vector<'_> {
-        (0..3).map(|axis| self.source(Function::Coordinate(axis))).collect()
+        (0..3).map(|axis| self.leaf(Function::Coordinate(axis))).collect()
     }
 
-    /// What a value that depends on no axis is, with the current params and seed.
-    pub fn current(&self, uniform: Scalar) -> f64 {
-        let (tape, mut values) = (self.tape.borrow(), self.values.borrow_mut());
-        for step in tape.steps.iter().take(uniform.id.index() + 1).skip(values.len()) {
-            let value = || reference::apply(&step.op, &reference::arguments(step, &values), &self.inputs, DVec3::ZERO);
-            let value = if step.axes == Axes::NONE { value() } else { 0.0 };
+    /// The value of a uniform step, with the current params and seed.
+    pub fn evaluate(&self, uniform: Scalar) -> f64 {
+        let tape = self.tape.borrow();
+        let mut values = self.uniform_values.borrow_mut();
+        let index = uniform.id.index();
+        while values.len() <= index {
+            let step = &tape.steps[values.len()];
+            let value = if step.axes == Axes::NONE {
+                reference::apply(&step.op, &reference::arguments(step, &values), &self.inputs, DVec3::ZERO)
+            } else {
+                0.0
+            };
             values.push(value);
         }
-        values[uniform.id.index()]
+        values[index]
     }
 }

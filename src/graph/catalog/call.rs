@@ -1,42 +1,45 @@
-//! One use of a node: its arguments, read with their types checked.
+//! One call of a built-in node, as the node's lowering sees it.
+//!
+//! The lowering asks for each argument by name and by type. An argument of another type gives a problem that points at
+//! it, so a node needs no type checks of its own.
 
-use super::{Lowered, NodeType};
+use super::{NodeResult, NodeType};
 use crate::assets::{Curve, Image, Lines, Shared};
 use crate::graph::assets::Asset;
-use crate::graph::document::choose;
+use crate::graph::names::choose;
 use crate::graph::source::Problem;
-use crate::graph::value::{Recorder, Scalar, Value, Vector, type_name};
+use crate::graph::value::{Argument, MAX_COMPONENTS, Recorder, Scalar, Value, Vector, type_name};
 use crate::program::Axes;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
-pub struct Argument<'a> {
-    pub value: Value<'a>,
-    pub at: usize,
-}
+/// The least value of a setting that must be positive. Its inverse is still a finite f32.
+const MIN_POSITIVE: f64 = 1e-20;
 
 pub struct Call<'a> {
-    node: &'static NodeType,
-    /// In the order of the node's parameters.
+    node_type: &'static NodeType,
+    /// The argument for each of the node's parameters, with defaults filled in.
     arguments: Vec<Option<Argument<'a>>>,
-    at: usize,
+    /// Where the call stands in the graph's text.
+    offset: usize,
     pub recorder: &'a Recorder,
-    /// Steps that the node had to read, which count towards the graph's limit.
-    pub work: Cell<usize>,
+    work: Cell<usize>,
 }
 
 impl<'a> Call<'a> {
+    /// Checks that no required argument is missing, and that no setting depends on the position.
     pub fn new(
-        node: &'static NodeType,
+        node_type: &'static NodeType,
         arguments: Vec<Option<Argument<'a>>>,
-        at: usize,
+        offset: usize,
         recorder: &'a Recorder,
     ) -> Result<Self, Problem> {
-        let call = Self { node, arguments, at, recorder, work: Cell::new(0) };
-        for (parameter, argument) in node.parameters.iter().zip(&call.arguments) {
+        let call = Self { node_type, arguments, offset, recorder, work: Cell::new(0) };
+        for (parameter, argument) in node_type.parameters.iter().zip(&call.arguments) {
             match argument.as_ref().map(|argument| &argument.value) {
                 None if !parameter.is_optional => {
-                    return Err(call.problem(parameter.name, &format!("is missing; the call is {}", node.signature())));
+                    let complaint = format!("is missing; the call is {}", node_type.signature());
+                    return Err(call.problem(parameter.name, &complaint));
                 }
                 Some(Value::Numbers(vector)) if parameter.is_setting && vector.axes() != Axes::NONE => {
                     return Err(call.problem(parameter.name, "is a setting, so it must not depend on position"));
@@ -47,119 +50,171 @@ impl<'a> Call<'a> {
         Ok(call)
     }
 
-    pub fn lower(&self) -> Lowered<'a> {
-        (self.node.lowering)(self)
+    /// Appends the node's steps to the program, and gives its value.
+    pub fn lower(&self) -> NodeResult<'a> {
+        (self.node_type.lowering)(self)
     }
 
-    fn argument(&self, name: &str) -> Option<&Argument<'a>> {
-        self.arguments[self.node.parameters.iter().position(|parameter| parameter.name == name)?].as_ref()
+    /// Counts existing steps that the node had to visit. They go towards the graph's limit on work.
+    pub fn add_work(&self, steps: usize) {
+        self.work.set(self.work.get() + steps);
     }
 
+    /// The sum of what [`Call::add_work`] has counted.
+    pub fn work(&self) -> usize {
+        self.work.get()
+    }
+
+    /// Whether the call passes an optional argument.
     pub fn has(&self, name: &str) -> bool {
         self.argument(name).is_some()
     }
 
-    /// A problem with one argument: `complaint` finishes a sentence that starts with its name.
+    /// A problem with one argument. `complaint` finishes a sentence that starts with the argument's name.
     pub fn problem(&self, name: &str, complaint: &str) -> Problem {
-        let at = self.argument(name).map_or(self.at, |argument| argument.at);
-        Problem::new(at, format!("`{name}` of `{}` {complaint}", self.node.name))
+        let offset = self.argument(name).map_or(self.offset, |argument| argument.offset);
+        Problem::new(offset, format!("`{name}` of `{}` {complaint}", self.node_type.name))
     }
 
-    fn read<T>(&self, name: &str, wanted: &str, pick: impl FnOnce(&Value<'a>) -> Option<T>) -> Result<T, Problem> {
-        let value = &self.argument(name).ok_or_else(|| self.problem(name, "is missing"))?.value;
-        pick(value).ok_or_else(|| self.problem(name, &format!("must be {wanted}, but is {}", value.kind())))
-    }
-
-    /// A vector with one of these counts of components.
-    pub fn vector(&self, name: &str, sizes: RangeInclusive<usize>) -> Lowered<'a> {
-        match self.argument(name).map(|argument| &argument.value) {
-            Some(Value::Numbers(vector)) if sizes.contains(&vector.len()) => Ok(vector.clone()),
-            _ => self.read(name, &format!("a {}", sizes.map(type_name).collect::<Vec<_>>().join(" or ")), |_| None),
+    /// An argument whose number of components is within `sizes`. A float has one.
+    pub fn vector(&self, name: &str, sizes: RangeInclusive<usize>) -> Result<Vector<'a>, Problem> {
+        match self.value(name)? {
+            Value::Numbers(vector) if sizes.contains(&vector.len()) => Ok(vector.clone()),
+            other => {
+                let types: Vec<&str> = sizes.map(type_name).collect();
+                Err(self.wrong_type(name, &format!("a {}", types.join(" or ")), other))
+            }
         }
     }
 
-    /// A vector of the same size as another.
-    pub fn like(&self, name: &str, other: &Vector) -> Lowered<'a> {
+    /// An argument with as many components as `other`.
+    pub fn vector_like(&self, name: &str, other: &Vector) -> Result<Vector<'a>, Problem> {
         self.vector(name, other.len()..=other.len())
-    }
-
-    pub fn vec3(&self, name: &str) -> Lowered<'a> {
-        self.vector(name, 3..=3)
     }
 
     pub fn float(&self, name: &str) -> Result<Scalar<'a>, Problem> {
         Ok(self.vector(name, 1..=1)?[0])
     }
 
-    /// A float setting, whose current value must be at least 1e-20, so that its inverse is a number too.
-    pub fn positive(&self, name: &str) -> Result<Scalar<'a>, Problem> {
-        let setting = self.float(name)?;
-        match self.recorder.current(setting) {
-            1e-20.. => Ok(setting),
-            value => Err(self.problem(name, &format!("must be positive, but is {value}"))),
-        }
+    pub fn vec2(&self, name: &str) -> Result<Vector<'a>, Problem> {
+        self.vector(name, 2..=2)
     }
 
-    /// A setting that shapes the program, so that changing it needs a new shader.
+    pub fn vec3(&self, name: &str) -> Result<Vector<'a>, Problem> {
+        self.vector(name, 3..=3)
+    }
+
+    /// A float setting that is positive with the current params, and so is safe to divide by.
+    pub fn positive(&self, name: &str) -> Result<Scalar<'a>, Problem> {
+        let setting = self.float(name)?;
+        let value = self.recorder.evaluate(setting);
+        if value >= MIN_POSITIVE {
+            return Ok(setting);
+        }
+        Err(self.problem(name, &format!("must be positive, but is {value}")))
+    }
+
+    /// The current value of a setting that is a whole number within `range`.
+    ///
+    /// What the node makes of it is fixed in the program, so a param that changes it needs a new shader.
     pub fn count(&self, name: &str, range: RangeInclusive<u32>) -> Result<u32, Problem> {
-        let value = self.recorder.current(self.float(name)?);
+        let value = self.recorder.evaluate(self.float(name)?);
         if value.fract() == 0.0 && value >= 0.0 && range.contains(&(value as u32)) {
             return Ok(value as u32);
         }
-        let (least, most) = range.into_inner();
-        Err(self.problem(name, &format!("must be a whole number from {least} to the limit of {most}, but is {value}")))
+        let (min, max) = range.into_inner();
+        Err(self.problem(name, &format!("must be a whole number from {min} to the limit of {max}, but is {value}")))
     }
 
     pub fn flag(&self, name: &str) -> Result<bool, Problem> {
-        self.read(name, "true or false", |value| if let Value::Flag(flag) = value { Some(*flag) } else { None })
+        match self.value(name)? {
+            Value::Flag(flag) => Ok(*flag),
+            other => Err(self.wrong_type(name, "true or false", other)),
+        }
     }
 
+    /// The meaning of a word, from pairs of a word and its meaning.
     pub fn word<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<T, Problem> {
-        let wanted = format!("a word in quotes, such as '{}'", choices[0].0);
-        let word =
-            self.read(name, &wanted, |value| if let Value::Word(word) = value { Some(word.clone()) } else { None })?;
-        choose(&word, choices).map_err(|message| self.problem(name, &format!("is wrong: {message}")))
+        match self.value(name)? {
+            Value::Word(word) => {
+                choose(word, choices).map_err(|message| self.problem(name, &format!("is wrong: {message}")))
+            }
+            other => {
+                let (example, _) = choices[0];
+                Err(self.wrong_type(name, &format!("a word in quotes, such as '{example}'"), other))
+            }
+        }
     }
 
     pub fn curve(&self, name: &str) -> Result<Shared<Curve>, Problem> {
-        self.read(
-            name,
-            "a curve asset",
-            |v| if let Value::Asset(Asset::Curve(it)) = v { Some(it.clone()) } else { None },
-        )
+        match self.value(name)? {
+            Value::Asset(Asset::Curve(curve)) => Ok(curve.clone()),
+            other => Err(self.wrong_type(name, "a curve asset", other)),
+        }
     }
 
     pub fn image(&self, name: &str) -> Result<Shared<Image>, Problem> {
-        self.read(
-            name,
-            "an image asset",
-            |v| if let Value::Asset(Asset::Image(it)) = v { Some(it.clone()) } else { None },
-        )
+        match self.value(name)? {
+            Value::Asset(Asset::Image(image)) => Ok(image.clone()),
+            other => Err(self.wrong_type(name, "an image asset", other)),
+        }
     }
 
     pub fn lines(&self, name: &str) -> Result<Shared<Lines>, Problem> {
-        self.read(
-            name,
-            "a lines asset",
-            |v| if let Value::Asset(Asset::Lines(it)) = v { Some(it.clone()) } else { None },
-        )
+        match self.value(name)? {
+            Value::Asset(Asset::Lines(lines)) => Ok(lines.clone()),
+            other => Err(self.wrong_type(name, "a lines asset", other)),
+        }
     }
 
-    /// Applies a formula to each component. A float beside a vector stands for all of its components.
+    /// Applies a formula to each component of some arguments. A float among vectors is broadcast to all components.
     pub fn componentwise<const N: usize>(
         &self,
         names: [&str; N],
         formula: impl Fn([Scalar<'a>; N]) -> Scalar<'a>,
-    ) -> Lowered<'a> {
-        let vectors = names.iter().map(|name| self.vector(name, 1..=4)).collect::<Result<Vec<_>, _>>()?;
-        let size = vectors.iter().map(|vector| vector.len()).max().unwrap_or(1);
-        if let Some(odd) = vectors.iter().find(|vector| ![1, size].contains(&vector.len())) {
-            let (a, b, name) = (type_name(size), type_name(odd.len()), &self.node.name);
-            return Err(Problem::new(
-                self.at,
-                format!("`{name}` cannot mix a {a} and a {b}; pick components, as in p.xz"),
-            ));
+    ) -> NodeResult<'a> {
+        let operands = self.broadcast(&names)?;
+        let size = operands[0].len();
+        let operands_at = |component: usize| std::array::from_fn(|operand| operands[operand][component]);
+        Ok((0..size).map(|component| formula(operands_at(component))).collect())
+    }
+
+    /// Reads some arguments as vectors of one size, repeating each float to fill that size.
+    fn broadcast(&self, names: &[&str]) -> Result<Vec<Vector<'a>>, Problem> {
+        let mut operands = Vec::with_capacity(names.len());
+        for name in names {
+            operands.push(self.vector(name, 1..=MAX_COMPONENTS)?);
         }
-        Ok((0..size).map(|i| formula(std::array::from_fn(|pin| vectors[pin][i % vectors[pin].len()]))).collect())
+        let size = operands.iter().map(|operand| operand.len()).max().unwrap_or(1);
+        for operand in &mut operands {
+            if operand.len() == 1 {
+                *operand = std::iter::repeat_n(operand[0], size).collect();
+            } else if operand.len() != size {
+                let message = format!(
+                    "`{}` cannot mix a {} and a {}; pick components, as in p.xz",
+                    self.node_type.name,
+                    type_name(size),
+                    type_name(operand.len())
+                );
+                return Err(Problem::new(self.offset, message));
+            }
+        }
+        Ok(operands)
+    }
+
+    fn argument(&self, name: &str) -> Option<&Argument<'a>> {
+        let index = self.node_type.parameters.iter().position(|parameter| parameter.name == name)?;
+        self.arguments[index].as_ref()
+    }
+
+    fn value(&self, name: &str) -> Result<&Value<'a>, Problem> {
+        match self.argument(name) {
+            Some(argument) => Ok(&argument.value),
+            None => Err(self.problem(name, "is missing")),
+        }
+    }
+
+    fn wrong_type(&self, name: &str, wanted: &str, found: &Value) -> Problem {
+        self.problem(name, &format!("must be {wanted}, but is {}", found.describe()))
     }
 }

@@ -1,8 +1,11 @@
-//! Nodes that read assets: curves, textures, masks and lines.
+//! Nodes that read assets: curves, textures, masks and lines. A vec2 position is x and z.
 
+use super::call::Call;
+use super::declaration::node;
+use super::parameter::{pin, setting, word};
 use super::shaping::ridge;
-use super::{Call, Lowered, NodeType, node, pin, setting, word};
-use crate::assets::{Image, Shared};
+use super::{NodeResult, NodeType};
+use crate::assets::{Image, Placement};
 use crate::graph::value::{Scalar, Vector};
 use crate::program::{Filter, Function, Sampler};
 
@@ -12,75 +15,135 @@ const FILTERS: [(&str, Filter); 4] = [
     ("trilinear", Filter::Linear),
     ("bicubic", Filter::Cubic),
 ];
-const WRAPS: [(&str, bool); 2] = [("clamp", false), ("repeat", true)];
+const WRAPS: [(&str, Wrap); 2] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat)];
 
-#[rustfmt::skip]
+/// What a texture gives beyond its edges.
+#[derive(Clone, Copy, PartialEq)]
+enum Wrap {
+    Clamp,
+    Repeat,
+}
+
 pub fn nodes() -> Vec<NodeType> {
-    let position = || pin("position").or("p.xz");
+    let position = || pin("position").default("p.xz");
+    let texture_parameters = [
+        setting("image"),
+        position(),
+        word("filter", &FILTERS).default("'bilinear'"),
+        word("wrap", &WRAPS).default("'clamp'"),
+        setting("ridge").default("false"),
+    ];
     vec![
-        node("curve", [setting("curve"), pin("value")], "Looks the value up on a curve asset, and holds the end values outside it.",
-            "curve(profile, x / 4)", |call| {
-                let curve = call.curve("curve")?;
-                call.componentwise(["value"], |value| Scalar::intrinsic(Function::Curve(curve.clone()), &value))
-            }),
-        node("texture",
-            [setting("image"), position(), word("filter", &FILTERS).or("'bilinear'"), word("wrap", &WRAPS).or("'clamp'"),
-             setting("ridge").or("false")],
-            "The image there, at full f32 precision. A vec3 position reads its layers, and bilinear is then trilinear. \
-             Bicubic is Catmull-Rom. `ridge` applies the `ridge` node.",
-            "texture(dem, filter = 'bicubic', wrap = 'repeat')", |call| {
-                let image = call.image("image")?;
-                let pixel = pixel_at(&image, &call.vector("position", 2..=3)?);
-                let sampler = Sampler { image, filter: call.word("filter", &FILTERS)?, repeats: call.word("wrap", &WRAPS)? };
-                let value = Scalar::intrinsic(Function::Texture(sampler), &pixel);
-                Ok(if call.flag("ridge")? { ridge(value) } else { value }.into())
-            }),
-        node("distance_transform", [setting("mask"), position()],
-            "The exact distance in metres from each pixel's centre to the nearest non-zero pixel's, bilinear in between. \
-             Beyond the image it is the value at the nearest edge point plus the distance to that point.",
-            "distance_transform(mask)", distance_transform),
-        node("distance_to_lines", [setting("lines"), position()],
-            "The exact distance to the nearest line's edge, and 0 within half its width. A vec3's third component is the \
-             distance from the lines' plane, so `p` stands an L-system upright.",
-            "distance_to_lines(roads)", |call| {
-                let (lines, position) = (call.lines("lines")?, call.vector("position", 2..=3)?);
-                let edges = lines.by_half_width.iter().map(|(half_width, segments)| {
-                    let flat = Scalar::intrinsic(Function::LineDistance(segments.clone()), &position[..2]);
-                    position.get(2).map_or(flat, |&off| Vector::from_iter([flat, off]).length()) - *half_width
-                });
-                Ok(edges.reduce(|a, b| a.min(b)).into_iter().map(|edge| edge.max(0.0)).collect())
-            }),
-        node("nearest_on_lines", [setting("lines"), position()],
-            "The nearest point on a centre line, as a vec2. `texture(dem, nearest_on_lines(roads))` is level across a road.",
-            "nearest_on_lines(roads)", |call| {
-                let (segments, position) = (call.lines("lines")?.all(), call.vector("position", 2..=2)?);
-                let offset = |axis| Scalar::intrinsic(Function::LineOffset(segments.clone(), axis), &position);
-                Ok((0..2).map(|axis| position[axis] + offset(axis)).collect())
-            }),
+        node("curve", [setting("curve"), pin("value")])
+            .summary("Looks the value up on a curve asset, and holds the end values outside it.")
+            .example("curve(profile, x / 4)")
+            .lower_with(curve),
+        node("texture", texture_parameters)
+            .summary(
+                "The image there, at full f32 precision. A vec3 position reads its layers, and bilinear is then \
+                 trilinear. Bicubic is Catmull-Rom. `ridge` applies the `ridge` node.",
+            )
+            .example("texture(dem, filter = 'bicubic', wrap = 'repeat')")
+            .lower_with(texture),
+        node("distance_transform", [setting("mask"), position()])
+            .summary(
+                "The exact distance in metres from each pixel's centre to the nearest non-zero pixel's, bilinear in \
+                 between. Beyond the image it is the value at the nearest edge point plus the distance to that point.",
+            )
+            .example("distance_transform(mask)")
+            .lower_with(distance_transform),
+        node("distance_to_lines", [setting("lines"), position()])
+            .summary(
+                "The exact distance to the nearest line's edge, and 0 within half its width. A vec3's third component \
+                 is the distance from the lines' plane, so `p` stands an L-system upright.",
+            )
+            .example("distance_to_lines(roads)")
+            .lower_with(distance_to_lines),
+        node("nearest_on_lines", [setting("lines"), position()])
+            .summary(
+                "The nearest point on a centre line, as a vec2. \
+                 `texture(dem, nearest_on_lines(roads))` is level across a road.",
+            )
+            .example("nearest_on_lines(roads)")
+            .lower_with(nearest_on_lines),
     ]
 }
 
-/// The column, the row and, for a vec3, the layer.
-fn pixel_at<'a>(image: &Image, position: &Vector<'a>) -> Vector<'a> {
-    let (origin, size) = (image.placement.origin, image.placement.pixel_size);
-    let across = |along: Scalar<'a>, axis: usize| (along - origin[axis]) * (1.0 / size[axis]);
-    let flat = [across(position[0], 0), across(position[position.len() - 1], 1)];
-    flat.into_iter().chain((position.len() == 3).then(|| position[1] * (1.0 / size[0]))).collect()
+fn curve<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let curve = call.curve("curve")?;
+    call.componentwise(["value"], |[value]| Scalar::intrinsic(Function::Curve(curve.clone()), &[value]))
 }
 
-fn distance_transform<'a>(call: &Call<'a>) -> Lowered<'a> {
+fn texture<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let image = call.image("image")?;
+    let pixel = pixel_coordinates(&image, &call.vector("position", 2..=3)?);
+    let filter = call.word("filter", &FILTERS)?;
+    let repeats = call.word("wrap", &WRAPS)? == Wrap::Repeat;
+    let mut value = Scalar::intrinsic(Function::Texture(Sampler { image, filter, repeats }), &pixel);
+    if call.flag("ridge")? {
+        value = ridge(value);
+    }
+    Ok(value.into())
+}
+
+/// Turns a position in metres into a column, a row and, for a vec3, a layer.
+///
+/// Columns follow x, rows follow z, and layers follow y. Layers start at y = 0, and are as far apart as columns.
+fn pixel_coordinates<'a>(image: &Image, position: &Vector<'a>) -> Vector<'a> {
+    let Placement { origin, pixel_size } = image.placement;
+    let x = position[0];
+    let z = position[position.len() - 1];
+    let column = (x - origin[0]) * (1.0 / pixel_size[0]);
+    let row = (z - origin[1]) * (1.0 / pixel_size[1]);
+    match position[..] {
+        [_, y, _] => Vector::from_iter([column, row, y * (1.0 / pixel_size[0])]),
+        _ => Vector::from_iter([column, row]),
+    }
+}
+
+/// Samples the mask's distance transform, which the image computes once, on the host.
+fn distance_transform<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let mask = call.image("mask")?;
-    if mask.size[2] > 1 {
+    let [_, _, layers] = mask.size;
+    if layers > 1 {
         return Err(call.problem("mask", "must have one layer"));
     }
-    let nothing = "is empty: all its pixels are zero, so nothing is near; check its `channel` and `range`";
-    let image: Shared<Image> = mask.distances().ok_or_else(|| call.problem("mask", nothing))?;
-    let pixel = pixel_at(&image, &call.vector("position", 2..=2)?);
-    let beyond = |axis: usize| {
-        let (at, last) = (pixel[axis], (image.size[axis] - 1) as f64);
-        (-at).max(at - last).max(0.0) * image.placement.pixel_size[axis]
+    let Some(distances) = mask.distances() else {
+        let complaint = "is empty: all its pixels are zero, so nothing is near; check its `channel` and `range`";
+        return Err(call.problem("mask", complaint));
     };
-    let outside = (0..2).map(beyond).collect::<Vector>().length();
-    let sampler = Sampler { image, filter: Filter::Linear, repeats: false };
-    Ok((Scalar::intrinsic(Function::Texture(sampler), &pixel) + outside).into())
+    let pixel = pixel_coordinates(&distances, &call.vec2("position")?);
+
+    // Outside the image, the sampler gives the value at the nearest point of its edge. Add the distance to that point.
+    let metres_outside = |axis: usize| {
+        let last_pixel = (distances.size[axis] - 1) as f64;
+        let pixels_outside = (-pixel[axis]).max(pixel[axis] - last_pixel).max(0.0);
+        pixels_outside * distances.placement.pixel_size[axis]
+    };
+    let distance_to_image = Vector::from_iter([metres_outside(0), metres_outside(1)]).length();
+    let sampler = Sampler { image: distances, filter: Filter::Linear, repeats: false };
+    Ok((Scalar::intrinsic(Function::Texture(sampler), &pixel) + distance_to_image).into())
+}
+
+fn distance_to_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let lines = call.lines("lines")?;
+    let position = call.vector("position", 2..=3)?;
+    // Each width has its own search, since only within one does the nearest centre line have the nearest edge.
+    let distances_to_edges = lines.by_half_width.iter().map(|(half_width, segments)| {
+        let in_plane = Scalar::intrinsic(Function::LineDistance(segments.clone()), &position[..2]);
+        let to_center_line = match position.get(2) {
+            Some(&off_plane) => Vector::from_iter([in_plane, off_plane]).length(),
+            None => in_plane,
+        };
+        to_center_line - *half_width
+    });
+    let nearest = distances_to_edges.reduce(Scalar::min).expect("an asset has at least one line");
+    Ok(nearest.max(0.0).into())
+}
+
+fn nearest_on_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let segments = call.lines("lines")?.all();
+    let position = call.vec2("position")?;
+    let offset_to_nearest = |axis| Scalar::intrinsic(Function::LineOffset(segments.clone(), axis), &position);
+    Ok((0..2).map(|axis| position[axis] + offset_to_nearest(axis)).collect())
 }

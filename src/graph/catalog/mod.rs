@@ -1,29 +1,71 @@
-//! The catalog of nodes. Each is defined once: its name, arguments, documentation and lowering sit together.
+//! The catalog of built-in nodes. One declaration gives a node's name, parameters, entry in the manual and lowering.
+//!
+//! # Declaring a node
+//!
+//! Each *family* of nodes has a file, whose `nodes` function lists them in the manual's order. A node that works on
+//! each component by itself needs only a formula on scalars:
+//!
+//! ```text
+//! node("clamp", [pin("value"), pin("min").default("0"), pin("max").default("1")])
+//!     .summary("`min(max(value, min), max)`.")
+//!     .example("clamp(y, -2, 3)")
+//!     .componentwise(|[value, min, max]| value.clamp(min, max)),
+//! ```
+//!
+//! Any other node has a function that reads its arguments from a [`Call`], which checks their types:
+//!
+//! ```text
+//! node("ball", [pin("position").default("p"), setting("radius").default("1")])
+//!     .summary("The signed distance to a ball around the origin.")
+//!     .example("ball(radius = 5)")
+//!     .lower_with(ball),
+//!
+//! fn ball<'a>(call: &Call<'a>) -> NodeResult<'a> {
+//!     let position = call.vec3("position")?;
+//!     let radius = call.positive("radius")?;
+//!     Ok((position.length() - radius).into())
+//! }
+//! ```
+//!
+//! A parameter is a *pin*, which may vary from sample to sample, a *setting*, which may not, or a setting that is one
+//! of a few *words*: see `parameter.rs`. The arithmetic is symbolic: each operator appends a step to the program. So a
+//! node that is made of existing operations works on every back end at once. It must guard against NaN itself, as the
+//! formulas in `maths.rs` do.
+//!
+//! Then give the node an expected value in `tests/suite/nodes.rs`, and run the tests with `UPDATE_MANUAL=1` to write
+//! its entry into `docs/nodes.md`.
+//!
+//! Steps are numbered in the order in which they are appended. So even swapping two independent statements of a
+//! lowering changes the text of the shaders.
 
 mod call;
+mod declaration;
 mod lookups;
 mod maths;
 mod noise;
+mod parameter;
 mod shapes;
 mod shaping;
 mod surroundings;
 mod vectors;
 
-pub(super) use call::{Argument, Call};
+pub(super) use call::Call;
 
-use super::document::canonical;
-use super::expression::{self, Token};
+use super::names::canonical;
 use super::source::Problem;
-use super::value::{Scalar, Vector};
+use super::value::Vector;
 use crate::error::{Error, suggest};
+use parameter::Parameter;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
-type Lowered<'a> = Result<Vector<'a>, Problem>;
-type Lowering = Box<dyn for<'a> Fn(&Call<'a>) -> Lowered<'a> + Send + Sync>;
+/// What lowering one call of a node gives: its value, or a problem with its arguments.
+type NodeResult<'a> = Result<Vector<'a>, Problem>;
+/// Appends a node's steps to the program.
+type Lowering = Box<dyn for<'a> Fn(&Call<'a>) -> NodeResult<'a> + Send + Sync>;
 
-static NODES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
+static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
     let families = [
         ("Maths", maths::nodes()),
         ("Shaping and choice", shaping::nodes()),
@@ -33,25 +75,35 @@ static NODES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
         ("Noise", noise::nodes()),
         ("Curves, textures and lines", lookups::nodes()),
     ];
-    families
-        .into_iter()
-        .flat_map(|(family, nodes)| nodes.into_iter().map(move |node| NodeType { family, ..node }))
-        .collect()
+    let mut all = Vec::new();
+    for (family, node_types) in families {
+        for node_type in node_types {
+            all.push(NodeType { family, ..node_type });
+        }
+    }
+    all
 });
 
-static BY_NAME: LazyLock<FxHashMap<String, &NodeType>> = LazyLock::new(|| {
-    let names =
-        |node: &'static NodeType| [node.name.as_str()].into_iter().chain(node.alias).map(move |n| (canonical(n), node));
-    NODES.iter().flat_map(names).collect()
+static BY_CANONICAL_NAME: LazyLock<FxHashMap<String, &NodeType>> = LazyLock::new(|| {
+    let mut by_name = FxHashMap::default();
+    for node_type in NodeType::all() {
+        by_name.insert(canonical(&node_type.name), node_type);
+        if let Some(alias) = node_type.alias {
+            by_name.insert(canonical(alias), node_type);
+        }
+    }
+    by_name
 });
 
+/// Finds a node type by any spelling of its name or alias.
 pub(super) fn find(name: &str) -> Option<&'static NodeType> {
-    BY_NAME.get(name).or_else(|| BY_NAME.get(&canonical(name))).copied()
+    // Most names are canonical as they stand, so the first lookup saves an allocation.
+    BY_CANONICAL_NAME.get(name).or_else(|| BY_CANONICAL_NAME.get(&canonical(name))).copied()
 }
 
-/// Whether some node takes this as a setting's word.
+/// Whether this is a word that some node's setting accepts.
 pub(super) fn is_word(text: &str) -> bool {
-    NODES.iter().flat_map(|node| &node.parameters).any(|parameter| parameter.words.contains(&text))
+    NODE_TYPES.iter().flat_map(|node_type| &node_type.parameters).any(|parameter| parameter.words.contains(&text))
 }
 
 /// A kind of node. It displays as its entry in the manual, in Markdown.
@@ -68,13 +120,15 @@ pub struct NodeType {
 impl NodeType {
     /// Every kind of node, family by family.
     pub fn all() -> &'static [Self] {
-        &NODES
+        &NODE_TYPES
     }
 
     /// Finds a kind by name, ignoring letter case, spaces, hyphens and underscores.
     pub fn named(name: &str) -> Result<&'static Self, Error> {
-        let unknown = || format!("there is no node type `{name}`{}", suggest(name, NODES.iter().map(Self::name)));
-        find(name).ok_or_else(|| Error::Input(unknown()))
+        find(name).ok_or_else(|| {
+            let hint = suggest(name, NODE_TYPES.iter().map(Self::name));
+            Error::Input(format!("there is no node type `{name}`{hint}"))
+        })
     }
 
     /// The name, such as `smooth_step`.
@@ -82,22 +136,24 @@ impl NodeType {
         &self.name
     }
 
-    /// The heading that it stands under, such as `Maths`.
+    /// The heading that it stands under in the manual, such as `Maths`.
     pub fn family(&self) -> &str {
         self.family
     }
 
-    /// The call with its defaults. Arguments after a semicolon are given by name only.
+    /// The call with its defaults. Arguments after a semicolon can only be passed by name.
     pub fn signature(&self) -> String {
-        let list = |by_name| {
-            let chosen = self.parameters.iter().filter(|parameter| parameter.by_name == by_name);
-            chosen.map(Parameter::to_string).collect::<Vec<_>>().join(", ")
-        };
-        let (positional, named) = (list(false), list(true));
-        format!("{}({positional}{}{named})", self.name, if named.is_empty() { "" } else { "; " })
+        let mut positional = Vec::new();
+        let mut named_only = Vec::new();
+        for parameter in &self.parameters {
+            let list = if parameter.is_named_only { &mut named_only } else { &mut positional };
+            list.push(parameter.to_string());
+        }
+        let separator = if named_only.is_empty() { "" } else { "; " };
+        format!("{}({}{separator}{})", self.name, positional.join(", "), named_only.join(", "))
     }
 
-    /// What it computes, guards included.
+    /// What it computes, including special cases such as a division by zero.
     pub fn summary(&self) -> &str {
         &self.summary
     }
@@ -107,12 +163,9 @@ impl NodeType {
         &self.example
     }
 
+    /// Whether the parameter of this name takes a word.
     pub(super) fn takes_word(&self, name: &str) -> bool {
         self.parameters.iter().any(|parameter| parameter.name == name && !parameter.words.is_empty())
-    }
-
-    fn alias(self, alias: &'static str) -> Self {
-        Self { alias: Some(alias), ..self }
     }
 }
 
@@ -122,12 +175,14 @@ impl fmt::Display for NodeType {
         if let Some(alias) = self.alias {
             writeln!(f, "Also called `{alias}`.")?;
         }
-        let settings =
-            self.parameters.iter().filter(|parameter| parameter.is_setting).map(|setting| match &setting.words[..] {
-                [] => format!("`{}`", setting.name),
-                words => format!("`{}` ({})", setting.name, words.join(", ")),
-            });
-        let settings: Vec<String> = settings.collect();
+        let mut settings = Vec::new();
+        for setting in self.parameters.iter().filter(|parameter| parameter.is_setting) {
+            if setting.words.is_empty() {
+                settings.push(format!("`{}`", setting.name));
+            } else {
+                settings.push(format!("`{}` ({})", setting.name, setting.words.join(", ")));
+            }
+        }
         if !settings.is_empty() {
             writeln!(f, "Settings: {}.", settings.join(", "))?;
         }
@@ -139,83 +194,4 @@ impl fmt::Debug for NodeType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.signature())
     }
-}
-
-pub(super) struct Parameter {
-    pub name: &'static str,
-    pub by_name: bool,
-    /// Empty if there is none.
-    pub default: Vec<Token>,
-    default_text: &'static str,
-    /// The node works out what its absence means.
-    is_optional: bool,
-    is_setting: bool,
-    words: Vec<&'static str>,
-}
-
-/// An argument that may vary from sample to sample.
-fn pin(name: &'static str) -> Parameter {
-    let (default, words) = (Vec::new(), Vec::new());
-    Parameter { name, by_name: false, default, default_text: "", is_optional: false, is_setting: false, words }
-}
-
-/// An argument that is the same everywhere.
-fn setting(name: &'static str) -> Parameter {
-    Parameter { is_setting: true, ..pin(name) }
-}
-
-fn word<T>(name: &'static str, choices: &[(&'static str, T)]) -> Parameter {
-    Parameter { words: choices.iter().map(|(word, _)| *word).collect(), ..setting(name) }
-}
-
-impl Parameter {
-    fn or(mut self, default_text: &'static str) -> Self {
-        expression::parse(default_text, |_| 0, &mut self.default).expect("the catalog's defaults are valid");
-        // A graph may have its own node named `false`.
-        if let Ok(flag) = default_text.parse() {
-            self.default[0].action = expression::Action::Flag(flag);
-        }
-        Self { default_text, ..self }
-    }
-
-    fn optional(self) -> Self {
-        Self { is_optional: true, ..self }
-    }
-
-    fn by_name(self) -> Self {
-        Self { by_name: true, ..self }
-    }
-}
-
-impl fmt::Display for Parameter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.default_text {
-            "" => write!(f, "{}{}", self.name, if self.is_optional { "?" } else { "" }),
-            default => write!(f, "{} = {default}", self.name),
-        }
-    }
-}
-
-fn node(
-    name: impl Into<String>,
-    parameters: impl IntoIterator<Item = Parameter>,
-    summary: impl Into<String>,
-    example: impl Into<String>,
-    lowering: impl for<'a> Fn(&Call<'a>) -> Lowered<'a> + Send + Sync + 'static,
-) -> NodeType {
-    let (name, summary, example) = (name.into(), summary.into(), example.into());
-    let (parameters, lowering) = (parameters.into_iter().collect(), Box::new(lowering));
-    NodeType { name, alias: None, family: "", parameters, summary, example, lowering }
-}
-
-/// A node that works on floats and, component by component, on vectors.
-fn each<const N: usize>(
-    name: &str,
-    pins: [Parameter; N],
-    summary: &str,
-    example: &str,
-    formula: for<'a> fn([Scalar<'a>; N]) -> Scalar<'a>,
-) -> NodeType {
-    let names = pins.each_ref().map(|pin| pin.name);
-    node(name, pins, summary, example, move |call| call.componentwise(names, formula))
 }

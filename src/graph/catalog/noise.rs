@@ -1,96 +1,130 @@
-//! Noise nodes. They turn a position into cells, and gather the settings that the kernels take as data.
+//! Noise nodes. `docs/noise.md` defines the noise itself, and [`crate::noise`] has its kernels.
+//!
+//! A node scales its position from metres to *cells* of the noise's lattice, and ends in an intrinsic step. That step's
+//! arguments start with four settings: the seed, the lacunarity, the persistence and the period. As arguments they can
+//! follow params without a new shader. What shapes the code, such as the number of octaves, is part of the operation.
 
+use super::call::Call;
+use super::declaration::node;
 use super::maths::divide;
-use super::{Call, Lowered, NodeType, Parameter, node, pin, setting, word};
+use super::parameter::{Parameter, pin, setting, word};
+use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
-use crate::graph::value::{Scalar, Vector};
+use crate::graph::value::Scalar;
 use crate::noise::{Basis, Fold, Fractal, Measure};
 use crate::program::{Axes, Function};
+use std::ops::Range;
 
 const MAX_OCTAVES: u32 = 16;
-const MAX_ITERATIONS: u32 = 10_000;
-/// Of the finest octave, in cells, so that two periods fit an i32.
-const LONGEST_PERIOD: f64 = (1u32 << 30) as f64;
+/// The greatest magnitude of a persistence that is applied octave by octave. Its 15th power is still a finite f32.
+const MAX_PERSISTENCE: f64 = 256.0;
+/// The longest period, in cells of the finest octave, so that two periods fit an i32.
+const MAX_PERIOD_CELLS: f64 = (1u32 << 30) as f64;
+const MAX_MANDELBROT_ITERATIONS: u32 = 10_000;
 
-const PERLIN: [Basis; 2] = [Basis::Perlin2, Basis::Perlin3];
-const SIMPLEX: [Basis; 2] = [Basis::Simplex2, Basis::Simplex3];
-const BASES: [(&str, [Basis; 2]); 2] = [("perlin", PERLIN), ("simplex", SIMPLEX)];
+const NOISE_KINDS: [(&str, NoiseKind); 2] = [("perlin", NoiseKind::Perlin), ("simplex", NoiseKind::Simplex)];
 const FOLDS: [(&str, Fold); 3] = [("none", Fold::None), ("ridged", Fold::Ridged), ("billow", Fold::Billow)];
+const CELLULAR_MODES: [(&str, CellularMode); 7] = [
+    ("f1", CellularMode::Direct(Measure::Nearest)),
+    ("f2", CellularMode::Direct(Measure::Second)),
+    ("f2_minus_f1", CellularMode::Direct(Measure::Gap)),
+    ("edges", CellularMode::Direct(Measure::Gap)),
+    ("f1_times_f2", CellularMode::Product),
+    ("f2_over_f1", CellularMode::Ratio),
+    ("cell", CellularMode::Direct(Measure::Cell)),
+];
 
+/// A kind of gradient noise, in two dimensions or in three.
+#[derive(Clone, Copy, PartialEq)]
+enum NoiseKind {
+    Perlin,
+    Simplex,
+}
+
+/// What cellular noise gives. F1 and F2 are the distances to the nearest point and to the second nearest.
 #[derive(Clone, Copy)]
-enum Mode {
-    Plain(Measure),
+enum CellularMode {
+    /// Something that the kernel measures by itself.
+    Direct(Measure),
+    /// F1 times F2.
     Product,
+    /// F2 over F1.
     Ratio,
 }
 
-const MODES: [(&str, Mode); 7] = [
-    ("f1", Mode::Plain(Measure::Nearest)),
-    ("f2", Mode::Plain(Measure::Second)),
-    ("f2_minus_f1", Mode::Plain(Measure::Gap)),
-    ("edges", Mode::Plain(Measure::Gap)),
-    ("f1_times_f2", Mode::Product),
-    ("f2_over_f1", Mode::Ratio),
-    ("cell", Mode::Plain(Measure::Cell)),
-];
-
-#[rustfmt::skip]
 pub fn nodes() -> Vec<NodeType> {
+    let fbm_parameters = noise_parameters(vec![
+        word("noise", &NOISE_KINDS).default("'perlin'"),
+        setting("octaves").default("4"),
+        pin("persistence").default("0.5"),
+        setting("lacunarity").default("2"),
+        word("fold", &FOLDS).default("'none'"),
+        setting("octave").optional(),
+    ]);
+    let cellular_parameters =
+        noise_parameters(vec![word("mode", &CELLULAR_MODES).default("'f1'"), pin("jitter").default("1")]);
+    let warp_parameters = noise_parameters(vec![pin("strength").default("1"), setting("octaves").default("1")]);
     vec![
-        node("perlin", with_common([]), "Gradient noise with the quintic fade, within -1 to 1.",
-            "perlin(p, size = 8)", |call| Ok(Sum::new(call, PERLIN, 1)?.at_position(call)?.into())),
-        node("simplex", with_common([]), "Simplex-lattice gradient noise, within -1 to 1.",
-            "simplex(p.xz, size = 8, seed = 1)", |call| Ok(Sum::new(call, SIMPLEX, 1)?.at_position(call)?.into())),
-        node("fbm",
-            with_common([
-                word("noise", &BASES).or("'perlin'"), setting("octaves").or("4"), pin("persistence").or("0.5"),
-                setting("lacunarity").or("2"), word("fold", &FOLDS).or("'none'"), setting("octave").optional(),
-            ]),
-            "The sum of 1 to 16 octaves, over the sum of their amplitudes' magnitudes. Each has `lacunarity` times the \
-             frequency and `persistence` times the amplitude of the last. The fold is applied to each octave n: ridged is \
-             `1 - 2 * abs(n)`, and billow `2 * abs(n) - 1`. `octave = k`, from 1, gives that term alone.",
-            "fbm(p, 'simplex', size = 32, octaves = 3)", fbm),
-        node("cellular", with_common([word("mode", &MODES).or("'f1'"), pin("jitter").or("1")]),
-            "Worley noise, in cells. F1 and F2 are the true distances to the nearest two points, so they never jump. \
-             `cell` gives one value from 0 to 1 for each point. Jitter is clamped to 0 to 1, and 0 is a square grid. \
-             `unit` clamps, but gives `1 - F1 / F2` for `f2_over_f1`.",
-            "cellular(p.xz, 'edges', size = 6)", cellular),
-        node("warp", with_common([pin("strength").or("1"), setting("octaves").or("1")]),
-            "The position plus `strength` times an independent simplex fbm on each axis.",
-            "warp(p.xz, strength = 4, size = 16)", |call| {
-                let (position, strength) = (call.vector("position", 2..=3)?, call.float("strength")?);
-                let mut sum = Sum::new(call, SIMPLEX, call.count("octaves", 1..=MAX_OCTAVES)?)?;
-                position.iter().map(|&along| {
-                    sum.fractal.stream += 1;
-                    Ok(along + strength * sum.at_position(call)?)
-                }).collect()
-            }),
-        node("seed_offset", [],
-            "A vec3 of whole numbers within ±4096 that depends on the graph's seed alone, for shifting textures.",
-            "seed_offset()", |call| Ok((0..3).map(|axis| call.recorder.source(Function::SeedOffset(axis))).collect())),
-        node("mandelbrot", [pin("position"), setting("iterations").or("64")],
-            "`n / iterations`, where n is the first step of z ← z² + position with abs(z) > 2, or 1 if there is none. \
-             The position is a vec2, and there are at most 10,000 iterations.",
-            "mandelbrot(p.xz / 8, iterations = 12)", |call| {
-                let iterations = call.count("iterations", 1..=MAX_ITERATIONS)?;
-                // Anything beyond ±4 escapes at the first step all the same.
-                let point = call.vector("position", 2..=2)?.map(|along| along.clamp(-4.0, 4.0));
-                Ok((Scalar::intrinsic(Function::Mandelbrot(iterations), &point) / f64::from(iterations)).into())
-            }),
+        node("perlin", noise_parameters(Vec::new()))
+            .summary("Gradient noise with the quintic fade, within -1 to 1.")
+            .example("perlin(p, size = 8)")
+            .lower_with(|call| single_octave(call, NoiseKind::Perlin)),
+        node("simplex", noise_parameters(Vec::new()))
+            .summary("Simplex-lattice gradient noise, within -1 to 1.")
+            .example("simplex(p.xz, size = 8, seed = 1)")
+            .lower_with(|call| single_octave(call, NoiseKind::Simplex)),
+        node("fbm", fbm_parameters)
+            .summary(
+                "The sum of 1 to 16 octaves, over the sum of their amplitudes' magnitudes. Each has `lacunarity` \
+                 times the frequency and `persistence` times the amplitude of the last. The fold is applied to each \
+                 octave n: ridged is `1 - 2 * abs(n)`, and billow `2 * abs(n) - 1`. `octave = k`, from 1, gives that \
+                 term alone.",
+            )
+            .example("fbm(p, 'simplex', size = 32, octaves = 3)")
+            .lower_with(fbm),
+        node("cellular", cellular_parameters)
+            .summary(
+                "Worley noise, in cells. F1 and F2 are the true distances to the nearest two points, so they never \
+                 jump. `cell` gives one value from 0 to 1 for each point. Jitter is clamped to 0 to 1, and 0 is a \
+                 square grid. `unit` clamps, but gives `1 - F1 / F2` for `f2_over_f1`.",
+            )
+            .example("cellular(p.xz, 'edges', size = 6)")
+            .lower_with(cellular),
+        node("warp", warp_parameters)
+            .summary("The position plus `strength` times an independent simplex fbm on each axis.")
+            .example("warp(p.xz, strength = 4, size = 16)")
+            .lower_with(warp),
+        node("seed_offset", [])
+            .summary(
+                "A vec3 of whole numbers within ±4096 that depends on the graph's seed alone, for shifting textures.",
+            )
+            .example("seed_offset()")
+            .lower_with(|call| Ok((0..3).map(|axis| call.recorder.leaf(Function::SeedOffset(axis))).collect())),
+        node("mandelbrot", [pin("position"), setting("iterations").default("64")])
+            .summary(
+                "`n / iterations`, where n is the first step of z ← z² + position with abs(z) > 2, or 1 if there is \
+                 none. The position is a vec2, and there are at most 10,000 iterations.",
+            )
+            .example("mandelbrot(p.xz / 8, iterations = 12)")
+            .lower_with(mandelbrot),
     ]
 }
 
-fn with_common(own: impl IntoIterator<Item = Parameter>) -> impl Iterator<Item = Parameter> {
-    let common = [
-        setting("size").optional(),
-        setting("frequency").optional(),
-        setting("seed").or("0"),
-        setting("unit").or("false"),
-        setting("period").optional(),
-    ];
-    [pin("position").or("p")].into_iter().chain(own).chain(common.map(Parameter::by_name))
+/// A noise node's own parameters, between the position and the settings that all noise has.
+fn noise_parameters(own: Vec<Parameter>) -> Vec<Parameter> {
+    let mut parameters = vec![pin("position").default("p")];
+    parameters.extend(own);
+    parameters.extend([
+        setting("size").optional().named_only(),
+        setting("frequency").optional().named_only(),
+        setting("seed").default("0").named_only(),
+        setting("unit").default("false").named_only(),
+        setting("period").optional().named_only(),
+    ]);
+    parameters
 }
 
+/// The cells per metre, from the call's `size` or its `frequency`.
 fn frequency<'a>(call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
     match (call.has("size"), call.has("frequency")) {
         (true, true) => Err(call.problem("frequency", "is the inverse of `size`; give only one of them")),
@@ -100,94 +134,179 @@ fn frequency<'a>(call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
     }
 }
 
-/// The period in cells, or 0 if there is none. The finest octave has `growth` times as many.
-fn period<'a>(call: &Call<'a>, growth: f64) -> Result<Scalar<'a>, Problem> {
+/// The call's `period` in cells of the first octave, or 0 if it has none.
+///
+/// `finest_octave_scale` is the finest octave's frequency over the first's.
+fn period_in_cells<'a>(call: &Call<'a>, finest_octave_scale: f64) -> Result<Scalar<'a>, Problem> {
     if !call.has("period") {
         return Ok(call.recorder.number(0.0));
     }
     let period = call.positive("period")? * frequency(call)?;
-    let cells = call.recorder.current(period);
-    if cells < 0.5 || (cells - cells.round()).abs() > 1e-6 * cells.min(1e3) {
+    let cells = call.recorder.evaluate(period);
+    // The product may be a little off, as for a size of 0.1. Allow a millionth of it, up to a thousandth of a cell.
+    let tolerance = 1e-6 * cells.min(1e3);
+    if cells < 0.5 || (cells - cells.round()).abs() > tolerance {
         return Err(call.problem("period", &format!("must be a whole multiple of `size`, but is {cells} times it")));
     }
-    if cells.round() * growth > LONGEST_PERIOD {
+    if cells.round() * finest_octave_scale > MAX_PERIOD_CELLS {
         return Err(call.problem("period", "is past the limit of 2^30 cells of the finest octave"));
     }
     Ok(period)
 }
 
-/// A fractal sum that is being set up.
-struct Sum<'a> {
+/// Maps noise from -1 to 1 onto 0 to 1, if the call's `unit` asks for that.
+fn apply_unit<'a>(call: &Call<'a>, noise: Scalar<'a>) -> Result<Scalar<'a>, Problem> {
+    Ok(if call.flag("unit")? { noise * 0.5 + 0.5 } else { noise })
+}
+
+/// A sum of octaves of gradient noise. A node may adjust its fields before it lowers it.
+struct FractalSum<'a> {
+    kind: NoiseKind,
     fractal: Fractal,
     lacunarity: Scalar<'a>,
     persistence: Scalar<'a>,
 }
 
-impl<'a> Sum<'a> {
-    fn new(call: &Call<'a>, bases: [Basis; 2], octaves: u32) -> Result<Self, Problem> {
-        let basis = bases[call.vector("position", 2..=3)?.len() - 2];
-        let fractal = Fractal { basis, fold: Fold::None, octaves: octaves as u8, only: None, stream: 0 };
-        Ok(Self { fractal, lacunarity: call.recorder.number(2.0), persistence: call.recorder.number(0.5) })
+impl<'a> FractalSum<'a> {
+    /// A sum without a fold, in which each octave has twice the frequency and half the amplitude of the last.
+    fn new(call: &Call<'a>, kind: NoiseKind, octaves: u32) -> Result<Self, Problem> {
+        let dimensions = call.vector("position", 2..=3)?.len();
+        let basis = match (kind, dimensions) {
+            (NoiseKind::Perlin, 2) => Basis::Perlin2,
+            (NoiseKind::Perlin, _) => Basis::Perlin3,
+            (NoiseKind::Simplex, 2) => Basis::Simplex2,
+            (NoiseKind::Simplex, _) => Basis::Simplex3,
+        };
+        Ok(Self {
+            kind,
+            fractal: Fractal { basis, fold: Fold::None, octaves: octaves as u8, only: None, stream: 0 },
+            lacunarity: call.recorder.number(2.0),
+            persistence: call.recorder.number(0.5),
+        })
     }
 
-    fn signed(&self, call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
-        let lacunarity = call.recorder.current(self.lacunarity);
-        if call.has("period") && (SIMPLEX.contains(&self.fractal.basis) || lacunarity.fract() != 0.0) {
-            return Err(
-                call.problem("period", "works only for perlin, cellular, and fbm of perlin with a whole lacunarity")
-            );
+    /// The noise at the call's position, from -1 to 1.
+    fn lower(&self, call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
+        let lacunarity = call.recorder.evaluate(self.lacunarity);
+        let can_repeat = self.kind == NoiseKind::Perlin && lacunarity.fract() == 0.0;
+        if call.has("period") && !can_repeat {
+            let complaint = "works only for perlin, cellular, and fbm of perlin with a whole lacunarity";
+            return Err(call.problem("period", complaint));
         }
-        let period = period(call, lacunarity.powi(i32::from(self.fractal.octaves) - 1))?;
-        let (position, frequency) = (call.vector("position", 2..=3)?, frequency(call)?);
-        let cells =
-            position.iter().zip(self.fractal.basis.stretch()).map(|(&along, stretch)| along * (frequency * stretch));
-        let args: Vec<_> =
-            [call.float("seed")?, self.lacunarity, self.persistence, period].into_iter().chain(cells).collect();
+        let finest_octave_scale = lacunarity.powi(i32::from(self.fractal.octaves) - 1);
+        let period = period_in_cells(call, finest_octave_scale)?;
+        let position = call.vector("position", 2..=3)?;
+        let frequency = frequency(call)?;
+        let seed = call.float("seed")?;
+
+        let mut args = vec![seed, self.lacunarity, self.persistence, period];
+        for (&coordinate, stretch) in position.iter().zip(self.fractal.basis.stretch()) {
+            args.push(coordinate * (frequency * stretch));
+        }
         Ok(Scalar::intrinsic(Function::Fractal(self.fractal), &args))
     }
 
-    fn at_position(&self, call: &Call<'a>) -> Result<Scalar<'a>, Problem> {
-        to_unit(call, self.signed(call)?)
-    }
-}
-
-fn to_unit<'a>(call: &Call<'a>, value: Scalar<'a>) -> Result<Scalar<'a>, Problem> {
-    Ok(if call.flag("unit")? { value * 0.5 + 0.5 } else { value })
-}
-
-fn fbm<'a>(call: &Call<'a>) -> Lowered<'a> {
-    let (octaves, persistence) = (call.count("octaves", 1..=MAX_OCTAVES)?, call.float("persistence")?);
-    let mut sum = Sum::new(call, call.word("noise", &BASES)?, octaves)?;
-    (sum.fractal.fold, sum.lacunarity) = (call.word("fold", &FOLDS)?, call.positive("lacunarity")?);
-    if persistence.axes() == Axes::NONE && !call.has("octave") {
-        return Ok(Sum { persistence, ..sum }.at_position(call)?.into());
-    }
-    // Amplitudes that vary from sample to sample are applied here, to one octave at a time.
-    let wanted = if call.has("octave") { call.count("octave", 1..=octaves).map(|k| k - 1..k)? } else { 0..octaves };
-    let persistence = persistence.clamp(-256.0, 256.0);
-    let zero = call.recorder.number(0.0);
-    let (mut amplitude, mut amplitudes, mut total) = (call.recorder.number(1.0), zero, zero);
-    for index in 0..octaves {
-        if wanted.contains(&index) {
-            sum.fractal.only = Some(index as u8);
-            total = total + amplitude * sum.signed(call)?;
+    /// Like [`FractalSum::lower`], but with a step for each octave, whose amplitude the program applies.
+    ///
+    /// So `persistence` may vary from sample to sample. Only the `wanted` octaves are added, but they are scaled by the
+    /// amplitudes of all.
+    fn lower_octave_by_octave(
+        &mut self,
+        call: &Call<'a>,
+        persistence: Scalar<'a>,
+        wanted: Range<u32>,
+    ) -> Result<Scalar<'a>, Problem> {
+        let persistence = persistence.clamp(-MAX_PERSISTENCE, MAX_PERSISTENCE);
+        let mut total = call.recorder.number(0.0);
+        let mut total_amplitude = call.recorder.number(0.0);
+        let mut amplitude = call.recorder.number(1.0);
+        for octave in 0..self.fractal.octaves {
+            if wanted.contains(&u32::from(octave)) {
+                self.fractal.only = Some(octave);
+                total = total + amplitude * self.lower(call)?;
+            }
+            total_amplitude = total_amplitude + amplitude.abs();
+            amplitude = amplitude * persistence;
         }
-        (amplitudes, amplitude) = (amplitudes + amplitude.abs(), amplitude * persistence);
+        Ok((total / total_amplitude).clamp(-1.0, 1.0))
     }
-    Ok(to_unit(call, (total / amplitudes).clamp(-1.0, 1.0))?.into())
 }
 
-fn cellular<'a>(call: &Call<'a>) -> Lowered<'a> {
-    let (one, frequency) = (call.recorder.number(1.0), frequency(call)?);
-    let mut args = vec![call.float("seed")?, one, one, period(call, 1.0)?];
-    args.extend(call.vector("position", 2..=3)?.iter().map(|&along| along * frequency));
-    args.push(call.float("jitter")?.clamp(0.0, 1.0));
-    let measure = |measure| Scalar::intrinsic(Function::Cellular(measure), &args);
-    let value = match (call.word("mode", &MODES)?, call.flag("unit")?) {
-        (Mode::Plain(plain), _) => measure(plain),
-        (Mode::Product, _) => measure(Measure::Nearest) * measure(Measure::Second),
-        (Mode::Ratio, false) => divide(measure(Measure::Second), measure(Measure::Nearest)),
-        (Mode::Ratio, true) => 1.0 - divide(measure(Measure::Nearest), measure(Measure::Second)),
+fn single_octave<'a>(call: &Call<'a>, kind: NoiseKind) -> NodeResult<'a> {
+    let noise = FractalSum::new(call, kind, 1)?.lower(call)?;
+    Ok(apply_unit(call, noise)?.into())
+}
+
+/// Fractional Brownian motion.
+fn fbm<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let octaves = call.count("octaves", 1..=MAX_OCTAVES)?;
+    let persistence = call.float("persistence")?;
+    let kind = call.word("noise", &NOISE_KINDS)?;
+    let mut sum = FractalSum::new(call, kind, octaves)?;
+    sum.fractal.fold = call.word("fold", &FOLDS)?;
+    sum.lacunarity = call.positive("lacunarity")?;
+
+    let noise = if call.has("octave") {
+        let index = call.count("octave", 1..=octaves)? - 1;
+        sum.lower_octave_by_octave(call, persistence, index..index + 1)?
+    } else if persistence.axes() != Axes::NONE {
+        sum.lower_octave_by_octave(call, persistence, 0..octaves)?
+    } else {
+        // The amplitudes are the same everywhere, so one step can sum all the octaves.
+        sum.persistence = persistence;
+        sum.lower(call)?
     };
-    Ok(Vector::from(if call.flag("unit")? { value.clamp(0.0, 1.0) } else { value }))
+    Ok(apply_unit(call, noise)?.into())
+}
+
+/// Domain warping.
+fn warp<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let mut position = call.vector("position", 2..=3)?;
+    let strength = call.float("strength")?;
+    let octaves = call.count("octaves", 1..=MAX_OCTAVES)?;
+    let mut sum = FractalSum::new(call, NoiseKind::Simplex, octaves)?;
+    for coordinate in position.iter_mut() {
+        // Each axis has its own stream, and none has the 0 of other nodes, so all their noises are unrelated.
+        sum.fractal.stream += 1;
+        let noise = apply_unit(call, sum.lower(call)?)?;
+        *coordinate = *coordinate + strength * noise;
+    }
+    Ok(position)
+}
+
+fn cellular<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    // There is only one octave, so the lacunarity and the persistence have no effect.
+    let unused = call.recorder.number(1.0);
+    let frequency = frequency(call)?;
+    let seed = call.float("seed")?;
+    let period = period_in_cells(call, 1.0)?;
+    let position_in_cells = call.vector("position", 2..=3)?.times(frequency);
+    let jitter = call.float("jitter")?.clamp(0.0, 1.0);
+
+    let mut args = vec![seed, unused, unused, period];
+    args.extend_from_slice(&position_in_cells);
+    args.push(jitter);
+    let measure = |measure| Scalar::intrinsic(Function::Cellular(measure), &args);
+
+    let mode = call.word("mode", &CELLULAR_MODES)?;
+    let is_unit = call.flag("unit")?;
+    let mut noise = match mode {
+        CellularMode::Direct(direct) => measure(direct),
+        CellularMode::Product => measure(Measure::Nearest) * measure(Measure::Second),
+        // F2 / F1 is at least 1, so clamping it would leave nothing.
+        CellularMode::Ratio if is_unit => 1.0 - divide(measure(Measure::Nearest), measure(Measure::Second)),
+        CellularMode::Ratio => divide(measure(Measure::Second), measure(Measure::Nearest)),
+    };
+    if is_unit {
+        noise = noise.clamp(0.0, 1.0);
+    }
+    Ok(noise.into())
+}
+
+fn mandelbrot<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let iterations = call.count("iterations", 1..=MAX_MANDELBROT_ITERATIONS)?;
+    // Any point beyond ±4 escapes at the first iteration, so the clamp changes no result.
+    let point = call.vec2("position")?.map(|coordinate| coordinate.clamp(-4.0, 4.0));
+    let escape_iteration = Scalar::intrinsic(Function::Mandelbrot(iterations), &point);
+    Ok((escape_iteration / f64::from(iterations)).into())
 }

@@ -1,64 +1,121 @@
-//! Nodes that choose between values or reshape one.
+//! Nodes that compare values, choose between them, or reshape one. A condition is a float: 1 for true, 0 for false.
 
+use super::call::Call;
+use super::declaration::node;
 use super::maths::{frac, lerp, smooth_step};
-use super::{NodeType, each, node, pin, word};
+use super::parameter::{pin, word};
+use super::{NodeResult, NodeType};
 use crate::graph::value::Scalar;
 
-/// Takes a, b and the tolerance.
-type Comparison = for<'a> fn(Scalar<'a>, Scalar<'a>, Scalar<'a>) -> Scalar<'a>;
-
-const OPS: [(&str, Comparison); 6] = [
-    ("less", |a, b, _| a.less(b)),
-    ("less_equal", |a, b, _| 1.0 - a.greater(b)),
-    ("greater", |a, b, _| a.greater(b)),
-    ("greater_equal", |a, b, _| 1.0 - a.less(b)),
-    ("equal", |a, b, tolerance| 1.0 - (a - b).abs().greater(tolerance)),
-    ("not_equal", |a, b, tolerance| (a - b).abs().greater(tolerance)),
+const COMPARISONS: [(&str, Comparison); 6] = [
+    ("less", Comparison::Less),
+    ("less_equal", Comparison::LessEqual),
+    ("greater", Comparison::Greater),
+    ("greater_equal", Comparison::GreaterEqual),
+    ("equal", Comparison::Equal),
+    ("not_equal", Comparison::NotEqual),
 ];
 
-#[rustfmt::skip]
+#[derive(Clone, Copy)]
+enum Comparison {
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    NotEqual,
+}
+
+impl Comparison {
+    /// 1 where the comparison holds, and 0 elsewhere.
+    fn apply<'a>(self, a: Scalar<'a>, b: Scalar<'a>, tolerance: Scalar<'a>) -> Scalar<'a> {
+        match self {
+            Self::Less => a.less(b),
+            Self::LessEqual => 1.0 - a.greater(b),
+            Self::Greater => a.greater(b),
+            Self::GreaterEqual => 1.0 - a.less(b),
+            Self::Equal => 1.0 - (a - b).abs().greater(tolerance),
+            Self::NotEqual => (a - b).abs().greater(tolerance),
+        }
+    }
+}
+
 pub fn nodes() -> Vec<NodeType> {
-    let tolerance = || pin("tolerance").or("1e-5");
+    let op = || word("op", &COMPARISONS);
+    let tolerance = || pin("tolerance").default("1e-5");
     vec![
-        each("float_to_int", [pin("a")], "Floors: -0.3 gives -1.", "float_to_int(x / 4)", |[a]| a.floor()),
-        each("int_to_float", [pin("a")], "The same number. An int is a whole float, exact to 2^24.",
-            "int_to_float(float_to_int(x))", |[a]| a),
-        node("compare", [pin("a"), pin("b"), word("op", &OPS), tolerance()],
-            "1 or 0. Only the last two ops read the tolerance: equal is `abs(a - b) <= tolerance`.",
-            "compare(x, y, 'less_equal')", |call| {
-                let op = call.word("op", &OPS)?;
-                call.componentwise(["a", "b", "tolerance"], |[a, b, tolerance]| op(a, b, tolerance))
-            }),
-        node("branch", [pin("a"), pin("b"), pin("if_true"), pin("if_false"), word("op", &OPS), tolerance()],
-            "`compare` and the choice in one. The arms may be vectors.",
-            "branch(x, z, p, -p, 'greater')", |call| {
-                let (op, pins) = (call.word("op", &OPS)?, ["a", "b", "tolerance", "if_true", "if_false"]);
-                call.componentwise(pins, |[a, b, tolerance, yes, no]| op(a, b, tolerance).select(yes, no))
-            }),
-        each("if", [pin("condition"), pin("if_true"), pin("if_false")],
-            "`if_true` where condition ≥ 0.5. The arms may be vectors.",
-            "if(y > 2, x, z)", |[condition, yes, no]| condition.less(0.5).select(no, yes)),
-        each("select", [pin("a"), pin("b"), pin("value"), pin("threshold").or("0.5"), pin("falloff").or("0")],
-            "`lerp(a, b, smooth_step(threshold - f, threshold + f, value))`, with `f = abs(falloff)`.",
-            "select(x, z, y, threshold = 1, falloff = 2)", |[a, b, value, threshold, falloff]| {
-                lerp(a, b, smooth_step(threshold - falloff.abs(), threshold + falloff.abs(), value))
-            }),
-        each("ridge", [pin("value")], "`1 - 2 * abs(value - 0.5)`, for a value from 0 to 1.",
-            "ridge(frac(x / 8))", |[value]| ridge(value)),
-        each("terraces", [pin("value"), pin("count").or("4"), pin("smoothness").or("0")],
-            "Cuts 0 to 1 into `n = max(floor(count), 2)` steps. With `s = clamp(value) * n` it is \
-             `(floor(s) + smooth_step(1 - clamp(smoothness), 1, frac(s))) / n`.",
-            "terraces(y / 8, 5, 0.4)", |[value, count, smoothness]| {
-                let steps = count.floor().max(2.0);
-                let scaled = value.clamp(0.0, 1.0) * steps;
-                (scaled.floor() + smooth_step(1.0 - smoothness.clamp(0.0, 1.0), value.number(1.0), frac(scaled))) / steps
-            }),
-        each("visualize", [pin("value")],
-            "The value itself. Without `--node`, `sample` shows the nodes of this type, if there are any.",
-            "visualize(p.xz)", |[value]| value),
+        node("float_to_int", [pin("a")])
+            .summary("Floors: -0.3 gives -1.")
+            .example("float_to_int(x / 4)")
+            .componentwise(|[a]| a.floor()),
+        node("int_to_float", [pin("a")])
+            .summary("The same number. An int is a whole float, exact to 2^24.")
+            .example("int_to_float(float_to_int(x))")
+            .componentwise(|[a]| a),
+        node("compare", [pin("a"), pin("b"), op(), tolerance()])
+            .summary("1 or 0. Only the last two ops read the tolerance: equal is `abs(a - b) <= tolerance`.")
+            .example("compare(x, y, 'less_equal')")
+            .lower_with(compare),
+        node("branch", [pin("a"), pin("b"), pin("if_true"), pin("if_false"), op(), tolerance()])
+            .summary("`compare` and the choice in one. The arms may be vectors.")
+            .example("branch(x, z, p, -p, 'greater')")
+            .lower_with(branch),
+        node("if", [pin("condition"), pin("if_true"), pin("if_false")])
+            .summary("`if_true` where condition ≥ 0.5. The arms may be vectors.")
+            .example("if(y > 2, x, z)")
+            .componentwise(|[condition, if_true, if_false]| condition.less(0.5).select(if_false, if_true)),
+        node(
+            "select",
+            [pin("a"), pin("b"), pin("value"), pin("threshold").default("0.5"), pin("falloff").default("0")],
+        )
+        .summary("`lerp(a, b, smooth_step(threshold - f, threshold + f, value))`, with `f = abs(falloff)`.")
+        .example("select(x, z, y, threshold = 1, falloff = 2)")
+        .componentwise(|[a, b, value, threshold, falloff]| {
+            let falloff = falloff.abs();
+            lerp(a, b, smooth_step(threshold - falloff, threshold + falloff, value))
+        }),
+        node("ridge", [pin("value")])
+            .summary("`1 - 2 * abs(value - 0.5)`, for a value from 0 to 1.")
+            .example("ridge(frac(x / 8))")
+            .componentwise(|[value]| ridge(value)),
+        node("terraces", [pin("value"), pin("count").default("4"), pin("smoothness").default("0")])
+            .summary(
+                "Cuts 0 to 1 into `n = max(floor(count), 2)` steps. With `s = clamp(value) * n` it is \
+                 `(floor(s) + smooth_step(1 - clamp(smoothness), 1, frac(s))) / n`.",
+            )
+            .example("terraces(y / 8, 5, 0.4)")
+            .componentwise(|[value, count, smoothness]| terraces(value, count, smoothness)),
+        node("visualize", [pin("value")])
+            .summary("The value itself. Without `--node`, `sample` shows the nodes of this type, if there are any.")
+            .example("visualize(p.xz)")
+            .componentwise(|[value]| value),
     ]
 }
 
+fn compare<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let comparison = call.word("op", &COMPARISONS)?;
+    call.componentwise(["a", "b", "tolerance"], |[a, b, tolerance]| comparison.apply(a, b, tolerance))
+}
+
+fn branch<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let comparison = call.word("op", &COMPARISONS)?;
+    call.componentwise(["a", "b", "tolerance", "if_true", "if_false"], |[a, b, tolerance, if_true, if_false]| {
+        comparison.apply(a, b, tolerance).select(if_true, if_false)
+    })
+}
+
+/// A tent that is 0 at 0 and at 1, and peaks at 1 between them.
 pub fn ridge(value: Scalar) -> Scalar {
     1.0 - 2.0 * (value - 0.5).abs()
+}
+
+/// A staircase from 0 to 1. `smoothness` is the fraction of each terrace over which it rises to the next.
+fn terraces<'a>(value: Scalar<'a>, count: Scalar<'a>, smoothness: Scalar<'a>) -> Scalar<'a> {
+    let count = count.floor().max(2.0);
+    let scaled = value.clamp(0.0, 1.0) * count;
+    let terrace = scaled.floor();
+    let rise_start = 1.0 - smoothness.clamp(0.0, 1.0);
+    let rise_end = value.number(1.0);
+    let rise = smooth_step(rise_start, rise_end, frac(scaled));
+    (terrace + rise) / count
 }

@@ -1,72 +1,119 @@
-//! Nodes that read a value at other positions, by writing its steps again with the position replaced.
+//! Nodes that read a value at other positions than the sample's own, such as for finite differences.
+//!
+//! A program has no calls. So these nodes work by substitution: they copy the steps that give the value, with other
+//! steps in place of x, y and z. Each use can multiply the size of the program.
 
+use super::call::Call;
+use super::declaration::node;
 use super::maths::atan2;
-use super::{Call, Lowered, NodeType, node, pin, setting};
-use crate::graph::lower::MAX_STEPS;
+use super::parameter::{pin, setting};
+use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
-use crate::graph::value::{Scalar, Vector};
+use crate::graph::value::{MAX_COMPONENTS, MAX_STEPS, Scalar, Vector};
 use crate::program::{Axes, Function, Op, StepId, reachable};
 use rustc_hash::FxHashMap;
 
-#[rustfmt::skip]
+const X: usize = 0;
+const Y: usize = 1;
+const Z: usize = 2;
+
 pub fn nodes() -> Vec<NodeType> {
-    let stepped = || [pin("value"), setting("step").or("1")];
+    let value_and_step = || [pin("value"), setting("step").default("1")];
     vec![
-        node("at", [pin("value"), pin("position")], "The value as it is at another position. A vec2 replaces x and z.",
-            "at(x * y, p.zx + 1)", |call| {
-                let position = match call.vector("position", 2..=3)?[..] {
-                    [x, z] => Vector::from_iter([x, call.recorder.position()[1], z]),
-                    ref whole => whole.iter().copied().collect(),
-                };
-                moved(call, &call.vector("value", 1..=4)?, &position)
-            }),
-        node("gradient", stepped(), "A vec3 of central differences, one step to each side, per metre.",
-            "gradient(x * y + z, step = 0.5)", |call| (0..3).map(|axis| derivative(call, axis)).collect()),
-        node("slope", stepped(), "Of a height: `atan(length(gradient.xz))`, in degrees.",
-            "slope(x * z / 8)", |call| {
-                let rise = Vector::from_iter([derivative(call, 0)?, derivative(call, 2)?]).length();
-                Ok((atan2(rise, rise.number(1.0)) * 1f64.to_degrees()).into())
-            }),
-        node("curvature", stepped(),
-            "Of a height: the sum of its second differences in x and z, over step². It is positive in hollows.",
-            "curvature(abs(x), step = 2)", |call| {
-                let (middle, step) = (call.float("value")?, call.positive("step")?);
-                let bend = |axis| sides(call, axis).map(|[before, after]| (before - middle) + (after - middle));
-                Ok(((bend(0)? + bend(2)?) / step / step).into())
-            }),
+        node("at", [pin("value"), pin("position")])
+            .summary("The value as it is at another position. A vec2 replaces x and z.")
+            .example("at(x * y, p.zx + 1)")
+            .lower_with(at),
+        node("gradient", value_and_step())
+            .summary("A vec3 of central differences, one step to each side, per metre.")
+            .example("gradient(x * y + z, step = 0.5)")
+            .lower_with(|call| (0..3).map(|axis| derivative(call, axis)).collect()),
+        node("slope", value_and_step())
+            .summary("Of a height: `atan(length(gradient.xz))`, in degrees.")
+            .example("slope(x * z / 8)")
+            .lower_with(slope),
+        node("curvature", value_and_step())
+            .summary(
+                "Of a height: the sum of its second differences in x and z, over step². It is positive in hollows.",
+            )
+            .example("curvature(abs(x), step = 2)")
+            .lower_with(curvature),
     ]
 }
 
-fn derivative<'a>(call: &Call<'a>, axis: usize) -> Result<Scalar<'a>, Problem> {
-    let ([before, after], step) = (sides(call, axis)?, call.positive("step")?);
-    Ok(if before.id == after.id { step.number(0.0) } else { (after - before) / (2.0 * step) })
+fn at<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let mut position = call.vector("position", 2..=3)?;
+    if let [x, z] = position[..] {
+        let y = call.recorder.position()[Y];
+        position = Vector::from_iter([x, y, z]);
+    }
+    let value = call.vector("value", 1..=MAX_COMPONENTS)?;
+    substitute_position(call, &value, &position)
 }
 
-/// The value one step back and one step on along an axis.
-fn sides<'a>(call: &Call<'a>, axis: usize) -> Result<[Scalar<'a>; 2], Problem> {
-    let (value, step) = (call.vector("value", 1..=1)?, call.positive("step")?);
-    let side = |step| {
-        let mut position = call.recorder.position();
-        position.0[axis] = position[axis] + step;
-        moved(call, &value, &position).map(|moved| moved[0])
+fn slope<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let gradient = Vector::from_iter([derivative(call, X)?, derivative(call, Z)?]);
+    let rise_per_metre = gradient.length();
+    let radians = atan2(rise_per_metre, call.recorder.number(1.0));
+    let degrees_per_radian = 1f64.to_degrees();
+    Ok((radians * degrees_per_radian).into())
+}
+
+/// The Laplacian in x and z, by the five-point stencil.
+fn curvature<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let middle = call.float("value")?;
+    let step = call.positive("step")?;
+    let second_difference = |axis| -> Result<Scalar<'a>, Problem> {
+        let [before, after] = neighbours(call, axis)?;
+        Ok((before - middle) + (after - middle))
     };
-    Ok([side(-step)?, side(step)?])
+    let sum = second_difference(X)? + second_difference(Z)?;
+    Ok((sum / step / step).into())
 }
 
-fn moved<'a>(call: &Call<'a>, value: &Vector<'a>, position: &Vector<'a>) -> Lowered<'a> {
+/// The central difference of the call's `value` along an axis, per metre.
+fn derivative<'a>(call: &Call<'a>, axis: usize) -> Result<Scalar<'a>, Problem> {
+    let [before, after] = neighbours(call, axis)?;
+    let step = call.positive("step")?;
+    // A value that does not read this axis is copied onto itself.
+    if before.id == after.id {
+        return Ok(call.recorder.number(0.0));
+    }
+    Ok((after - before) / (2.0 * step))
+}
+
+/// The call's `value` at one `step` before the sample along an axis, and at one after it.
+fn neighbours<'a>(call: &Call<'a>, axis: usize) -> Result<[Scalar<'a>; 2], Problem> {
+    let value = Vector::from(call.float("value")?);
+    let step = call.positive("step")?;
+    let value_at = |offset: Scalar<'a>| -> Result<Scalar<'a>, Problem> {
+        let mut position = call.recorder.position();
+        position[axis] = position[axis] + offset;
+        Ok(substitute_position(call, &value, &position)?[0])
+    };
+    Ok([value_at(-step)?, value_at(step)?])
+}
+
+/// Copies the steps that give `value`, with the components of `position` in place of the coordinates.
+fn substitute_position<'a>(call: &Call<'a>, value: &Vector<'a>, position: &Vector<'a>) -> NodeResult<'a> {
     let mut tape = call.recorder.tape.borrow_mut();
     let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
-    let read = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
-    call.work.set(call.work.get() + read.len());
+    // A step that depends on no axis is its own copy, so the search need not look behind it.
+    let originals = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
+    call.add_work(originals.len());
+
+    // The originals are in the tape's order, so a step's arguments are copied before it.
     let mut copies = FxHashMap::<StepId, StepId>::default();
-    for id in read {
-        let step = tape.steps[id.index()].clone();
-        let copy = match step.op {
-            _ if step.axes == Axes::NONE => id,
-            Op::Intrinsic(Function::Coordinate(axis)) => position[axis].id,
-            op => tape.push(op, step.args.iter().map(|arg| copies[arg]).collect()),
+    for original in originals {
+        let step = tape.steps[original.index()].clone();
+        let copy = if step.axes == Axes::NONE {
+            original
+        } else if let Op::Intrinsic(Function::Coordinate(axis)) = step.op {
+            position[axis].id
+        } else {
+            tape.push(step.op, step.args.iter().map(|arg| copies[arg]).collect())
         };
-        copies.insert(id, copy);
+        copies.insert(original, copy);
         if tape.steps.len() > MAX_STEPS {
             return Err(call.problem("value", "takes the graph past the limit of 2^21 operations"));
         }

@@ -1,0 +1,140 @@
+//! What the rest of the crate asks of a [`Graph`]: its program, the steps that hold its nodes' values, and the files
+//! and data that it was made from.
+
+use super::Graph;
+use super::assets::Asset;
+use super::lower::Lowered;
+use super::source::Problem;
+use super::value::type_name;
+use crate::assets::Geo;
+use crate::error::{Error, Result, require, suggest};
+use crate::program::{Axes, Function, Inputs, Program, Step, StepId};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+impl Graph {
+    pub(crate) fn program(&self) -> &Arc<Program> {
+        &self.lowered.program
+    }
+
+    /// The current seed and params.
+    pub(crate) fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// A copy of the graph with steps appended to its program, and the ids of those steps. No node names them.
+    pub(crate) fn with_steps(&self, steps: impl Iterator<Item = Step<Function>>) -> (Self, Vec<StepId>) {
+        let mut lowered = Lowered::clone(&self.lowered);
+        let program = Arc::make_mut(&mut lowered.program);
+        let first_added = program.steps.len() as u32;
+        program.steps.extend(steps);
+        let added = (first_added..program.steps.len() as u32).map(StepId).collect();
+        (Self { lowered: Arc::new(lowered), ..self.clone() }, added)
+    }
+
+    /// The step of the `height` node, if there is one.
+    pub(crate) fn height(&self) -> Option<StepId> {
+        self.lowered.height
+    }
+
+    /// The step that gives the material as a whole number from 0 to 255, if there is a `material` node.
+    pub(crate) fn material(&self) -> Option<StepId> {
+        self.lowered.material
+    }
+
+    /// The step of the `density` node, or else of `y - height`. It is an error if the graph has neither node.
+    pub(crate) fn density(&self) -> Result<StepId> {
+        self.lowered.density.ok_or_else(|| {
+            let message = "this needs a node named `density` or `height`; add one to [nodes]";
+            self.source.error(vec![Problem::new(self.definition.nodes_offset, message)])
+        })
+    }
+
+    /// The step of each of a node's components. A graph with a `height` node also answers to `density`.
+    pub(crate) fn node(&self, name: &str) -> Result<Vec<StepId>> {
+        if let Some(index) = self.definition.body.find(name) {
+            return Ok(self.lowered.nodes[index].clone());
+        }
+        if name == "density" {
+            return Ok(vec![self.density()?]);
+        }
+        let hint = suggest(name, self.nodes());
+        Err(Error::Input(format!("{} has no node `{name}`{hint}", self.source.name)))
+    }
+
+    /// The step of a node that must be a float.
+    pub(crate) fn float_node(&self, name: &str) -> Result<StepId> {
+        let components = self.node(name)?;
+        require!(
+            components.len() == 1,
+            "the node `{name}` is a {}, and this needs a float; name a component as a node",
+            type_name(components.len())
+        );
+        Ok(components[0])
+    }
+
+    pub(crate) fn depends_on_y(&self, id: StepId) -> bool {
+        self.program().step(id).axes.meets(Axes::Y)
+    }
+
+    /// The names of a node and of all the nodes that it reads, each after those that it reads itself.
+    ///
+    /// A name that is no node's stands for `height`, from which a missing `density` is derived.
+    pub(crate) fn nodes_behind(&self, name: &str) -> Vec<&str> {
+        let body = &self.definition.body;
+        let start = body.find(name).or(body.find("height"));
+        let is_reachable = body.reachable_from(start.as_slice());
+        body.order.iter().filter(|&&index| is_reachable[index]).map(|&index| body.nodes[index].name.as_str()).collect()
+    }
+
+    /// Where the world lies on Earth, if the graph has a `[geo]` table.
+    pub(crate) fn geo(&self) -> Option<&Geo> {
+        self.definition.geo.as_ref()
+    }
+
+    /// The graph's own file, and then its assets' files.
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = &Path> {
+        self.path.as_deref().into_iter().chain(self.asset_files())
+    }
+
+    /// Reads each asset file again, and gives its bytes under its path as the graph writes it.
+    pub(crate) fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
+        let mut bytes_by_path = BTreeMap::new();
+        for path in &self.definition.asset_paths {
+            let written = &path.as_written;
+            let bytes = self.files.read(written).map_err(|error| Error::Read(written.into(), error))?;
+            bytes_by_path.insert(written.clone(), bytes);
+        }
+        Ok(bytes_by_path)
+    }
+
+    /// Feeds a hasher everything that decides the world: the text, the seed, the params and the decoded assets.
+    pub(crate) fn digest(&self, hasher: &mut blake3::Hasher) {
+        // Each part follows its length, so that no two lists of parts give the same stream of bytes.
+        let mut add = |bytes: &[u8]| {
+            hasher.update(&(bytes.len() as u64).to_le_bytes());
+            hasher.update(bytes);
+        };
+        add(self.source.text.as_bytes());
+        add(&self.inputs.seed.to_le_bytes());
+        add(bytemuck::cast_slice(&self.inputs.params));
+        for asset in self.definition.assets.iter().flatten() {
+            match asset {
+                // A curve's points are all in the text.
+                Asset::Curve(_) => {}
+                Asset::Image(image) => {
+                    add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
+                    add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
+                    add(bytemuck::cast_slice(&image.pixels.values));
+                }
+                Asset::Lines(lines) => {
+                    for (half_width, segments) in &lines.by_half_width {
+                        add(&half_width.to_le_bytes());
+                        add(bytemuck::cast_slice(&segments.rows.values));
+                    }
+                }
+            }
+        }
+    }
+}
