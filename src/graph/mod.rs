@@ -21,7 +21,7 @@
 //! names by the rules in `names`.
 //!
 //! A [`Graph`] holds the result. Users make one with `loader` or `builder`, and set its params with the type in
-//! `param`. The rest of the crate reads it through `queries`.
+//! `param`. The rest of the crate reads it through `queries`. `tests` has small examples of all this.
 
 mod assets;
 mod body;
@@ -40,6 +40,8 @@ mod param;
 mod queries;
 mod reader;
 mod source;
+#[cfg(test)]
+mod tests;
 mod token;
 mod value;
 
