@@ -1,94 +1,105 @@
-//! Writes steps to a tape with ordinary operators.
+//! Writes steps to a tape by operator overloading: `(a + b) * 2.0` computes nothing, and pushes up to three steps.
+//!
+//! Steps are pushed in Rust's order of evaluation. That order decides their numbers, and so the text of a shader.
 
-use super::tape::{Axes, Basic, Intrinsic, Op, StepId, Tape};
+use super::{Axes, Basic, Intrinsic, Op, StepId, Tape};
 use std::cell::RefCell;
 
-/// A value on a tape that is being written.
+/// A handle to one step of a tape that is being written.
 #[expect(missing_debug_implementations, reason = "only `f64`'s operators make it reachable")]
-pub struct Expr<'a, S> {
-    pub tape: &'a RefCell<Tape<S>>,
+pub struct Expr<'a, I> {
+    pub tape: &'a RefCell<Tape<I>>,
     pub id: StepId,
 }
 
-impl<S> Clone for Expr<'_, S> {
+// A derive would require `I: Copy`.
+impl<I> Clone for Expr<'_, I> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<S> Copy for Expr<'_, S> {}
+impl<I> Copy for Expr<'_, I> {}
 
-/// An expression or a plain number.
-pub trait Operand<'a, S>: Copy {
-    fn beside(self, other: Expr<'a, S>) -> Expr<'a, S>;
+/// An argument of an operator: either an expression, or a plain number that becomes a constant.
+pub trait Operand<'a, I>: Copy {
+    /// The operand as an expression on the same tape as `other`.
+    fn on_tape_of(self, other: Expr<'a, I>) -> Expr<'a, I>;
 }
 
-impl<'a, S> Operand<'a, S> for Expr<'a, S> {
-    fn beside(self, _: Self) -> Self {
+impl<'a, I> Operand<'a, I> for Expr<'a, I> {
+    fn on_tape_of(self, _: Self) -> Self {
         self
     }
 }
 
-impl<'a, S: Intrinsic> Operand<'a, S> for f64 {
-    fn beside(self, other: Expr<'a, S>) -> Expr<'a, S> {
+impl<'a, I: Intrinsic> Operand<'a, I> for f64 {
+    fn on_tape_of(self, other: Expr<'a, I>) -> Expr<'a, I> {
         Expr::constant(other.tape, self)
     }
 }
 
-impl<'a, S: Intrinsic> Expr<'a, S> {
-    pub fn constant(tape: &'a RefCell<Tape<S>>, value: f64) -> Self {
+impl<'a, I: Intrinsic> Expr<'a, I> {
+    pub fn constant(tape: &'a RefCell<Tape<I>>, value: f64) -> Self {
         Self { tape, id: tape.borrow_mut().constant(value) }
     }
 
-    pub fn new(tape: &'a RefCell<Tape<S>>, op: Op<S>, args: &[Self]) -> Self {
-        Self { tape, id: tape.borrow_mut().push(op, args.iter().map(|arg| arg.id).collect()) }
+    /// Pushes any operation. Unlike [`Expr::intrinsic`] and [`Expr::basic`], it needs no argument to find the tape.
+    pub fn new(tape: &'a RefCell<Tape<I>>, op: Op<I>, args: &[Self]) -> Self {
+        let args = args.iter().map(|arg| arg.id).collect();
+        Self { tape, id: tape.borrow_mut().push(op, args) }
     }
 
-    /// A special operation on at least one argument.
-    pub fn intrinsic(op: S, args: &[Self]) -> Self {
+    /// Pushes an intrinsic that has at least one argument.
+    pub fn intrinsic(op: I, args: &[Self]) -> Self {
         Self::new(args[0].tape, Op::Intrinsic(op), args)
     }
 
+    /// Pushes a basic operation.
     pub fn basic(op: Basic, args: &[Self]) -> Self {
         Self::new(args[0].tape, Op::Basic(op), args)
     }
 
     /// A constant on the same tape.
     pub fn number(self, value: f64) -> Self {
-        value.beside(self)
+        value.on_tape_of(self)
     }
 
+    /// The expression's value, if it is a constant.
     pub fn value(self) -> Option<f64> {
         self.tape.borrow().value(self.id)
     }
 
+    /// The axes that the expression depends on.
     pub fn axes(self) -> Axes {
         self.tape.borrow().steps[self.id.index()].axes
     }
 
-    pub fn min(self, other: impl Operand<'a, S>) -> Self {
-        Self::basic(Basic::Min, &[self, other.beside(self)])
+    pub fn min(self, other: impl Operand<'a, I>) -> Self {
+        Self::basic(Basic::Min, &[self, other.on_tape_of(self)])
     }
 
-    pub fn max(self, other: impl Operand<'a, S>) -> Self {
-        Self::basic(Basic::Max, &[self, other.beside(self)])
+    pub fn max(self, other: impl Operand<'a, I>) -> Self {
+        Self::basic(Basic::Max, &[self, other.on_tape_of(self)])
     }
 
-    pub fn clamp(self, low: impl Operand<'a, S>, high: impl Operand<'a, S>) -> Self {
+    pub fn clamp(self, low: impl Operand<'a, I>, high: impl Operand<'a, I>) -> Self {
         self.max(low).min(high)
     }
 
-    pub fn less(self, other: impl Operand<'a, S>) -> Self {
-        Self::basic(Basic::Less, &[self, other.beside(self)])
+    /// 1 where `self < other`, and 0 elsewhere.
+    pub fn less(self, other: impl Operand<'a, I>) -> Self {
+        Self::basic(Basic::Less, &[self, other.on_tape_of(self)])
     }
 
-    pub fn greater(self, other: impl Operand<'a, S>) -> Self {
-        other.beside(self).less(self)
+    /// 1 where `self > other`, and 0 elsewhere.
+    pub fn greater(self, other: impl Operand<'a, I>) -> Self {
+        other.on_tape_of(self).less(self)
     }
 
-    /// `self` is 1 or 0.
-    pub fn select(self, if_one: impl Operand<'a, S>, if_zero: impl Operand<'a, S>) -> Self {
-        Self::basic(Basic::Select, &[self, if_one.beside(self), if_zero.beside(self)])
+    /// Chooses between two values. `self` is the condition, and must be 1 or 0.
+    pub fn select(self, if_one: impl Operand<'a, I>, if_zero: impl Operand<'a, I>) -> Self {
+        Self::basic(Basic::Select, &[self, if_one.on_tape_of(self), if_zero.on_tape_of(self)])
     }
 
     pub fn abs(self) -> Self {
@@ -103,13 +114,17 @@ impl<'a, S: Intrinsic> Expr<'a, S> {
         Self::basic(Basic::Sqrt, &[self])
     }
 
-    /// The polynomial with these coefficients, lowest power first.
+    /// The polynomial with these coefficients, lowest power first, by Horner's rule.
     pub fn polynomial(self, coefficients: &[f64]) -> Self {
-        coefficients.iter().rfold(self.number(0.0), |sum, &coefficient| sum * self + coefficient)
+        let mut sum = self.number(0.0);
+        for &coefficient in coefficients.iter().rev() {
+            sum = sum * self + coefficient;
+        }
+        sum
     }
 }
 
-impl<S: Intrinsic> std::ops::Neg for Expr<'_, S> {
+impl<I: Intrinsic> std::ops::Neg for Expr<'_, I> {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -117,24 +132,25 @@ impl<S: Intrinsic> std::ops::Neg for Expr<'_, S> {
     }
 }
 
-macro_rules! operators {
+/// Implements `expression op operand` and `f64 op expression`. Each trait has the name of its case of [`Basic`].
+macro_rules! binary_operators {
     ($($name:ident::$method:ident),+) => {$(
-        impl<'a, S: Intrinsic, R: Operand<'a, S>> std::ops::$name<R> for Expr<'a, S> {
+        impl<'a, I: Intrinsic, R: Operand<'a, I>> std::ops::$name<R> for Expr<'a, I> {
             type Output = Self;
 
             fn $method(self, other: R) -> Self {
-                Self::basic(Basic::$name, &[self, other.beside(self)])
+                Self::basic(Basic::$name, &[self, other.on_tape_of(self)])
             }
         }
 
-        impl<'a, S: Intrinsic> std::ops::$name<Expr<'a, S>> for f64 {
-            type Output = Expr<'a, S>;
+        impl<'a, I: Intrinsic> std::ops::$name<Expr<'a, I>> for f64 {
+            type Output = Expr<'a, I>;
 
-            fn $method(self, other: Expr<'a, S>) -> Expr<'a, S> {
-                Expr::basic(Basic::$name, &[self.beside(other), other])
+            fn $method(self, other: Expr<'a, I>) -> Expr<'a, I> {
+                Expr::basic(Basic::$name, &[self.on_tape_of(other), other])
             }
         }
     )+};
 }
 
-operators!(Add::add, Sub::sub, Mul::mul, Div::div);
+binary_operators!(Add::add, Sub::sub, Mul::mul, Div::div);

@@ -1,84 +1,57 @@
-//! The scalar IR that a graph is lowered to.
+//! The scalar intermediate representation that a graph is lowered to.
 //!
-//! A [`Program`] speaks of real numbers and cannot be invalid: types are checked and guards are part of it, so a back
-//! end only has to match its operations.
+//! - A *tape* is a hash-consed list of operations in SSA form, and a *step* is one operation on it.
+//! - An *intrinsic* is an operation beyond [`Basic`] arithmetic. Each kind of tape has its own set of them.
+//! - A *program* is a graph as a tape of operations on real numbers. Its intrinsics are the [`Function`]s.
+//! - A *root* is a step whose value a job asks for.
+//!
+//! A [`Program`] cannot be invalid. Its types have been checked, and its guards, such as the one against a division by
+//! zero, are steps like any other. So a back end only has to implement the operations.
 
+mod axes;
 mod expr;
+mod function;
+mod op;
 mod tape;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 
+pub use axes::Axes;
 pub use expr::Expr;
-pub use tape::{Axes, Basic, Intrinsic, Op, Step, StepId, Tape, reachable};
+pub use function::{Filter, Function, NOISE_SETTINGS, Sampler};
+pub use op::{Basic, Intrinsic, Op};
+pub use tape::{MAX_ARGS, Step, StepId, Tape, reachable};
 
-use crate::assets::{Curve, Image, Segments, Shared};
-use crate::noise::{Fractal, Measure, OctaveSettings};
+use crate::noise::OctaveSettings;
 
-/// Noise operations take this many settings before their other arguments: see [`Inputs::octaves`].
-pub const NOISE_SETTINGS: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Filter {
-    Nearest,
-    Linear,
-    Cubic,
+/// A graph as scalar operations on real numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub steps: Vec<Step<Function>>,
+    /// The names of the user's nodes, indexed by [`Step::node`].
+    pub names: Vec<String>,
+    /// The params' values in the graph file. They hint at which params are far positions, and never change.
+    pub default_params: Vec<f64>,
 }
 
-/// How a texture is read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Sampler {
-    pub image: Shared<Image>,
-    pub filter: Filter,
-    pub repeats: bool,
-}
-
-/// What a program can do beyond [`Basic`] arithmetic.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Function {
-    Coordinate(usize),
-    Param(usize),
-    SeedOffset(usize),
-    /// The argument is within ±80.
-    Exp,
-    /// The argument is positive.
-    Log,
-    Sin,
-    Cos,
-    /// Takes y, then x.
-    Atan2,
-    /// Takes the noise settings, then a position in stretched cells.
-    Fractal(Fractal),
-    /// Takes the noise settings, a position in cells, and a jitter from 0 to 1.
-    Cellular(Measure),
-    /// The step at which a point escapes, up to this many.
-    Mandelbrot(u32),
-    Curve(Shared<Curve>),
-    /// Takes a column, a row and maybe a layer, in pixels.
-    Texture(Sampler),
-    /// The distance from a point to the nearest segment.
-    LineDistance(Shared<Segments>),
-    /// One axis of the way from a point to the nearest segment.
-    LineOffset(Shared<Segments>, usize),
-}
-
-impl Intrinsic for Function {
-    fn axes(&self) -> Axes {
-        if let Self::Coordinate(axis) = *self { Axes::of(axis) } else { Axes::NONE }
-    }
-
-    fn round(value: f64) -> f64 {
-        value
+impl Program {
+    pub fn step(&self, id: StepId) -> &Step<Function> {
+        &self.steps[id.index()]
     }
 }
 
-/// What can change while a program stays the same.
+/// The seed and the params, which can change while a program stays the same.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inputs {
     pub seed: i64,
-    /// Every param's components, in a row.
+    /// The components of all params, one after another.
     pub params: Vec<f64>,
 }
 
 impl Inputs {
-    /// Reads the settings that lead a noise operation's arguments.
+    /// Combines the seed with the first [`NOISE_SETTINGS`] arguments of a noise operation.
     pub fn octaves(&self, args: &[f64]) -> OctaveSettings {
         OctaveSettings {
             graph_seed: self.seed,
@@ -87,20 +60,5 @@ impl Inputs {
             persistence: args[2],
             period: args[3],
         }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Program {
-    pub steps: Vec<Step<Function>>,
-    /// The names that [`Step::node`] counts through.
-    pub names: Vec<String>,
-    /// The params' values in the file. They hint at which are far places, and never change.
-    pub default_params: Vec<f64>,
-}
-
-impl Program {
-    pub fn step(&self, id: StepId) -> &Step<Function> {
-        &self.steps[id.index()]
     }
 }
