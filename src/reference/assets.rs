@@ -1,4 +1,4 @@
-//! Curves, textures and lines, read plainly.
+//! Evaluates curves, textures and lines in f64.
 
 use crate::assets::{BvhNode, Curve, Segments};
 use crate::constants::BVH_LEAF_SIZE;
@@ -6,58 +6,93 @@ use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
 use glam::{DVec2, Vec2};
 
+/// The most nodes that a search of the segments' tree can have pending. It exceeds the depth of any tree.
+const MAX_PENDING_NODES: usize = 32;
+/// A segment's squared length counts as at least this, so that one of no length causes no division by 0.
+const MIN_LENGTH_SQUARED: f64 = 1e-18;
+
+/// A curve's value. Outside its points, it is that of the nearest end.
 pub fn curve(curve: &Curve, x: f64) -> f64 {
-    let piece = curve.points.partition_point(|point| point[0] <= x).saturating_sub(1);
-    let ([start, y], [a, b, c]) = (curve.points[piece], curve.rises[piece]);
-    let t = curve.points.get(piece + 1).map_or(0.0, |end| ((x - start) / (end[0] - start)).clamp(0.0, 1.0));
-    y + t * (a + t * (b + t * c))
-}
-
-pub fn texture(sampler: &Sampler, position: &[f64]) -> f64 {
-    blend(sampler, position, 0)
-}
-
-/// Blends along the last axis of `position`. `outer` is the index that later axes have chosen.
-fn blend(sampler: &Sampler, position: &[f64], outer: usize) -> f64 {
-    let Some((&along, inner)) = position.split_last() else { return sampler.image.pixels.values[outer].into() };
-    let size = sampler.image.size[inner.len()];
-    let pixel = |at: f64| {
-        let at = if sampler.repeats { at.rem_euclid(size as f64) } else { at };
-        blend(sampler, inner, outer * size + (at as usize).min(size - 1))
+    let piece = curve.points.partition_point(|&[point_x, _]| point_x <= x).saturating_sub(1);
+    let [start_x, start_y] = curve.points[piece];
+    let t = match curve.points.get(piece + 1) {
+        Some([end_x, _]) => ((x - start_x) / (end_x - start_x)).clamp(0.0, 1.0),
+        None => 0.0,
     };
-    let (first, t) = (along.floor(), along - along.floor());
+    let [linear, quadratic, cubic] = curve.rises[piece];
+    start_y + t * (linear + t * (quadratic + t * cubic))
+}
+
+/// An image's filtered value at a column, a row and optionally a layer. Pixel centres lie at whole numbers.
+pub fn texture(sampler: &Sampler, position: &[f64]) -> f64 {
+    filter(sampler, position, 0)
+}
+
+/// Filters along the last axis of `position`, and for each pixel there recursively along the axes before it.
+///
+/// `outer_index` is the flat index of the pixels that later axes have chosen.
+fn filter(sampler: &Sampler, position: &[f64], outer_index: usize) -> f64 {
+    let Some((&coordinate, inner_axes)) = position.split_last() else {
+        return sampler.image.pixels.values[outer_index].into();
+    };
+    let size = sampler.image.size[inner_axes.len()];
+    let pixel = |index: f64| {
+        let wrapped = if sampler.repeats { index.rem_euclid(size as f64) } else { index };
+        // The cast clamps a negative index to 0.
+        let clamped = (wrapped as usize).min(size - 1);
+        filter(sampler, inner_axes, outer_index * size + clamped)
+    };
+    let before = coordinate.floor();
+    let t = coordinate - before;
     match sampler.filter {
-        Filter::Nearest => pixel((along + 0.5).floor()),
-        Filter::Linear => pixel(first) * (1.0 - t) + pixel(first + 1.0) * t,
+        Filter::Nearest => pixel((coordinate + 0.5).floor()),
+        Filter::Linear => pixel(before) * (1.0 - t) + pixel(before + 1.0) * t,
         Filter::Cubic => {
-            let [a, b, c, d] = [-1.0, 0.0, 1.0, 2.0].map(|step| pixel(first + step));
+            // Catmull-Rom, between b and c.
+            let [a, b, c, d] = [-1.0, 0.0, 1.0, 2.0].map(|offset| pixel(before + offset));
             b + t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a))) / 2.0
         }
     }
 }
 
-/// The way from a point to the nearest point on any segment.
-pub fn to_nearest(segments: &Segments, from: DVec2) -> DVec2 {
-    let branches: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
-    let gap = |branch: usize| {
-        let [low, high] = [branches[branch].low, branches[branch].high].map(|corner| Vec2::from(corner).as_dvec2());
-        from.distance_squared(from.clamp(low, high))
+/// The offset from a point to the nearest point on any segment, by branch and bound.
+///
+/// The segments' bounding volume hierarchy is a heap. Node 1 is the root, and node n has the children 2n and 2n + 1.
+pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
+    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
+    let distance_squared_to = |node: usize| {
+        let min = Vec2::from(nodes[node].low).as_dvec2();
+        let max = Vec2::from(nodes[node].high).as_dvec2();
+        point.distance_squared(point.clamp(min, max))
     };
-    let (mut best, mut pending) = (DVec2::INFINITY, ArrayVec::<usize, 32>::from_iter([1]));
-    while let Some(branch) = pending.pop() {
-        if gap(branch) >= best.length_squared() {
+    let first_leaf = segments.leaves();
+
+    let mut nearest = DVec2::INFINITY;
+    let mut pending = ArrayVec::<usize, MAX_PENDING_NODES>::from_iter([1]);
+    while let Some(node) = pending.pop() {
+        if distance_squared_to(node) >= nearest.length_squared() {
             continue;
         }
-        let Some(leaf) = branch.checked_sub(segments.leaves()) else {
-            let far = 2 * branch + usize::from(gap(2 * branch) < gap(2 * branch + 1));
-            pending.extend([far, far ^ 1]);
+        if node < first_leaf {
+            // The nearer child goes on top of the stack, so that it is searched first.
+            let left = 2 * node;
+            let right = left + 1;
+            let left_is_nearer = distance_squared_to(left) < distance_squared_to(right);
+            pending.extend(if left_is_nearer { [right, left] } else { [left, right] });
             continue;
-        };
-        for &[start, end] in &segments.ends[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE] {
-            let t = (from - start).dot(end - start) / start.distance_squared(end).max(1e-18);
-            let way = start - from + (end - start) * t.clamp(0.0, 1.0);
-            best = if way.length_squared() < best.length_squared() { way } else { best };
+        }
+        let first_segment = (node - first_leaf) * BVH_LEAF_SIZE;
+        for &[start, end] in &segments.ends[first_segment..][..BVH_LEAF_SIZE] {
+            let offset = offset_to_segment(point, start, end);
+            if offset.length_squared() < nearest.length_squared() {
+                nearest = offset;
+            }
         }
     }
-    best
+    nearest
+}
+
+fn offset_to_segment(point: DVec2, start: DVec2, end: DVec2) -> DVec2 {
+    let t = (point - start).dot(end - start) / start.distance_squared(end).max(MIN_LENGTH_SQUARED);
+    start - point + (end - start) * t.clamp(0.0, 1.0)
 }

@@ -1,16 +1,22 @@
-//! Both meshers, one lattice edge at a time.
+//! Both meshers in their plainest form: every sample of a chunk is evaluated, and every edge is visited.
+//!
+//! Surface nets put a vertex in each cell that the surface crosses, and join four of them into a quad around each
+//! crossed edge. The blocky mesher makes a face wherever a voxel of ground touches one of air.
 
-use super::Evaluator;
-use crate::constants::{EDIT_REACH, OFFSET_STEPS};
+use super::evaluator::Evaluator;
+use super::vertex::{Cell, Corner, Sample};
+use crate::constants::EDIT_REACH;
 use crate::edit::Stroke;
 use crate::grid::{ChunkKey, ChunkLayout, Seams, indices_between};
-use crate::mesh::{Indices, Mesh, Vertex};
+use crate::mesh::{Indices, Mesh};
 use crate::mesher::{Face, merge_faces};
 use crate::program::StepId;
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashMap;
 
-/// Meshes one chunk, if it has triangles. The evaluator runs the roots: the density, and maybe the material.
+/// Meshes one chunk, or returns `None` if it has no triangles.
+///
+/// `roots` are the density and optionally the material, and `evaluator` must have been made for them.
 pub fn mesh(
     evaluator: &mut Evaluator,
     roots: &[StepId],
@@ -18,97 +24,163 @@ pub fn mesh(
     layout: ChunkLayout,
     key: ChunkKey,
 ) -> Option<Mesh> {
-    let (cells, step) = (layout.cells as i32, f64::from(1u32 << key.level));
-    // As edits leave it at this level, and at the next coarser.
-    let sample = |at: IVec3| {
-        let values = evaluator.evaluate(layout.at_level(key.level).position(key.index, at));
-        let generated = (values.value(roots[0]), roots.get(1).map_or(0, |&material| values.value(material) as u8));
-        let point = (key.index.as_dvec3() * f64::from(cells) + at.as_dvec3()) * step;
-        [step, 2.0 * step].map(|step| {
-            strokes
-                .iter()
-                .fold(generated, |old, stroke| stroke.apply(old, point, f64::from(EDIT_REACH) * step, layout.voxel))
-        })
-    };
-    let margin = if key.seams.coarser == 0 { 1 } else { 2 };
-    let side = cells + 1 + 2 * margin;
-    let samples: Vec<[(f64, u8); 2]> = cube(-margin, side).map(sample).collect();
-    let both = |point: IVec3| samples[(point + margin).dot(IVec3::new(1, side * side, side)) as usize];
-    if layout.is_blocky() { cubes(|point| both(point)[0], cells) } else { nets(both, cells, key.seams) }
+    let samples = ChunkSamples::new(evaluator, roots, strokes, layout, key);
+    let cells = layout.cells as i32;
+    if layout.is_blocky() { blocky(&samples, cells) } else { surface_nets(&samples, cells, key.seams) }
 }
 
-fn cubes(at: impl Fn(IVec3) -> (f64, u8), cells: i32) -> Option<Mesh> {
+/// A sample after the edits. An edit reaches farther at a coarser level, so the two levels may see different values.
+#[derive(Clone, Copy)]
+struct EditedSample {
+    at_own_level: Sample,
+    at_coarser_level: Sample,
+}
+
+/// All samples of a chunk, with a margin around them.
+struct ChunkSamples {
+    /// The samples in the order of [`cube`].
+    samples: Vec<EditedSample>,
+    /// The number of samples before the chunk's first, and after its last, on each axis.
+    margin: i32,
+    /// The number of samples on each axis, margins included.
+    side: i32,
+}
+
+impl ChunkSamples {
+    fn new(
+        evaluator: &mut Evaluator,
+        roots: &[StepId],
+        strokes: &[Stroke],
+        layout: ChunkLayout,
+        key: ChunkKey,
+    ) -> Self {
+        let cells = layout.cells as i32;
+        // The margin holds one cell of a neighbour, and a coarser neighbour's are twice as large.
+        let margin = if key.seams.coarser == 0 { 1 } else { 2 };
+        let side = cells + 1 + 2 * margin;
+
+        // Strokes are measured in voxels of the finest level.
+        let spacing = f64::from(1u32 << key.level);
+        let reach = f64::from(EDIT_REACH) * spacing;
+
+        let mut samples = Vec::new();
+        for index in cube(-margin, side) {
+            let values = evaluator.evaluate(layout.at_level(key.level).position(key.index, index));
+            let density = values.value(roots[0]);
+            let material = roots.get(1).map_or(0, |&material| values.value(material) as u8);
+            let generated = Sample { density, material };
+
+            let point = (key.index.as_dvec3() * f64::from(cells) + index.as_dvec3()) * spacing;
+            samples.push(EditedSample {
+                at_own_level: apply_strokes(generated, strokes, point, reach, layout.voxel),
+                at_coarser_level: apply_strokes(generated, strokes, point, 2.0 * reach, layout.voxel),
+            });
+        }
+        Self { samples, margin, side }
+    }
+
+    /// The sample at an index, which is counted from the chunk's origin.
+    fn get(&self, index: IVec3) -> EditedSample {
+        let strides = IVec3::new(1, self.side * self.side, self.side);
+        self.samples[(index + self.margin).dot(strides) as usize]
+    }
+
+    fn is_ground(&self, index: IVec3) -> bool {
+        self.get(index).at_own_level.is_ground()
+    }
+
+    /// A cell of the chunk's own level.
+    fn cell(&self, origin: IVec3) -> Cell {
+        let corner = |offset| Corner { offset, sample: self.get(origin + offset).at_own_level };
+        Cell { origin, size: 1, corners: cube(0, 2).map(corner).collect() }
+    }
+
+    /// A cell of a coarser neighbour, as that neighbour sees it.
+    fn coarse_cell(&self, origin: IVec3) -> Cell {
+        let corner = |offset| Corner { offset, sample: self.get(origin + offset * 2).at_coarser_level };
+        Cell { origin, size: 2, corners: cube(0, 2).map(corner).collect() }
+    }
+}
+
+/// Applies strokes to the sample at a point. `point` and `reach` are in voxels, each of which is `voxel` metres long.
+fn apply_strokes(sample: Sample, strokes: &[Stroke], point: DVec3, reach: f64, voxel: f64) -> Sample {
+    let Sample { mut density, mut material } = sample;
+    for stroke in strokes {
+        (density, material) = stroke.apply((density, material), point, reach, voxel);
+    }
+    Sample { density, material }
+}
+
+fn blocky(samples: &ChunkSamples, cells: i32) -> Option<Mesh> {
     let mut faces = Vec::new();
-    for (voxel, axis) in
-        cube(0, cells).filter(|&voxel| at(voxel).0 < 0.0).flat_map(|voxel| (0..3).map(move |axis| (voxel, axis)))
-    {
-        let (before, after) = (voxel - IVec3::AXES[axis], voxel + IVec3::AXES[axis]);
-        faces.extend((at(before).0 >= 0.0).then(|| Face::new(before, axis, false, at(voxel).1)));
-        faces.extend((at(after).0 >= 0.0).then(|| Face::new(voxel, axis, true, at(voxel).1)));
+    for voxel in cube(0, cells) {
+        let sample = samples.get(voxel).at_own_level;
+        if !sample.is_ground() {
+            continue;
+        }
+        // A face is named by the edge that it crosses: where that starts, and whether it starts in the ground.
+        for axis in 0..3 {
+            let before = voxel - IVec3::AXES[axis];
+            let after = voxel + IVec3::AXES[axis];
+            if !samples.is_ground(before) {
+                faces.push(Face::new(before, axis, false, sample.material));
+            }
+            if !samples.is_ground(after) {
+                faces.push(Face::new(voxel, axis, true, sample.material));
+            }
+        }
     }
     merge_faces(&faces, cells as u32)
 }
 
-fn nets(both: impl Fn(IVec3) -> [(f64, u8); 2], cells: i32, seams: Seams) -> Option<Mesh> {
-    let at = |point| both(point)[0];
-    let vertex_for = |cell: IVec3| {
-        let corners = |(first, size): (IVec3, i32)| {
-            cube(0, 2).map(|step| (step, both(first + step * size)[size as usize - 1])).collect::<Vec<_>>()
-        };
-        let is_crossed =
-            |&source: &(IVec3, i32)| (1..8).contains(&corners(source).iter().filter(|corner| corner.1.0 < 0.0).count());
-        // In a coarser neighbour it is the large cell's, or else that of the first of its eighths that is crossed.
-        let large = [(cell & !1, 2)].into_iter().chain(cube(0, 2).map(|step| ((cell & !1) + step, 1)));
-        let source = large.filter(|_| seams.is_coarser(cell, cells)).find(is_crossed).unwrap_or((cell, 1));
-        vertex(source, &corners(source))
+fn surface_nets(samples: &ChunkSamples, cells: i32, seams: Seams) -> Option<Mesh> {
+    let mut vertices = Vec::new();
+    let mut vertex_indices = FxHashMap::<IVec3, u32>::default();
+    let mut vertex_index = |cell: IVec3| {
+        *vertex_indices.entry(cell).or_insert_with(|| {
+            let source =
+                if seams.is_coarser(cell, cells) { coarse_stand_in(samples, cell) } else { samples.cell(cell) };
+            vertices.push(source.vertex());
+            vertices.len() as u32 - 1
+        })
     };
 
-    let (mut vertices, mut indices, mut made) = (Vec::new(), Vec::new(), FxHashMap::default());
-    for (point, axis) in cube(0, cells + 1).flat_map(|point| (0..3).map(move |axis| (point, axis))) {
-        let starts_inside = at(point).0 < 0.0;
-        if !seams.owns(point, axis, cells) || starts_inside == (at(point + IVec3::AXES[axis]).0 < 0.0) {
-            continue;
+    let mut indices = Vec::new();
+    for start in cube(0, cells + 1) {
+        let starts_in_ground = samples.is_ground(start);
+        for axis in 0..3 {
+            let end = start + IVec3::AXES[axis];
+            if !seams.owns(start, axis, cells) || samples.is_ground(end) == starts_in_ground {
+                continue;
+            }
+            // Join the four cells around the edge, wound so that the quad faces the air.
+            let u = IVec3::AXES[(axis + 1) % 3];
+            let v = IVec3::AXES[(axis + 2) % 3];
+            let [a, b, c, d] = [start, start - u, start - u - v, start - v].map(&mut vertex_index);
+            indices.extend(if starts_in_ground { [a, b, c, a, c, d] } else { [a, d, c, a, c, b] });
         }
-        let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
-        let [a, b, c, d] = [point, point - u, point - u - v, point - v].map(|cell| {
-            *made.entry(cell).or_insert_with(|| {
-                vertices.push(vertex_for(cell));
-                vertices.len() as u32 - 1
-            })
-        });
-        indices.extend(if starts_inside { [a, b, c, a, c, d] } else { [a, d, c, a, c, b] });
     }
-    (!indices.is_empty()).then(|| Mesh { indices: Indices::narrowest(&indices, vertices.len()), vertices })
+
+    if indices.is_empty() {
+        return None;
+    }
+    Some(Mesh { indices: Indices::narrowest(&indices, vertices.len()), vertices })
 }
 
-/// x varies fastest, then z, then y.
+/// The cell whose vertex stands in for that of a crossed cell which lies in a coarser neighbour.
+///
+/// It is the neighbour's own cell there. If the surface misses that, it is the first of its octants that is crossed.
+fn coarse_stand_in(samples: &ChunkSamples, cell: IVec3) -> Cell {
+    let coarse_origin = cell & !1;
+    let coarse = samples.coarse_cell(coarse_origin);
+    if coarse.is_crossed() {
+        return coarse;
+    }
+    let mut octants = cube(0, 2).map(|offset| samples.cell(coarse_origin + offset));
+    octants.find(Cell::is_crossed).expect("the cell itself is a crossed octant")
+}
+
+/// The indices of a cube that starts at `first` on each axis. x varies fastest, then z, then y.
 fn cube(first: i32, side: i32) -> impl Iterator<Item = IVec3> {
     indices_between([IVec3::splat(first), IVec3::splat(first + side)])
-}
-
-/// `corners` holds each corner's step from the cell, its density and its material.
-fn vertex((cell, size): (IVec3, i32), corners: &[(IVec3, (f64, u8))]) -> Vertex {
-    let edges = (0..3).flat_map(|axis| {
-        let pairs = corners.iter().flat_map(|from| corners.iter().map(move |to| (from, to)));
-        let along = pairs.filter(move |(from, to)| to.0 - from.0 == IVec3::AXES[axis]);
-        along.map(move |(from, to)| (from.0.as_dvec3(), DVec3::AXES[axis], from.1.0, to.1.0))
-    });
-    let edges: Vec<(DVec3, DVec3, f64, f64)> = edges.collect();
-    let crossed: Vec<_> = edges.iter().filter(|&&(_, _, from, to)| (from < 0.0) != (to < 0.0)).collect();
-    let sum: DVec3 = crossed.iter().map(|&&(start, along, from, to)| start + along * (from / (from - to))).sum();
-    let steps = f64::from(OFFSET_STEPS);
-    let offset = (sum / crossed.len() as f64 * steps).round() / steps;
-
-    let weight = |start: DVec3, along: DVec3| (1.0 - (offset - start).abs() * (1.0 - along)).element_product();
-    let gradient: DVec3 =
-        edges.iter().map(|&(start, along, from, to)| along * (to - from) * weight(start, along)).sum();
-    let (_, along, from, to) = *crossed[0];
-    let normal = gradient.try_normalize().unwrap_or(along * (to - from).signum());
-    let deepest =
-        corners.iter().fold(corners[0].1, |deepest, corner| if corner.1.0 < deepest.0 { corner.1 } else { deepest });
-    Vertex {
-        position: (cell.as_dvec3() + offset * f64::from(size)).as_vec3().into(),
-        normal: normal.as_vec3().into(),
-        material: deepest.1.into(),
-    }
 }

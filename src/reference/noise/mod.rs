@@ -1,0 +1,11 @@
+//! Noise as `docs/noise.md` defines it. It shares its constants and seeds with the fast kernels, and no arithmetic.
+//!
+//! Space is cut into *cells*, in which the *lattice* of points repeats. A 2D position takes x and y of each vector
+//! here, and leaves z at 0.
+
+mod cellular;
+mod fractal;
+mod lattice;
+
+pub use cellular::cellular;
+pub use fractal::fractal;
