@@ -1,91 +1,155 @@
-//! The operations of a plan beyond basic arithmetic. Each has a twin in `cpu/` and in `shaders/`.
+//! The intrinsics of a plan, which are its operations beyond basic arithmetic.
+//!
+//! Each is implemented twice, in `cpu/` and in `shaders/`. The matches here list every case, so that a new kernel does
+//! not compile until it has a cost and a bound on its loops.
 
 use crate::assets::{Segments, Shared, Table};
 use crate::noise::{Basis, Fold, Measure};
 use crate::program::{Axes, Intrinsic, StepId};
+use crate::simd::sanitized;
 
-/// A value that is put into a slot before its stage runs. `part` is 0 for a high part and 1 for a low one, and `end`
-/// is 0 for the least value and 1 for the greatest.
+/// One of the two f32 of a double-float.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Input {
-    Uniform { step: StepId, part: usize },
-    Coordinate { axis: usize, end: usize, part: usize },
-    ColumnRange { step: StepId, end: usize },
+pub enum Part {
+    High,
+    Low,
 }
 
-/// Some of a plan's octaves.
+/// One end of an interval. A point has only [`End::Min`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum End {
+    Min,
+    Max,
+}
+
+/// A value that the back end puts into a slot before the slot's stage runs.
+///
+/// A stage's inputs take its first slots in sorted order, so the back ends rely on the order of the fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    /// The value of a step of the program that depends on no axis.
+    Uniform { step: StepId, part: Part },
+    /// The position of the point or box on one axis.
+    Coordinate { axis: usize, end: End, part: Part },
+    /// The measured min or max of a step of the program that reads only x and z.
+    ColumnRange { step: StepId, end: End },
+}
+
+/// The octaves of one noise, as a range within all of the plan's octaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OctaveRange {
     pub first: usize,
     pub count: usize,
-    /// Whether they have a period.
+    /// Whether the noise has a period.
     pub repeats: bool,
 }
 
+/// What a plan can do beyond basic arithmetic.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Input(Input),
-    /// What rounding takes from `a + b`.
+    /// The rounding error of `a + b`, by Knuth's TwoSum.
     TwoSumError,
-    /// The low part of a product. Takes the high and low part of each factor.
+    /// The low part of a product of two double-floats. It takes the high and low part of each factor.
     ProductLow,
-    /// The power of two that `Mantissa` divides by.
+    /// A float's binary exponent, without its bias.
     Exponent,
-    /// From 1 to 2 in magnitude.
+    /// A float with its exponent set to 0, which leaves a magnitude from 1 to 2.
     Mantissa,
-    /// Takes a whole number from -127, which gives 0, to 127.
+    /// 2 to the power of a whole number from -127 to 127, except that -127 gives 0.
     PowerOfTwo,
-    /// The nearest whole number to a high and a low part, as the bits of an i32. Only noise reads it.
+    /// The whole number nearest to a double-float, as the bits of an i32. Only noise reads it.
     Cell,
-    /// What `Cell` leaves: -0.5 to 0.5.
+    /// A double-float less its nearest whole number, which leaves from -0.5 to 0.5.
     Fraction,
-    /// Takes a cell and a fraction for each axis. With a radius after them, it gives the middle of a ball's values.
+    /// A sum of octaves of Perlin or simplex noise. It takes a cell and a fraction for each axis.
+    ///
+    /// If a radius follows those, it gives the centre of an interval that holds all values within that radius.
     Fractal(Basis, Fold, OctaveRange),
-    /// How far from that middle the values within a radius can lie.
+    /// Half the width of the interval whose centre [`Kernel::Fractal`] gives. It takes the same radius.
     Spread(OctaveRange),
-    /// Takes a cell and a fraction for each axis, and the jitter.
+    /// Cellular noise. It takes a cell and a fraction for each axis, and then the jitter.
     Cellular(Measure, OctaveRange),
+    /// The iteration at which a point escapes from the Mandelbrot set, up to this limit.
     Mandelbrot(u32),
-    /// Takes a column and a row, both within the table.
+    /// One value of a table. It takes a column and a row, which must both lie within the table.
     Fetch(Shared<Table>),
-    /// The row of the nearest segment, and the first of them in a tie. Takes the high and low parts of x and z.
+    /// The row of the nearest segment, or of the first in a tie. It takes the high and low part of x, and then of z.
     NearestSegment(Shared<Segments>),
 }
 
 impl Kernel {
-    /// The most times that its loops can repeat in one call.
+    /// An upper bound on the iterations of all loops in one call, or 0 if the kernel has no loop.
+    ///
+    /// Some drivers silently end a shader's loops after a fixed number of iterations. The GPU back end checks a plan
+    /// against that cap.
     pub fn max_loop_iterations(&self) -> usize {
         match self {
             Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 2,
+            // A generous count for the nested loops over 5 × 5 × 5 cells.
             Self::Cellular(..) => 6 * 6 * 6,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
+            // At worst, the search visits every node of the tree.
             Self::NearestSegment(segments) => 2 * segments.leaves() + 1,
-            _ => 0,
+            Self::Input(_)
+            | Self::TwoSumError
+            | Self::ProductLow
+            | Self::Exponent
+            | Self::Mantissa
+            | Self::PowerOfTwo
+            | Self::Cell
+            | Self::Fraction
+            | Self::Fetch(_) => 0,
         }
     }
 
-    /// About how many arithmetic operations a typical call takes.
+    /// A rough count of the arithmetic operations in a typical call.
     pub fn cost(&self) -> usize {
         match self {
-            Self::Fractal(basis, _, octaves) => octaves.count * if basis.dimensions() == 2 { 80 } else { 160 },
+            Self::Fractal(basis, _, octaves) => {
+                let cost_per_octave = if basis.dimensions() == 2 { 80 } else { 160 };
+                octaves.count * cost_per_octave
+            }
             Self::Cellular(..) => 1000,
             Self::Mandelbrot(iterations) => 10 * *iterations as usize,
             Self::NearestSegment(_) => 3000,
-            _ => 10,
+            Self::Input(_)
+            | Self::TwoSumError
+            | Self::ProductLow
+            | Self::Exponent
+            | Self::Mantissa
+            | Self::PowerOfTwo
+            | Self::Cell
+            | Self::Fraction
+            | Self::Spread(_)
+            | Self::Fetch(_) => 10,
         }
     }
 }
 
 impl Intrinsic for Kernel {
     fn axes(&self) -> Axes {
-        match *self {
-            Self::Input(Input::Coordinate { axis, .. }) => Axes::of(axis),
+        match self {
+            Self::Input(Input::Coordinate { axis, .. }) => Axes::of(*axis),
             Self::Input(Input::ColumnRange { .. }) => Axes::XZ,
-            _ => Axes::NONE,
+            Self::Input(Input::Uniform { .. })
+            | Self::TwoSumError
+            | Self::ProductLow
+            | Self::Exponent
+            | Self::Mantissa
+            | Self::PowerOfTwo
+            | Self::Cell
+            | Self::Fraction
+            | Self::Fractal(..)
+            | Self::Spread(_)
+            | Self::Cellular(..)
+            | Self::Mandelbrot(_)
+            | Self::Fetch(_)
+            | Self::NearestSegment(_) => Axes::NONE,
         }
     }
 
     fn round(value: f64) -> f64 {
-        crate::simd::sanitized(value).into()
+        sanitized(value).into()
     }
 }

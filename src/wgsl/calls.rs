@@ -1,104 +1,136 @@
-//! Each operation of a plan as a call into the shaders' library.
+//! Writes each operation of a plan as a WGSL expression, which is mostly a call to a function in `shaders/`.
+//!
+//! A call takes the step's *arguments*, which are other steps' values. It may also take *immediates*: constants that
+//! are part of the operation, such as the index of a noise's first octave. Calls that differ only in their arguments
+//! and immediates can share a loop.
 
 use super::Transpiled;
+use crate::constants::Literal;
 use crate::noise::{Basis, Fold, Measure};
 use crate::plan::{Kernel, OctaveRange};
 use crate::program::{Basic, Op};
 
-/// The constants that a call takes beside its arguments. Calls that differ only in these can share a loop.
-pub fn settings(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled) -> Vec<String> {
+/// An operation's immediates, as WGSL. Any table that it reads is added to `module`.
+///
+/// `first_octave` is the index in the shader's `octaves` at which the plan's own start.
+pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled) -> Vec<String> {
     let Op::Intrinsic(kernel) = op else { return Vec::new() };
-    let number = |number: usize| format!("{number}u");
-    let octaves = |range: &OctaveRange| [first_octave + range.first, range.count].map(number).to_vec();
+    let first = |octaves: &OctaveRange| (first_octave + octaves.first).literal();
     match kernel {
-        Kernel::Fractal(_, fold, range) => {
-            let fold = match fold {
-                Fold::None => "PLAIN",
-                Fold::Ridged => "RIDGED",
-                Fold::Billow => "BILLOW",
-            };
-            [octaves(range), vec![fold.into()]].concat()
+        Kernel::Fractal(_, fold, octaves) => vec![first(octaves), octaves.count.literal(), fold_name(*fold).into()],
+        Kernel::Spread(octaves) => vec![first(octaves), octaves.count.literal()],
+        Kernel::Cellular(measure, octave) => vec![first(octave), measure_name(*measure).into()],
+        Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
+        Kernel::Fetch(table) => vec![module.table_offset(table).literal(), table.width.literal()],
+        Kernel::NearestSegment(segments) => {
+            let branches = module.table_offset(&segments.branches);
+            let rows = module.table_offset(&segments.rows);
+            vec![branches.literal(), rows.literal(), segments.leaves().literal()]
         }
-        Kernel::Spread(range) => octaves(range),
-        Kernel::Cellular(measure, range) => {
-            let measure = match measure {
-                Measure::Nearest => "NEAREST",
-                Measure::Second => "SECOND",
-                Measure::Gap => "GAP",
-                Measure::Cell => "CELL",
-            };
-            vec![number(first_octave + range.first), measure.into()]
-        }
-        Kernel::Mandelbrot(iterations) => vec![number(*iterations as usize)],
-        Kernel::Fetch(table) => [module.table(table), table.width].map(number).into(),
-        Kernel::NearestSegment(tree) => {
-            [module.table(&tree.branches), module.table(&tree.rows), tree.leaves()].map(number).into()
-        }
-        _ => Vec::new(),
+        Kernel::Input(_)
+        | Kernel::TwoSumError
+        | Kernel::ProductLow
+        | Kernel::Exponent
+        | Kernel::Mantissa
+        | Kernel::PowerOfTwo
+        | Kernel::Cell
+        | Kernel::Fraction => Vec::new(),
     }
 }
 
-pub fn call(op: &Op<Kernel>, args: &[String], settings: &[String]) -> String {
+/// The expression that applies an operation. The arguments and immediates are WGSL expressions.
+pub fn call(op: &Op<Kernel>, args: &[String], immediates: &[String]) -> String {
     match op {
-        Op::Basic(op) => basic(*op, args),
-        Op::Intrinsic(op) => kernel(op, args, settings),
+        Op::Basic(basic) => call_basic(*basic, args),
+        Op::Intrinsic(kernel) => call_kernel(kernel, args, immediates),
         Op::Constant(_) => unreachable!("constants are written where they are read"),
     }
 }
 
-fn basic(op: Basic, args: &[String]) -> String {
-    let all = args.join(", ");
+fn call_basic(op: Basic, args: &[String]) -> String {
+    let arg_list = args.join(", ");
     match op {
-        Basic::Add => format!("sanitize(add({all}))"),
-        Basic::Sub => format!("sanitize(sub({all}))"),
-        Basic::Mul => format!("sanitize(mul({all}))"),
-        Basic::Neg => format!("sanitize(-({all}))"),
-        Basic::Div => format!("divide({all})"),
-        Basic::Min => format!("min({all})"),
-        Basic::Max => format!("max({all})"),
-        Basic::Abs => format!("abs({all})"),
-        Basic::Floor => format!("whole({all})"),
-        Basic::Sqrt => format!("square_root({all})"),
+        Basic::Add => format!("sanitize(add({arg_list}))"),
+        Basic::Sub => format!("sanitize(sub({arg_list}))"),
+        Basic::Mul => format!("sanitize(mul({arg_list}))"),
+        Basic::Neg => format!("sanitize(-({arg_list}))"),
+        Basic::Div => format!("divide({arg_list})"),
+        Basic::Min => format!("min({arg_list})"),
+        Basic::Max => format!("max({arg_list})"),
+        Basic::Abs => format!("abs({arg_list})"),
+        Basic::Floor => format!("whole({arg_list})"),
+        Basic::Sqrt => format!("square_root({arg_list})"),
         Basic::Less => format!("f32(({} < {}))", args[0], args[1]),
+        // WGSL's `select` takes the value for false, the value for true, and then the condition.
         Basic::Select => format!("select({}, {}, {} != 0.0)", args[2], args[1], args[0]),
     }
 }
 
-fn kernel(op: &Kernel, args: &[String], settings: &[String]) -> String {
-    let (all, all_settings) = (args.join(", "), settings.join(", "));
-    let split = |axes: usize, octaves: &OctaveRange| {
-        let part = |nth: usize, unused| {
-            [0, 1, 2].map(|axis| if axis < axes { args[2 * axis + nth].as_str() } else { unused }).join(", ")
-        };
-        let split = format!("CellPosition(vec3({}), vec3({}))", part(0, "0u"), part(1, "0f"));
-        if octaves.repeats { format!("repeated({split}, {})", settings[0]) } else { split }
-    };
-    match op {
+fn call_kernel(kernel: &Kernel, args: &[String], immediates: &[String]) -> String {
+    let arg_list = args.join(", ");
+    let immediate_list = immediates.join(", ");
+    match kernel {
         Kernel::Input(_) => unreachable!("inputs are not run"),
-        Kernel::TwoSumError => format!("two_sum_error({all})"),
-        Kernel::ProductLow => format!("product_low({all})"),
-        Kernel::Exponent => format!("exponent({all})"),
-        Kernel::Mantissa => format!("mantissa({all})"),
-        Kernel::PowerOfTwo => format!("power_of_two({all})"),
-        Kernel::Cell => format!("cell_of({all})"),
-        Kernel::Fraction => format!("fraction_of({all})"),
+        Kernel::TwoSumError => format!("two_sum_error({arg_list})"),
+        Kernel::ProductLow => format!("product_low({arg_list})"),
+        Kernel::Exponent => format!("exponent({arg_list})"),
+        Kernel::Mantissa => format!("mantissa({arg_list})"),
+        Kernel::PowerOfTwo => format!("power_of_two({arg_list})"),
+        Kernel::Cell => format!("cell_of({arg_list})"),
+        Kernel::Fraction => format!("fraction_of({arg_list})"),
         Kernel::Fractal(basis, _, octaves) => {
-            let noise = match basis {
-                Basis::Perlin2 => "perlin2",
-                Basis::Perlin3 => "perlin3",
-                Basis::Simplex2 => "simplex2",
-                Basis::Simplex3 => "simplex3",
-            };
-            let radius = args.get(2 * basis.dimensions()).map_or("NO_RADIUS", String::as_str);
-            format!("{noise}_sum({}, Sum({all_settings}, {radius}))", split(basis.dimensions(), octaves))
+            let (position, rest) = args.split_at(2 * basis.dimensions());
+            let position = cell_position(position, octaves, &immediates[0]);
+            let radius = rest.first().map_or("NO_RADIUS", String::as_str);
+            format!("{}({position}, Sum({immediate_list}, {radius}))", fractal_name(*basis))
         }
-        Kernel::Spread(_) => format!("spread({all}, {all_settings})"),
+        Kernel::Spread(_) => format!("spread({arg_list}, {immediate_list})"),
         Kernel::Cellular(_, octave) => {
-            let (axes, jitter) = (args.len() / 2, &args[args.len() - 1]);
-            format!("cellular({}, {jitter}, {}, {all_settings})", split(axes, octave), axes == 3)
+            let (jitter, position) = args.split_last().expect("cellular noise takes a jitter");
+            let is_3d = position.len() == 2 * 3;
+            let position = cell_position(position, octave, &immediates[0]);
+            format!("cellular({position}, {jitter}, {is_3d}, {immediate_list})")
         }
-        Kernel::Mandelbrot(_) => format!("mandelbrot({all}, {all_settings})"),
-        Kernel::Fetch(_) => format!("fetch({all_settings}, {all})"),
-        Kernel::NearestSegment(_) => format!("nearest_segment({all_settings}, vec4({all}))"),
+        Kernel::Mandelbrot(_) => format!("mandelbrot({arg_list}, {immediate_list})"),
+        Kernel::Fetch(_) => format!("fetch({immediate_list}, {arg_list})"),
+        Kernel::NearestSegment(_) => format!("nearest_segment({immediate_list}, vec4({arg_list}))"),
+    }
+}
+
+/// The `CellPosition` that a noise takes. `args` has a cell and a fraction for each of two or three axes.
+fn cell_position(args: &[String], octaves: &OctaveRange, first_octave: &str) -> String {
+    let mut cells = ["0u"; 3];
+    let mut fractions = ["0f"; 3];
+    for (axis, [cell, fraction]) in args.as_chunks().0.iter().enumerate() {
+        cells[axis] = cell;
+        fractions[axis] = fraction;
+    }
+    let position = format!("CellPosition(vec3({}), vec3({}))", cells.join(", "), fractions.join(", "));
+    if octaves.repeats { format!("repeated({position}, {first_octave})") } else { position }
+}
+
+fn fractal_name(basis: Basis) -> &'static str {
+    match basis {
+        Basis::Perlin2 => "perlin2_sum",
+        Basis::Perlin3 => "perlin3_sum",
+        Basis::Simplex2 => "simplex2_sum",
+        Basis::Simplex3 => "simplex3_sum",
+    }
+}
+
+fn fold_name(fold: Fold) -> &'static str {
+    match fold {
+        Fold::None => "PLAIN",
+        Fold::Ridged => "RIDGED",
+        Fold::Billow => "BILLOW",
+    }
+}
+
+fn measure_name(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Nearest => "NEAREST",
+        Measure::Second => "SECOND",
+        Measure::Gap => "GAP",
+        Measure::Cell => "CELL",
     }
 }

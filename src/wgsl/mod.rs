@@ -1,108 +1,97 @@
-//! From plans to WGSL text. `shaders/graph/placeholder.wgsl` shows what a graph's part defines.
+//! Transpiles plans to WGSL text.
+//!
+//! A shader is a graph's part, [`Transpiled`], followed by a hand-written [`Library`] that has the entry points and the
+//! kernels. The graph's part has one function for each *stage* of a plan, which is the steps that depend on the same
+//! axes. `shaders/graph/placeholder.wgsl` lists all that it defines.
 
 mod calls;
+mod grouping;
+mod library;
+mod shared_loop;
 mod stages;
-mod statements;
+mod statement;
+#[cfg(test)]
+mod tests;
+
+pub use library::Library;
 
 use crate::assets::{Shared, Table};
 use crate::plan::{DensityPlans, Plan, Stage};
-use stages::Writer;
+use stages::PlanWriter;
 
-/// A set of shaders that the build has composed and validated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Library {
-    Pixels,
-    Search,
-    Density,
-    Mesher,
-    Edits,
-    Probes,
-}
-
-impl Library {
-    pub fn text(self, exact: bool) -> String {
-        macro_rules! composed {
-            ($name:literal) => {
-                include_str!(concat!(env!("OUT_DIR"), "/", $name, ".wgsl"))
-            };
-        }
-        let shaders = match self {
-            Self::Pixels => composed!("pixels"),
-            Self::Search => composed!("search"),
-            Self::Density => composed!("density"),
-            Self::Mesher => composed!("mesher"),
-            Self::Edits => composed!("edits"),
-            Self::Probes => composed!("probes"),
-        };
-        let arithmetic = match exact || self == Self::Edits {
-            true => include_str!("../../shaders/arithmetic/exact.wgsl"),
-            false => include_str!("../../shaders/arithmetic/fast.wgsl"),
-        };
-        format!("{shaders}\n{arithmetic}")
-    }
-}
-
-/// A graph's part of a module, and what it must be bound to.
+/// A graph's part of a shader, and what must be bound to it.
 #[derive(Default)]
 pub struct Transpiled {
     pub text: String,
-    /// The contents of `tables`, in order.
+    /// The tables that the shader's buffer `tables` must hold, one after another.
     pub tables: Vec<Shared<Table>>,
-    /// The lengths of `uniforms`, in floats, and of `octaves`. The plan of bounds has its own after the values'.
+    /// The number of floats in the shader's `uniforms`. Those of a plan of bounds follow those of the plan of values.
     pub uniforms: usize,
+    /// The number of elements in the shader's `octaves`, which are in the same order.
     pub octaves: usize,
-    /// Steps, and places where a large function is inlined. They set how long a driver compiles.
+    /// The number of lines of statements. With `call_sites`, it predicts how long a driver takes to compile the shader.
     pub steps: usize,
+    /// The number of calls to kernels that have loops. A driver inlines the kernel at each.
     pub call_sites: usize,
 }
 
 impl Transpiled {
-    /// For [`Library::Pixels`].
+    /// Transpiles a plan of values, for [`Library::Pixels`].
     pub fn values(plan: &Plan) -> Self {
         let mut module = Self::default();
-        module.add_values(plan, plan.schedule.outputs.len());
+        module.write_values(plan, plan.schedule.outputs.len());
         module.text += "const BOUNDS_SLOTS = vec4(0u);\n";
-        module.finish()
+        module.write_array_lengths();
+        module
     }
 
-    /// For [`Library::Search`] and [`Library::Density`].
+    /// Transpiles a density's plans of values and of block bounds, for [`Library::Search`] and [`Library::Density`].
     pub fn density(plans: &DensityPlans) -> Self {
         let mut module = Self::default();
-        module.add_values(&plans.values, plans.root_count);
+        module.write_values(&plans.values, plans.root_count);
         module.text += "// The least and greatest density within a block.\n\n";
-        Writer::new(&mut module, &plans.block_bounds, "bounds").stages(2);
-        module.finish()
+        let bounds = &plans.block_bounds;
+        PlanWriter::new(&mut module, bounds, "bounds").write_stages(&bounds.schedule.outputs);
+        module.write_array_lengths();
+        module
     }
 
-    fn add_values(&mut self, plan: &Plan, roots: usize) {
-        let column_ranges = plan.schedule.outputs.len() - roots;
-        self.text += &format!("const ROOTS = {roots}u;\nconst COLUMN_RANGES = {column_ranges}u;\n\n");
-        let mut writer = Writer::new(self, plan, "value");
-        writer.stages(roots);
-        writer.column_ranges(roots);
+    /// Writes a plan of values. Its outputs after the roots are the steps whose column ranges are measured.
+    fn write_values(&mut self, plan: &Plan, root_count: usize) {
+        let (roots, column_ranges) = plan.schedule.outputs.split_at(root_count);
+        self.text += &format!("const ROOTS = {root_count}u;\nconst COLUMN_RANGES = {}u;\n\n", column_ranges.len());
+        let mut writer = PlanWriter::new(self, plan, "value");
+        writer.write_stages(roots);
+        writer.write_column_ranges(column_ranges);
     }
 
-    fn finish(mut self) -> Self {
-        let (uniforms, octaves) = (self.uniforms.div_ceil(4).max(1), self.octaves.max(1));
-        self.text += &format!("const UNIFORM_COUNT = {uniforms}u;\nconst OCTAVE_COUNT = {octaves}u;\n\n");
-        self
+    fn write_array_lengths(&mut self) {
+        // Uniforms are packed in vectors of four, and a WGSL array cannot be empty.
+        let uniform_vectors = self.uniforms.div_ceil(4).max(1);
+        let octaves = self.octaves.max(1);
+        self.text += &format!("const UNIFORM_COUNT = {uniform_vectors}u;\nconst OCTAVE_COUNT = {octaves}u;\n\n");
     }
 
-    /// Where a table starts in `tables`.
-    fn table(&mut self, table: &Shared<Table>) -> usize {
-        if !self.tables.contains(table) {
-            self.tables.push(table.clone());
+    /// The index of a table's first value in the shader's `tables`. The table is appended if it is not there yet.
+    fn table_offset(&mut self, table: &Shared<Table>) -> usize {
+        let mut offset = 0;
+        for earlier in &self.tables {
+            if earlier == table {
+                return offset;
+            }
+            offset += earlier.values.len();
         }
-        self.tables.iter().take_while(|known| *known != table).map(|known| known.values.len()).sum()
+        self.tables.push(table.clone());
+        offset
     }
 }
 
-/// A user's name, safe within a line comment.
+/// Escapes a name that the user chose, so that it cannot end the line comment that it is written in.
 pub fn in_comment(name: &str) -> String {
     name.chars().flat_map(char::escape_debug).collect()
 }
 
-/// The slots of a plan's x, y, z and column.
+/// The numbers of slots in a plan's x, y, z and column stages, which are those that a shader stores in `memory`.
 pub fn slots(plan: &Plan) -> [usize; 4] {
     [Stage::X, Stage::Y, Stage::Z, Stage::Column].map(|stage| plan.schedule.slot_counts[stage])
 }

@@ -1,0 +1,66 @@
+//! Finds the nearest point on any of a set of line segments, in x and z.
+//!
+//! A kernel finds the nearest segment, and the position is then projected onto it. A distance changes no faster than
+//! the position does, so over a box it stays within the box's radius of the distance from the centre.
+
+use super::table::Row;
+use crate::assets::{Segment, Segments, Shared};
+use crate::plan::double_float::DoubleFloat;
+use crate::plan::interval::{Interval, all_points};
+use crate::plan::kernel::Kernel;
+use crate::plan::number::{SINGLE_FLOAT_ERROR, SingleFloat};
+use std::mem::offset_of;
+
+/// A position's high part is clamped to this many metres, so that its square does not overflow.
+const MAX_HIGH_PART: f64 = (1u64 << 40) as f64;
+/// The largest low part that goes with [`MAX_HIGH_PART`], which is half of a unit in its last place.
+const MAX_LOW_PART: f64 = (1u64 << 16) as f64;
+
+pub struct NearestPoint<'a> {
+    pub distance: Interval<SingleFloat<'a>>,
+    /// The offset from the position to the point, in x and z.
+    pub offset: [Interval<SingleFloat<'a>>; 2],
+}
+
+pub fn nearest_point<'a>(segments: &Shared<Segments>, position: &[Interval<DoubleFloat<'a>>]) -> NearestPoint<'a> {
+    let balls = [0, 1].map(|axis| position[axis].to_ball());
+    let center = balls.map(|ball| clamp_coordinate(ball.center));
+    let offset = offset_to_nearest(segments, center);
+    let distance = length(offset);
+    if all_points(position) {
+        return NearestPoint { distance: Interval::point(distance), offset: offset.map(Interval::point) };
+    }
+
+    let radius = length(balls.map(|ball| ball.radius));
+    let margin = (distance + radius + segments.longest) * (4.0 * SINGLE_FLOAT_ERROR);
+    let distance = Interval::point(distance).widened(radius + margin).map(|end| end.max(0.0));
+    // The offset jumps where another segment becomes the nearest, so only its length bounds it.
+    let any_direction = Interval { min: -distance.max, max: distance.max };
+    NearestPoint { distance, offset: [any_direction; 2] }
+}
+
+fn clamp_coordinate(coordinate: DoubleFloat) -> DoubleFloat {
+    let DoubleFloat { high, low } = coordinate.normalized();
+    DoubleFloat { high: high.clamp(-MAX_HIGH_PART, MAX_HIGH_PART), low: low.clamp(-MAX_LOW_PART, MAX_LOW_PART) }
+}
+
+fn offset_to_nearest<'a>(segments: &Shared<Segments>, point: [DoubleFloat<'a>; 2]) -> [SingleFloat<'a>; 2] {
+    let [x, z] = point;
+    let index = SingleFloat::intrinsic(Kernel::NearestSegment(segments.clone()), &[x.high, x.low, z.high, z.low]);
+    let segment = Row::new(&segments.rows, index);
+
+    // The high parts cancel near the segment, so one f32 is enough from here on.
+    let from_start = [0, 1].map(|axis| {
+        let high = point[axis].high - segment.element(offset_of!(Segment, start), 2 * axis);
+        let low = point[axis].low - segment.element(offset_of!(Segment, start), 2 * axis + 1);
+        high + low
+    });
+    // Project onto the segment. `t` goes from 0 at its start to 1 at its end.
+    let [t_x, t_z] = [0, 1].map(|axis| from_start[axis] * segment.element(offset_of!(Segment, inverse), axis));
+    let t = (t_x + t_z).clamp(0.0, 1.0);
+    [0, 1].map(|axis| segment.element(offset_of!(Segment, along), axis) * t - from_start[axis])
+}
+
+fn length([x, z]: [SingleFloat; 2]) -> SingleFloat {
+    (x * x + z * z).sqrt()
+}
