@@ -1,7 +1,12 @@
-use crate::common::{Common, Work};
+//! `landform adapters`: lists the GPUs that wgpu finds.
+
+use crate::common::Common;
 use crate::console::Outcome;
+use crate::report::{self, JobStats};
 use landform::{Adapter, Backend};
 use serde_json::json;
+
+const MEBIBYTE: u64 = 1 << 20;
 
 /// Lists the GPU adapters and their limits, and says which one auto would take
 #[derive(clap::Args)]
@@ -11,25 +16,35 @@ pub struct Command {}
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let adapters = landform::adapters();
-        let automatic = adapters.iter().find(|adapter| adapter.is_automatic).map(|adapter| adapter.name.clone());
-        let work = Work {
-            backend: automatic.is_some().then_some(Backend::Gpu),
-            adapter: automatic.clone(),
-            ..Work::default()
-        };
-        common.report(work, json!({ "adapters": adapters }), |_| {
-            let choice = automatic.unwrap_or_else(|| "the CPU, since there is no usable hardware GPU".into());
-            format!("{}auto takes {choice}", adapters.iter().map(describe).collect::<String>())
+        let automatic = adapters.iter().find(|adapter| adapter.is_automatic);
+
+        let mut stats = JobStats::default();
+        let mut choice = "the CPU, since there is no usable hardware GPU";
+        if let Some(adapter) = automatic {
+            stats.backend = Backend::Gpu;
+            stats.adapter = Some(adapter.name.clone());
+            choice = &adapter.name;
+        }
+        report::print(common, stats, json!({ "adapters": adapters }), |_| {
+            let list: String = adapters.iter().map(describe).collect();
+            format!("{list}auto takes {choice}")
         })
     }
 }
 
+/// An adapter's lines in the list, each with its line break.
 fn describe(adapter: &Adapter) -> String {
     let Adapter { index, name, api, driver, storage_buffers, workgroup_invocations, .. } = adapter;
-    let (kind, mebibytes) = (if adapter.is_software { "software" } else { "hardware" }, adapter.largest_binding >> 20);
-    let shortfall = adapter.shortfall.as_ref().map(|why| format!("   unusable: {why}\n")).unwrap_or_default();
-    format!(
-        "{index}: {name}\n   {kind}, {api}, {driver}\n   \
-         {mebibytes} MiB in a binding, {storage_buffers} storage buffers, {workgroup_invocations} invocations\n{shortfall}"
-    )
+    let kind = if adapter.is_software { "software" } else { "hardware" };
+    let mebibytes = adapter.largest_binding / MEBIBYTE;
+
+    let mut text = format!("{index}: {name}\n");
+    text += &format!("   {kind}, {api}, {driver}\n");
+    text += &format!(
+        "   {mebibytes} MiB in a binding, {storage_buffers} storage buffers, {workgroup_invocations} invocations\n"
+    );
+    if let Some(reason) = &adapter.shortfall {
+        text += &format!("   unusable: {reason}\n");
+    }
+    text
 }

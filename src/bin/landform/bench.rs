@@ -1,10 +1,18 @@
-use crate::common::{BoxFlags, Common, Work};
+//! `landform bench`: times the back ends, on a graph or on the built-in jobs.
+
+use crate::box_flags::BoxFlags;
+use crate::common::Common;
 use crate::console::{Failure, Outcome};
+use crate::report::{self, JobStats};
 use crate::values;
-use landform::{Backend, Benchmark, MapGrid, glam::DVec3};
+use landform::glam::DVec3;
+use landform::{Backend, Benchmark, MapGrid};
 use std::path::PathBuf;
 
-/// Times this machine's back ends, stage by stage; the box is 512 by 256 by 512 m unless told
+/// How far the default box reaches from the origin, in metres.
+const DEFAULT_HALF_SIZE: DVec3 = DVec3::new(256.0, 128.0, 256.0);
+
+/// Times this machine's back ends, stage by stage; the box is 512 by 256 by 512 m by default
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  landform bench\n  landform bench island.toml --backend cpu --threads 1")]
 pub struct Command {
@@ -19,19 +27,26 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        if self.graph.is_none() && (common.seed.is_some() || !common.set.is_empty()) {
+        let has_overrides = common.seed.is_some() || !common.set.is_empty();
+        if has_overrides && self.graph.is_none() {
             return Err(Failure::BadInput("--seed and --set need a graph".into()));
         }
-        let region = self.extent.region(DVec3::new(256.0, 128.0, 256.0))?;
-        let benchmark = Benchmark::default().region(region).grid(MapGrid::new(self.size[0], self.size[1]));
-        let graph = self.graph.map(|path| common.load(&path)).transpose()?;
-        let report = graph.iter().fold(benchmark, Benchmark::graph).run(common.options())?;
-        let adapter = report.adapter().map(|adapter| adapter.name.clone());
-        let backend = if adapter.is_some() {
-            Some(Backend::Gpu)
-        } else {
-            Some(common.backend).filter(|&asked| asked != Backend::Auto)
+        let region = self.extent.region(DEFAULT_HALF_SIZE)?;
+        let [width, height] = self.size;
+        let mut benchmark = Benchmark::default().region(region).grid(MapGrid::new(width, height));
+        if let Some(path) = &self.graph {
+            benchmark = benchmark.graph(&common.load_graph(path)?);
+        }
+        let timings = benchmark.run(common.options())?;
+
+        // Several back ends may have run. The report names the GPU if it was one of them.
+        let adapter = timings.adapter().map(|adapter| adapter.name.clone());
+        let backend = match common.backend {
+            _ if adapter.is_some() => Backend::Gpu,
+            Backend::Auto => Backend::Cpu,
+            requested => requested,
         };
-        common.report(Work { backend, adapter, ..Work::default() }, &report, |_| report.to_string())
+        let stats = JobStats { backend, adapter, ..JobStats::default() };
+        report::print(common, stats, &timings, |_| timings.to_string())
     }
 }

@@ -1,5 +1,8 @@
-use crate::common::{Common, Work};
+//! `landform check`: loads a graph only to report what is wrong with it.
+
+use crate::common::Common;
 use crate::console::{self, Outcome};
+use crate::report::{self, JobStats};
 use landform::Error;
 use serde_json::json;
 use std::path::PathBuf;
@@ -14,19 +17,25 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let loaded = common.load(&self.graph);
-        if let (Err(Error::Graph(errors)), true) = (&loaded, common.json) {
-            common.report(Work::default(), json!({ "ok": false, "errors": errors }), String::from)?;
+        let loaded = common.load_graph(&self.graph);
+        // Under `--json` the errors are the results, so they go to stdout as well as to stderr.
+        if common.json
+            && let Err(Error::Graph(errors)) = &loaded
+        {
+            report::print_json(common, JobStats::default(), json!({ "ok": false, "errors": errors }))?;
         }
         let graph = loaded?;
-        let (unused, files): (_, Vec<String>) =
-            (graph.unused_node_warnings(), graph.asset_files().map(|path| path.display().to_string()).collect());
-        console::warn(&unused);
-        let fields =
-            json!({ "ok": true, "errors": [], "warnings": ([graph.warnings(), unused].concat()), "files": files });
-        common.report(Work::default(), fields, |_| {
-            let reads: String = files.iter().map(|file| format!("\nreads {file}")).collect();
-            format!("{} is valid{reads}", self.graph.display())
+
+        // Loading has printed the graph's other warnings.
+        let unused_nodes = graph.unused_node_warnings();
+        console::warn_all(&unused_nodes);
+        let warnings = [graph.warnings(), unused_nodes].concat();
+        let files: Vec<String> = graph.asset_files().map(|path| path.display().to_string()).collect();
+
+        let fields = json!({ "ok": true, "errors": [], "warnings": warnings, "files": files });
+        report::print(common, JobStats::default(), fields, |_| {
+            let file_lines: String = files.iter().map(|file| format!("\nreads {file}")).collect();
+            format!("{} is valid{file_lines}", self.graph.display())
         })
     }
 }

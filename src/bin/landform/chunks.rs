@@ -1,10 +1,18 @@
-use crate::common::{BoxFlags, Common, Work, is_world};
+//! `landform chunks`: meshes a box of a graph or a world, and writes the meshes to files.
+
+use crate::box_flags::{BoxFlags, voxel_size};
+use crate::common::{Common, is_world};
 use crate::console::{self, Outcome};
-use crate::values;
-use landform::{MeshExport, MeshReport, MesherKind, World, glam::DVec3};
+use crate::report::{self, JobStats};
+use crate::values::{self, Shard};
+use landform::glam::DVec3;
+use landform::{MeshExport, MeshReport, MesherKind, World};
 use std::path::PathBuf;
 
-/// Meshes every chunk that overlaps a box, which is -128 to 128 on each axis unless told
+/// How far the default box reaches from the origin, in metres.
+const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(128.0);
+
+/// Meshes every chunk that overlaps a box, which is -128 to 128 on each axis by default
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   landform chunks island.toml -o island.glb
@@ -25,11 +33,18 @@ pub struct Command {
     #[arg(long, value_name = "N", default_value_t = 1)]
     lod: u8,
     /// Where the finest voxels are
-    #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", requires = "lod", allow_hyphen_values = true, value_parser = values::point)]
+    #[arg(
+        long,
+        value_name = "X,Y,Z",
+        default_value = "0,0,0",
+        requires = "lod",
+        allow_hyphen_values = true,
+        value_parser = values::point
+    )]
     focus: DVec3,
-    /// Does only share K of N, counted from 0
+    /// Cuts the job into N parts and does only part K, where K counts from 0
     #[arg(long, value_name = "K/N", default_value = "0/1", value_parser = values::shard)]
-    shard: [u64; 2],
+    shard: Shard,
     /// A .glb, .obj or .ply file; with {x}, {y} and {z} in its name, one for each chunk
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -37,24 +52,40 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let world = is_world(&self.source).then(|| common.world(&self.source, common.options())).transpose()?;
-        let voxel = self.extent.voxel.or(world.as_ref().map(World::voxel_size)).unwrap_or(1.0);
-        let region = self.extent.region(DVec3::splat(128.0))?.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
-        let export = self.output.iter().fold(
-            MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard[0], self.shard[1]),
-            MeshExport::file,
-        );
-        let generator =
-            world.as_ref().map_or_else(|| common.generator(&self.source), |world| Ok(world.unedited().clone()))?;
-        let report = match &world {
-            Some(world) => world.export_with_progress(&export, console::progress())?,
-            None => export.run_with_progress(&generator, console::progress())?,
+        let (generator, exported) = if is_world(&self.source) {
+            let world = common.open_world(&self.source, common.options())?;
+            let export = self.export(Some(&world))?;
+            let exported = world.export_with_progress(&export, console::progress_bar())?;
+            (world.unedited().clone(), exported)
+        } else {
+            let export = self.export(None)?;
+            let generator = common.load_generator(&self.source)?;
+            let exported = export.run_with_progress(&generator, console::progress_bar())?;
+            (generator, exported)
         };
-        console::warn(&report.warnings);
-        let MeshReport { chunks, meshed_chunks, triangles, .. } = report;
-        common.report(Work::of(&generator, report.write_time), &report, |how| {
-            let file = self.output.map(|path| format!("{}: ", path.display())).unwrap_or_default();
-            format!("{file}{triangles} triangles in {meshed_chunks} of {chunks} chunks, {how}")
-        })
+        console::warn_all(&exported.warnings);
+
+        let stats = JobStats::collect(&generator, exported.write_time);
+        report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
+    }
+
+    /// The export that the flags describe. A world supplies the default voxel size.
+    fn export(&self, world: Option<&World>) -> Outcome<MeshExport> {
+        let voxel = voxel_size(self.extent.voxel, world);
+        let region = self.extent.region(DEFAULT_HALF_SIZE)?.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
+        let mut export = MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard.index, self.shard.count);
+        if let Some(path) = &self.output {
+            export = export.file(path);
+        }
+        Ok(export)
+    }
+
+    fn summary(&self, exported: &MeshReport, timing: &str) -> String {
+        let MeshReport { chunks, meshed_chunks, triangles, .. } = exported;
+        let counts = format!("{triangles} triangles in {meshed_chunks} of {chunks} chunks, {timing}");
+        match &self.output {
+            Some(path) => format!("{}: {counts}", path.display()),
+            None => counts,
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! `landform completions`: prints a shell's completion script, which clap derives from the flags.
+
 use crate::console::{self, Outcome};
 use clap::CommandFactory;
 
@@ -13,7 +15,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        // The generator panics if its writer fails, as a closed pipe does.
+        // The script goes to memory first, since clap_complete panics if its writer fails, as a closed pipe does.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut crate::Arguments::command(), "landform", &mut script);
         console::print(String::from_utf8_lossy(&script).trim_end())

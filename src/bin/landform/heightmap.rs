@@ -1,7 +1,10 @@
-use crate::common::{Common, Work};
+//! `landform heightmap`: writes a graph's heights, or another map of it, to image files.
+
+use crate::common::Common;
 use crate::console::{self, Outcome};
-use crate::values;
-use landform::{HeightmapExport, MapGrid, MapKind, Preset};
+use crate::report::{self, JobStats};
+use crate::values::{self, Shard};
+use landform::{HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -18,7 +21,13 @@ pub struct Command {
     #[arg(long, value_name = "W[xH]", value_parser = values::size)]
     size: [u32; 2],
     /// Where the first pixel lies
-    #[arg(long, value_name = "X,Z", default_value = "0,0", allow_hyphen_values = true, value_parser = values::array::<2>)]
+    #[arg(
+        long,
+        value_name = "X,Z",
+        default_value = "0,0",
+        allow_hyphen_values = true,
+        value_parser = values::array::<2>
+    )]
     origin: [f64; 2],
     /// Metres between pixels
     #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
@@ -27,9 +36,15 @@ pub struct Command {
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true, value_parser = values::array::<2>)]
     range: Option<[f64; 2]>,
     /// Where a graph without `height` is searched for its top surface
-    #[arg(long, value_name = "LO,HI", default_value = "-256,256", allow_hyphen_values = true, value_parser = values::array::<2>)]
+    #[arg(
+        long,
+        value_name = "LO,HI",
+        default_value = "-256,256",
+        allow_hyphen_values = true,
+        value_parser = values::array::<2>
+    )]
     y_range: [f64; 2],
-    /// The step of that search
+    /// The step of the search for the top surface
     #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
     y_step: f64,
     /// Maps this node in place of the height
@@ -53,9 +68,9 @@ pub struct Command {
     /// Repeats the job for each seed from A up to but not including B; the name holds {seed}
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with = "seed", value_parser = values::seeds)]
     seeds: Option<Range<i64>>,
-    /// Writes only share K of N, counted from 0
+    /// Cuts the job into N parts and writes only part K, where K counts from 0
     #[arg(long, value_name = "K/N", default_value = "0/1", value_parser = values::shard)]
-    shard: [u64; 2],
+    shard: Shard,
     /// Skips files that are complete and up to date
     #[arg(long)]
     resume: bool,
@@ -65,41 +80,60 @@ pub struct Command {
 }
 
 impl Command {
-    fn export(&self) -> HeightmapExport {
-        let grid = MapGrid::new(self.size[0], self.size[1]).origin(self.origin).spacing(self.spacing);
-        let mut export =
-            HeightmapExport::new(grid.y_range(self.y_range[0], self.y_range[1]).y_step(self.y_step), &self.output)
-                .kind(self.map)
-                .weights(self.weights.iter().map(|name| name.trim()))
-                .tiles(self.tiles[0], self.tiles[1])
-                .shard(self.shard[0], self.shard[1])
-                .resume(self.resume);
-        export = self.range.into_iter().fold(export, |export, [low, high]| export.range(low, high));
-        export = self.node.iter().fold(export, HeightmapExport::node);
-        export = self.preset.into_iter().fold(export, HeightmapExport::preset);
-        export = self.overlap.into_iter().fold(export, HeightmapExport::overlap);
-        self.seeds.iter().cloned().fold(export, HeightmapExport::seeds)
+    pub fn run(self, common: &Common) -> Outcome {
+        let generator = common.load_generator(&self.graph)?;
+        let exported = self.export().run_with_progress(&generator, console::progress_bar())?;
+        console::warn_all(&exported.warnings);
+
+        let stats = JobStats::collect(&generator, exported.write_time);
+        report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
     }
 
-    pub fn run(self, common: &Common) -> Outcome {
-        let generator = common.generator(&self.graph)?;
-        let report = self.export().run_with_progress(&generator, console::progress())?;
-        console::warn(&report.warnings);
-        common.report(Work::of(&generator, report.write_time), &report, |how| {
-            let mut words = format!(
-                "{}: {} {} {how}",
-                self.output.display(),
-                report.files,
-                if report.files == 1 { "file" } else { "files" }
-            );
-            if self.resume {
-                words += &format!("; {} were complete", report.skipped_files);
+    fn grid(&self) -> MapGrid {
+        let [width, height] = self.size;
+        let [min_y, max_y] = self.y_range;
+        MapGrid::new(width, height).origin(self.origin).spacing(self.spacing).y_range(min_y, max_y).y_step(self.y_step)
+    }
+
+    /// The export that the flags describe.
+    fn export(&self) -> HeightmapExport {
+        let [tiles_along_x, tiles_along_z] = self.tiles;
+        let mut export = HeightmapExport::new(self.grid(), &self.output)
+            .kind(self.map)
+            .weights(self.weights.iter().map(|name| name.trim()))
+            .tiles(tiles_along_x, tiles_along_z)
+            .shard(self.shard.index, self.shard.count)
+            .resume(self.resume);
+        if let Some([low, high]) = self.range {
+            export = export.range(low, high);
+        }
+        if let Some(node) = &self.node {
+            export = export.node(node);
+        }
+        if let Some(preset) = self.preset {
+            export = export.preset(preset);
+        }
+        if let Some(overlap) = self.overlap {
+            export = export.overlap(overlap);
+        }
+        if let Some(seeds) = &self.seeds {
+            export = export.seeds(seeds.clone());
+        }
+        export
+    }
+
+    fn summary(&self, exported: &HeightmapReport, timing: &str) -> String {
+        let noun = if exported.files == 1 { "file" } else { "files" };
+        let mut text = format!("{}: {} {noun} {timing}", self.output.display(), exported.files);
+        if self.resume {
+            text += &format!("; {} were complete", exported.skipped_files);
+        }
+        if let Some(import_settings) = &exported.import {
+            text += &format!("\n{import_settings}");
+            if exported.files > 1 {
+                text += "\nEach other file's numbers are in the .json beside it.";
             }
-            words.extend(report.import.iter().map(|dialog| format!("\n{dialog}")));
-            if report.import.is_some() && report.files > 1 {
-                words += "\nEach other file's numbers are in the .json beside it.";
-            }
-            words
-        })
+        }
+        text
     }
 }

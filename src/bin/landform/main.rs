@@ -1,7 +1,19 @@
-//! The command line: a thin layer over the library, with a file for each command.
+//! The command line: a thin layer over the library.
+//!
+//! Each command has a module of its name, with a `Command` that holds its flags and has a `run` method. The doc
+//! comments on those, and on everything else that derives one of clap's traits, are the text of `--help`.
+//!
+//! The other modules serve the commands:
+//!
+//! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
+//! - [`box_flags`] has the flags that describe a box of samples;
+//! - [`values`] parses the value of a flag, and [`points`] a file of points;
+//! - [`report`] prints a command's results, as text or as JSON;
+//! - [`console`] has the standard streams, the progress bar and the exit codes.
 
 mod adapters;
 mod bench;
+mod box_flags;
 mod check;
 mod chunks;
 mod common;
@@ -13,6 +25,7 @@ mod new;
 mod nodes;
 mod points;
 mod preview;
+mod report;
 mod sample;
 mod values;
 #[cfg(feature = "viewer")]
@@ -56,17 +69,13 @@ enum Command {
 
 fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
-    console::exit_code(run(command, &common))
+    let outcome = run(command, &common);
+    console::finish(outcome)
 }
 
 fn run(command: Command, common: &Common) -> Outcome {
-    const INTERRUPTED: i32 = 130;
-    let stop = || {
-        landform::abandon_outputs();
-        std::process::exit(INTERRUPTED)
-    };
-    ctrlc::set_handler(stop).map_err(|error| Failure::Running(error.to_string()))?;
-    common.start_threads()?;
+    clean_up_on_interrupt()?;
+    common.start_thread_pool()?;
     match command {
         Command::New(command) => command.run(common),
         Command::Preview(command) => command.run(common),
@@ -84,4 +93,13 @@ fn run(command: Command, common: &Common) -> Outcome {
         Command::Bench(command) => command.run(common),
         Command::Completions(command) => command.run(),
     }
+}
+
+/// Makes Ctrl-C and termination signals remove any half-written files before the process exits.
+fn clean_up_on_interrupt() -> Outcome {
+    let handler = || {
+        landform::abandon_outputs();
+        std::process::exit(console::EXIT_INTERRUPTED.into())
+    };
+    ctrlc::set_handler(handler).map_err(|error| Failure::Runtime(error.to_string()))
 }

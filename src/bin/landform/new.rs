@@ -1,8 +1,13 @@
-use crate::common::{Common, Work};
+//! `landform new`: writes one of the library's templates to a file.
+
+use crate::common::Common;
 use crate::console::Outcome;
+use crate::report::{self, JobStats};
 use landform::Template;
 use serde_json::json;
 use std::path::PathBuf;
+
+const DEFAULT_TEMPLATE: &str = "island";
 
 /// Writes a commented starter graph, never over an existing file
 #[derive(clap::Args)]
@@ -12,24 +17,34 @@ pub struct Command {
     #[arg(value_name = "NAME.toml")]
     file: PathBuf,
     /// What to start from [default: the one that the file is named after, or else island]
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = Template::all().iter().map(Template::name).collect::<Vec<_>>())]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = template_names())]
     template: Option<String>,
+}
+
+fn template_names() -> Vec<&'static str> {
+    Template::all().iter().map(Template::name).collect()
 }
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let namesake = || Template::named(&self.file.file_stem().unwrap_or_default().to_string_lossy());
-        let template = self
-            .template
-            .as_deref()
-            .map_or_else(|| namesake().or_else(|_| Template::named("island")), Template::named)?;
+        let template = self.choose_template()?;
         template.write(&self.file)?;
-        common.report(Work::default(), json!({ "template": template.name() }), |_| {
-            let file = self.file.display();
+
+        let name = template.name();
+        let file = self.file.display();
+        report::print(common, JobStats::default(), json!({ "template": name }), |_| {
             format!(
-                "{file} starts from `{}`; see it with `landform view {file}` or `landform preview {file} -o view.png`",
-                template.name()
+                "{file} starts from `{name}`; see it with `landform view {file}` or \
+                 `landform preview {file} -o view.png`"
             )
         })
+    }
+
+    fn choose_template(&self) -> landform::Result<&'static Template> {
+        if let Some(name) = &self.template {
+            return Template::named(name);
+        }
+        let file_stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+        Template::named(&file_stem).or_else(|_| Template::named(DEFAULT_TEMPLATE))
     }
 }

@@ -1,7 +1,10 @@
-use crate::common::{Common, Work};
+//! `landform nodes`: prints the node catalog, or one entry of it.
+
+use crate::common::Common;
 use crate::console::Outcome;
+use crate::report::{self, JobStats};
 use landform::NodeType;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// Lists the kinds of node, or explains one
 #[derive(clap::Args)]
@@ -13,21 +16,37 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let nodes =
-            self.name.as_deref().map(NodeType::named).transpose()?.map_or(NodeType::all(), std::slice::from_ref);
-        let entry = |node: &NodeType| {
-            let (name, family, signature) = (node.name(), node.family(), node.signature());
-            json!({ "name": name, "family": family, "signature": signature, "summary": node.summary(), "example": node.example() })
+        let nodes = match &self.name {
+            Some(name) => std::slice::from_ref(NodeType::named(name)?),
+            None => NodeType::all(),
         };
-        common.report(Work::default(), json!({ "nodes": nodes.iter().map(entry).collect::<Vec<_>>() }), |_| {
-            if let [only] = nodes {
-                return only.to_string();
-            }
-            let family = |nodes: &[NodeType]| {
-                nodes.iter().fold(nodes[0].family().to_owned(), |list, node| list + "\n  " + &node.signature()) + "\n\n"
-            };
-            nodes.chunk_by(|a, b| a.family() == b.family()).map(family).collect::<String>()
-                + "`landform nodes NAME` explains one."
+        let entries: Vec<Value> = nodes.iter().map(json_entry).collect();
+        report::print(common, JobStats::default(), json!({ "nodes": entries }), |_| match nodes {
+            [node] => node.to_string(),
+            _ => list_by_family(nodes),
         })
     }
+}
+
+fn json_entry(node: &NodeType) -> Value {
+    json!({
+        "name": node.name(),
+        "family": node.family(),
+        "signature": node.signature(),
+        "summary": node.summary(),
+        "example": node.example(),
+    })
+}
+
+/// The nodes' signatures, under a heading for each family. The catalog keeps a family's nodes together.
+fn list_by_family(nodes: &[NodeType]) -> String {
+    let mut text = String::new();
+    for family in nodes.chunk_by(|a, b| a.family() == b.family()) {
+        text += family[0].family();
+        for node in family {
+            text += &format!("\n  {}", node.signature());
+        }
+        text += "\n\n";
+    }
+    text + "`landform nodes NAME` explains one."
 }

@@ -1,10 +1,19 @@
-use crate::common::{Common, Work, corners};
+//! `landform preview`: draws a graph into a PNG file.
+
+use crate::box_flags::Corners;
+use crate::common::Common;
 use crate::console::{self, Outcome};
+use crate::report::{self, JobStats};
 use crate::values;
-use landform::{Plane, Preview, View, glam::DVec3};
+use landform::glam::DVec3;
+use landform::{Plane, Preview, View};
 use serde_json::json;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
+
+/// How far from the origin the other corner lies, in metres, if only one of `--min` and `--max` is there.
+const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(256.0);
 
 /// Draws a picture of a graph, without a display
 #[derive(clap::Args)]
@@ -24,10 +33,11 @@ pub struct Command {
     /// Pixels in the whole picture
     #[arg(long, value_name = "W[xH]", default_value = "1280x720", value_parser = values::size)]
     size: [u32; 2],
-    /// The least corner of a box to show, which 3d cuts out [default: around the surface, or -256 on each axis with --max]
+    /// The least corner of a box to show, which 3d cuts out
+    /// [default: around the surface, or -256 on each axis with --max]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     min: Option<DVec3>,
-    /// Its greatest corner
+    /// The box's greatest corner
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     max: Option<DVec3>,
     /// Makes a contact sheet of the seeds from A up to but not including B
@@ -36,10 +46,10 @@ pub struct Command {
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     eye: Option<DVec3>,
-    /// What it looks at
+    /// What the camera looks at
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     target: Option<DVec3>,
-    /// Its angle from top to bottom [default: 40]
+    /// The camera's field of view, from top to bottom [default: 40]
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, value_parser = values::number)]
     fov: Option<f64>,
     /// Smooths 3d's edges with N by N rays for each pixel
@@ -63,31 +73,59 @@ pub struct Command {
 }
 
 impl Command {
-    fn preview(&self) -> Outcome<Preview> {
-        let mut preview =
-            Preview::new(self.view).size(self.size[0], self.size[1]).supersample(self.supersample).file(&self.output);
-        if self.min.or(self.max).is_some() {
-            let [min, max] = corners([self.min, self.max], DVec3::splat(256.0))?;
-            preview = preview.extent(min, max);
-        }
-        preview = self.node.iter().fold(preview, Preview::node);
-        preview = self.seeds.iter().cloned().fold(preview, Preview::seeds);
-        preview = self.eye.into_iter().fold(preview, Preview::eye);
-        preview = self.target.into_iter().fold(preview, Preview::target);
-        preview = self.fov.into_iter().fold(preview, Preview::field_of_view);
-        preview = self.sun.into_iter().fold(preview, |preview, [bearing, elevation]| preview.sun(bearing, elevation));
-        preview = self.sea_level.into_iter().fold(preview, Preview::sea_level);
-        preview = self.plane.into_iter().fold(preview, Preview::plane);
-        Ok(self.at.into_iter().fold(preview, Preview::offset))
+    pub fn run(self, common: &Common) -> Outcome {
+        let generator = common.load_generator(&self.graph)?;
+        let picture = self.preview()?.run(&generator)?;
+        console::warn_all(&picture.warnings);
+
+        let stats = JobStats::collect(&generator, Duration::ZERO);
+        let fields = json!({ "size": self.size, "warnings": picture.warnings });
+        report::print(common, stats, fields, |timing| {
+            format!("{}: {} by {} pixels {timing}", self.output.display(), picture.width, picture.height)
+        })
     }
 
-    pub fn run(self, common: &Common) -> Outcome {
-        let generator = common.generator(&self.graph)?;
-        let picture = self.preview()?.run(&generator)?;
-        console::warn(&picture.warnings);
-        let fields = json!({ "size": self.size, "warnings": picture.warnings });
-        common.report(Work::of(&generator, Default::default()), fields, |how| {
-            format!("{}: {} by {} pixels {how}", self.output.display(), picture.width, picture.height)
-        })
+    /// The preview that the flags describe.
+    fn preview(&self) -> Outcome<Preview> {
+        let [width, height] = self.size;
+        let mut preview = Preview::new(self.view).size(width, height).supersample(self.supersample).file(&self.output);
+
+        // What to show.
+        if self.min.is_some() || self.max.is_some() {
+            let corners = Corners::from_flags(self.min, self.max, DEFAULT_HALF_SIZE)?;
+            preview = preview.extent(corners.min, corners.max);
+        }
+        for node in &self.node {
+            preview = preview.node(node);
+        }
+        if let Some(seeds) = &self.seeds {
+            preview = preview.seeds(seeds.clone());
+        }
+
+        // The camera, the light and the water.
+        if let Some(eye) = self.eye {
+            preview = preview.eye(eye);
+        }
+        if let Some(target) = self.target {
+            preview = preview.target(target);
+        }
+        if let Some(degrees) = self.fov {
+            preview = preview.field_of_view(degrees);
+        }
+        if let Some([bearing, elevation]) = self.sun {
+            preview = preview.sun(bearing, elevation);
+        }
+        if let Some(sea_level) = self.sea_level {
+            preview = preview.sea_level(sea_level);
+        }
+
+        // Where a slice cuts.
+        if let Some(plane) = self.plane {
+            preview = preview.plane(plane);
+        }
+        if let Some(offset) = self.at {
+            preview = preview.offset(offset);
+        }
+        Ok(preview)
     }
 }

@@ -1,9 +1,14 @@
-use crate::common::{Common, Work};
+//! `landform sample`: evaluates nodes at points.
+
+use crate::common::Common;
 use crate::console::{Failure, Outcome};
-use crate::values;
-use landform::{Backend, glam::DVec3};
-use serde_json::json;
+use crate::report::{self, JobStats};
+use crate::{points, values};
+use landform::glam::DVec3;
+use landform::{Backend, Graph};
+use serde::Serialize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Prints nodes' values at points, a line for each point
 #[derive(clap::Args)]
@@ -24,25 +29,49 @@ pub struct Command {
     node: Vec<String>,
 }
 
+/// The results, as `--json` prints them.
+#[derive(Serialize)]
+struct Samples<'a> {
+    nodes: Vec<&'a str>,
+    /// A row for each point, which holds the components of each node in order.
+    values: Vec<&'a [f64]>,
+}
+
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let points = self.points.as_deref().map_or(Ok(self.at), crate::points::read).map_err(Failure::BadInput)?;
-        let generator = common.generator(&self.graph)?;
-        let choices =
-            [self.node.iter().map(String::as_str).collect(), generator.graph().visualized().collect(), vec!["density"]];
-        let nodes: Vec<&str> = choices.into_iter().find(|nodes| !nodes.is_empty()).unwrap_or_default();
-        let values = generator.sample(&nodes, &points)?;
-        let rows: Vec<&[f64]> = values.chunks(values.len() / points.len()).collect();
-        let digits = |value: &f64| {
-            if generator.backend() == Backend::Reference {
-                format!("{value:?}")
-            } else {
-                format!("{:?}", *value as f32)
-            }
+        let points = match &self.points {
+            Some(path) => points::read(path).map_err(Failure::BadInput)?,
+            None => self.at,
         };
-        let fields = common.json.then(|| json!({ "nodes": nodes, "values": rows }));
-        common.report(Work::of(&generator, Default::default()), fields, |_| {
-            rows.iter().map(|row| row.iter().map(digits).collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("\n")
+        let generator = common.load_generator(&self.graph)?;
+        let nodes = nodes_to_print(&self.node, generator.graph());
+        let values = generator.sample(&nodes, &points)?;
+        let row_length = values.len() / points.len();
+        let samples = Samples { nodes, values: values.chunks(row_length).collect() };
+
+        let stats = JobStats::collect(&generator, Duration::ZERO);
+        let backend = stats.backend;
+        report::print(common, stats, &samples, |_| {
+            let lines: Vec<String> = samples.values.iter().map(|row| format_row(row, backend)).collect();
+            lines.join("\n")
         })
     }
+}
+
+fn nodes_to_print<'a>(requested: &'a [String], graph: &'a Graph) -> Vec<&'a str> {
+    if !requested.is_empty() {
+        return requested.iter().map(String::as_str).collect();
+    }
+    let visualized: Vec<&str> = graph.visualized().collect();
+    if visualized.is_empty() { vec!["density"] } else { visualized }
+}
+
+/// One point's values, with the digits that the back end computed: those of f64 for the reference, and else of f32.
+fn format_row(row: &[f64], backend: Backend) -> String {
+    let format_value = |&value: &f64| match backend {
+        Backend::Reference => format!("{value:?}"),
+        _ => format!("{:?}", value as f32),
+    };
+    let words: Vec<String> = row.iter().map(format_value).collect();
+    words.join(" ")
 }

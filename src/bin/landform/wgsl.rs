@@ -1,8 +1,12 @@
-use crate::common::{Common, Work};
+//! `landform wgsl`: prints a graph's shader.
+
+use crate::common::Common;
 use crate::console::Outcome;
+use crate::report::{self, JobStats};
 use landform::{Backend, Generator};
 use serde_json::json;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Prints the WGSL module that a graph is transpiled into
 #[derive(clap::Args)]
@@ -14,8 +18,12 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let generator = Generator::new(&common.load(&self.graph)?, common.options().backend(Backend::Cpu))?;
+        let graph = common.load_graph(&self.graph)?;
+        // The shader is only written out, so no adapter is needed.
+        let generator = Generator::new(&graph, common.options().backend(Backend::Cpu))?;
         let source = generator.wgsl()?;
-        common.report(Work::of(&generator, Default::default()), json!({ "wgsl": source }), |_| source.trim_end().into())
+
+        let stats = JobStats::collect(&generator, Duration::ZERO);
+        report::print(common, stats, json!({ "wgsl": source }), |_| source.trim_end().into())
     }
 }

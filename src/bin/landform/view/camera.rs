@@ -1,72 +1,155 @@
-//! A camera that flies.
+//! A free-flying perspective camera. Dragging turns it, W A S D Q E move it, and scrolling sets its speed.
+//!
+//! +y is up and north is -z. Its starting distances and speed are in voxels, so that they suit terrain of any scale.
 
 use super::terrain::Terrain;
 use egui::Key;
-use landform::glam::{DVec3, DVec4};
+use landform::glam::DVec3;
 
-/// The tangent of half the angle from top to bottom.
-const HALF_HEIGHT: f64 = 0.52;
+/// The tangent of half the vertical field of view, which is about 55 degrees.
+const TAN_HALF_FOV: f64 = 0.52;
+/// How far the camera can tilt up or down, in radians: just short of a right angle.
+const MAX_ELEVATION: f64 = 1.57;
+
+/// How far south of its target the camera starts by default.
+const START_DISTANCE_IN_VOXELS: f64 = 260.0;
+/// How far the camera starts by default above its target, or above the ground if that is higher.
+const START_HEIGHT_IN_VOXELS: f64 = 50.0;
+const START_SPEED_IN_VOXELS: f64 = 60.0;
+/// How far above and below y = 0 the ground is looked for at the start.
+const GROUND_SEARCH_IN_VOXELS: f64 = 8192.0;
+const MAX_GROUND_SEARCH_IN_METRES: f64 = 1e8;
+
+/// How far a drag of one of egui's points turns the camera.
+const RADIANS_PER_POINT: f32 = 0.004;
+/// Scrolling by this many points multiplies the speed by e.
+const SPEED_SCROLL_POINTS: f32 = 200.0;
+/// How many times faster the camera flies while Shift is held.
+const SHIFT_BOOST: f64 = 5.0;
+/// The longest time for which one frame moves the camera, so that a stall does not fling it away.
+const MAX_FRAME_SECONDS: f32 = 0.25;
 
 pub struct Camera {
     pub eye: DVec3,
-    /// In radians, clockwise from north and up from the horizon.
+    /// The angle clockwise from north, in radians.
     bearing: f64,
+    /// The angle up from the horizon, in radians.
     elevation: f64,
-    /// In metres a second.
+    /// The flying speed, in metres a second.
     pub speed: f64,
 }
 
+/// The camera's axes, scaled so that `forward + x * right + y * up` covers the view for x and y from -1 to 1.
+pub struct ViewAxes {
+    pub right: DVec3,
+    pub up: DVec3,
+    /// The unit vector through the middle of the view.
+    pub forward: DVec3,
+}
+
+/// The four sides of the view's pyramid. It has no near or far plane.
+pub struct Frustum {
+    /// The unit normals of the sides, which all pass through the eye.
+    inward_normals: [DVec3; 4],
+}
+
 impl Camera {
-    /// Unless told, it looks north at the ground over the origin.
-    pub fn over(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> landform::Result<Self> {
-        let (voxel, sky) = (terrain.voxel, (8192.0 * terrain.voxel).min(1e8));
-        let ground = |at: DVec3| {
-            terrain.raycast(at.with_y(sky), DVec3::NEG_Y, 2.0 * sky).map(|hit| hit.map_or(at, |hit| hit.position))
+    /// A camera at `eye` that looks at `target`. By default it looks north, at the ground at x = z = 0.
+    pub fn new(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> landform::Result<Self> {
+        let target = match target {
+            Some(target) => target,
+            None => snap_to_ground(terrain, DVec3::ZERO)?,
         };
-        let target = target.map_or_else(|| ground(DVec3::ZERO), Ok)?;
-        let back = target + DVec3::Z * 260.0 * voxel;
-        let eye = eye.map_or_else(|| ground(back).map(|under| back.max(under) + DVec3::Y * 50.0 * voxel), Ok)?;
-        let way = (target - eye).normalize_or(DVec3::NEG_Z);
-        Ok(Self { eye, bearing: way.x.atan2(-way.z), elevation: way.y.asin(), speed: 60.0 * voxel })
+        let eye = match eye {
+            Some(eye) => eye,
+            None => default_eye(terrain, target)?,
+        };
+        let forward = (target - eye).normalize_or(DVec3::NEG_Z);
+        Ok(Self {
+            eye,
+            bearing: forward.x.atan2(-forward.z),
+            elevation: forward.y.asin(),
+            speed: START_SPEED_IN_VOXELS * terrain.voxel,
+        })
     }
 
-    /// From the middle of the view to its right edge and to its top, and straight ahead.
-    pub fn axes(&self, aspect: f64) -> [DVec3; 3] {
-        let ((east, north), (up, level)) = (self.bearing.sin_cos(), self.elevation.sin_cos());
-        let (ahead, right) = (DVec3::new(east * level, up, -north * level), DVec3::new(north, 0.0, east));
-        [right * HALF_HEIGHT * aspect, right.cross(ahead) * HALF_HEIGHT, ahead]
+    /// The axes for a view whose width is `aspect_ratio` times its height.
+    pub fn axes(&self, aspect_ratio: f64) -> ViewAxes {
+        let (east, north) = self.bearing.sin_cos();
+        let (vertical, horizontal) = self.elevation.sin_cos();
+        let forward = DVec3::new(east * horizontal, vertical, -north * horizontal);
+        let right = DVec3::new(north, 0.0, east);
+        let up = right.cross(forward);
+        ViewAxes { right: right * TAN_HALF_FOV * aspect_ratio, up: up * TAN_HALF_FOV, forward }
     }
 
-    pub fn ray(&self, pointer: egui::Pos2, stage: egui::Rect) -> DVec3 {
-        let ([right, up, ahead], place) =
-            (self.axes(stage.aspect_ratio().into()), 2.0 * (pointer - stage.center()) / stage.size());
-        ahead + right * f64::from(place.x) - up * f64::from(place.y)
+    /// The direction from the eye through a point of the viewport. It is not normalised.
+    pub fn direction_through(&self, point: egui::Pos2, viewport: egui::Rect) -> DVec3 {
+        let axes = self.axes(viewport.aspect_ratio().into());
+        // The offset is from -1 to 1 on each axis, and egui's y points down.
+        let offset = 2.0 * (point - viewport.center()) / viewport.size();
+        axes.forward + axes.right * f64::from(offset.x) - axes.up * f64::from(offset.y)
     }
 
-    /// Whether any of a ball may be in view. It holds the centre, as seen from the eye, and the radius.
-    pub fn may_see(&self, ball: DVec4, aspect: f64) -> bool {
-        let [right, up, ahead] = self.axes(aspect);
-        let inward = [right, -right, up, -up].map(|side| (ahead - side / side.length_squared()).normalize());
-        inward.iter().all(|normal| normal.dot(ball.truncate()) > -ball.w)
-    }
+    /// Applies one frame's input.
+    pub fn fly(&mut self, viewport: &egui::Response) {
+        let rotation = viewport.drag_delta() * RADIANS_PER_POINT;
+        self.bearing += f64::from(rotation.x);
+        self.elevation = (self.elevation - f64::from(rotation.y)).clamp(-MAX_ELEVATION, MAX_ELEVATION);
 
-    pub fn fly(&mut self, stage: &egui::Response) {
-        let turn = stage.drag_delta() * 0.004;
-        self.bearing += f64::from(turn.x);
-        self.elevation = (self.elevation - f64::from(turn.y)).clamp(-1.57, 1.57);
-        let (is_typing, is_hovered, [right, _, ahead]) =
-            (stage.ctx.egui_wants_keyboard_input(), stage.hovered(), self.axes(1.0));
-        let step = stage.ctx.input(|input| {
-            self.speed *= f64::from(if is_hovered { input.smooth_scroll_delta.y / 200.0 } else { 0.0 }).exp();
-            let along = |on: Key, back: Key| f64::from(i8::from(input.key_down(on)) - i8::from(input.key_down(back)));
-            let way = ahead * along(Key::W, Key::S)
-                + right.normalize() * along(Key::D, Key::A)
-                + DVec3::Y * along(Key::E, Key::Q);
-            way * self.speed * f64::from(input.stable_dt.min(0.25)) * if input.modifiers.shift { 5.0 } else { 1.0 }
-        });
-        if step != DVec3::ZERO && !is_typing {
-            self.eye += step;
-            stage.ctx.request_repaint();
+        let context = &viewport.ctx;
+        if viewport.hovered() {
+            let scroll = context.input(|input| input.smooth_scroll_delta.y);
+            self.speed *= f64::from(scroll / SPEED_SCROLL_POINTS).exp();
+        }
+
+        let is_typing = context.egui_wants_keyboard_input();
+        let movement = context.input(|input| self.movement(input));
+        if movement != DVec3::ZERO && !is_typing {
+            self.eye += movement;
+            // The flight must go on for as long as a key is held, with or without new events.
+            context.request_repaint();
         }
     }
+
+    /// How far the keys that are held move the camera in this frame, in metres.
+    fn movement(&self, input: &egui::InputState) -> DVec3 {
+        let key_axis = |plus, minus| f64::from(i8::from(input.key_down(plus)) - i8::from(input.key_down(minus)));
+        let axes = self.axes(1.0);
+        let direction = axes.forward * key_axis(Key::W, Key::S)
+            + axes.right.normalize() * key_axis(Key::D, Key::A)
+            + DVec3::Y * key_axis(Key::E, Key::Q);
+        let seconds = f64::from(input.stable_dt.min(MAX_FRAME_SECONDS));
+        let boost = if input.modifiers.shift { SHIFT_BOOST } else { 1.0 };
+        direction * self.speed * seconds * boost
+    }
+}
+
+impl ViewAxes {
+    pub fn frustum(&self) -> Frustum {
+        // `forward + to_edge` lies in a side, and this normal's dot product with it is 1 - 1.
+        let inward_normal = |to_edge: DVec3| (self.forward - to_edge / to_edge.length_squared()).normalize();
+        Frustum { inward_normals: [self.right, -self.right, self.up, -self.up].map(inward_normal) }
+    }
+}
+
+impl Frustum {
+    /// Whether any part of a sphere may be in view. Its centre is relative to the eye.
+    pub fn may_contain_sphere(&self, center: DVec3, radius: f64) -> bool {
+        self.inward_normals.iter().all(|normal| normal.dot(center) > -radius)
+    }
+}
+
+/// A point to the south of the target, and above both it and the ground.
+fn default_eye(terrain: &Terrain, target: DVec3) -> landform::Result<DVec3> {
+    let south_of_target = target + DVec3::Z * START_DISTANCE_IN_VOXELS * terrain.voxel;
+    let ground = snap_to_ground(terrain, south_of_target)?;
+    Ok(south_of_target.max(ground) + DVec3::Y * START_HEIGHT_IN_VOXELS * terrain.voxel)
+}
+
+/// The top of the ground at a point's x and z, or the point itself if no ground is found there.
+fn snap_to_ground(terrain: &Terrain, point: DVec3) -> landform::Result<DVec3> {
+    let top = (GROUND_SEARCH_IN_VOXELS * terrain.voxel).min(MAX_GROUND_SEARCH_IN_METRES);
+    let hit = terrain.raycast(point.with_y(top), DVec3::NEG_Y, 2.0 * top)?;
+    Ok(hit.map_or(point, |hit| hit.position))
 }

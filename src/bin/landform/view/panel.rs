@@ -1,109 +1,139 @@
-//! The controls, and the error that shows over the last good terrain.
+//! The user interface: a panel of controls at the top left, and a banner for errors at the bottom.
+//!
+//! egui is an immediate-mode library, so each frame lays all of it out again. Lengths are in egui's points.
 
 use super::camera::Camera;
+use super::settings::Settings;
 use super::terrain::Terrain;
 use egui::{Align2, Color32, RichText, Slider, SliderClamping, Ui};
-use landform::{Brush, Edit, glam::DVec3};
+use landform::glam::DVec3;
+use std::ops::RangeInclusive;
 
-pub struct Settings {
-    pub is_wireframe: bool,
-    pub tints_levels: bool,
-    radius: f64,
-    material: u8,
-}
+const PANEL_OFFSET: [f32; 2] = [8.0, 8.0];
+/// The fraction of the window's height past which the list of params scrolls.
+const MAX_PARAMS_HEIGHT: f32 = 0.6;
+const MAX_BRUSH_RADIUS_IN_VOXELS: f64 = 64.0;
+/// A param that was saved as a whole number in this range may be a count, such as of octaves, so it moves in ones.
+const LIKELY_COUNTS: RangeInclusive<f64> = 2.0..=16.0;
+/// How far a slider reaches each side of a param that was saved as 0, and so gives no hint of its scale.
+const HALF_RANGE_AROUND_ZERO: f64 = 100.0;
 
-impl Settings {
-    pub fn new(voxel: f64) -> Self {
-        Self { is_wireframe: false, tints_levels: false, radius: 4.0 * voxel, material: 0 }
-    }
+const BANNER_OFFSET: [f32; 2] = [0.0, -12.0];
+/// How much narrower than the window the banner's text is.
+const BANNER_MARGINS: f32 = 48.0;
+const BANNER_COLOUR: Color32 = Color32::from_rgb(120, 16, 16);
+const MAX_BANNER_LINES: usize = 12;
+/// How far below an empty view the surface is looked for, as a multiple of the view distance.
+const SURFACE_SEARCH_FACTOR: f64 = 16.0;
 
-    pub fn edit(&self, center: DVec3, is_building: bool) -> Edit {
-        let brush = Brush::sphere(center, self.radius);
-        if is_building { brush.adding(self.material) } else { brush.removing() }
-    }
-}
-
+/// Lays out the panel and any banner, and applies what the user changes in them.
 pub fn show(
     context: &egui::Context,
     terrain: &mut Terrain,
     settings: &mut Settings,
     camera: &Camera,
-    has_wireframe: bool,
+    supports_wireframe: bool,
 ) {
-    egui::Window::new("landform").anchor(Align2::LEFT_TOP, [8.0, 8.0]).resizable(false).show(context, |ui| {
-        ui.horizontal(|ui| {
-            ui.add_enabled(has_wireframe, egui::Checkbox::new(&mut settings.is_wireframe, "wireframe"));
-            ui.checkbox(&mut settings.tints_levels, "tint by level");
-        });
+    let panel = egui::Window::new("landform").anchor(Align2::LEFT_TOP, PANEL_OFFSET).resizable(false);
+    panel.show(context, |ui| {
+        drawing_controls(ui, settings, supports_wireframe);
         ui.separator();
-        if terrain.world.is_some() {
-            ui.add(
-                Slider::new(&mut settings.radius, terrain.voxel..=64.0 * terrain.voxel)
-                    .logarithmic(true)
-                    .text("radius"),
-            );
-            ui.add(Slider::new(&mut settings.material, 0..=255).logarithmic(true).text("material"));
-            ui.label("Click to dig, and Shift-click to build.");
+        // Only a world can be edited, and only a graph's seed and params can change.
+        if terrain.is_world() {
+            brush_controls(ui, settings, terrain.voxel);
         } else {
-            egui::ScrollArea::vertical()
-                .max_height(0.6 * context.content_rect().height())
-                .show(ui, |ui| sliders(ui, terrain));
+            let max_height = MAX_PARAMS_HEIGHT * context.content_rect().height();
+            egui::ScrollArea::vertical().max_height(max_height).show(ui, |ui| graph_controls(ui, terrain));
         }
         ui.separator();
-        let triangles: u64 = terrain.shown.meshes().map(|chunk| u64::from(chunk.triangles)).sum();
-        ui.label(format!("{:.0} chunks a second on the {}", terrain.rate, terrain.generator.backend()));
-        ui.label(format!(
-            "{} meshes, {triangles} triangles, {} to come",
-            terrain.shown.meshes().len(),
-            terrain.pending()
-        ));
-        ui.label(format!("at {:.0}, flying at {:.0} m/s", camera.eye, camera.speed));
-        ui.weak("Drag to look. W A S D Q E to fly. Scroll for speed.");
+        status(ui, terrain, camera);
     });
-    let is_empty = terrain.shown.meshes().len() == 0 && !terrain.is_busy();
-    if let Some(message) = terrain.error().cloned().or_else(|| is_empty.then(|| directions(terrain, camera.eye))) {
-        egui::Area::new(egui::Id::unique("error")).anchor(Align2::CENTER_BOTTOM, [0.0, -12.0]).show(context, |ui| {
-            egui::Frame::popup(ui.style()).fill(Color32::from_rgb(120, 16, 16)).show(ui, |ui| {
-                let first_lines = message.lines().take(12).collect::<Vec<_>>().join("\n");
-                ui.set_width(context.content_rect().width() - 48.0);
-                ui.label(RichText::new(first_lines).monospace().color(Color32::WHITE));
-            });
-        });
+
+    if let Some(error) = terrain.error() {
+        banner(context, error);
+    } else if terrain.meshes().len() == 0 && !terrain.is_busy() {
+        banner(context, &directions_to_surface(terrain, camera.eye));
     }
 }
 
-/// For an empty view. From the ground the surface most likely lies above, and from the air below.
-fn directions(terrain: &Terrain, eye: DVec3) -> String {
-    match terrain.raycast(eye, DVec3::NEG_Y, 16.0 * terrain.reach) {
+fn drawing_controls(ui: &mut Ui, settings: &mut Settings, supports_wireframe: bool) {
+    ui.horizontal(|ui| {
+        ui.add_enabled(supports_wireframe, egui::Checkbox::new(&mut settings.is_wireframe, "wireframe"));
+        ui.checkbox(&mut settings.tints_levels, "tint by level");
+    });
+}
+
+fn brush_controls(ui: &mut Ui, settings: &mut Settings, voxel: f64) {
+    let radii = voxel..=MAX_BRUSH_RADIUS_IN_VOXELS * voxel;
+    ui.add(Slider::new(&mut settings.brush_radius, radii).logarithmic(true).text("radius"));
+    ui.add(Slider::new(&mut settings.brush_material, 0..=u8::MAX).logarithmic(true).text("material"));
+    ui.label("Click to dig, and Shift-click to build.");
+}
+
+/// Sliders for the seed and for each component of each param. A value beyond a slider's range can be typed in.
+fn graph_controls(ui: &mut Ui, terrain: &mut Terrain) {
+    let graph = terrain.generator().graph().clone();
+    let saved_graph = terrain.saved_graph().clone();
+
+    // A slider holds an f64, which would round a large seed. So the seed is set only when the user changes it.
+    let mut seed = graph.seed() as f64;
+    let seed_slider = Slider::new(&mut seed, 0.0..=100.0).clamping(SliderClamping::Never).integer().text("seed");
+    if ui.add(seed_slider).changed() {
+        terrain.change_generator(|generator| generator.set_seed(seed as i64));
+    }
+
+    for ((name, current), (_, saved)) in graph.params().zip(saved_graph.params()) {
+        let mut components = current.to_vec();
+        for (index, (component, &saved_component)) in components.iter_mut().zip(saved).enumerate() {
+            let is_scalar = current.len() == 1;
+            let label = if is_scalar { name.into() } else { format!("{name}.{}", ["x", "y", "z", "w"][index]) };
+            ui.add(param_slider(component, saved_component).text(label));
+        }
+        if components != current {
+            terrain.change_generator(|generator| generator.set_param(name, components.as_slice()));
+        }
+    }
+}
+
+/// A slider for one component of a param. Its range is centred on the value in the file, so it holds still in a drag.
+fn param_slider(value: &mut f64, saved: f64) -> Slider<'_> {
+    let half_range = if saved == 0.0 { HALF_RANGE_AROUND_ZERO } else { saved.abs() };
+    let slider = Slider::new(value, saved - half_range..=saved + half_range).clamping(SliderClamping::Never);
+    let may_be_count = saved.fract() == 0.0 && LIKELY_COUNTS.contains(&saved);
+    if may_be_count { slider.step_by(1.0) } else { slider }
+}
+
+fn status(ui: &mut Ui, terrain: &Terrain, camera: &Camera) {
+    let backend = terrain.generator().backend();
+    let meshes = terrain.meshes().len();
+    let triangles: u64 = terrain.meshes().map(|chunk| u64::from(chunk.triangles)).sum();
+    ui.label(format!("{:.0} chunks a second on the {backend}", terrain.chunks_per_second()));
+    ui.label(format!("{meshes} meshes, {triangles} triangles, {} to come", terrain.pending_chunks()));
+    ui.label(format!("at {:.0}, flying at {:.0} m/s", camera.eye, camera.speed));
+    ui.weak("Drag to look. W A S D Q E to fly. Scroll for speed.");
+}
+
+fn banner(context: &egui::Context, message: &str) {
+    let first_lines: Vec<&str> = message.lines().take(MAX_BANNER_LINES).collect();
+    let text = RichText::new(first_lines.join("\n")).monospace().color(Color32::WHITE);
+    let area = egui::Area::new(egui::Id::unique("error")).anchor(Align2::CENTER_BOTTOM, BANNER_OFFSET);
+    area.show(context, |ui| {
+        egui::Frame::popup(ui.style()).fill(BANNER_COLOUR).show(ui, |ui| {
+            ui.set_width(context.content_rect().width() - BANNER_MARGINS);
+            ui.label(text);
+        });
+    });
+}
+
+/// Advice for an empty view. The surface most likely lies above an eye in the ground, and below one in the air.
+fn directions_to_surface(terrain: &Terrain, eye: DVec3) -> String {
+    match terrain.raycast(eye, DVec3::NEG_Y, SURFACE_SEARCH_FACTOR * terrain.view_distance) {
         Ok(Some(hit)) if hit.distance == 0.0 => {
             "No surface is near: all is ground here. It lies above; E flies up.".into()
         }
         Ok(Some(hit)) => {
             format!("No surface is near: all is air here. It lies below, at y = {:.0}; Q flies down.", hit.position.y)
         }
-        _ => "No surface is near, or straight below. `landform preview` looks farther for one.".into(),
-    }
-}
-
-fn sliders(ui: &mut Ui, terrain: &mut Terrain) {
-    let (graph, saved) = (terrain.generator.graph().clone(), terrain.saved.clone());
-    // A slider holds an f64, which would round a large seed.
-    let mut seed = graph.seed() as f64;
-    if ui.add(Slider::new(&mut seed, 0.0..=100.0).clamping(SliderClamping::Never).integer().text("seed")).changed() {
-        terrain.change(|generator| generator.set_seed(seed as i64));
-    }
-    for ((name, current), (_, saved)) in graph.params().zip(saved.params()) {
-        let mut components = current.to_vec();
-        for (nth, (component, &saved)) in components.iter_mut().zip(saved).enumerate() {
-            let label = if current.len() == 1 { name.into() } else { format!("{name}.{}", &"xyzw"[nth..=nth]) };
-            let reach = if saved == 0.0 { 100.0 } else { saved.abs() };
-            let slider =
-                Slider::new(component, saved - reach..=saved + reach).clamping(SliderClamping::Never).text(label);
-            // A small whole number may be a count, such as of octaves.
-            ui.add(if saved.fract() == 0.0 && (2.0..=16.0).contains(&saved) { slider.step_by(1.0) } else { slider });
-        }
-        if components != current {
-            terrain.change(|generator| generator.set_param(name, &components[..]));
-        }
+        Ok(None) | Err(_) => "No surface is near, or straight below. `landform preview` looks farther for one.".into(),
     }
 }

@@ -1,0 +1,62 @@
+//! Prints a command's results: as text, or under `--json` as one object.
+//!
+//! Every object has the command's own fields, and also `backend`, `adapter` and `seconds`.
+
+use crate::common::Common;
+use crate::console::{self, Outcome};
+use landform::{Backend, Generator};
+use serde::Serialize;
+use serde_json::json;
+use std::time::Duration;
+
+/// What a job ran on, and where its time went. The default suits a command that generates nothing.
+pub struct JobStats {
+    pub backend: Backend,
+    /// The name of the GPU, if the job ran on one.
+    pub adapter: Option<String>,
+    pub compile_time: Duration,
+    pub write_time: Duration,
+}
+
+impl Default for JobStats {
+    fn default() -> Self {
+        Self { backend: Backend::Cpu, adapter: None, compile_time: Duration::ZERO, write_time: Duration::ZERO }
+    }
+}
+
+impl JobStats {
+    /// Collects the stats of a generator that has finished its job, and prints the warnings that it has gathered.
+    pub fn collect(generator: &Generator, write_time: Duration) -> Self {
+        console::warn_all(generator.take_warnings());
+        let adapter = generator.adapter().map(|adapter| adapter.name.clone());
+        Self { backend: generator.backend(), adapter, compile_time: generator.stats().compile, write_time }
+    }
+}
+
+/// Prints `fields` under `--json`, and otherwise what `text` returns.
+///
+/// `text` receives a phrase about the timing, such as "in 0.25 s on the cpu", which it may use.
+pub fn print(common: &Common, stats: JobStats, fields: impl Serialize, text: impl FnOnce(&str) -> String) -> Outcome {
+    if common.json {
+        return print_json(common, stats, fields);
+    }
+    let seconds = common.started.elapsed().as_secs_f64();
+    let device = stats.adapter.unwrap_or_else(|| format!("the {}", stats.backend));
+    let timing = format!("in {seconds:.2} s on {device}");
+    console::print(text(&timing))
+}
+
+/// Prints `fields`, which must serialise as an object, with the stats added to it.
+pub fn print_json(common: &Common, stats: JobStats, fields: impl Serialize) -> Outcome {
+    // All the time that was not spent in compiling or writing counts as generating.
+    let generate_time = common.started.elapsed().saturating_sub(stats.compile_time + stats.write_time);
+    let mut object = json!(fields);
+    object["backend"] = json!(stats.backend);
+    object["adapter"] = json!(stats.adapter);
+    object["seconds"] = json!({
+        "compile": stats.compile_time.as_secs_f64(),
+        "generate": generate_time.as_secs_f64(),
+        "write": stats.write_time.as_secs_f64(),
+    });
+    console::print(object)
+}

@@ -1,0 +1,172 @@
+//! Draws the sky, and the chunks straight from the stream's buffers, with `terrain.wgsl`.
+//!
+//! Rendering is *camera-relative*: the eye is subtracted from each chunk's origin in f64, and the shader sees only the
+//! difference. So the picture is as steady far from the world's origin as near it.
+
+use super::pipeline::{Compositing, PipelineSpec, create_bind_group};
+use super::screen::Screen;
+use crate::view::camera::{Camera, Frustum, ViewAxes};
+use crate::view::settings::Settings;
+use crate::view::terrain::Terrain;
+use bytemuck::{Pod, Zeroable};
+use landform::glam::DVec3;
+use landform::{DeviceChunk, wgpu};
+
+/// Half the side of a chunk of the default size.
+const CHUNK_HALF_SIDE_IN_VOXELS: f64 = 16.0;
+/// The radius of a sphere around a chunk and the vertices that lie just outside it. 1.75 is √3, rounded up.
+const CHUNK_RADIUS_IN_VOXELS: f64 = 1.75 * (CHUNK_HALF_SIDE_IN_VOXELS + 2.0);
+/// The eye is snapped to a grid with this many positions to a voxel.
+const EYE_POSITIONS_PER_VOXEL: f64 = 256.0;
+/// The sea level for a graph that has none: too far down for any ray to reach.
+const NO_SEA: f64 = -1e30;
+
+/// The `View` of `terrain.wgsl`, which describes the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ViewUniform {
+    right: [f32; 3],
+    finest_voxel: f32,
+    up: [f32; 3],
+    view_distance: f32,
+    forward: [f32; 3],
+    sea_level: f32,
+    tints_levels: f32,
+    has_materials: f32,
+    is_wireframe: f32,
+    padding: f32,
+}
+
+/// The per-instance vertex data that positions one chunk.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ChunkTransform {
+    /// The chunk's origin relative to the eye, in metres.
+    origin: [f32; 3],
+    /// The chunk's voxel size, in metres.
+    voxel: f32,
+}
+
+impl ChunkTransform {
+    /// One `vec4f`, at the location after those of [`DeviceChunk::VERTEX_LAYOUT`].
+    const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![3 => Float32x4],
+    };
+
+    fn new(chunk: &DeviceChunk, eye: DVec3) -> Self {
+        Self { origin: (chunk.origin - eye).as_vec3().into(), voxel: chunk.voxel as f32 }
+    }
+}
+
+pub struct TerrainRenderer {
+    sky: wgpu::RenderPipeline,
+    ground: wgpu::RenderPipeline,
+    /// The ground's pipeline with lines in place of filled triangles, if the device has that feature.
+    wireframe: Option<wgpu::RenderPipeline>,
+}
+
+impl TerrainRenderer {
+    pub fn new(screen: &Screen) -> Self {
+        let module = screen.device.create_shader_module(wgpu::include_wgsl!("terrain.wgsl"));
+        let sky = PipelineSpec {
+            module: &module,
+            name: "sky",
+            vertex_buffers: &[],
+            compositing: Compositing::Blended,
+            polygon_mode: wgpu::PolygonMode::Fill,
+        };
+        let ground = PipelineSpec {
+            module: &module,
+            name: "ground",
+            vertex_buffers: &[Some(DeviceChunk::VERTEX_LAYOUT), Some(ChunkTransform::LAYOUT)],
+            compositing: Compositing::Opaque,
+            polygon_mode: wgpu::PolygonMode::Fill,
+        };
+        let wireframe = PipelineSpec { polygon_mode: wgpu::PolygonMode::Line, ..ground };
+        let supports_wireframe = screen.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        Self {
+            sky: sky.create(screen),
+            ground: ground.create(screen),
+            wireframe: supports_wireframe.then(|| wireframe.create(screen)),
+        }
+    }
+
+    pub fn supports_wireframe(&self) -> bool {
+        self.wireframe.is_some()
+    }
+
+    pub fn draw(
+        &self,
+        screen: &Screen,
+        pass: &mut wgpu::RenderPass,
+        terrain: &Terrain,
+        camera: &Camera,
+        settings: &Settings,
+    ) {
+        // With a snapped eye the shader's sums are exact, so two chunks agree on a shared vertex and no seam opens.
+        let grid_spacing = terrain.voxel / EYE_POSITIONS_PER_VOXEL;
+        let eye = (camera.eye / grid_spacing).round() * grid_spacing;
+        let [width, height] = screen.size().map(f64::from);
+        let axes = camera.axes(width / height);
+        let view = ViewUniform::new(terrain, settings, eye, &axes);
+        let view_buffer = screen.create_buffer(&[view], wgpu::BufferUsages::UNIFORM);
+        let use_pipeline = |pass: &mut wgpu::RenderPass, pipeline| {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &create_bind_group(screen, pipeline, &[view_buffer.as_entire_binding()]), &[]);
+        };
+
+        // The sky is one triangle that covers the screen.
+        use_pipeline(pass, &self.sky);
+        pass.draw(0..3, 0..1);
+
+        let chunks = visible_chunks(terrain, eye, &axes.frustum());
+        let transforms: Vec<ChunkTransform> = chunks.iter().map(|chunk| ChunkTransform::new(chunk, eye)).collect();
+        let transform_buffer = screen.create_buffer(&transforms, wgpu::BufferUsages::VERTEX);
+        let ground = match &self.wireframe {
+            Some(wireframe) if settings.is_wireframe => wireframe,
+            _ => &self.ground,
+        };
+        use_pipeline(pass, ground);
+        for (index, chunk) in chunks.into_iter().enumerate() {
+            // Each chunk draws instance 0, so the buffer is bound from that chunk's transform onwards.
+            let offset = index as u64 * ChunkTransform::LAYOUT.array_stride;
+            pass.set_vertex_buffer(1, transform_buffer.slice(offset..));
+            chunk.draw(pass);
+        }
+    }
+}
+
+impl ViewUniform {
+    fn new(terrain: &Terrain, settings: &Settings, eye: DVec3, axes: &ViewAxes) -> Self {
+        let graph = terrain.generator().graph();
+        let sea_level = match graph.params().find(|(name, _)| *name == "sea_level") {
+            Some((_, components)) => components[0] - eye.y,
+            None => NO_SEA,
+        };
+        Self {
+            right: axes.right.as_vec3().into(),
+            finest_voxel: terrain.voxel as f32,
+            up: axes.up.as_vec3().into(),
+            view_distance: terrain.view_distance as f32,
+            forward: axes.forward.as_vec3().into(),
+            sea_level: sea_level as f32,
+            tints_levels: settings.tints_levels.into(),
+            has_materials: graph.has_materials().into(),
+            is_wireframe: settings.is_wireframe.into(),
+            padding: 0.0,
+        }
+    }
+}
+
+/// The chunks that may be in view. The nearest come first, so that the depth test rejects what they hide.
+fn visible_chunks<'a>(terrain: &'a Terrain, eye: DVec3, frustum: &Frustum) -> Vec<&'a DeviceChunk> {
+    let center = |chunk: &DeviceChunk| chunk.origin - eye + DVec3::splat(CHUNK_HALF_SIDE_IN_VOXELS * chunk.voxel);
+    let mut chunks: Vec<&DeviceChunk> = terrain
+        .meshes()
+        .filter(|chunk| frustum.may_contain_sphere(center(chunk), CHUNK_RADIUS_IN_VOXELS * chunk.voxel))
+        .collect();
+    chunks.sort_by(|a, b| center(a).length().total_cmp(&center(b).length()));
+    chunks
+}

@@ -1,0 +1,182 @@
+// Shades the sky and the ground: a Lambertian sun, hemispheric ambient light, a flat sea and distance fog.
+//
+// Positions are in metres, relative to the eye. Light is linear until `tone_map`. The sea has no mesh: a pixel's ray
+// is intersected with its plane.
+
+// The twin of `ViewUniform` in `terrain.rs`.
+struct View {
+    // `forward + x * right + y * up` covers the view for x and y from -1 to 1. Only `forward` is a unit vector.
+    right: vec3f,
+    // The voxel size of the finest level.
+    finest_voxel: f32,
+    up: vec3f,
+    // The distance at which the meshes end, and the fog is complete.
+    view_distance: f32,
+    forward: vec3f,
+    // The sea's height relative to the eye. The sea is drawn only from above, where this is negative.
+    sea_level: f32,
+    // Each of these flags is 0 or 1.
+    tints_levels: f32,
+    has_materials: f32,
+    is_wireframe: f32,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+const NEAR_PLANE_IN_VOXELS = 0.1;
+const EXPOSURE = 1.15;
+
+const SUN_DIRECTION = vec3(-0.75, 0.54, 0.38);
+const SUNLIGHT = vec3(2.6, 2.2, 1.7);
+const AMBIENT_FROM_BELOW = vec3(0.3, 0.24, 0.17);
+const AMBIENT_FROM_ABOVE = vec3(0.34, 0.46, 0.68);
+
+const ZENITH_COLOUR = vec3(0.1, 0.3, 1.0);
+const HORIZON_COLOUR = vec3(0.88, 1.1, 1.45);
+const SUN_GLOW_COLOUR = vec3(1.0, 0.75, 0.4);
+// The fog's optical depth at the view distance. It is greatest for blue, so far ground turns blue first.
+const FOG_DEPTH = vec3(1.0, 1.25, 1.7);
+
+const DEEP_WATER_COLOUR = vec3(0.008, 0.06, 0.13);
+// The absorption of each colour in a metre of water's depth.
+const WATER_ABSORPTION = vec3(0.3, 0.08, 0.06);
+
+// The albedos of the materials that the example graphs use.
+const ROCK_ALBEDO = vec3(0.24, 0.2, 0.17);
+const PALETTE_SIZE = 7u;
+const PALETTE = array(
+    ROCK_ALBEDO,
+    vec3(0.13, 0.2, 0.045), // grass
+    vec3(0.62, 0.49, 0.27), // sand
+    vec3(0.88),             // snow
+    vec3(0.44, 0.12, 0.04), // red sandstone
+    vec3(0.68, 0.39, 0.18), // pale sandstone
+    vec3(0.06),             // tarmac
+);
+const GRASS = 1u;
+const SNOW = 3u;
+
+// The golden ratio's fraction keeps the hues of materials with nearby numbers far apart.
+const HUE_PER_MATERIAL = 0.618;
+const HUE_PER_LEVEL = 0.17;
+const LEVEL_TINT_STRENGTH = 0.7;
+const WIREFRAME_DARKENING = 0.7;
+
+// Turns linear light into a colour for the display: an exponential exposure curve, then a gamma of 2 for sRGB.
+fn tone_map(light: vec3f) -> vec4f {
+    return vec4(sqrt(1.0 - exp(-EXPOSURE * light)), 1.0);
+}
+
+// An albedo from a cosine palette, which goes once round the colour wheel as `hue` goes from 0 to 1.
+fn albedo_of_hue(hue: f32) -> vec3f {
+    return 0.3 + 0.26 * cos(6.283 * (hue + vec3(0.0, 0.33, 0.67)));
+}
+
+// The light that comes from the sky along a unit direction.
+fn sky_light(direction: vec3f) -> vec3f {
+    let gradient = mix(ZENITH_COLOUR, HORIZON_COLOUR, exp(-8.0 * max(direction.y, 0.0)));
+    // `pow` needs a positive base.
+    let towards_sun = max(dot(direction, SUN_DIRECTION), 1e-6);
+    let halo = 0.5 * pow(towards_sun, 6.0);
+    let disc = 6.0 * pow(towards_sun, 1200.0);
+    return gradient + SUN_GLOW_COLOUR * (halo + disc);
+}
+
+// The light that leaves the sea towards the eye, over ground that lies `depth` metres under its surface.
+fn sea_light(ground_light: vec3f, depth: f32, direction: vec3f) -> vec3f {
+    let transmittance = exp(-WATER_ABSORPTION * depth);
+    let from_below = mix(DEEP_WATER_COLOUR, ground_light, transmittance);
+    let reflection = sky_light(vec3(direction.x, -direction.y, direction.z));
+    // Like Schlick's approximation: the reflection grows towards grazing angles.
+    let fresnel = 0.02 + 0.6 * pow(1.0 + direction.y, 6.0);
+    return mix(from_below, reflection, fresnel);
+}
+
+// The pixel's colour for lit ground along a unit direction, as seen through any water and the fog.
+fn shade_ray(ground_light: vec3f, ground_distance: f32, direction: vec3f) -> vec4f {
+    var light = ground_light;
+    var distance_in_air = ground_distance;
+    let ground_y = direction.y * ground_distance;
+    if view.sea_level < 0.0 && ground_y < view.sea_level {
+        light = sea_light(ground_light, view.sea_level - ground_y, direction);
+        distance_in_air = view.sea_level / direction.y;
+    }
+
+    // Squared exponential fog, and a fade that hides where the meshes end.
+    let fraction = distance_in_air / view.view_distance;
+    let fade = 1.0 - smoothstep(0.55, 1.0, fraction);
+    let visibility = exp(-FOG_DEPTH * fraction * fraction) * fade;
+    return tone_map(mix(sky_light(direction), light, visibility));
+}
+
+struct VertexOutput {
+    @builtin(position) clip_position: vec4f,
+    // The position relative to the eye. For the sky, it is any point along the ray.
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) albedo: vec3f,
+}
+
+// One triangle covers the screen, with its corners at (-1, -1), (3, -1) and (-1, 3).
+@vertex
+fn sky_corner(@builtin(vertex_index) index: u32) -> VertexOutput {
+    let clip_xy = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
+    let direction = view.forward + view.right * clip_xy.x + view.up * clip_xy.y;
+    return VertexOutput(vec4(clip_xy, 0.0, 1.0), direction, vec3(0.0), vec3(0.0));
+}
+
+// The sky is shaded as black ground beyond the fog, so that the sea also shows where there is no mesh.
+@fragment
+fn sky_pixel(input: VertexOutput) -> @location(0) vec4f {
+    return shade_ray(vec3(0.0), 2.0 * view.view_distance, normalize(input.position));
+}
+
+fn material_albedo(vertex_material: u32, normal: vec3f) -> vec3f {
+    // A graph without materials is all grass, but for what was built with another material than 0.
+    let material = select(vertex_material, GRASS, view.has_materials == 0.0 && vertex_material == 0u);
+    var palette = PALETTE;
+    let from_palette = palette[min(material, PALETTE_SIZE - 1u)];
+    let from_hue = albedo_of_hue(HUE_PER_MATERIAL * f32(material));
+    let albedo = select(from_hue, from_palette, material < PALETTE_SIZE);
+    // Grass and snow give way to rock on steep slopes.
+    if material == GRASS || material == SNOW {
+        return mix(ROCK_ALBEDO, albedo, smoothstep(0.62, 0.76, normal.y));
+    }
+    return albedo;
+}
+
+// A perspective projection with reversed Z and no far plane: depth is 1 at the near plane, and 0 at infinity.
+fn project(position: vec3f) -> vec4f {
+    let x = dot(position, view.right) / dot(view.right, view.right);
+    let y = dot(position, view.up) / dot(view.up, view.up);
+    let near = NEAR_PLANE_IN_VOXELS * view.finest_voxel;
+    return vec4(x, y, near, dot(position, view.forward));
+}
+
+@vertex
+fn ground_corner(
+    // The position within the chunk, in its voxels.
+    @location(0) local_position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) material: u32,
+    // The twin of `ChunkTransform` in `terrain.rs`.
+    @location(3) chunk_transform: vec4f,
+) -> VertexOutput {
+    let chunk_origin = chunk_transform.xyz;
+    let voxel = chunk_transform.w;
+    let position = chunk_origin + local_position * voxel;
+
+    let level = log2(voxel / view.finest_voxel);
+    let level_tint = albedo_of_hue(HUE_PER_LEVEL * level);
+    let tinted = mix(material_albedo(material, normal), level_tint, LEVEL_TINT_STRENGTH * view.tints_levels);
+    let albedo = tinted * (1.0 - WIREFRAME_DARKENING * view.is_wireframe);
+    return VertexOutput(project(position), position, normal, albedo);
+}
+
+@fragment
+fn ground_pixel(input: VertexOutput) -> @location(0) vec4f {
+    let normal = normalize(input.normal);
+    let ambient = mix(AMBIENT_FROM_BELOW, AMBIENT_FROM_ABOVE, 0.5 + 0.5 * normal.y);
+    let light = SUNLIGHT * max(dot(normal, SUN_DIRECTION), 0.0) + ambient;
+    return shade_ray(input.albedo * light, length(input.position), normalize(input.position));
+}
