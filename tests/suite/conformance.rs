@@ -1,21 +1,22 @@
-//! Every operation on each fast back end, against the reference. A back end joins in `common::FAST`.
+//! Every operation on each fast back end agrees with the reference. A new back end joins in `FAST_BACKENDS`.
 
-use crate::common::*;
-use landform::{Backend, NodeType, glam::DVec3};
+use crate::common::{FAST_BACKENDS, assert_near, builder_with_assets, evaluate, random_points};
+use landform::glam::DVec3;
+use landform::{Backend, NodeType};
 
-/// As shares of the value, or of 1 if that is more.
-const NEAR_THE_ORIGIN: f64 = 1e-4;
-const FAR_AWAY: f64 = 2e-4;
-const ELEMENTARY: f64 = 5e-7;
+// The tolerances are fractions of the expected value's magnitude, or of 1 if that is more.
+const TOLERANCE_NEAR_ORIGIN: f64 = 1e-4;
+const TOLERANCE_FAR_AWAY: f64 = 2e-4;
+const TOLERANCE_OF_ELEMENTARY_FUNCTIONS: f64 = 5e-7;
 
-fn conform(expressions: &[&str], points: &[DVec3], tolerance: f64) {
-    let wanted = evaluate(Backend::Reference, with_assets(), expressions, points);
-    for backend in FAST {
-        for ((got, wanted), point) in
-            evaluate(backend, with_assets(), expressions, points).iter().zip(&wanted).zip(points)
-        {
-            for (nth, (&got, &wanted)) in got.iter().zip(wanted).enumerate() {
-                assert_near(got, wanted, tolerance, (backend, "component", nth, point));
+fn assert_conforms(expressions: &[&str], points: &[DVec3], tolerance: f64) {
+    let expected_rows = evaluate(Backend::Reference, builder_with_assets(), expressions, points);
+    for backend in FAST_BACKENDS {
+        let actual_rows = evaluate(backend, builder_with_assets(), expressions, points);
+        for (row, point) in points.iter().enumerate() {
+            for (component, &expected) in expected_rows[row].iter().enumerate() {
+                let actual = actual_rows[row][component];
+                assert_near(actual, expected, tolerance, (backend, "component", component, point));
             }
         }
     }
@@ -23,16 +24,14 @@ fn conform(expressions: &[&str], points: &[DVec3], tolerance: f64) {
 
 #[test]
 fn every_node_conforms() {
-    conform(
-        &NodeType::all().iter().map(NodeType::example).collect::<Vec<_>>(),
-        &random_points(1000, DVec3::ZERO, 9.0),
-        NEAR_THE_ORIGIN,
-    );
+    let expressions: Vec<&str> = NodeType::all().iter().map(NodeType::example).collect();
+    assert_conforms(&expressions, &random_points(1000, DVec3::ZERO, 9.0), TOLERANCE_NEAR_ORIGIN);
 }
 
 #[test]
 fn every_setting_of_noise_conforms() {
-    let settings = [
+    // `@` stands for the position, which is given in three dimensions and in two.
+    let calls = [
         "fbm(@, fold = 'ridged', lacunarity = 2.3)",
         "fbm(@, 'simplex', fold = 'billow', persistence = -1.2)",
         "fbm(@, period = 5)",
@@ -41,24 +40,22 @@ fn every_setting_of_noise_conforms() {
         "cellular(@, 'cell', jitter = 0.5)",
         "cellular(@, 'f1_times_f2', unit = true)",
     ];
-    let expressions: Vec<String> =
-        settings.iter().flat_map(|call| ["p / 4", "p.xz / 4"].map(|at| call.replace('@', at))).collect();
-    conform(
-        &expressions.iter().map(String::as_str).collect::<Vec<_>>(),
-        &random_points(1000, DVec3::ZERO, 50.0),
-        NEAR_THE_ORIGIN,
-    );
+    let mut expressions = Vec::new();
+    for call in calls {
+        expressions.push(call.replace('@', "p / 4"));
+        expressions.push(call.replace('@', "p.xz / 4"));
+    }
+    let expressions: Vec<&str> = expressions.iter().map(String::as_str).collect();
+    assert_conforms(&expressions, &random_points(1000, DVec3::ZERO, 50.0), TOLERANCE_NEAR_ORIGIN);
 }
 
 #[test]
 fn series_are_good_to_a_few_bits() {
-    let points: Vec<DVec3> =
-        random_points(4000, DVec3::ZERO, 70.0).iter().map(|point| point.as_vec3().as_dvec3()).collect();
-    conform(
-        &["sin(x)", "cos(x)", "exp(x)", "log(x)", "log(exp(y))", "atan2(y, x)", "sqrt(z)", "x / y"],
-        &points,
-        ELEMENTARY,
-    );
+    let expressions = ["sin(x)", "cos(x)", "exp(x)", "log(x)", "log(exp(y))", "atan2(y, x)", "sqrt(z)", "x / y"];
+    // The points are exact in f32, so that all of the error is the functions' own.
+    let round_to_f32 = |point: DVec3| point.as_vec3().as_dvec3();
+    let points: Vec<DVec3> = random_points(4000, DVec3::ZERO, 70.0).into_iter().map(round_to_f32).collect();
+    assert_conforms(&expressions, &points, TOLERANCE_OF_ELEMENTARY_FUNCTIONS);
 }
 
 #[test]
@@ -77,15 +74,24 @@ fn places_far_away_are_as_true_as_near_ones() {
         "texture(dem, wrap = 'repeat')",
         "distance_to_lines(roads, p.xz - [16777000, -16777050])",
     ];
-    conform(&expressions, &random_points(500, DVec3::new(16_777_000.0, 100.0, -16_777_000.0), 20.0), FAR_AWAY);
+    // This is near 2^24 m, where neighbouring f32 are a metre apart.
+    let center = DVec3::new(16_777_000.0, 100.0, -16_777_000.0);
+    assert_conforms(&expressions, &random_points(500, center, 20.0), TOLERANCE_FAR_AWAY);
 }
 
 #[test]
 fn exact_multiples_leave_no_remainder() {
-    let points: Vec<DVec3> =
-        (1..400).map(|n| DVec3::new(f64::from(n * (n % 37 + 1)), f64::from(n % 37 + 1), f64::from(n))).collect();
-    for backend in FAST {
-        let values = evaluate(backend, with_assets(), &["x % y", "floor(x / y) - z", "terrace(-x, y) + x"], &points);
-        assert!(values.concat().iter().all(|&value| value == 0.0), "{backend}");
+    let expressions = ["x % y", "floor(x / y) - z", "terrace(-x, y) + x"];
+    let mut points = Vec::new();
+    for quotient in 1..400 {
+        let divisor = quotient % 37 + 1;
+        points.push(DVec3::new(f64::from(quotient * divisor), f64::from(divisor), f64::from(quotient)));
+    }
+
+    for backend in FAST_BACKENDS {
+        let rows = evaluate(backend, builder_with_assets(), &expressions, &points);
+        for (row, point) in rows.iter().zip(&points) {
+            assert_eq!(*row, [0.0; 3], "{backend} at {point}");
+        }
     }
 }

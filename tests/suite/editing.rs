@@ -1,270 +1,289 @@
-//! Edits, against a plain array and across back ends and levels.
+//! A world's edits match a plain array of voxels, and give the same surface on each back end and at each level.
+
+mod model;
+mod random;
 
 use crate::closed;
-use crate::common::*;
+use crate::common::{ALL_BACKENDS, FAST_BACKENDS, assert_near, cpu_options, density_graph, wait_until};
+use crate::scratch::ScratchDir;
 use fastrand::Rng;
 use landform::glam::{DVec3, IVec3};
-use landform::*;
+use landform::{Backend, Brush, Budget, Chunk, Graph, LodPlanner, MesherKind, Options, Region, Scene, World};
+use model::{Model, positions_in_cube};
+use random::{Shape, apply_random_edits};
 use std::collections::BTreeMap;
 
-/// A voxel, and its density, material and metadata.
-type Cell = (IVec3, (f64, u8, Option<u64>));
+/// A viewer above the planet, from where its surface lies at all [`PLANET_LEVELS`].
+const EYE: DVec3 = DVec3::new(100.0, 90.0, 0.0);
+const PLANET_LEVELS: u8 = 3;
 
-fn meshes(world: &World, region: Region) -> Vec<Chunk> {
+/// A ball whose density is steep, so that edits change samples as far out as they reach.
+fn planet(options: Options) -> World {
+    World::in_memory(&density_graph("9 * (length(p) - 70 + 6 * simplex(p, size = 30))"), 1.0, options).unwrap()
+}
+
+fn planet_region(planet: &World) -> Region {
+    planet.region([-128.0; 3], [128.0; 3]).chunk_cells(16)
+}
+
+fn planet_planner(planet: &World) -> LodPlanner {
+    LodPlanner::new(planet_region(planet), PLANET_LEVELS, f64::INFINITY).unwrap()
+}
+
+/// Meshes the whole planet, at the levels that a viewer at [`EYE`] sees.
+fn mesh_from_eye(planet: &World) -> Vec<Chunk> {
+    let keys = planet_planner(planet).update(EYE).unwrap().add;
+    planet.chunks_for(planet_region(planet), &keys).map(Result::unwrap).collect()
+}
+
+fn mesh_region(world: &World, region: Region) -> Vec<Chunk> {
     world.chunks(region).map(Result::unwrap).collect()
-}
-
-fn cube(first: i32, end: i32) -> impl Iterator<Item = IVec3> {
-    (first..end).flat_map(move |z| (first..end).flat_map(move |x| (first..end).map(move |y| IVec3::new(x, y, z))))
-}
-
-/// A brush within `reach` of the origin, and its distance, worked out apart from the library.
-fn brush(random: &mut Rng, reach: f64) -> (Brush, Box<dyn Fn(DVec3) -> f64>) {
-    let mut vector = || DVec3::from([0; 3].map(|_| 2.0 * random.f64() - 1.0));
-    let (center, way, size) = (vector() * reach, vector(), 0.6 + 5.0 * vector().abs());
-    let ball = move |p: DVec3| p.distance(center) - size.x;
-    match random.u8(..3) {
-        0 => (Brush::sphere(center, size.x), Box::new(ball)),
-        1 => {
-            let distance = move |p: DVec3| match p.clamp(center - size, center + size) {
-                nearest if nearest == p => ((p - center).abs() - size).max_element(),
-                nearest => nearest.distance(p),
-            };
-            (Brush::cuboid(center, size), Box::new(distance))
-        }
-        _ => {
-            let distance = move |p: DVec3| {
-                let (a, b, k) = (ball(p), (p - center).dot(way.normalize()), size.y);
-                a.max(b) + ((k - (a - b).abs()).max(0.0) / k).powi(2) * k / 4.0
-            };
-            (Brush::hemisphere(center, size.x, way, size.y), Box::new(distance))
-        }
-    }
-}
-
-fn scatter(world: &mut World, random: &mut Rng, count: usize, reach: f64) {
-    for _ in 0..count {
-        let (brush, material) = (brush(random, reach).0, random.u8(..));
-        world
-            .apply([brush.adding(material), brush.removing(), brush.painting(material)][random.usize(..3)].clone())
-            .unwrap();
-    }
 }
 
 #[test]
 fn any_sequence_of_edits_saves_and_reopenings_matches_a_plain_array() {
-    for seed in 0..4 {
-        let (desk, random, voxel) = (Desk::new(), &mut Rng::with_seed(seed), [1.0, 0.5][seed as usize % 2]);
-        let graph = Graph::parse("[nodes]\ndensity = '3 * (y - 0.3)'\nmaterial = 'if(x < 0, 1, 2)'").unwrap();
-        let mut world = World::create(desk.path("w"), &graph, voxel, on_cpu()).unwrap();
-        let generated = |at: IVec3| (at, (3.0 * (f64::from(at.y) * voxel - 0.3), 1 + u8::from(at.x >= 0), None));
-        let mut model: Vec<Cell> = cube(-8, 8).map(generated).collect();
+    let graph = Graph::parse(model::GRAPH).unwrap();
+    for (seed, voxel_size) in [(0, 1.0), (1, 0.5), (2, 1.0), (3, 0.5)] {
+        let dir = ScratchDir::new();
+        let mut rng = Rng::with_seed(seed);
+        let mut world = World::create(dir.path("w"), &graph, voxel_size, cpu_options()).unwrap();
+        let mut model = Model::new(voxel_size);
+
         for step in 1..=240 {
-            let ((brush, distance), material, choice) = (brush(random, 9.0 * voxel), random.u8(..), random.u8(..12));
-            let nth = random.usize(..model.len()) / 64 * 64;
-            let (at, one) = &mut model[nth];
-            match choice {
-                0..2 => world.apply(brush.adding(material)).unwrap(),
-                2..4 => world.apply(brush.removing()).unwrap(),
-                4 => world.apply(brush.painting(material)).unwrap(),
-                5 => {
-                    (one.0, one.1) = (random.f64() - 0.5, material);
-                    world.set_voxel(*at, one.0 as f32, material).unwrap();
+            let case = format!("seed {seed}, step {step}");
+            let shape = Shape::random(&mut rng, 9.0 * voxel_size);
+            let material = rng.u8(..);
+            let action = rng.u8(..12);
+            // Only every 64th voxel is picked, so that actions often meet at the same one.
+            let index = rng.usize(..model.voxels.len()) / 64 * 64;
+            let voxel = &mut model.voxels[index];
+            match action {
+                0..2 => {
+                    world.apply(shape.brush().adding(material)).unwrap();
+                    model.add(shape, material);
                 }
-                6..8 => world.set_metadata(*at, one.2.insert(step)).unwrap(),
-                8 => assert_eq!(world.remove_metadata(*at).unwrap(), one.2.take().is_some()),
+                2..4 => {
+                    world.apply(shape.brush().removing()).unwrap();
+                    model.remove(shape);
+                }
+                4 => {
+                    world.apply(shape.brush().painting(material)).unwrap();
+                    model.paint(shape, material);
+                }
+                5 => {
+                    voxel.density = rng.f64() - 0.5;
+                    voxel.material = material;
+                    world.set_voxel(voxel.position, voxel.density as f32, material).unwrap();
+                }
+                6..8 => {
+                    voxel.metadata = Some(step);
+                    world.set_metadata(voxel.position, &step).unwrap();
+                }
+                8 => {
+                    let was_removed = world.remove_metadata(voxel.position).unwrap();
+                    assert_eq!(was_removed, voxel.metadata.is_some(), "{case}");
+                    voxel.metadata = None;
+                }
                 9 => world.flush().unwrap(),
-                10 => assert_eq!(world.metadata(*at).unwrap(), one.2),
+                10 => assert_eq!(world.metadata(voxel.position).unwrap(), voxel.metadata, "{case}"),
                 _ => {
                     drop(world);
-                    world = World::open(desk.path("w"), on_cpu()).unwrap();
-                }
-            }
-            for (at, (density, old, _)) in model.iter_mut().filter(|_| choice < 5) {
-                let d = distance(at.as_dvec3() * voxel);
-                *old = if d < 0.0 && !(2..4).contains(&choice) { material } else { *old };
-                match choice {
-                    0..2 if d < 2.0 * voxel => *density = density.min(d),
-                    2..4 if d < 2.0 * voxel => *density = density.max(-d),
-                    _ => {}
+                    world = World::open(dir.path("w"), cpu_options()).unwrap();
                 }
             }
             if step % 60 == 0 {
-                check(&world, &model);
+                model.assert_matches(&world, &case);
             }
         }
     }
-}
-
-fn check(world: &World, model: &[Cell]) {
-    for &(at, (density, material, _)) in model {
-        let voxel = world.voxel(at).unwrap();
-        assert_near(voxel.density.into(), density, 1e-5, at);
-        assert_eq!(voxel.material, material, "{at}");
-    }
-    let (mut found, min, max) = (Vec::new(), IVec3::new(-8, -8, -5), IVec3::new(4, 8, 7));
-    world.for_each_metadata(min, max, |at, value| found.push((at, value.get::<u64>().unwrap()))).unwrap();
-    let within = model.iter().filter(|(at, _)| (at.cmpge(min) & at.cmplt(max)).all());
-    assert_eq!(found, within.filter_map(|&(at, (.., value))| Some((at, value?))).collect::<Vec<_>>());
-}
-
-/// Its density is steep, so edits change samples as far out as they reach.
-fn planet(options: Options) -> World {
-    World::in_memory(&density("9 * (length(p) - 70 + 6 * simplex(p, size = 30))"), 1.0, options).unwrap()
-}
-
-fn across_levels(world: &World) -> Vec<Chunk> {
-    let region = world.region([-128.0; 3], [128.0; 3]).chunk_cells(16);
-    let keys = LodPlanner::new(region, 3, f64::INFINITY).unwrap().update(DVec3::new(100.0, 90.0, 0.0)).unwrap().add;
-    world.chunks_for(region, &keys).map(Result::unwrap).collect()
 }
 
 #[test]
 fn edits_show_at_every_level_without_a_seam() {
-    let volumes = ALL.map(|backend| {
+    let mut volume_gains = Vec::new();
+    for backend in ALL_BACKENDS {
         let mut world = planet(Options::default().backend(backend));
-        let before = closed::volume(&across_levels(&world));
-        scatter(&mut world, &mut Rng::with_seed(1), 2500, 90.0);
-        let chunks = across_levels(&world);
-        assert!((0..3).all(|level| chunks.iter().any(|chunk| chunk.key.level == level)));
+        let volume_before = closed::volume(&mesh_from_eye(&world));
+        apply_random_edits(&mut world, &mut Rng::with_seed(1), 2500, 90.0);
+
+        let chunks = mesh_from_eye(&world);
+        for level in 0..PLANET_LEVELS {
+            assert!(chunks.iter().any(|chunk| chunk.key.level == level), "{backend} has no chunk at level {level}");
+        }
         assert_eq!(closed::open_edges(&chunks), 0, "{backend}");
-        closed::volume(&chunks) - before
-    });
-    assert!(volumes[2] > 1e4);
-    volumes.iter().for_each(|&volume| assert_near(volume, volumes[2], 1e-4, volumes));
+        volume_gains.push((backend, closed::volume(&chunks) - volume_before));
+    }
+
+    let &(_, reference_gain) = volume_gains.iter().find(|(backend, _)| *backend == Backend::Reference).unwrap();
+    assert!(reference_gain > 1e4, "{reference_gain}");
+    for (backend, gain) in volume_gains {
+        assert_near(gain, reference_gain, 1e-4, backend);
+    }
 }
 
 #[test]
 fn a_replica_on_another_back_end_has_the_same_bits() {
-    let [mut server, mut client] = FAST.map(|backend| planet(Options::default().backend(backend).exact(true)));
-    let random = &mut Rng::with_seed(2);
+    let mut server = planet(Options::default().backend(Backend::Cpu).exact(true));
+    let mut client = planet(Options::default().backend(Backend::Gpu).exact(true));
+    let mut rng = Rng::with_seed(2);
     for count in [30, 3000] {
-        scatter(&mut server, random, count, 80.0);
+        // JSON itself has neither keys that are tuples nor infinity.
+        let metadata = BTreeMap::from([((1, count), f64::INFINITY)]);
+        apply_random_edits(&mut server, &mut rng, count, 80.0);
         server.set_voxel(IVec3::new(72, 64, 0), -0.5, 7).unwrap();
-        server.set_metadata(IVec3::ONE, &BTreeMap::from([((1, count), f64::INFINITY)])).unwrap();
+        server.set_metadata(IVec3::ONE, &metadata).unwrap();
+
         for edit in server.edits_since(client.revision()).unwrap() {
-            client.apply(serde_json::from_str(&serde_json::to_string(&edit.unwrap()).unwrap()).unwrap()).unwrap();
+            let message = serde_json::to_string(&edit.unwrap()).unwrap();
+            client.apply(serde_json::from_str(&message).unwrap()).unwrap();
         }
-        assert!(across_levels(&server) == across_levels(&client));
-        let cubes = server.region([0.0; 3], [96.0; 3]).mesher(MesherKind::Blocky);
-        assert!(meshes(&server, cubes) == meshes(&client, cubes));
-        assert_eq!(client.metadata(IVec3::ONE).unwrap(), Some(BTreeMap::from([((1, count), f64::INFINITY)])));
+
+        assert!(mesh_from_eye(&server) == mesh_from_eye(&client), "surface nets, after {count} edits");
+        let blocky = server.region([0.0; 3], [96.0; 3]).mesher(MesherKind::Blocky);
+        assert!(mesh_region(&server, blocky) == mesh_region(&client, blocky), "blocky, after {count} edits");
+        assert_eq!(client.metadata(IVec3::ONE).unwrap(), Some(metadata));
     }
 }
 
 #[test]
 fn exactly_the_chunks_that_changed_are_given() {
-    let (mut world, random) = (World::in_memory(&density("y - 0.4"), 1.0, on_cpu()).unwrap(), &mut Rng::with_seed(3));
-    let mut counts = Vec::new();
+    let mut world = World::in_memory(&density_graph("y - 0.4"), 1.0, cpu_options()).unwrap();
+    let mut rng = Rng::with_seed(3);
+    let mut change_counts = Vec::new();
     for round in 0..60 {
-        let region = world
-            .region([-32.0; 3], [32.0; 3])
-            .chunk_cells(16)
-            .mesher([MesherKind::Nets, MesherKind::Blocky][round % 2]);
-        let (mut held, since) = (meshes(&world, region), world.revision());
-        scatter(&mut world, random, if round % 20 == 19 { 200 } else { 1 }, 18.0);
-        let changed = world.changed_chunks(since, region).unwrap();
-        counts.push(changed.len());
-        for (key, chunk) in changed {
-            let old = held.iter().position(|old| old.key == key).map(|place| held.remove(place));
-            assert!(old != chunk);
-            held.extend(chunk);
+        let mesher = if round % 2 == 0 { MesherKind::Nets } else { MesherKind::Blocky };
+        let region = world.region([-32.0; 3], [32.0; 3]).chunk_cells(16).mesher(mesher);
+        let mut chunks = mesh_region(&world, region);
+        let revision = world.revision();
+        let edit_count = if round % 20 == 19 { 200 } else { 1 };
+        apply_random_edits(&mut world, &mut rng, edit_count, 18.0);
+
+        // Patching the old chunks with the changes must give the new ones.
+        let changes = world.changed_chunks(revision, region).unwrap();
+        change_counts.push(changes.len());
+        for (key, new_chunk) in changes {
+            let old_index = chunks.iter().position(|chunk| chunk.key == key);
+            let old_chunk = old_index.map(|index| chunks.remove(index));
+            assert!(old_chunk != new_chunk, "round {round} gives {key:?}, which has not changed");
+            chunks.extend(new_chunk);
         }
-        held.sort_by_key(|chunk| [chunk.key.index.z, chunk.key.index.x, chunk.key.index.y]);
-        assert!(held == meshes(&world, region));
+        chunks.sort_by_key(|chunk| [chunk.key.index.z, chunk.key.index.x, chunk.key.index.y]);
+        assert!(chunks == mesh_region(&world, region), "round {round} misses a change");
     }
-    assert!(counts.contains(&0) && counts.iter().any(|&count| count > 4));
+    assert!(change_counts.contains(&0), "{change_counts:?}");
+    assert!(change_counts.iter().any(|&count| count > 4), "{change_counts:?}");
 }
 
 #[test]
 fn a_scene_follows_edits_and_remeshes_only_near_them() {
-    let (mut world, eye) = (planet(on_cpu()), DVec3::new(100.0, 90.0, 0.0));
-    let region = world.region([-128.0; 3], [128.0; 3]).chunk_cells(16);
-    let mut scene = Scene::new(
-        LodPlanner::new(region, 3, f64::INFINITY).unwrap(),
-        world.stream(region, Budget::default()).unwrap(),
-    )
-    .unwrap();
-    let mut samples = Vec::new();
-    for round in 0..3 {
-        world
-            .apply(Brush::sphere([[50.0, 50.0, 0.0], [-70.0, 0.0, 0.0], [48.0, 48.0, 0.0]][round], 7.0).removing())
-            .unwrap();
-        let before = world.unedited().stats().samples;
-        until(|| scene.update(eye).map(|()| (scene.pending() == 0).then_some(())).unwrap());
-        samples.push(world.unedited().stats().samples - before);
-        let wanted = across_levels(&world);
-        assert!(scene.meshes().len() == wanted.len() && scene.meshes().all(|chunk| wanted.contains(chunk)));
+    let mut world = planet(cpu_options());
+    let stream = world.stream(planet_region(&world), Budget::default()).unwrap();
+    let mut scene = Scene::new(planet_planner(&world), stream).unwrap();
+
+    let mut sample_counts = Vec::new();
+    for center in [[50.0, 50.0, 0.0], [-70.0, 0.0, 0.0], [48.0, 48.0, 0.0]] {
+        world.apply(Brush::sphere(center, 7.0).removing()).unwrap();
+        let samples_before = world.unedited().stats().samples;
+        wait_until(|| {
+            scene.update(EYE).unwrap();
+            scene.pending() == 0
+        });
+        sample_counts.push(world.unedited().stats().samples - samples_before);
+
+        let expected = mesh_from_eye(&world);
+        assert_eq!(scene.meshes().len(), expected.len(), "after digging at {center:?}");
+        assert!(scene.meshes().all(|chunk| expected.contains(chunk)), "after digging at {center:?}");
     }
-    assert!(samples[1..].iter().all(|&later| later > 0 && later < samples[0] / 4), "{samples:?}");
+
+    // The first update meshed the whole planet.
+    let whole_planet = sample_counts[0];
+    for &samples in &sample_counts[1..] {
+        assert!(samples > 0 && samples < whole_planet / 4, "{sample_counts:?}");
+    }
 }
 
 #[test]
 fn cubes_enclose_each_chunk_s_own_solid_voxels() {
+    // Exactly the voxels from 0 to 63 on each axis are solid.
+    let graph = density_graph("box(center = [31.5, 31.5, 31.5], half_size = [32, 32, 32])");
     for (backend, cells) in [(Backend::Cpu, 64), (Backend::Gpu, 16), (Backend::Reference, 32)] {
-        let mut world = World::in_memory(
-            &density("box(center = [31.5, 31.5, 31.5], half_size = [32, 32, 32])"),
-            1.0,
-            Options::default().backend(backend),
-        )
-        .unwrap();
+        let mut world = World::in_memory(&graph, 1.0, Options::default().backend(backend)).unwrap();
         let region = world.region([0.0; 3], [64.0; 3]).chunk_cells(cells).mesher(MesherKind::Blocky);
-        let whole = meshes(&world, region);
-        assert_eq!(
-            whole.iter().map(|chunk| chunk.mesh.triangle_count()).sum::<usize>(),
-            12 * (64 / cells as usize).pow(2)
-        );
+
+        // Each chunk merges its part of each of the six faces into two triangles.
+        let triangles: usize = mesh_region(&world, region).iter().map(|chunk| chunk.mesh.triangle_count()).sum();
+        let chunks_per_face = (64 / cells as usize).pow(2);
+        assert_eq!(triangles, 12 * chunks_per_face, "{backend}");
+
+        // Dig a hollow, and put a lone voxel in its middle.
         world.apply(Brush::sphere([32.0; 3], 6.5).removing()).unwrap();
         world.set_voxel(IVec3::splat(32), -1.0, 200).unwrap();
-        let (chunks, hollow) = (meshes(&world, region), cube(-7, 8).filter(|at| at.as_dvec3().length() <= 6.5).count());
-        assert_near(closed::volume(&chunks), (64 * 64 * 64 - hollow + 1) as f64, 1e-12, backend);
-        let vertices = chunks.iter().flat_map(|chunk| chunk.mesh.vertices.iter().map(move |vertex| (chunk, vertex)));
-        let lone: Vec<_> = vertices.filter(|(_, vertex)| vertex.material == 200).collect();
-        let outward = |(chunk, vertex): &(&Chunk, &Vertex)| {
-            (chunk.world_position(vertex) - 32.5).as_vec3().dot(vertex.normal.into())
-        };
-        assert_eq!(lone.iter().map(outward).collect::<Vec<_>>(), [0.5; 24]);
+        let chunks = mesh_region(&world, region);
+        let hollow_voxels = positions_in_cube(-7, 8).iter().filter(|at| at.as_dvec3().length() <= 6.5).count();
+        assert_near(closed::volume(&chunks), (64 * 64 * 64 - hollow_voxels + 1) as f64, 1e-12, backend);
+
+        // Each of the lone cube's 24 vertices lies half a voxel from its centre, along its normal.
+        let mut offsets_along_normals = Vec::new();
+        for chunk in &chunks {
+            for vertex in chunk.mesh.vertices.iter().filter(|vertex| vertex.material == 200) {
+                let offset = (chunk.world_position(vertex) - 32.5).as_vec3();
+                offsets_along_normals.push(offset.dot(vertex.normal.into()));
+            }
+        }
+        assert_eq!(offsets_along_normals, [0.5; 24], "{backend}");
     }
 }
 
 #[test]
 fn a_brush_may_swallow_chunks_whole_and_a_later_one_shows_within_it() {
-    for backend in FAST {
-        let mut world = World::in_memory(&density("y"), 1.0, Options::default().backend(backend)).unwrap();
+    for backend in FAST_BACKENDS {
+        let mut world = World::in_memory(&density_graph("y"), 1.0, Options::default().backend(backend)).unwrap();
         let region = world.region([-32.0; 3], [32.0; 3]).chunk_cells(16);
+
         world.apply(Brush::sphere([0.0; 3], 512.0).removing()).unwrap();
-        assert!(meshes(&world, region).is_empty());
+        assert!(mesh_region(&world, region).is_empty(), "{backend}");
+
         world.apply(Brush::sphere([0.2; 3], 9.0).adding(1)).unwrap();
-        assert_near(closed::volume(&meshes(&world, region)), 3053.6, 0.02, backend);
+        let ball_volume = 3053.6;
+        assert_near(closed::volume(&mesh_region(&world, region)), ball_volume, 0.02, backend);
+
+        // Now no chunk has a surface. At the earlier revisions the plane had 16, the void none, and the ball 8.
         world.apply(Brush::cuboid([0.0; 3], [99.0; 3]).adding(1)).unwrap();
-        assert_eq!([0, 1, 2].map(|since| world.changed_chunks(since, region).unwrap().len()), [16, 0, 8]);
+        for (revision, expected) in [(0, 16), (1, 0), (2, 8)] {
+            let changes = world.changed_chunks(revision, region).unwrap();
+            assert_eq!(changes.len(), expected, "{backend}, since revision {revision}");
+        }
     }
 }
 
 #[test]
 fn rays_meet_edited_ground() {
-    let mut world = World::in_memory(&density("y"), 0.5, on_cpu()).unwrap();
-    let down = |world: &World, x| world.raycast(DVec3::new(x, 900.0, 0.0), DVec3::NEG_Y, 2000.0).unwrap().unwrap();
+    let mut world = World::in_memory(&density_graph("y"), 0.5, cpu_options()).unwrap();
     world.apply(Brush::sphere([0.0; 3], 5.0).removing()).unwrap();
     world.apply(Brush::cuboid([20.0, 500.0, 0.0], [1.0, 0.01, 1.0]).adding(3)).unwrap();
     world.apply(Brush::sphere([0.0; 3], 9.0).painting(2)).unwrap();
-    (60..62).for_each(|x| world.set_voxel(IVec3::new(x, 20, 0), -0.25, 4).unwrap());
-    for (x, y, normal, material) in [
-        (3.0, -4.0, [-0.6, 0.8], 2),
-        (20.0, 500.01, [0.0, 1.0], 3),
-        (30.25, 10.25, [0.0, 1.0], 4),
-        (40.0, 0.0, [0.0, 1.0], 0),
-    ] {
-        let hit = down(&world, x);
-        assert!((hit.position.y - y).abs() < 2e-3 && hit.material == material, "{hit:?}");
-        assert!(hit.normal.distance(DVec3::new(normal[0], normal[1], 0.0)) < 0.01, "{hit:?}");
+    for x in [60, 61] {
+        world.set_voxel(IVec3::new(x, 20, 0), -0.25, 4).unwrap();
+    }
+
+    let cases = [
+        ("the painted pit", 3.0, -4.0, DVec3::new(-0.6, 0.8, 0.0), 2),
+        ("the thin slab", 20.0, 500.01, DVec3::Y, 3),
+        ("the two voxels", 30.25, 10.25, DVec3::Y, 4),
+        ("the unedited ground", 40.0, 0.0, DVec3::Y, 0),
+    ];
+    for (target, x, height, normal, material) in cases {
+        let hit = world.raycast(DVec3::new(x, 900.0, 0.0), DVec3::NEG_Y, 2000.0).unwrap().unwrap();
+        assert!((hit.position.y - height).abs() < 2e-3, "{target}: {hit:?}");
+        assert!(hit.normal.distance(normal) < 0.01, "{target}: {hit:?}");
+        assert_eq!(hit.material, material, "{target}");
     }
 }
 
 #[test]
 fn a_bad_edit_is_refused_and_changes_nothing() {
-    let mut world = World::in_memory(&density("y"), 0.5, on_cpu()).unwrap();
-    for (brush, word) in [
+    let mut world = World::in_memory(&density_graph("y"), 0.5, cpu_options()).unwrap();
+    let bad_brushes = [
         (Brush::sphere([0.0; 3], 256.1), "limit"),
         (Brush::sphere([0.0; 3], f64::NAN), "positive"),
         (Brush::sphere([f64::NAN; 3], 1.0), "limit"),
@@ -272,12 +291,17 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
         (Brush::cuboid([0.0; 3], [1.0, -1.0, 1.0]), "positive"),
         (Brush::hemisphere([0.0; 3], 1.0, [0.0; 3], 0.0), "direction"),
         (Brush::hemisphere([0.0; 3], 1.0, [1.0; 3], -1.0), "smoothness"),
-    ] {
-        assert!(world.apply(brush.removing()).unwrap_err().to_string().contains(word), "{brush:?}");
+    ];
+    for (brush, phrase) in bad_brushes {
+        let error = world.apply(brush.removing()).unwrap_err();
+        assert!(error.to_string().contains(phrase), "{brush:?}: {error}");
     }
-    assert!(world.set_voxel(IVec3::ZERO, f32::NAN, 0).is_err() && world.voxel(IVec3::MAX).is_err());
-    assert!(world.edits_since(1).is_err() && world.revision() == 0);
-    assert!(
-        world.chunks(Region::new([0.0; 3], [1.0; 3])).next().unwrap().unwrap_err().to_string().contains("voxel size")
-    );
+    assert!(world.set_voxel(IVec3::ZERO, f32::NAN, 0).is_err());
+    assert!(world.voxel(IVec3::MAX).is_err());
+    assert!(world.edits_since(1).is_err());
+    assert_eq!(world.revision(), 0);
+
+    let other_voxel_size = Region::new([0.0; 3], [1.0; 3]);
+    let error = world.chunks(other_voxel_size).next().unwrap().unwrap_err();
+    assert!(error.to_string().contains("voxel size"), "{error}");
 }

@@ -1,99 +1,126 @@
-//! Exporting maps: formats, tiles, shards, and what survives a failure.
+//! Maps have the right values in each format, and their export survives tiling, sharding and failure.
+//!
+//! A *code* is the 16-bit integer that stands for a height in a PNG or RAW file. A *sidecar* is the JSON file that is
+//! written beside each map.
 
-use crate::common::*;
+use crate::common::{ALL_BACKENDS, assert_near, density_graph, generator_on};
+use crate::scratch::ScratchDir;
+use landform::glam::DVec3;
 use landform::{Graph, MapGrid};
 
-fn codes(desk: &Desk, name: &str) -> Vec<u16> {
-    image::open(desk.path(name)).unwrap().into_luma16().into_raw()
+fn read_png_codes(dir: &ScratchDir, name: &str) -> Vec<u16> {
+    image::open(dir.path(name)).unwrap().into_luma16().into_raw()
 }
 
 #[test]
 fn a_map_has_the_values_of_its_points() {
     let graph =
         Graph::parse("nodes.height = 'x + 10 * z + 9 * fbm(p.xz, size = 7) + 9 * simplex(p.xz, size = 5)'").unwrap();
-    let points: Vec<_> = (0..300 * 70)
-        .map(|pixel| [-3.0 + 0.5 * f64::from(pixel % 300), 0.0, 2.0 + 0.5 * f64::from(pixel / 300)].into())
-        .collect();
-    for generator in ALL.map(|backend| on(backend, &graph)) {
-        let map = generator.heightmap(MapGrid::new(300, 70).origin([-3.0, 2.0]).spacing(0.5)).unwrap();
-        let wanted = generator.sample(&["height"], &points).unwrap();
-        map.values
-            .iter()
-            .zip(wanted)
-            .for_each(|(&got, wanted)| assert_near(got.into(), wanted, 1e-6, generator.backend()));
+    let grid = MapGrid::new(300, 70).origin([-3.0, 2.0]).spacing(0.5);
+    let mut points = Vec::new();
+    for row in 0..70 {
+        for column in 0..300 {
+            points.push(DVec3::new(-3.0 + 0.5 * f64::from(column), 0.0, 2.0 + 0.5 * f64::from(row)));
+        }
+    }
+
+    for backend in ALL_BACKENDS {
+        let generator = generator_on(backend, &graph);
+        let map = generator.heightmap(grid).unwrap();
+        let expected = generator.sample(&["height"], &points).unwrap();
+        for (pixel, point) in points.iter().enumerate() {
+            assert_near(map.values[pixel].into(), expected[pixel], 1e-6, (backend, point));
+        }
     }
 }
 
 #[test]
 fn the_top_surface_is_found_to_a_hundredth_of_a_step() {
-    let graph = density("min(min(if(x < 40, y + 20.3, 1), 60 - x), sign(length(p - [0, 50, 0]) - 20.5))");
-    for backend in ALL {
-        let heights = on(backend, &graph).heightmap(MapGrid::new(70, 1).y_range(-99.5, 99.5)).unwrap().values;
-        for (x, &got) in (0..).map(f64::from).zip(&heights) {
-            let wanted = match x {
+    let graph = density_graph("min(min(if(x < 40, y + 20.3, 1), 60 - x), sign(length(p - [0, 50, 0]) - 20.5))");
+    let grid = MapGrid::new(70, 1).y_range(-99.5, 99.5);
+    for backend in ALL_BACKENDS {
+        let map = generator_on(backend, &graph).heightmap(grid).unwrap();
+        for (column, &height) in map.values.iter().enumerate() {
+            let x = column as f64;
+            let expected = match x {
+                // The top of the floating ball.
                 ..20.4 => 50.0 + (20.5f64.powi(2) - x * x).sqrt(),
+                // The floor.
                 ..40.0 => -20.3,
+                // A column of air gives the bottom of the range, and a column of ground gives its top.
                 ..=60.0 => -99.5,
                 _ => 99.5,
             };
-            assert!((f64::from(got) - wanted).abs() < 0.01, "{backend} gives {got} at {x}");
+            assert!((f64::from(height) - expected).abs() < 0.01, "{backend} gives {height} at {x}");
         }
     }
 }
 
 #[test]
 fn the_automatic_range_is_the_true_one_and_codes_follow_it() {
-    let desk = Desk::new();
-    for job in [
+    let dir = ScratchDir::new();
+    let jobs = [
         "hills.toml --size 1100x700 --backend cpu",
         "hills.toml --size 700x300 --backend gpu",
         "overhangs.toml --size 300x90",
-    ] {
-        ["r32", "png", "r16"]
-            .iter()
-            .for_each(|format| assert!(!desk.run(&format!("heightmap {job} -o h.{format}")).err.contains("clip")));
-        let (heights, range) = (desk.floats("h.r32"), desk.json("h.png.json")["range"].clone());
-        let [low, high] = [f32::min, f32::max].map(|pick| f64::from(heights.iter().copied().reduce(pick).unwrap()));
-        [low, high]
-            .into_iter()
-            .enumerate()
-            .for_each(|(end, wanted)| assert_near(range[end].as_f64().unwrap(), wanted, 1e-6, job));
-        assert_eq!(codes(&desk, "h.png"), bytemuck::pod_collect_to_vec::<_, u16>(&desk.read("h.r16")));
-        assert!(
-            codes(&desk, "h.png")
-                .iter()
-                .zip(heights)
-                .all(|(&code, h)| (f64::from(code) - (f64::from(h) - low) / (high - low) * 65_535.0).abs() < 0.52)
-        );
+    ];
+    for job in jobs {
+        for format in ["r32", "png", "r16"] {
+            let warnings = dir.run(&format!("heightmap {job} -o h.{format}")).stderr;
+            assert!(!warnings.contains("clip"), "{job}, as {format}: {warnings}");
+        }
+
+        let heights: Vec<f32> = bytemuck::pod_collect_to_vec(&dir.read("h.r32"));
+        let min = f64::from(heights.iter().copied().reduce(f32::min).unwrap());
+        let max = f64::from(heights.iter().copied().reduce(f32::max).unwrap());
+        let sidecar = dir.read_json("h.png.json");
+        assert_near(sidecar["range"][0].as_f64().unwrap(), min, 1e-6, job);
+        assert_near(sidecar["range"][1].as_f64().unwrap(), max, 1e-6, job);
+
+        let png_codes = read_png_codes(&dir, "h.png");
+        let raw_codes: Vec<u16> = bytemuck::pod_collect_to_vec(&dir.read("h.r16"));
+        assert!(png_codes == raw_codes, "{job}: the two formats have different codes");
+        for (code, height) in png_codes.into_iter().zip(heights) {
+            let unrounded = (f64::from(height) - min) / (max - min) * 65_535.0;
+            assert!((f64::from(code) - unrounded).abs() < 0.52, "{job}: {height} has the code {code}");
+        }
     }
-    assert!(desk.run("heightmap hills.toml --size 99 --range 0,1 -o h.png").err.contains("pixels were clipped"));
-    assert!(desk.run("heightmap shapes.toml --size 99 -o h.png").err.contains("columns have no surface"));
+}
+
+#[test]
+fn clipped_pixels_and_columns_without_a_surface_get_a_warning() {
+    let dir = ScratchDir::new();
+    dir.run("heightmap hills.toml --size 99 --range 0,1 -o h.png").assert_stderr_has("pixels were clipped");
+    dir.run("heightmap shapes.toml --size 99 -o h.png").assert_stderr_has("columns have no surface");
 }
 
 #[test]
 fn tiles_are_pieces_of_one_map() {
-    let desk = Desk::new();
+    let dir = ScratchDir::new();
+    let open = |name: &str| image::open(dir.path(name)).unwrap();
     for kind in ["height", "slope", "hillshade", "normal"] {
-        desk.run(&format!("heightmap hills.toml --origin -9.3,7 --spacing 1.7 --map {kind} --size 65x33 -o whole.png"));
-        desk.run(&format!(
-            "heightmap hills.toml --origin -9.3,7 --spacing 1.7 --map {kind} --size 33 --tiles 2x1 -o {{x}}.png"
-        ));
-        let [whole, first, second] = ["whole.png", "0.png", "1.png"].map(|name| image::open(desk.path(name)).unwrap());
-        assert!(
-            whole.crop_imm(0, 0, 33, 33) == first && whole.crop_imm(32, 0, 33, 33) == second && first != second,
-            "{kind}"
-        );
+        let job = format!("heightmap hills.toml --origin -9.3,7 --spacing 1.7 --map {kind}");
+        dir.run(&format!("{job} --size 65x33 -o whole.png"));
+        dir.run(&format!("{job} --size 33 --tiles 2x1 -o {{x}}.png"));
+
+        // The tiles share a column of pixels.
+        let whole = open("whole.png");
+        let west = open("0.png");
+        let east = open("1.png");
+        assert!(whole.crop_imm(0, 0, 33, 33) == west, "{kind}");
+        assert!(whole.crop_imm(32, 0, 33, 33) == east, "{kind}");
+        assert!(west != east, "{kind}");
     }
 }
 
 #[test]
 fn maps_face_the_right_way() {
-    let desk = Desk::new();
-    // It falls to the west at 45°.
-    desk.write("g.toml", "[nodes]\nheight = 'x'\nsnow = 'y'\nrock = 1\nmud = -1");
+    let dir = ScratchDir::new();
+    // The ground falls to the west at 45°.
+    dir.write("g.toml", "[nodes]\nheight = 'x'\nsnow = 'y'\nrock = 1\nmud = -1");
     let pixel = |flags: &str| {
-        desk.run(&format!("heightmap g.toml --size 1 --origin 3,0 {flags} -o a.png"));
-        image::open(desk.path("a.png")).unwrap().into_bytes()
+        dir.run(&format!("heightmap g.toml --size 1 --origin 3,0 {flags} -o a.png"));
+        image::open(dir.path("a.png")).unwrap().into_bytes()
     };
     assert_eq!(pixel("--map normal"), [37, 128, 218]);
     assert_eq!(pixel("--map hillshade"), [218]);
@@ -106,23 +133,28 @@ fn maps_face_the_right_way() {
 
 #[test]
 fn presets_give_the_dialog_s_numbers() {
-    let desk = Desk::new();
-    desk.write("g.toml", "nodes.height = 'z'");
-    assert!(desk.run("heightmap g.toml --size 33 --tiles 1x2 --preset unity -o {y}.raw").out.contains("Terrain Size"));
-    let (south, sidecar) = (desk.read("0.raw"), desk.json("0.raw.json"));
-    assert_eq!((&south[..2], &sidecar["unity"]["position"]), (&[255, 255][..], &serde_json::json!([0.0, 0.0, -64.0])));
-    desk.run("heightmap g.toml --size 127 --tiles 1x2 --preset unreal -o land.png");
-    let (dialog, code) =
-        (desk.json("land_x0_y1.png.json")["unreal"].clone(), f64::from(codes(&desk, "land_x0_y1.png")[0]));
-    let centimetres =
-        (code - 32_768.0) / 128.0 * dialog["scale"][2].as_f64().unwrap() + dialog["location"][2].as_f64().unwrap();
+    let dir = ScratchDir::new();
+    dir.write("g.toml", "nodes.height = 'z'");
+
+    // Unity's first tile starts at the south, where this ground is highest.
+    dir.run("heightmap g.toml --size 33 --tiles 1x2 --preset unity -o {y}.raw").assert_stdout_has("Terrain Size");
+    assert_eq!(dir.read("0.raw")[..2], [255, 255]);
+    assert_eq!(dir.read_json("0.raw.json")["unity"]["position"], serde_json::json!([0.0, 0.0, -64.0]));
+
+    // Decode a height as Unreal does, from the scale and the location that its dialog is given.
+    dir.run("heightmap g.toml --size 127 --tiles 1x2 --preset unreal -o land.png");
+    let sidecar = dir.read_json("land_x0_y1.png.json");
+    let vertical_scale = sidecar["unreal"]["scale"][2].as_f64().unwrap();
+    let vertical_location = sidecar["unreal"]["location"][2].as_f64().unwrap();
+    let code = f64::from(read_png_codes(&dir, "land_x0_y1.png")[0]);
+    let centimetres = (code - 32_768.0) / 128.0 * vertical_scale + vertical_location;
     assert_near(centimetres, 12_700.0, 2e-5, "the first row");
 }
 
 #[test]
 fn bad_jobs_are_refused_before_any_work() {
-    let desk = Desk::new();
-    for (flags, word) in [
+    let dir = ScratchDir::new();
+    let cases = [
         ("--size 65538 -o out/h.png", "65,537"),
         ("--size 1000 --preset unity -o out/h.raw", "513 or 1025"),
         ("--size 64 --preset godot -o out/h.png", ".exr"),
@@ -133,65 +165,85 @@ fn bad_jobs_are_refused_before_any_work() {
         ("--size 9 --seeds 3..3 -o out/{seed}.png", "seeds"),
         ("--size 9 -o out/{sed}.png", "`seed`"),
         ("--size 9 --map normal -o out/h.r16", ".png"),
-    ] {
-        desk.refuses(&format!("heightmap hills.toml {flags}"), &[word]);
+    ];
+    for (flags, phrase) in cases {
+        dir.assert_refuses(&format!("heightmap hills.toml {flags}"), &[phrase]);
     }
-    assert!(!desk.path("out").exists());
+    assert!(!dir.path("out").exists());
 }
 
 #[test]
 fn shards_and_threads_change_no_byte() {
-    let desk = Desk::new();
-    for job in [
-        "--size 40 --tiles 3x2 --seeds -1..1 --weights rock,snow,grass -o @/{seed}_{x}_{y}_{node}.png",
-        "--size 900 -o @/a.png",
-        "--size 900 -o @/a.exr",
-    ] {
-        desk.run(&format!("heightmap island.toml --spacing 2 {}", job.replace('@', "one")));
-        (0..5).for_each(|k| {
-            _ = desk.run(&format!(
-                "heightmap island.toml --spacing 2 --threads {} --shard {k}/5 {}",
-                5 - k,
-                job.replace('@', "many")
-            ))
-        });
+    let dir = ScratchDir::new();
+    let jobs = [
+        ("--size 40 --tiles 3x2 --seeds -1..1 --weights rock,snow,grass", "{seed}_{x}_{y}_{node}.png"),
+        ("--size 900", "a.png"),
+        ("--size 900", "a.exr"),
+    ];
+    for (flags, output) in jobs {
+        let job = format!("heightmap island.toml --spacing 2 {flags}");
+        dir.run(&format!("{job} -o one/{output}"));
+        for shard in 0..5 {
+            let threads = 5 - shard;
+            dir.run(&format!("{job} --threads {threads} --shard {shard}/5 -o many/{output}"));
+        }
     }
-    assert!(desk.files("one").len() == 2 * 38 && desk.files("one") == desk.files("many"));
+
+    // The first job makes 36 maps and the others one each. Every map has a sidecar.
+    let unsharded = dir.read_folder("one");
+    assert_eq!(unsharded.len(), 2 * 38);
+    assert!(unsharded == dir.read_folder("many"));
 }
 
 #[test]
 fn resuming_does_only_what_is_missing_or_stale() {
-    let desk = Desk::new();
-    let written = |flags: &str| {
-        let printed = desk
-            .run(&format!("heightmap alpine.toml --size 33 --tiles 3x2 --json --resume -o t/{{x}}_{{y}}.png {flags}"));
-        serde_json::from_str::<serde_json::Value>(&printed.out).unwrap()["files"].as_u64().unwrap()
+    let dir = ScratchDir::new();
+    let files_written = |flags: &str| {
+        let job = "heightmap alpine.toml --size 33 --tiles 3x2 --json --resume -o t/{x}_{y}.png";
+        dir.run(&format!("{job} {flags}")).json()["files"].as_u64().unwrap()
     };
-    assert_eq!([written(""), written("--threads 1 --set peak=110")], [6, 0]);
-    std::fs::remove_file(desk.path("t/0_0.png.json")).unwrap();
-    desk.write("t/2_1.png", "cut short");
-    assert_eq!([written(""), written("--set peak=9"), written("--set peak=9 --exact")], [2, 6, 6]);
+    assert_eq!(files_written(""), 6);
+    assert_eq!(files_written("--threads 1 --set peak=110"), 0, "the param is set to its default");
+
+    std::fs::remove_file(dir.path("t/0_0.png.json")).unwrap();
+    dir.write("t/2_1.png", "cut short");
+    assert_eq!(files_written(""), 2);
+
+    assert_eq!(files_written("--set peak=9"), 6);
+    assert_eq!(files_written("--set peak=9 --exact"), 6);
 }
 
 #[test]
 #[cfg(unix)]
 fn a_stopped_run_leaves_each_file_whole_or_absent() {
-    let desk = Desk::new();
-    desk.write("out/h.r32", "old");
-    let job = "landform heightmap alpine.toml --backend cpu -o out/h.r32 --size";
-    let only_the_old =
-        || assert_eq!(desk.files("out").into_iter().collect::<Vec<_>>(), [("h.r32".into(), b"old".to_vec())]);
-    // A limit on a file's size fails a write as a full disk does.
-    assert!(exits(1, &mut desk.shell(&format!("trap '' XFSZ; ulimit -f 64; {job} 512"))).err.contains("out/h.r32"));
-    only_the_old();
-    let stopped = |signal: &str| {
-        format!(
-            "set -m; {job} 60000 & until ls -A out | grep -q partial; do sleep 0.01; done; kill -{signal} $!; wait $!"
-        )
+    use crate::scratch::{EXIT_FAILURE, EXIT_SUCCESS, assert_exits};
+    use std::collections::BTreeMap;
+
+    // A shell reports 128 plus the number of the signal.
+    const EXIT_INTERRUPTED: i32 = 130;
+    const EXIT_KILLED: i32 = 137;
+
+    let dir = ScratchDir::new();
+    dir.write("out/h.r32", "old");
+    let only_the_old_file = BTreeMap::from([("h.r32".to_owned(), b"old".to_vec())]);
+    let job = "landform heightmap alpine.toml --backend cpu -o out/h.r32";
+    // This starts a long export, and signals it once its partial file appears.
+    let signal_midway = |signal: &str| {
+        let wait_for_partial_file = "until ls -A out | grep -q partial; do sleep 0.01; done";
+        dir.shell(&format!("set -m; {job} --size 60000 & {wait_for_partial_file}; kill -{signal} $!; wait $!"))
     };
-    exits(130, &mut desk.shell(&stopped("INT")));
-    only_the_old();
-    exits(137, &mut desk.shell(&stopped("KILL")));
-    exits(0, &mut desk.shell(&format!("{job} 9 --resume")));
-    assert_eq!(desk.files("out").into_keys().collect::<Vec<_>>(), ["h.r32", "h.r32.json"]);
+
+    // A limit on a file's size fails a write as a full disk does.
+    let mut disk_full = dir.shell(&format!("trap '' XFSZ; ulimit -f 64; {job} --size 512"));
+    assert_exits(EXIT_FAILURE, &mut disk_full).assert_stderr_has("out/h.r32");
+    assert_eq!(dir.read_folder("out"), only_the_old_file);
+
+    assert_exits(EXIT_INTERRUPTED, &mut signal_midway("INT"));
+    assert_eq!(dir.read_folder("out"), only_the_old_file);
+
+    // A killed export cannot remove its partial file, so the resumed one does.
+    assert_exits(EXIT_KILLED, &mut signal_midway("KILL"));
+    assert_exits(EXIT_SUCCESS, &mut dir.shell(&format!("{job} --size 9 --resume")));
+    let names: Vec<String> = dir.read_folder("out").into_keys().collect();
+    assert_eq!(names, ["h.r32", "h.r32.json"]);
 }

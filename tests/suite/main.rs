@@ -1,4 +1,6 @@
-//! Tests of the library's public face and of the command line. Those on the GPU fail if there is no adapter.
+//! Tests of the public API and of the command line. Those that use the GPU fail if there is no adapter.
+//!
+//! `common`, `scratch` and `closed` hold helpers. Every other module tests one topic.
 
 mod assets;
 mod cli;
@@ -17,6 +19,7 @@ mod pinned;
 mod progress;
 #[cfg(target_os = "linux")]
 mod refusals;
+mod scratch;
 mod snapshots;
 mod streaming;
 mod ticks;
@@ -24,4 +27,5 @@ mod ticks;
 mod viewer;
 mod world_files;
 
+// `closed` takes these from its parent, because the crate's own tests include that file too.
 use landform::{Chunk, glam::DVec3};

@@ -1,12 +1,13 @@
 //! Exports report their progress as a fraction that rises from 0 towards 1.
 
-use crate::common::{Desk, example, on_cpu};
+use crate::common::{cpu_options, example};
+use crate::scratch::ScratchDir;
 use landform::{Generator, HeightmapExport, MapGrid, MeshExport, Region};
 use std::sync::Mutex;
 
 /// One thread makes batches small, and makes the reports arrive in order.
 fn hills_on_one_thread() -> Generator {
-    Generator::new(&example("hills"), on_cpu().threads(1)).unwrap()
+    Generator::new(&example("hills"), cpu_options().threads(1)).unwrap()
 }
 
 #[track_caller]
@@ -21,8 +22,8 @@ fn assert_rises_to(fractions: &[f64], min_last: f64) {
 fn a_mesh_export_reports_each_batch() {
     let generator = hills_on_one_thread();
     let whole = MeshExport::new(Region::new([-256.0, -64.0, -256.0], [256.0, 64.0, 256.0]));
-    let desk = Desk::new();
-    let second_half = whole.clone().file(desk.path("chunks/{x}_{y}_{z}.ply")).shard(1, 2);
+    let dir = ScratchDir::new();
+    let second_half = whole.clone().file(dir.path("chunks/{x}_{y}_{z}.ply")).shard(1, 2);
 
     for export in [whole, second_half] {
         let fractions = Mutex::new(Vec::new());
@@ -34,8 +35,8 @@ fn a_mesh_export_reports_each_batch() {
 
 #[test]
 fn a_heightmap_export_reports_across_all_its_files() {
-    let desk = Desk::new();
-    let export = HeightmapExport::new(MapGrid::new(129, 129), desk.path("{seed}/{x}_{y}.png")).tiles(2, 2).seeds(0..2);
+    let dir = ScratchDir::new();
+    let export = HeightmapExport::new(MapGrid::new(129, 129), dir.path("{seed}/{x}_{y}.png")).tiles(2, 2).seeds(0..2);
 
     let fractions = Mutex::new(Vec::new());
     export.run_with_progress(&hills_on_one_thread(), |fraction| fractions.lock().unwrap().push(fraction)).unwrap();

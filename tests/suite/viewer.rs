@@ -1,131 +1,189 @@
-//! The real window, on an X server of the test's own.
+//! The viewer's real window, on an X server of the test's own.
+//!
+//! Xvfb keeps its screen in a file, from which the tests read pixels, and xdotool works the mouse and the keyboard.
 
-use crate::common::*;
+use crate::common::{cpu_options, mean_difference, wait_for, wait_until};
+use crate::scratch::{EXIT_BAD_INPUT, EXIT_SUCCESS, ScratchDir, assert_exits};
+use landform::World;
 use std::io::{BufRead, BufReader};
+use std::ops::Range;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 const WIDTH: usize = 640;
 const HEIGHT: usize = 400;
-/// Rows of the window, right of the controls: open ground, and where an error shows.
-const GROUND: std::ops::Range<usize> = 170..300;
-const BANNER: std::ops::Range<usize> = 350..385;
 
-struct Killed(Child);
+/// The columns that a screenshot takes. They lie to the right of the controls.
+const COLUMNS: Range<usize> = 380..WIDTH - 20;
+/// Rows that show open ground.
+const GROUND_ROWS: Range<usize> = 170..300;
+/// Rows that an error's banner covers.
+const BANNER_ROWS: Range<usize> = 350..385;
 
-impl Drop for Killed {
+// A pixel of the screen holds blue, green, red and an unused byte.
+const PIXEL_BYTES: usize = 4;
+const GREEN: usize = 1;
+const RED: usize = 2;
+
+/// How long the picture must stay the same to count as finished.
+const STILL_TIME: Duration = Duration::from_millis(700);
+
+struct KillOnDrop {
+    child: Child,
+}
+
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
+        if self.child.kill().is_ok() {
+            _ = self.child.wait();
+        }
     }
 }
 
 struct Window<'a> {
-    viewer: Killed,
-    _server: Killed,
+    /// The viewer is declared before its server, so that it is killed first.
+    viewer: KillOnDrop,
+    _server: KillOnDrop,
+    /// The server's name, as `DISPLAY` takes it.
     display: String,
-    desk: &'a Desk,
+    dir: &'a ScratchDir,
 }
 
 impl<'a> Window<'a> {
-    fn open(desk: &'a Desk, flags: &str) -> Self {
-        let mut server = Command::new("Xvfb");
-        server
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24"), "-fbdir"])
-            .arg(desk.path(""));
-        let mut server = Killed(server.stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let mut viewer =
-            desk.command(&format!("view {flags} --size {WIDTH}x{HEIGHT} --lod 3 --eye 0,40,50 --target 0,0,0"));
-        let viewer = Killed(viewer.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").spawn().unwrap());
-        Self { viewer, _server: server, display, desk }
+    /// Starts a server, and runs `landform view` on it with these arguments.
+    fn open(dir: &'a ScratchDir, arguments: &str) -> Self {
+        // With `-displayfd 1` the server picks a free display, and prints its number when it is ready.
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24")]);
+        xvfb.arg("-fbdir").arg(dir.path("")).stdout(Stdio::piped());
+        let mut server = KillOnDrop { child: xvfb.spawn().expect("Xvfb is installed") };
+        let server_output = BufReader::new(server.child.stdout.take().unwrap());
+        let display_number = server_output.lines().next().unwrap().unwrap();
+        let display = format!(":{display_number}");
+
+        let mut view =
+            dir.command(&format!("view {arguments} --size {WIDTH}x{HEIGHT} --lod 3 --eye 0,40,50 --target 0,0,0"));
+        view.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+        let viewer = KillOnDrop { child: view.spawn().unwrap() };
+        Self { viewer, _server: server, display, dir }
     }
 
-    /// Blue, green, red and a spare byte for each pixel. The server's file ends with them.
-    fn shot(&self, rows: std::ops::Range<usize>) -> Vec<u8> {
-        let file = self.desk.read("Xvfb_screen0");
-        let screen = file[file.len() - 4 * WIDTH * HEIGHT..].chunks(4 * WIDTH);
-        screen.take(rows.end).skip(rows.start).flat_map(|row| &row[4 * 380..4 * (WIDTH - 20)]).copied().collect()
+    /// The pixels in the [`COLUMNS`] of some rows.
+    fn screenshot(&self, rows: Range<usize>) -> Vec<u8> {
+        // The server's file has a header, and ends with the pixels.
+        let file = self.dir.read("Xvfb_screen0");
+        let screen = &file[file.len() - PIXEL_BYTES * WIDTH * HEIGHT..];
+        let mut pixels = Vec::new();
+        for y in rows {
+            let row = &screen[PIXEL_BYTES * WIDTH * y..];
+            pixels.extend_from_slice(&row[PIXEL_BYTES * COLUMNS.start..PIXEL_BYTES * COLUMNS.end]);
+        }
+        pixels
     }
 
-    /// Waits for the ground to stand still in a state that passes a test.
+    /// Waits until the ground stands still and passes a test, and gives its pixels.
     #[track_caller]
-    fn settled(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> Vec<u8> {
-        until(|| {
-            assert!(self.viewer.0.try_wait().unwrap().is_none(), "the viewer has stopped");
-            let before = self.shot(GROUND);
-            std::thread::sleep(Duration::from_millis(700));
-            Some(self.shot(GROUND)).filter(|after| *after == before && is_wanted(after))
+    fn wait_for_ground(&mut self, is_expected: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+        wait_for(|| {
+            assert!(self.viewer.child.try_wait().unwrap().is_none(), "the viewer has stopped");
+            let before = self.screenshot(GROUND_ROWS);
+            std::thread::sleep(STILL_TIME);
+            let after = self.screenshot(GROUND_ROWS);
+            if after == before && is_expected(&after) { Some(after) } else { None }
         })
     }
 
-    fn act(&self, line: &str) {
-        exits(0, Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display));
+    fn xdotool(&self, arguments: &str) {
+        assert_exits(EXIT_SUCCESS, Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display));
     }
 }
 
-/// The share of the pixels in which one channel stands out.
-fn share_of(channel: usize, pixels: &[u8]) -> f64 {
-    let stands_out =
-        |pixel: &&[u8]| (0..3).all(|other| other == channel || pixel[channel] > pixel[other].saturating_add(8));
-    pixels.chunks(4).filter(stands_out).count() as f64 / (pixels.len() / 4) as f64
+/// The fraction of the pixels in which one colour channel clearly exceeds the other two.
+fn fraction_dominated_by(channel: usize, pixels: &[u8]) -> f64 {
+    const MARGIN: u8 = 8;
+    let mut dominated = 0;
+    for pixel in pixels.chunks(PIXEL_BYTES) {
+        let mut other_channels = (0..3).filter(|&other| other != channel);
+        if other_channels.all(|other| pixel[channel] > pixel[other].saturating_add(MARGIN)) {
+            dominated += 1;
+        }
+    }
+    f64::from(dominated) / (pixels.len() / PIXEL_BYTES) as f64
 }
 
 fn is_grass(pixels: &[u8]) -> bool {
-    share_of(1, pixels) > 0.9
+    fraction_dominated_by(GREEN, pixels) > 0.9
 }
 
 #[test]
 fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
-    let (desk, hills) = (Desk::new(), "[params]\nrelief = 20\n[nodes]\nheight = 'relief * perlin(p.xz, size = 50)'\n");
-    desk.write("live.toml", hills);
-    let mut window = Window::open(&desk, "live.toml --backend gpu");
-    let green = window.settled(is_grass);
+    let dir = ScratchDir::new();
+    let hills = "[params]\nrelief = 20\n[nodes]\nheight = 'relief * perlin(p.xz, size = 50)'\n";
+    dir.write("live.toml", hills);
+    let mut window = Window::open(&dir, "live.toml --backend gpu");
+    let green_hills = window.wait_for_ground(is_grass);
 
-    desk.write("live.toml", format!("{hills}material = 4"));
-    let red = window.settled(|pixels| share_of(2, pixels) > 0.9);
-    desk.write("live.toml", hills);
-    window.settled(|pixels| difference(pixels, &green) < 0.1);
-    assert!(difference(&red, &green) > 10.0);
+    // A change to the file shows, and so does its undoing.
+    dir.write("live.toml", format!("{hills}material = 4"));
+    let red_hills = window.wait_for_ground(|pixels| fraction_dominated_by(RED, pixels) > 0.9);
+    dir.write("live.toml", hills);
+    window.wait_for_ground(|pixels| mean_difference(pixels, &green_hills) < 0.1);
+    assert!(mean_difference(&red_hills, &green_hills) > 10.0);
 
-    desk.write("live.toml", hills.replace("perlin", "merlin"));
-    until(|| (share_of(2, &window.shot(BANNER)) > 0.7).then_some(()));
-    assert!(difference(&window.shot(GROUND), &green) < 0.1);
-    desk.write("live.toml", hills);
-    until(|| is_grass(&window.shot(BANNER)).then_some(()));
+    // A mistake brings up a red banner until it is mended, and the terrain stays.
+    dir.write("live.toml", hills.replace("perlin", "merlin"));
+    wait_until(|| fraction_dominated_by(RED, &window.screenshot(BANNER_ROWS)) > 0.7);
+    assert!(mean_difference(&window.screenshot(GROUND_ROWS), &green_hills) < 0.1);
+    dir.write("live.toml", hills);
+    wait_until(|| is_grass(&window.screenshot(BANNER_ROWS)));
 
-    // The tint, the wireframe, the seed's slider and the param's.
-    let mut last = green;
-    for place in ["140 60", "22 60", "90 94", "105 118"] {
-        window.act(&format!("mousemove {place} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1"));
-        last = window.settled(|pixels| difference(pixels, &last) > 2.0);
+    // A click on each control changes the picture.
+    let tint = [140, 60];
+    let wireframe = [22, 60];
+    let seed_slider = [90, 94];
+    let param_slider = [105, 118];
+    let mut previous = green_hills;
+    for [x, y] in [tint, wireframe, seed_slider, param_slider] {
+        window.xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1"));
+        previous = window.wait_for_ground(|pixels| mean_difference(pixels, &previous) > 2.0);
     }
 }
 
 #[test]
 fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
-    let desk = Desk::new();
-    desk.write("flat.toml", "nodes.height = 0.3");
-    desk.run("world new w.world --graph flat.toml");
-    let mut window = Window::open(&desk, "w.world");
-    let flat = window.settled(is_grass);
-    window.act("mousemove 420 200 sleep 0.3 click 1");
-    let dug = window.settled(|pixels| difference(pixels, &flat) > 0.1);
-    // There is no window manager to give it the keyboard.
-    window.act("search --name landform windowfocus");
-    window.act("mousemove 540 200 keydown shift sleep 0.3 click 1 sleep 1 keyup shift");
-    let built = window.settled(|pixels| difference(pixels, &dug) > 0.1);
-    window.act("keydown d sleep 1 keyup d");
-    window.settled(|pixels| difference(pixels, &built) > 0.1);
+    let dir = ScratchDir::new();
+    dir.write("flat.toml", "nodes.height = 0.3");
+    dir.run("world new w.world --graph flat.toml");
+    let mut window = Window::open(&dir, "w.world");
+    let flat = window.wait_for_ground(is_grass);
+
+    window.xdotool("mousemove 420 200 sleep 0.3 click 1");
+    let dug = window.wait_for_ground(|pixels| mean_difference(pixels, &flat) > 0.1);
+
+    // There is no window manager to give the window the keyboard.
+    window.xdotool("search --name landform windowfocus");
+    window.xdotool("mousemove 540 200 keydown shift sleep 0.3 click 1 sleep 1 keyup shift");
+    let built = window.wait_for_ground(|pixels| mean_difference(pixels, &dug) > 0.1);
+
+    // This key moves the camera.
+    window.xdotool("keydown d sleep 1 keyup d");
+    window.wait_for_ground(|pixels| mean_difference(pixels, &built) > 0.1);
     drop(window);
 
-    let world = landform::World::open(desk.path("w.world"), on_cpu()).unwrap();
-    let height = |x| world.raycast([x, 50.0, 0.0], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap().position.y;
-    assert!(world.revision() == 2 && height(16.7) < -3.0 && height(36.6) > 3.5);
+    let world = World::open(dir.path("w.world"), cpu_options()).unwrap();
+    let height_at = |x: f64| world.raycast([x, 50.0, 0.0], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap().position.y;
+    assert_eq!(world.revision(), 2);
+    assert!(height_at(16.7) < -3.0, "there is no pit");
+    assert!(height_at(36.6) > 3.5, "there is no mound");
 }
 
 #[test]
 fn without_a_display_it_suggests_a_preview() {
-    let message =
-        exits(2, Desk::new().command("view hills.toml").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")).err;
-    assert!(message.contains("no display") && message.contains("preview"), "{message}");
+    let dir = ScratchDir::new();
+    let mut view = dir.command("view hills.toml");
+    view.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+
+    let output = assert_exits(EXIT_BAD_INPUT, &mut view);
+    output.assert_stderr_has("no display");
+    output.assert_stderr_has("preview");
 }

@@ -1,100 +1,149 @@
-//! A world's file, through kills, full disks, other writers and damage.
+//! A world's file survives kills, full disks and other writers. A damaged one is refused, and left as it is.
 
-use crate::common::*;
+use crate::common::{collect_chunks, cpu_options, project_path};
+use crate::scratch::{EXIT_FAILURE, ScratchDir, assert_exits};
 use landform::glam::IVec3;
-use landform::{BlockType, Brush, World};
-use std::time::Duration;
+use landform::{BlockType, Brush, Chunk, World};
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
 
+/// The arguments that add one edit to `w.world`.
 const DIG: &str = "world edit w.world sphere --mode remove --center 0,0,0 --radius 5";
 
-fn with_world() -> Desk {
-    let desk = Desk::new();
-    desk.run("world new w.world --graph hills.toml");
-    desk
+/// A folder that holds `w.world`, with no edits.
+fn dir_with_world() -> ScratchDir {
+    let dir = ScratchDir::new();
+    dir.run("world new w.world --graph hills.toml");
+    dir
 }
 
-fn open(desk: &Desk) -> World {
-    World::open(desk.path("w.world"), on_cpu()).unwrap()
+fn open_world(dir: &ScratchDir) -> World {
+    World::open(dir.path("w.world"), cpu_options()).unwrap()
 }
 
-fn marked(world: &World, min: IVec3, max: IVec3) -> Vec<IVec3> {
-    let mut found = Vec::new();
-    world.for_each_metadata(min, max, |at, _| found.push(at)).unwrap();
-    found
+fn spawn_dig(dir: &ScratchDir) -> Child {
+    dir.command(DIG).stdout(Stdio::null()).spawn().unwrap()
+}
+
+fn voxels_with_metadata(world: &World, min: IVec3, max: IVec3) -> Vec<IVec3> {
+    let mut positions = Vec::new();
+    world.for_each_metadata(min, max, |position, _| positions.push(position)).unwrap();
+    positions
 }
 
 /// Never make this file again: it stands for what users have stored.
 #[test]
 fn a_version_1_file_opens_whole() {
-    let desk = Desk::new();
-    desk.write("w.world", std::fs::read(in_project("tests/data/version1.world")).unwrap());
-    let mut world = open(&desk);
+    let dir = ScratchDir::new();
+    dir.write("w.world", std::fs::read(project_path("tests/data/version1.world")).unwrap());
+    let mut world = open_world(&dir);
+
     let graph = world.unedited().graph();
-    assert_eq!((graph.seed(), graph.params().collect(), world.voxel_size()), (-7, vec![("lift", &[2.5][..])], 0.5));
+    assert_eq!(graph.seed(), -7);
+    assert_eq!(graph.params().collect::<Vec<_>>(), [("lift", [2.5].as_slice())]);
+    assert_eq!(world.voxel_size(), 0.5);
     assert_eq!(world.edits_since(0).unwrap().map(Result::unwrap).count(), 8);
     assert_eq!(world.block_type(3), Some(&BlockType::new("moss").random_tickable(true).tags(5)));
+
     assert_eq!(world.metadata(IVec3::new(1, 2, 3)).unwrap(), Some(("chest".to_owned(), 12)));
     assert_eq!(world.metadata::<u8>(IVec3::ZERO).unwrap(), None);
-    assert_eq!(marked(&world, IVec3::MIN, IVec3::MAX), [IVec3::new(1, 2, 3)]);
-    for (at, density, material) in [
+    assert_eq!(voxels_with_metadata(&world, IVec3::MIN, IVec3::MAX), [IVec3::new(1, 2, 3)]);
+
+    let voxels = [
         ([80, 0, 0], -10.5, 0),
         ([0, 20, 0], 3.0, 0),
         ([20, 40, 0], -1.0, 3),
         ([-20, 10, 0], -5.5, 4),
         ([5, 60, 5], -0.25, 9),
-    ] {
-        let voxel = world.voxel(at.into()).unwrap();
-        assert_eq!((voxel.density, voxel.material), (density, material), "{at:?}");
+    ];
+    for (position, density, material) in voxels {
+        let voxel = world.voxel(position.into()).unwrap();
+        assert_eq!(voxel.density, density, "at {position:?}");
+        assert_eq!(voxel.material, material, "at {position:?}");
     }
-    world.set_voxel(IVec3::ZERO, 1.0, 1).and_then(|()| world.flush()).unwrap();
-    assert_eq!(open(&desk).revision(), 9);
+
+    // It also takes new edits.
+    world.set_voxel(IVec3::ZERO, 1.0, 1).unwrap();
+    world.flush().unwrap();
+    assert_eq!(open_world(&dir).revision(), 9);
 }
 
 #[test]
 fn a_file_that_is_foreign_damaged_or_newer_is_refused_and_left_alone() {
-    let desk = with_world();
-    desk.run(DIG);
-    let sound = desk.read("w.world");
-    let changed = |at: usize, bytes: &[u8]| [&sound[..at], bytes, &sound[at + bytes.len()..]].concat();
-    let place_of = |text: &[u8]| sound.windows(text.len()).position(|window| window == text).unwrap();
-    let garbled = (1..sound.len() / 4096).map(|page| (changed(4096 * page, &[0xa5; 4096]), "damaged"));
-    let others = [
-        (Vec::new(), "not a landform world"),
-        (b"[nodes]\nheight = 1\n".repeat(9), "not a landform world"),
-        (changed(68, b"GPKG"), "not a landform world"),
-        (changed(60, &2u32.to_be_bytes()), "version 2"),
-        (sound[..sound.len() - 5000].into(), "damaged"),
-        (changed(place_of(b"fbm("), b"abs("), "damaged"),
-        (changed(place_of(&[-5, 5].map(i32::to_be_bytes).concat()), &4i32.to_be_bytes()), "damaged"),
-        (changed(place_of(b"fradius") + 8, &[0x46]), "damaged"),
+    // These come from SQLite's file format.
+    const PAGE_BYTES: usize = 4096;
+    const USER_VERSION_OFFSET: usize = 60;
+    const APPLICATION_ID_OFFSET: usize = 68;
+
+    let dir = dir_with_world();
+    dir.run(DIG);
+    let sound = dir.read("w.world");
+    let overwritten = |offset: usize, bytes: &[u8]| {
+        let mut file = sound.clone();
+        file[offset..offset + bytes.len()].copy_from_slice(bytes);
+        file
+    };
+    let offset_of = |bytes: &[u8]| sound.windows(bytes.len()).position(|window| window == bytes).unwrap();
+    let assert_refused = |case: &str, file: &[u8], phrase: &str| {
+        dir.write("w.world", file);
+        dir.assert_refuses(DIG, &["w.world", phrase]);
+        dir.assert_refuses("chunks w.world", &["w.world", phrase]);
+        assert!(dir.read("w.world") == file, "{case}: the file was changed");
+        assert!(!dir.path("w.world-journal").exists(), "{case}: a journal was left");
+    };
+
+    for page in 1..sound.len() / PAGE_BYTES {
+        let file = overwritten(PAGE_BYTES * page, &[0xa5; PAGE_BYTES]);
+        assert_refused(&format!("garbage in page {page}"), &file, "damaged");
+    }
+
+    let graph_text = offset_of(b"fbm(");
+    // The R-tree stores the edit's box as a big-endian min and max for each axis.
+    let edit_box = offset_of(&[-5, 5].map(i32::to_be_bytes).concat());
+    // In CBOR, `f` starts a text of six bytes. This key is followed by a byte for the float's type, and then its value.
+    let edit_radius = offset_of(b"fradius") + 8;
+    let cases = [
+        ("an empty file", Vec::new(), "not a landform world"),
+        ("a graph file", b"[nodes]\nheight = 1\n".repeat(9), "not a landform world"),
+        ("a GeoPackage", overwritten(APPLICATION_ID_OFFSET, b"GPKG"), "not a landform world"),
+        ("a newer version", overwritten(USER_VERSION_OFFSET, &2u32.to_be_bytes()), "version 2"),
+        ("a truncated file", sound[..sound.len() - 5000].to_vec(), "damaged"),
+        ("a changed graph", overwritten(graph_text, b"abs("), "damaged"),
+        ("a changed box", overwritten(edit_box, &4i32.to_be_bytes()), "damaged"),
+        ("a changed radius", overwritten(edit_radius, &[0x46]), "damaged"),
     ];
-    for (bytes, word) in garbled.chain(others) {
-        desk.write("w.world", &bytes);
-        [DIG, "chunks w.world"].iter().for_each(|line| desk.refuses(line, &["w.world", word]));
-        assert!(desk.read("w.world") == bytes && !desk.path("w.world-journal").exists());
+    for (case, file, phrase) in cases {
+        assert_refused(case, &file, phrase);
     }
 }
 
 #[test]
 fn another_program_s_unfinished_database_is_not_tidied_up() {
-    let (desk, sql) =
-        (Desk::new(), "PRAGMA journal_mode = WAL; CREATE TABLE theirs (x); INSERT INTO theirs VALUES (1)");
-    let theirs = rusqlite::Connection::open(desk.path("open.db")).unwrap();
-    theirs.execute_batch(sql).unwrap();
-    let files = ["", "-wal"].map(|end| (format!("left.db{end}"), desk.read(&format!("open.db{end}"))));
-    files.iter().for_each(|(name, bytes)| desk.write(name, bytes));
-    desk.refuses("world check left.db", &["not a landform world"]);
-    assert!(files.iter().all(|(name, bytes)| desk.read(name) == *bytes));
+    let dir = ScratchDir::new();
+    let connection = rusqlite::Connection::open(dir.path("open.db")).unwrap();
+    let sql = "PRAGMA journal_mode = WAL; CREATE TABLE theirs (x); INSERT INTO theirs VALUES (1)";
+    connection.execute_batch(sql).unwrap();
+    // A copy of an open database and its write-ahead log is what a crash would leave.
+    let database = dir.read("open.db");
+    let log = dir.read("open.db-wal");
+    dir.write("left.db", &database);
+    dir.write("left.db-wal", &log);
+
+    dir.assert_refuses("world check left.db", &["not a landform world"]);
+    assert!(dir.read("left.db") == database);
+    assert!(dir.read("left.db-wal") == log);
 }
 
 #[test]
 fn a_world_keeps_its_settings_and_is_never_overwritten() {
-    let desk = Desk::new();
-    desk.run("world new w.glb --graph alpine.toml --voxel 2 --seed 4 --set peak=50");
-    desk.run("chunks w.glb --voxel 2 --seed 4 --set peak=50 -o world.ply");
-    desk.run("chunks alpine.toml --voxel 2 --seed 4 --set peak=50 -o graph.ply");
-    assert!(desk.read("world.ply") == desk.read("graph.ply"));
-    for (line, word) in [
+    let dir = ScratchDir::new();
+    // The world has a mesh's extension, so that it can also be named as an output.
+    dir.run("world new w.glb --graph alpine.toml --voxel 2 --seed 4 --set peak=50");
+    dir.run("chunks w.glb --voxel 2 --seed 4 --set peak=50 -o world.ply");
+    dir.run("chunks alpine.toml --voxel 2 --seed 4 --set peak=50 -o graph.ply");
+    assert!(dir.read("world.ply") == dir.read("graph.ply"));
+
+    let cases = [
         ("chunks w.glb --voxel 1", "voxel size"),
         ("chunks w.glb --seed 11", "--seed"),
         ("chunks w.glb --set peak=110", "--set"),
@@ -105,112 +154,168 @@ fn a_world_keeps_its_settings_and_is_never_overwritten() {
         ("world edit w.glb box --mode add --center 0,0,0 --radius 2", "--half-size"),
         ("world edit w.glb box --mode paint --center 0,0,0", "--material"),
         ("world edit absent.world box --mode add --center 0,0,0", "absent.world"),
-    ] {
-        desk.refuses(line, &[word]);
+    ];
+    for (arguments, phrase) in cases {
+        dir.assert_refuses(arguments, &[phrase]);
     }
 }
 
 #[test]
 fn a_second_writer_waits_and_a_reader_keeps_its_snapshot() {
-    let desk = with_world();
-    let (mut first, reader) = (open(&desk), open(&desk));
-    first.set_metadata(IVec3::ZERO, "first").unwrap();
-    assert!(exits(1, &mut desk.command(DIG)).err.contains("another writer"));
-    let mut second = desk.command(DIG).stdout(std::process::Stdio::null()).spawn().unwrap();
+    let dir = dir_with_world();
+    let mut writer = open_world(&dir);
+    let reader = open_world(&dir);
+
+    // An unflushed edit keeps other writers out. One gives up, and the next gets in when the edit is flushed.
+    writer.set_metadata(IVec3::ZERO, "first").unwrap();
+    assert_exits(EXIT_FAILURE, &mut dir.command(DIG)).assert_stderr_has("another writer");
+    let mut second_writer = spawn_dig(&dir);
     std::thread::sleep(Duration::from_millis(300));
-    first.flush().unwrap();
-    assert!(second.wait().unwrap().success());
-    first.set_metadata(IVec3::ZERO, "third").and_then(|()| first.flush()).unwrap();
-    assert_eq!((first.revision(), first.voxel(IVec3::ZERO).unwrap().density >= 5.0), (3, true));
-    assert_eq!((reader.revision(), reader.metadata::<String>(IVec3::ZERO).unwrap()), (0, None));
-    assert!(
-        reader
-            .chunks(reader.region([-9.0; 3], [9.0; 3]))
-            .map(Result::unwrap)
-            .eq(chunks(reader.unedited(), reader.region([-9.0; 3], [9.0; 3])))
-    );
+    writer.flush().unwrap();
+    assert!(second_writer.wait().unwrap().success());
+
+    // When the first writer edits again, it catches up with the second's edit.
+    writer.set_metadata(IVec3::ZERO, "third").unwrap();
+    writer.flush().unwrap();
+    assert_eq!(writer.revision(), 3);
+    assert!(writer.voxel(IVec3::ZERO).unwrap().density >= 5.0);
+
+    assert_eq!(reader.revision(), 0);
+    assert_eq!(reader.metadata::<String>(IVec3::ZERO).unwrap(), None);
+    let region = reader.region([-9.0; 3], [9.0; 3]);
+    let chunks: Vec<Chunk> = reader.chunks(region).map(Result::unwrap).collect();
+    assert!(chunks == collect_chunks(reader.unedited(), region));
+}
+
+/// The shortest time that some work takes in five tries, which leaves out most of the machine's noise.
+fn best_time(work: impl Fn()) -> Duration {
+    let mut best = Duration::MAX;
+    for _ in 0..5 {
+        let started = Instant::now();
+        work();
+        best = best.min(started.elapsed());
+    }
+    best
+}
+
+/// The time that it takes to visit the metadata of some voxels, each in a box of its own.
+fn time_to_visit_singly(world: &World, positions: &[IVec3]) -> Duration {
+    best_time(|| {
+        for &position in positions {
+            assert_eq!(voxels_with_metadata(world, position, position + 1), [position]);
+        }
+    })
 }
 
 #[test]
 fn visiting_metadata_costs_what_it_finds_on_a_flat_floor_and_after_removals() {
-    let (desk, random) = (with_world(), &mut fastrand::Rng::with_seed(1));
-    let mut floor: Vec<IVec3> = (0..40_000).map(|nth| IVec3::new(nth % 200, 5, nth / 200)).collect();
-    random.shuffle(&mut floor);
-    let best = |work: &dyn Fn()| {
-        let once = |_| {
-            let started = std::time::Instant::now();
-            work();
-            started.elapsed()
-        };
-        (0..5).map(once).min().unwrap()
-    };
-    let each_alone = |world: &World| floor[..200].iter().for_each(|&at| assert_eq!(marked(world, at, at + 1), [at]));
-    let mut world = open(&desk);
-    floor[..200].iter().for_each(|&at| world.set_metadata(at, &1).unwrap());
-    world.flush().unwrap();
-    let allowed = 10 * best(&|| each_alone(&world));
+    let dir = dir_with_world();
+    let mut floor: Vec<IVec3> = (0..40_000).map(|index| IVec3::new(index % 200, 5, index / 200)).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut floor);
+    let (few, rest) = floor.split_at(200);
 
-    floor.iter().for_each(|&at| world.set_metadata(at, &2).unwrap());
-    assert!(best(&|| each_alone(&world)) < allowed);
+    // The baseline is a world in which only the few have metadata.
+    let mut world = open_world(&dir);
+    for &position in few {
+        world.set_metadata(position, &1).unwrap();
+    }
     world.flush().unwrap();
-    assert!(best(&|| each_alone(&world)) < allowed);
+    let max_time = 10 * time_to_visit_singly(&world, few);
 
-    let reader = open(&desk);
-    floor[200..].iter().for_each(|&at| assert!(world.remove_metadata(at).unwrap()));
-    world.flush().and_then(|()| world.verify()).unwrap();
-    assert!(best(&|| assert_eq!(marked(&world, IVec3::MIN, IVec3::MAX).len(), 200)) < allowed);
-    assert_eq!(marked(&reader, IVec3::MIN, IVec3::MAX).len(), floor.len());
+    for &position in &floor {
+        world.set_metadata(position, &2).unwrap();
+    }
+    assert!(time_to_visit_singly(&world, few) < max_time, "before the floor is flushed");
+    world.flush().unwrap();
+    assert!(time_to_visit_singly(&world, few) < max_time, "after the floor is flushed");
+
+    let earlier_reader = open_world(&dir);
+    for &position in rest {
+        assert!(world.remove_metadata(position).unwrap(), "at {position}");
+    }
+    world.flush().unwrap();
+    world.verify().unwrap();
+    let time_to_visit_all = best_time(|| assert_eq!(voxels_with_metadata(&world, IVec3::MIN, IVec3::MAX).len(), 200));
+    assert!(time_to_visit_all < max_time, "after the removals");
+    assert_eq!(voxels_with_metadata(&earlier_reader, IVec3::MIN, IVec3::MAX).len(), floor.len());
 }
 
 #[test]
 fn a_world_at_the_limit_of_edits_takes_no_more() {
-    let desk = with_world();
+    let dir = dir_with_world();
+    // A row with a high number leaves space for one more edit.
     let skip_ahead = "INSERT INTO edits VALUES ((1 << 30) - 2, x'', 0)";
-    rusqlite::Connection::open(desk.path("w.world")).unwrap().execute_batch(skip_ahead).unwrap();
-    desk.run(DIG);
-    desk.refuses(DIG, &["limit", "2^30 edits"]);
+    rusqlite::Connection::open(dir.path("w.world")).unwrap().execute_batch(skip_ahead).unwrap();
+
+    dir.run(DIG);
+    dir.assert_refuses(DIG, &["limit", "2^30 edits"]);
 }
 
 #[test]
 fn a_kill_loses_no_acknowledged_edit_and_leaves_no_half_of_one() {
-    let (desk, mut acknowledged) = (with_world(), 0);
-    let started = std::time::Instant::now();
-    desk.run(DIG);
-    let usual = started.elapsed();
+    let dir = dir_with_world();
+    let started = Instant::now();
+    dir.run(DIG);
+    let usual_time = started.elapsed();
+    let mut acknowledged_edits = 1;
+
+    // The kills sweep from the start of the command to well past its usual end.
     for round in 1..=60 {
-        let mut child = desk.command(DIG).stdout(std::process::Stdio::null()).spawn().unwrap();
-        std::thread::sleep(usual * round / 40);
+        let mut child = spawn_dig(&dir);
+        std::thread::sleep(usual_time * round / 40);
         child.kill().unwrap();
-        acknowledged += u64::from(child.wait().unwrap().success());
-        let world = open(&desk);
-        assert!(world.revision() > acknowledged);
-        assert!(world.edits_since(0).unwrap().all(|edit| edit.unwrap() == Brush::sphere([0.0; 3], 5.0).removing()));
+        if child.wait().unwrap().success() {
+            acknowledged_edits += 1;
+        }
+
+        let world = open_world(&dir);
+        assert!(world.revision() >= acknowledged_edits, "round {round} lost an edit");
+        for edit in world.edits_since(0).unwrap() {
+            assert_eq!(edit.unwrap(), Brush::sphere([0.0; 3], 5.0).removing(), "round {round}");
+        }
     }
 }
 
-/// It runs itself again under a cap on the size of files, which stands for a full disk.
+/// A cap on the size of files stands for a full disk. It holds for a whole process, so the test starts itself again.
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_loses_nothing_and_the_flush_can_be_tried_again() {
-    let Some(path) = std::env::var_os("CAPPED_WORLD") else {
-        let desk = with_world();
-        desk.run(DIG);
-        let mut capped = desk.shell(r#"trap '' XFSZ; ulimit -S -f 200; exec "$0" a_full_disk_loses_nothing"#);
-        exits(0, capped.arg(std::env::current_exe().unwrap()).env("CAPPED_WORLD", "w.world"));
-        assert_eq!(open(&desk).revision(), 3);
-        let message = exits(1, &mut desk.shell(&format!("trap '' XFSZ; ulimit -f 0; landform {DIG}"))).err;
-        return assert!(message.contains("w.world") && open(&desk).revision() == 3, "{message}");
-    };
-    let mut world = World::open(&path, on_cpu()).unwrap();
-    world.set_voxel(IVec3::ONE, -1.0, 7).and_then(|()| world.set_metadata(IVec3::ONE, &"x".repeat(1 << 20))).unwrap();
-    for _ in 0..2 {
-        assert!(matches!(world.flush(), Err(landform::Error::Write(..))));
-        assert_eq!((world.revision(), world.voxel(IVec3::ONE).unwrap().material), (3, 7));
-        assert_eq!(World::open(&path, on_cpu()).unwrap().revision(), 1);
+    use crate::scratch::EXIT_SUCCESS;
+
+    if let Some(path) = std::env::var_os("CAPPED_WORLD") {
+        flush_under_a_cap_and_then_without(path.as_ref());
+        return;
     }
-    exits(
-        0,
-        std::process::Command::new("prlimit").args(["--fsize=unlimited:", "--pid", &std::process::id().to_string()]),
-    );
+
+    let dir = dir_with_world();
+    dir.run(DIG);
+    let mut this_test = dir.shell(r#"trap '' XFSZ; ulimit -S -f 200; exec "$0" a_full_disk_loses_nothing"#);
+    this_test.arg(std::env::current_exe().unwrap()).env("CAPPED_WORLD", "w.world");
+    assert_exits(EXIT_SUCCESS, &mut this_test);
+    assert_eq!(open_world(&dir).revision(), 3);
+
+    let mut capped_dig = dir.shell(&format!("trap '' XFSZ; ulimit -f 0; landform {DIG}"));
+    assert_exits(EXIT_FAILURE, &mut capped_dig).assert_stderr_has("w.world");
+    assert_eq!(open_world(&dir).revision(), 3);
+}
+
+/// The part of the test of a full disk that runs in the capped process. The world starts with one edit.
+#[cfg(target_os = "linux")]
+fn flush_under_a_cap_and_then_without(path: &std::path::Path) {
+    let mut world = World::open(path, cpu_options()).unwrap();
+    world.set_voxel(IVec3::ONE, -1.0, 7).unwrap();
+    world.set_metadata(IVec3::ONE, &"x".repeat(1 << 20)).unwrap();
+
+    for attempt in 0..2 {
+        assert!(matches!(world.flush(), Err(landform::Error::Write(..))), "attempt {attempt}");
+        // The edits stay in memory, and none reaches the file.
+        assert_eq!(world.revision(), 3, "attempt {attempt}");
+        assert_eq!(world.voxel(IVec3::ONE).unwrap().material, 7, "attempt {attempt}");
+        assert_eq!(World::open(path, cpu_options()).unwrap().revision(), 1, "attempt {attempt}");
+    }
+
+    let mut lift_cap = std::process::Command::new("prlimit");
+    lift_cap.args(["--fsize=unlimited:", "--pid", &std::process::id().to_string()]);
+    assert_exits(crate::scratch::EXIT_SUCCESS, &mut lift_cap);
     world.flush().unwrap();
 }
