@@ -1,12 +1,18 @@
-//! Composes the shaders, and validates each with naga in both arithmetic modes.
+//! Composes the files in `shaders/` into shader modules, and validates each with naga.
+//!
+//! WGSL has no imports, so a module is a concatenation of files and of the constants in `src/constants.rs`. Two parts
+//! are only added at run time: the transpiled graph, and the file of the arithmetic mode. Here a placeholder stands in
+//! for the graph, and each module is validated in both modes. `wgsl::Library` includes what this script writes.
 
 #[allow(dead_code)]
 #[path = "src/constants.rs"]
 mod constants;
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use std::path::Path;
+use std::error::Error;
+use std::path::PathBuf;
 
+/// The functions that a transpiled graph may call.
 const GRAPH_LIBRARY: &[&str] = &[
     "graph/memory",
     "graph/lattice",
@@ -16,45 +22,80 @@ const GRAPH_LIBRARY: &[&str] = &[
     "graph/mandelbrot",
     "graph/tables",
 ];
+const PLACEHOLDER_GRAPH: &str = "graph/placeholder";
+/// The float functions that both arithmetic modes share.
+const SHARED_ARITHMETIC: &str = "arithmetic/floats";
+const ARITHMETIC_MODES: [&str; 2] = ["arithmetic/fast", "arithmetic/exact"];
 
-/// Each module's name, whether a graph goes with it, and its own files.
-const MODULES: [(&str, bool, &[&str]); 6] = [
-    ("pixels", true, &["jobs/pixels"]),
-    ("search", true, &["jobs/pixels", "jobs/search"]),
-    ("density", true, &["chunks/batch", "chunks/density"]),
-    (
-        "mesher",
-        false,
-        &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex", "chunks/faces"],
-    ),
-    ("edits", false, &["chunks/batch", "chunks/edits"]),
-    ("probes", false, &["jobs/probes"]),
+struct ShaderModule {
+    /// The stem of the file that is written to `OUT_DIR`.
+    name: &'static str,
+    /// Whether a transpiled graph is added to it at run time.
+    has_graph: bool,
+    /// Its own files, relative to `shaders/` and without their extension.
+    files: &'static [&'static str],
+}
+
+const MODULES: [ShaderModule; 6] = [
+    ShaderModule { name: "pixels", has_graph: true, files: &["jobs/pixels"] },
+    ShaderModule { name: "search", has_graph: true, files: &["jobs/pixels", "jobs/search"] },
+    ShaderModule { name: "density", has_graph: true, files: &["chunks/batch", "chunks/density"] },
+    ShaderModule {
+        name: "mesher",
+        has_graph: false,
+        files: &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex", "chunks/faces"],
+    },
+    ShaderModule { name: "edits", has_graph: false, files: &["chunks/batch", "chunks/edits"] },
+    ShaderModule { name: "probes", has_graph: false, files: &["jobs/probes"] },
 ];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders");
-    for (name, has_graph, files) in MODULES {
-        let library = if has_graph { GRAPH_LIBRARY } else { &[] };
-        let module = read(&[files, library, &["arithmetic/floats"]].concat())? + "\n" + &constants::wgsl();
-        for arithmetic in ["arithmetic/fast", "arithmetic/exact"] {
-            let graph: &[&str] = if has_graph { &["graph/placeholder"] } else { &[] };
-            if let Err(message) = validate(&(read(&[graph, &[arithmetic]].concat())? + &module)) {
-                eprintln!("{message}");
-                return Err(format!("the shader `{name}` is invalid with {arithmetic}.wgsl").into());
-            }
-        }
-        std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join(format!("{name}.wgsl")), module)?;
+    let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
+    for module in MODULES {
+        let text = module.compose()?;
+        module.validate_in_each_mode(&text)?;
+        std::fs::write(out_dir.join(format!("{}.wgsl", module.name)), text)?;
     }
     Ok(())
 }
 
-fn read(files: &[&str]) -> std::io::Result<String> {
-    let texts = files.iter().map(|file| std::fs::read_to_string(format!("shaders/{file}.wgsl")));
-    Ok(texts.collect::<Result<Vec<_>, _>>()?.join("\n"))
+impl ShaderModule {
+    /// All of the module that is known at build time.
+    fn compose(&self) -> std::io::Result<String> {
+        let mut files = self.files.to_vec();
+        if self.has_graph {
+            files.extend(GRAPH_LIBRARY);
+        }
+        files.push(SHARED_ARITHMETIC);
+        Ok(concatenate(&files)? + "\n" + &constants::wgsl())
+    }
+
+    fn validate_in_each_mode(&self, text: &str) -> Result<(), Box<dyn Error>> {
+        for arithmetic in ARITHMETIC_MODES {
+            let run_time_files: &[&str] = if self.has_graph { &[PLACEHOLDER_GRAPH, arithmetic] } else { &[arithmetic] };
+            let source = concatenate(run_time_files)? + text;
+            if let Err(diagnostic) = validate(&source) {
+                eprintln!("{diagnostic}");
+                return Err(format!("the shader `{}` is invalid with {arithmetic}.wgsl", self.name).into());
+            }
+        }
+        Ok(())
+    }
 }
 
+fn concatenate(files: &[&str]) -> std::io::Result<String> {
+    let mut texts = Vec::new();
+    for file in files {
+        texts.push(std::fs::read_to_string(format!("shaders/{file}.wgsl"))?);
+    }
+    Ok(texts.join("\n"))
+}
+
+/// Checks WGSL, with no optional capability allowed. The error is naga's diagnostic, ready to print.
 fn validate(source: &str) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
-    validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(source))
+    validator.validate(&module).map_err(|error| error.emit_to_string(source))?;
+    Ok(())
 }
