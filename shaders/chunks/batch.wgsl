@@ -1,135 +1,285 @@
-// A batch of chunks, as every stage from density to triangles sees it.
+// A batch of chunks, as every dispatch from coordinates to triangles sees it. `src/gpu/layout.rs` is the host's side,
+// and `src/gpu/dispatches.rs` lists the dispatches in order.
 //
-// A chunk is a cube of blocks, and a block's 64 samples are the bits of a mask: x varies fastest, then z, then y.
-// Only blocks near the surface get a page of values. For the rest a sign is enough.
+// A chunk is a cube of *blocks*, and a block is a cube of 4x4x4 samples. Both are numbered with x varying fastest, then
+// z, then y. A block's samples are the 64 bits of a *mask*, so a sample within its block is called a *bit*.
+//
+// Only blocks near the surface get a *page*: storage in `pool` for their values. For the rest a sign is enough. A page
+// holds 64 values of each *field*, such as the density or the material.
+//
+// A *row* is the coordinates of a chunk's samples along one axis. Chunks with the same level and index on that axis
+// share one. A *chunk column* is the chunks that share both their x row and their z row.
 
-// Blocks along a chunk's side. As a constant, it turns every division into a product.
+// The number of blocks along a chunk's side. As a constant, it lets the compiler turn divisions into products.
 override SIDE: u32;
 // The last block on an axis that has cells. Beside coarser chunks, one more follows it to hold their far corners.
 override LAST: u32;
 
+// The sizes of a batch, and where the parts of its buffers start.
 struct Batch {
-    // Where each stage's slots start in `memory`.
+    // The addresses in `memory` at which the value plan's x, y, z and column slots start.
     value_starts: vec4u,
+    // The addresses in `memory` at which the bounds plan's x, y, z and column slots start.
     bounds_starts: vec4u,
-    // Rows of coordinates on x, y and z. Chunks with the same index on an axis share one.
-    rows: vec3u,
-    chunks: u32,
-    columns: u32,
-    // 1 for densities alone, 2 with materials, and 3 with the densities that edits leave at the next coarser level.
-    fields: u32,
+    // The number of rows on x, y and z.
+    row_counts: vec3u,
+    // The number of chunks.
+    chunk_count: u32,
+    // The number of chunk columns.
+    chunk_column_count: u32,
+    // The number of fields in a page, from 1 to 3.
+    field_count: u32,
+    // 1 for the blocky mesher, and 0 for surface nets.
     is_blocky: u32,
-    // Places in `records`.
-    first_column: u32,
+    // The index in `records` of the first `ChunkColumnRecord`.
+    first_chunk_column: u32,
+    // The index in `records` of the first row's first coordinate.
     first_coordinate: u32,
 }
 
+// A bit for each sample of a block. WGSL has no u64, so x holds the lower 32 bits and y the upper.
 alias Mask = vec2u;
 
+// What is known about one block.
 struct Block {
+    // The samples that are in the ground.
     ground: Mask,
-    // The cells that get a vertex, by their lowest corner.
+    // The cells that get a vertex, each named by its lowest corner.
     cells: Mask,
-    // The edges that get a quad, on x, y and z, by their lower end.
+    // The edges on x, y and z that get a quad, each named by its lower end. They are stale if `cells` is empty.
     edges: array<Mask, 3>,
-    // The chunk's vertices and quads before this block's.
-    before: vec2u,
+    // The number of the chunk's vertices that come before this block's.
+    first_vertex: u32,
+    // The number of the chunk's quads that come before this block's.
+    first_quad: u32,
+    // The block's page, or `NO_PAGE`.
     page: atomic<u32>,
 }
 
-// The first five are the arguments of an indexed indirect draw.
+// Where one chunk's mesh lies in `vertices` and `indices`. The first five members are an indexed indirect draw.
 struct Draw {
-    indices: u32,
-    instances: u32,
+    // The number of indices or, for the blocky mesher, of faces.
+    index_count: u32,
+    // Always 1.
+    instance_count: u32,
+    // The start of the chunk's indices, counted in indices of the chunk's own width.
     first_index: u32,
+    // The start of the chunk's vertices. Its indices count from there.
     first_vertex: u32,
+    // Always 0.
     first_instance: u32,
-    vertices: u32,
+    // The number of vertices, which decides the width of the indices.
+    vertex_count: u32,
 }
 
-struct Control {
-    // The workgroups of the next indirect dispatches.
-    groups: array<vec4u, 3>,
-    // What the batch needs. If that is more than there is room for, the host runs it again.
+// The workgroup counts of the indirect dispatches. `open_pages` sets them for evaluation, and `scan_chunks` for output.
+struct DispatchSizes {
+    // An invocation for each sample of the open pages or, after `scan_chunks`, for each vertex.
+    per_sample_or_vertex: vec4u,
+    // An invocation for each open page or, after `scan_chunks`, for each block.
+    per_page_or_block: vec4u,
+    // An invocation for each sample of every page.
+    per_stored_sample: vec4u,
+}
+
+// How much a batch has asked to store. If that exceeds a buffer's capacity, the host runs the batch again.
+struct Needs {
+    // The number of pages in `pool`.
     pages: atomic<u32>,
+    // The number of vertices in `vertices`.
     vertices: u32,
+    // The number of words in `indices`.
     index_words: u32,
-    // The pages to evaluate next.
-    open: vec2u,
+}
+
+// What the dispatches tell each other and the host. The host zeroes the members before `draws` for each batch.
+struct Control {
+    // The sizes of the next indirect dispatches.
+    dispatch_sizes: DispatchSizes,
+    // The totals so far.
+    needs: Needs,
+    // Unused. It makes `draws` start at a multiple of eight bytes.
+    padding: u32,
+    // The first *open* page. The open pages are those that `evaluate` fills next.
+    first_open_page: u32,
+    // One past the last open page.
+    end_open_page: u32,
+    // Each chunk's mesh.
     draws: array<Draw, MAX_BATCH_CHUNKS>,
+    // The block that each page belongs to.
     block_of_page: array<u32>,
 }
 
+// What the host says about one chunk. It takes two elements of `records`.
+struct ChunkRecord {
+    // The chunk's row among those on y.
+    y_row: u32,
+    // The chunk column that it belongs to.
+    chunk_column: u32,
+    // The index in `records` of its table of owned edges.
+    owned_edges: u32,
+    // A bit for each of its neighbours that is coarser, as `Seams::bit` numbers them.
+    coarser_neighbours: u32,
+}
+
+// What the host says about one chunk column. It takes one element of `records`.
+struct ChunkColumnRecord {
+    // Its row among those on x.
+    x_row: u32,
+    // Its row among those on z.
+    z_row: u32,
+}
+
 @group(1) @binding(0) var<uniform> batch: Batch;
-// For each chunk, its y row and column, and then its table of owned edges and a bit for each coarser neighbour.
-// Then those tables, each column's x and z row, and the rows: high and low parts of coordinates.
+// Four tables share this buffer, since WebGPU promises a shader only eight storage buffers:
+//
+//     | ChunkRecords | tables of owned edges | ChunkColumnRecords | x rows | y rows | z rows |
+//                                            ^ first_chunk_column ^ first_coordinate
+//
+// An element of a table of owned edges is a mask. An element of a row is a double-float.
 @group(1) @binding(1) var<storage> records: array<vec2u>;
+// The slots through which the stages of the graph's plans pass values on.
 @group(1) @binding(2) var<storage, read_write> memory: array<u32>;
+// Every block of every chunk, chunk by chunk.
 @group(1) @binding(3) var<storage, read_write> blocks: array<Block>;
+// The pages.
 @group(1) @binding(4) var<storage, read_write> pool: array<f32>;
 @group(1) @binding(5) var<storage, read_write> control: Control;
+// The vertices, as words: a struct with a vec3f would be padded, and the host's `Vertex` is not.
 @group(1) @binding(6) var<storage, read_write> vertices: array<u32>;
+// The indices, at one or two to a word. The blocky mesher writes its faces here instead.
 @group(1) @binding(7) var<storage, read_write> indices: array<u32>;
 
-const PAGE = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE;
+const BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE;
 const NO_PAGE = 0xffffffffu;
+
+// The fields of a page. A batch has the first `field_count` of them.
+const DENSITY_FIELD = 0u;
+const MATERIAL_FIELD = 1u;
+// The density as a coarser neighbour sees it. It differs because an edit reaches twice as far at that level.
+const COARSER_DENSITY_FIELD = 2u;
+
+// The words at which a vertex's members start, and the number of words in all.
+const VERTEX_POSITION = 0u;
+const VERTEX_NORMAL = 3u;
+const VERTEX_MATERIAL = 6u;
 const VERTEX_WORDS = 7u;
 
+// The input of an entry point whose invocations form one long line.
 struct Invocation {
+    // A line that is too long for one axis wraps onto y, after `MAX_WORKGROUPS_PER_ROW` workgroups.
     @builtin(global_invocation_id) id: vec3u,
 }
 
-// A dispatch too long for one axis goes on in rows of this many workgroups.
 fn index_of(invocation: Invocation) -> u32 {
     return invocation.id.x + invocation.id.y * WORKGROUP_SIZE * MAX_WORKGROUPS_PER_ROW;
 }
 
-fn groups_for(invocations: u32) -> vec4u {
-    let groups = (invocations + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
-    return vec4(min(groups, MAX_WORKGROUPS_PER_ROW), (groups + MAX_WORKGROUPS_PER_ROW - 1u) / MAX_WORKGROUPS_PER_ROW, 1u, 0u);
+// The workgroup counts of a dispatch with at least this many invocations, wrapped as `index_of` expects.
+fn workgroups_for(invocations: u32) -> vec4u {
+    let workgroups = (invocations + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
+    let width = min(workgroups, MAX_WORKGROUPS_PER_ROW);
+    let height = (workgroups + MAX_WORKGROUPS_PER_ROW - 1u) / MAX_WORKGROUPS_PER_ROW;
+    return vec4(width, height, 1u, 0u);
 }
 
-fn blocks_in_chunk() -> u32 {
+fn blocks_per_chunk() -> u32 {
     return SIDE * SIDE * SIDE;
 }
 
-fn place_in_cube(index: u32, side: u32) -> vec3u {
-    let row = index / side;
-    return vec3(index - row * side, row / side % side, row % side);
+// The x, y and z of an element of a cube. The index wraps, so a block's index in the batch gives its position in its
+// own chunk.
+fn position_in_cube(index: u32, side: u32) -> vec3u {
+    let line = index / side;
+    let x = index - line * side;
+    let y = line / side % side;
+    let z = line % side;
+    return vec3(x, y, z);
 }
 
-fn index_in_cube(place: vec3u, side: u32) -> u32 {
-    return place.x + side * (place.z + side * place.y);
+fn index_in_cube(position: vec3u, side: u32) -> u32 {
+    return position.x + side * (position.z + side * position.y);
+}
+
+// The position of a sample in its chunk, counted from the start of the margin.
+fn sample_position(block: u32, bit: u32) -> vec3u {
+    return position_in_cube(block, SIDE) * BLOCK_SIDE + position_in_cube(bit, BLOCK_SIDE);
+}
+
+fn chunk_record(chunk: u32) -> ChunkRecord {
+    let first = records[2u * chunk];
+    let second = records[2u * chunk + 1u];
+    return ChunkRecord(first.x, first.y, second.x, second.y);
+}
+
+fn chunk_column_record(chunk_column: u32) -> ChunkColumnRecord {
+    let words = records[batch.first_chunk_column + chunk_column];
+    return ChunkColumnRecord(words.x, words.y);
+}
+
+// Whether the job's chunks may border on other levels. It is constant, so other jobs compile without the seams' code.
+fn may_have_seams() -> bool {
+    return SIDE > LAST + 1u;
 }
 
 fn coarser_neighbours(chunk: u32) -> u32 {
-    return select(0u, records[2u * chunk + 1u].y, SIDE > LAST + 1u);
+    return select(0u, chunk_record(chunk).coarser_neighbours, may_have_seams());
 }
 
-fn page_room() -> u32 {
-    return min(arrayLength(&pool) / (PAGE * batch.fields), arrayLength(&control.block_of_page));
+fn has_field(field: u32) -> bool {
+    return batch.field_count > field;
 }
 
-fn new_page(block: u32) -> u32 {
-    let page = atomicAdd(&control.pages, 1u);
-    if page < page_room() {
+// The number of pages that the buffers can hold.
+fn page_capacity() -> u32 {
+    let in_pool = arrayLength(&pool) / (BLOCK_SAMPLES * batch.field_count);
+    return min(in_pool, arrayLength(&control.block_of_page));
+}
+
+// Takes the next page for a block. Pages past the capacity are only counted, so that the host learns how many it needs.
+fn allocate_page(block: u32) -> u32 {
+    let page = atomicAdd(&control.needs.pages, 1u);
+    if page < page_capacity() {
         control.block_of_page[page] = block;
     }
     return page;
 }
 
-fn pool_address(page: u32, field: u32, bit: u32) -> u32 {
-    return (page * batch.fields + field) * PAGE + bit;
+// The index in `pool` of a sample's density. Adding `field_offset` leads to its other fields.
+fn density_address(page: u32, bit: u32) -> u32 {
+    return page * batch.field_count * BLOCK_SAMPLES + bit;
 }
 
+fn field_offset(field: u32) -> u32 {
+    return (field - DENSITY_FIELD) * BLOCK_SAMPLES;
+}
+
+// The mask with only this bit set.
 fn mask_of(bit: u32) -> Mask {
     return select(Mask(1u << bit, 0u), Mask(0u, 1u << (bit - 32u)), bit >= 32u);
 }
 
+fn is_empty(mask: Mask) -> bool {
+    return all(mask == Mask());
+}
+
+fn has_bit(mask: Mask, bit: u32) -> bool {
+    return !is_empty(mask & mask_of(bit));
+}
+
+// The lowest set bit of a mask that is not empty.
 fn lowest_bit(mask: Mask) -> u32 {
     return select(32u + firstTrailingBit(mask.y), firstTrailingBit(mask.x), mask.x != 0u);
 }
 
 fn count_bits(mask: Mask) -> u32 {
     return countOneBits(mask.x) + countOneBits(mask.y);
+}
+
+// The number of set bits that are lower than `bit`.
+fn count_bits_below(mask: Mask, bit: u32) -> u32 {
+    let single = mask_of(bit);
+    // If the bit is in the upper word, the lower word wraps round to all ones.
+    let below = Mask(single.x - 1u, max(single.y, 1u) - 1u);
+    return count_bits(mask & below);
 }

@@ -1,78 +1,115 @@
-// Writes vertices and quads: block by block, and within one by axis and then by bit. The twin is `src/mesher/emit.rs`.
+// Writes the mesh of surface nets: a vertex for each surface cell, and a quad for each owned edge that is crossed.
+// The twin is `src/mesher/emit.rs`.
+//
+// Both have the same order: block by block, then a block's vertices by bit, and its quads by axis and then by bit.
 
-// Leaves each vertex's block and bit where the vertex will go, so that `emit` runs without idle invocations.
+// An invocation for each block. It leaves each cell's block and bit in the first word of that cell's vertex. This is
+// stream compaction: `emit` can then run on surface cells alone, with no idle invocations.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list_cells(invocation: Invocation) {
     let block = index_of(invocation);
-    let chunk = block / blocks_in_chunk();
-    if chunk >= batch.chunks {
+    let chunk = block / blocks_per_chunk();
+    if chunk >= batch.chunk_count {
         return;
     }
     var cells = blocks[block].cells;
-    for (var nth = 0u; any(cells != Mask()); nth++) {
+    for (var listed = 0u; !is_empty(cells); listed++) {
         let bit = lowest_bit(cells);
         cells &= ~mask_of(bit);
-        vertices[(control.draws[chunk].first_vertex + blocks[block].before.x + nth) * VERTEX_WORDS] = block * PAGE + bit;
+        let vertex = control.draws[chunk].first_vertex + blocks[block].first_vertex + listed;
+        vertices[vertex * VERTEX_WORDS] = block * BLOCK_SAMPLES + bit;
     }
 }
 
-fn has_bit(mask: Mask, bit: u32) -> bool {
-    return any((mask & mask_of(bit)) != Mask());
+// Where a sample is stored.
+struct SampleLocation {
+    // The index of its block in the batch.
+    block: u32,
+    // Its bit in that block.
+    bit: u32,
 }
 
-fn count_below(mask: Mask, bit: u32) -> u32 {
-    let own = mask_of(bit);
-    return count_bits(mask & Mask(own.x - 1u, max(own.y, 1u) - 1u));
+fn locate(chunk: u32, sample: vec3u) -> SampleLocation {
+    let block = chunk * blocks_per_chunk() + index_in_cube(sample / BLOCK_SIDE, SIDE);
+    let bit = index_in_cube(sample % BLOCK_SIDE, BLOCK_SIDE);
+    return SampleLocation(block, bit);
 }
 
-// The block and the bit of a sample in a chunk.
-fn locate(chunk: u32, sample: vec3u) -> vec2u {
-    let block = chunk * blocks_in_chunk() + index_in_cube(sample / BLOCK_SIDE, SIDE);
-    return vec2(block, index_in_cube(sample % BLOCK_SIDE, BLOCK_SIDE));
+// The index in `pool` of a sample's density. Its block must have a page.
+fn sample_address(chunk: u32, sample: vec3u) -> u32 {
+    let located = locate(chunk, sample);
+    return density_address(atomicLoad(&blocks[located.block].page), located.bit);
 }
 
-fn density_address(chunk: u32, sample: vec3u) -> u32 {
-    let at = locate(chunk, sample);
-    return pool_address(atomicLoad(&blocks[at.x].page), 0u, at.y);
+// The cell that a vertex is computed from.
+struct SourceCell {
+    // The sample at its lowest corner.
+    corner: vec3u,
+    // Its size in this chunk's cells: 1, or 2 for a cell of a coarser neighbour.
+    side: u32,
 }
 
-// A cube of samples that a vertex comes from: its lowest corner, and in w its side.
-alias Source = vec4u;
+// The indices in `pool` of a cell's eight corners. Within each four, x varies fastest.
+struct CornerAddresses {
+    // The corners at the lower y.
+    bottom: vec4u,
+    // The corners at the upper y.
+    top: vec4u,
+}
 
-// Of a source's four corners at its bottom or its top.
-fn face_addresses(chunk: u32, source: Source, up: u32) -> vec4u {
-    let first = source.xyz + vec3(0u, up * source.w, 0u);
+// The addresses of the corners of a horizontal square.
+fn square_addresses(chunk: u32, corner: vec3u, side: u32) -> vec4u {
     return vec4(
-        density_address(chunk, first),
-        density_address(chunk, first + vec3(source.w, 0u, 0u)),
-        density_address(chunk, first + vec3(0u, 0u, source.w)),
-        density_address(chunk, first + vec3(source.w, 0u, source.w)),
+        sample_address(chunk, corner),
+        sample_address(chunk, corner + vec3(side, 0u, 0u)),
+        sample_address(chunk, corner + vec3(0u, 0u, side)),
+        sample_address(chunk, corner + vec3(side, 0u, side)),
     );
 }
 
-// A cell in a coarser neighbour takes that chunk's vertex. If the large cell has no crossing of its own, the first of
-// its eighths that has one stands for it.
-fn source_of(chunk: u32, cell: vec3u) -> Source {
-    let way = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK_SIDE));
-    if SIDE == LAST + 1u || ((coarser_neighbours(chunk) >> index_in_cube(way, 3u)) & 1u) == 0u {
-        return Source(cell, 1u);
+fn corner_addresses(chunk: u32, source: SourceCell) -> CornerAddresses {
+    let bottom = square_addresses(chunk, source.corner, source.side);
+    let top = square_addresses(chunk, source.corner + vec3(0u, source.side, 0u), source.side);
+    return CornerAddresses(bottom, top);
+}
+
+fn gather(addresses: vec4u) -> vec4f {
+    return vec4(pool[addresses.x], pool[addresses.y], pool[addresses.z], pool[addresses.w]);
+}
+
+// Whether a cell has corners both in the ground and in the air.
+fn has_crossing(chunk: u32, source: SourceCell) -> bool {
+    let corners = corner_addresses(chunk, source);
+    let bottom_in_ground = gather(corners.bottom) < vec4(0.0);
+    let top_in_ground = gather(corners.top) < vec4(0.0);
+    return any(bottom_in_ground | top_in_ground) && !all(bottom_in_ground & top_in_ground);
+}
+
+fn is_in_coarser_neighbour(chunk: u32, cell: vec3u) -> bool {
+    // On each axis this is 0 before the chunk, 1 within it, and 2 after it.
+    let neighbour = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK_SIDE));
+    return may_have_seams() && ((coarser_neighbours(chunk) >> index_in_cube(neighbour, 3u)) & 1u) != 0u;
+}
+
+// A cell is its own source, unless it lies in a coarser neighbour. Then it takes the vertex of that chunk's large cell,
+// so that the two meshes meet. If the large cell has no crossing, the first of its octants that has one stands for it.
+fn source_of(chunk: u32, cell: vec3u) -> SourceCell {
+    if !is_in_coarser_neighbour(chunk, cell) {
+        return SourceCell(cell, 1u);
     }
-    var source = Source(cell & ~vec3(1u), 2u);
-    for (var eighth = 0u; eighth < 8u; eighth++) {
-        let low = densities(face_addresses(chunk, source, 0u)) < vec4(0.0);
-        let high = densities(face_addresses(chunk, source, 1u)) < vec4(0.0);
-        if any(low | high) && !all(low & high) {
+    let large_corner = cell & ~vec3(1u);
+    var source = SourceCell(large_corner, 2u);
+    // The last octant needs no test, since one of the eight is `cell`, which has a crossing.
+    for (var octant = 0u; octant < 8u; octant++) {
+        if has_crossing(chunk, source) {
             break;
         }
-        source = Source((cell & ~vec3(1u)) + place_in_cube(eighth, 2u), 1u);
+        source = SourceCell(large_corner + position_in_cube(octant, 2u), 1u);
     }
     return source;
 }
 
-fn densities(addresses: vec4u) -> vec4f {
-    return vec4(pool[addresses.x], pool[addresses.y], pool[addresses.z], pool[addresses.w]);
-}
-
+// Of two addresses in `pool`, the one with the lower density. The first wins a tie.
 fn deeper(a: u32, b: u32) -> u32 {
     return select(a, b, pool[b] < pool[a]);
 }
@@ -81,72 +118,101 @@ fn deepest(addresses: vec4u) -> u32 {
     return deeper(deeper(addresses.x, addresses.y), deeper(addresses.z, addresses.w));
 }
 
-fn vertex_of(chunk: u32, cell: vec3u) -> u32 {
-    let at = locate(chunk, cell);
-    return blocks[at.x].before.x + count_below(blocks[at.x].cells, at.y);
+fn store_vertex_vector(first_word: u32, vector: vec3f) {
+    vertices[first_word] = bitcast<u32>(vector.x);
+    vertices[first_word + 1u] = bitcast<u32>(vector.y);
+    vertices[first_word + 2u] = bitcast<u32>(vector.z);
 }
 
-// `first` counts indices, which are 16 bits wide where they fit.
-fn store_quad(draw: Draw, first: u32, quad: vec4u) {
-    let is_short = indices_in_word(draw) == 2u;
-    store_indices(first >> u32(is_short), select(quad.xyz, quad.xzz | (quad.yxw << vec3(16u)), is_short));
-    if !is_short {
-        store_indices(first + 3u, quad.xzw);
-    }
-}
-
-fn store_indices(first: u32, words: vec3u) {
-    indices[first] = words.x;
-    indices[first + 1u] = words.y;
-    indices[first + 2u] = words.z;
-}
-
-fn store_vector(first: u32, vector: vec3f) {
-    vertices[first] = bitcast<u32>(vector.x);
-    vertices[first + 1u] = bitcast<u32>(vector.y);
-    vertices[first + 2u] = bitcast<u32>(vector.z);
-}
-
-// An invocation for each vertex. It also writes the quads of the edges that start at its cell's lowest corner.
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn emit(invocation: Invocation) {
-    let index = index_of(invocation);
-    if index >= control.vertices {
-        return;
-    }
-    let first = index * VERTEX_WORDS;
-    let block = vertices[first] / PAGE;
-    let bit = vertices[first] % PAGE;
-    let chunk = block / blocks_in_chunk();
-    let cell = place_in_cube(block, SIDE) * BLOCK_SIDE + place_in_cube(bit, BLOCK_SIDE);
-
+// Computes a cell's vertex, and stores it from a word of `vertices` on.
+fn emit_vertex(chunk: u32, cell: vec3u, first_word: u32) {
     let source = source_of(chunk, cell);
-    let field = select(0u, 2u * PAGE, source.w == 2u && batch.fields > 2u);
-    let low = face_addresses(chunk, source, 0u) + field;
-    let high = face_addresses(chunk, source, 1u) + field;
-    let found = vertex_in_cell(densities(low), densities(high));
-    store_vector(first, add3(vec3f(vec3i(source.xyz) - i32(MARGIN)), scale3(found.offset, f32(source.w))));
-    store_vector(first + 3u, found.normal);
-    var material = 0u;
-    if batch.fields > 1u {
-        material = u32(pool[deeper(deepest(low), deepest(high)) - field + PAGE]);
-    }
-    vertices[first + 6u] = material;
+    let corners = corner_addresses(chunk, source);
+    let reads_coarser_density = source.side == 2u && has_field(COARSER_DENSITY_FIELD);
+    let density_offset = select(0u, field_offset(COARSER_DENSITY_FIELD), reads_coarser_density);
+    let bottom = corners.bottom + density_offset;
+    let top = corners.top + density_offset;
 
+    let vertex = vertex_in_cell(gather(bottom), gather(top));
+    let corner = vec3f(vec3i(source.corner) - i32(MARGIN));
+    let position = add3(corner, scale3(vertex.offset, f32(source.side)));
+    store_vertex_vector(first_word + VERTEX_POSITION, position);
+    store_vertex_vector(first_word + VERTEX_NORMAL, vertex.normal);
+
+    // A vertex has the material of the corner with the most negative density.
+    var material = 0u;
+    if has_field(MATERIAL_FIELD) {
+        let deepest_corner = deeper(deepest(bottom), deepest(top)) - density_offset;
+        material = u32(pool[deepest_corner + field_offset(MATERIAL_FIELD)]);
+    }
+    vertices[first_word + VERTEX_MATERIAL] = material;
+}
+
+// The index of a cell's vertex within its chunk.
+fn vertex_of(chunk: u32, cell: vec3u) -> u32 {
+    let located = locate(chunk, cell);
+    return blocks[located.block].first_vertex + count_bits_below(blocks[located.block].cells, located.bit);
+}
+
+fn store_index_words(first_word: u32, words: vec3u) {
+    indices[first_word] = words.x;
+    indices[first_word + 1u] = words.y;
+    indices[first_word + 2u] = words.z;
+}
+
+// Stores one of a chunk's quads, as the triangles xyz and xzw of its four vertices.
+fn store_quad(draw: Draw, quad: u32, corners: vec4u) {
+    let first_index = draw.first_index + INDICES_PER_QUAD * quad;
+    let is_u16 = indices_per_word(draw) == 2u;
+    // As 16-bit indices, all six fit in three words: xy, zx and zw.
+    let packed_pairs = corners.xzz | (corners.yxw << vec3(16u));
+    store_index_words(first_index >> u32(is_u16), select(corners.xyz, packed_pairs, is_u16));
+    if !is_u16 {
+        store_index_words(first_index + 3u, corners.xzw);
+    }
+}
+
+// Stores the quads of the edges that start at a cell's lowest corner. `vertex` is that cell's index in the batch.
+fn emit_quads(chunk: u32, block: u32, bit: u32, vertex: u32) {
     let draw = control.draws[chunk];
-    let is_ground = has_bit(blocks[block].ground, bit);
-    var before = blocks[block].before.y;
-    var along = vec3(1u, 0u, 0u);
+    let cell = sample_position(block, bit);
+    let starts_in_ground = has_bit(blocks[block].ground, bit);
+    var first_quad = blocks[block].first_quad;
+    var direction = vec3(1u, 0u, 0u);
+    // The compiler cannot see this zero, so it does not unroll the loop and compile its body three times.
     for (var axis = guard.zero; axis < 3u; axis++) {
         let edges = blocks[block].edges[axis];
         if has_bit(edges, bit) {
-            // The quad faces away from the end that is in the ground.
-            let turn = select(along.yzx, along.zxy, is_ground);
-            let opposite = cell - along.yzx - along.zxy;
-            let others = vec3(vertex_of(chunk, cell - turn), vertex_of(chunk, opposite), vertex_of(chunk, opposite + turn));
-            store_quad(draw, draw.first_index + 6u * (before + count_below(edges, bit)), vec4(index - draw.first_vertex, others));
+            // The quad joins the four cells around the edge. It winds so as to face away from the end in the ground.
+            let u = direction.zxy;
+            let v = direction.yzx;
+            let first_side = select(v, u, starts_in_ground);
+            let opposite = cell - v - u;
+            let corners = vec4(
+                vertex - draw.first_vertex,
+                vertex_of(chunk, cell - first_side),
+                vertex_of(chunk, opposite),
+                vertex_of(chunk, opposite + first_side),
+            );
+            store_quad(draw, first_quad + count_bits_below(edges, bit), corners);
         }
-        before += count_bits(edges);
-        along = along.zxy;
+        first_quad += count_bits(edges);
+        direction = direction.zxy;
     }
+}
+
+// An invocation for each vertex.
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn emit(invocation: Invocation) {
+    let vertex = index_of(invocation);
+    if vertex >= control.needs.vertices {
+        return;
+    }
+    let first_word = vertex * VERTEX_WORDS;
+    let listed_cell = vertices[first_word];
+    let block = listed_cell / BLOCK_SAMPLES;
+    let bit = listed_cell % BLOCK_SAMPLES;
+    let chunk = block / blocks_per_chunk();
+    emit_vertex(chunk, sample_position(block, bit), first_word);
+    emit_quads(chunk, block, bit, vertex);
 }

@@ -1,23 +1,50 @@
-// For blocky meshes: writes each crossed edge as one word, which `src/mesher/blocky.rs` defines and merges.
+// Lists the faces of a blocky mesh. A face between a solid voxel and air is a crossed edge, and takes one word of
+// `indices`. The host reads the words as the `Face`s of `src/mesher/blocky.rs`, and merges them.
+//
+//     bit   31       24   23   22  21  20     14  13      7  6       0
+//           | material | solid | axis |    z    |    y     |    x    |
+//
+// x, y and z are the edge's lower end, and `solid` says whether that is the end in the ground.
 
+const FACE_COORDINATE_BITS = 7u;
+const FACE_AXIS_SHIFT = 21u;
+const FACE_SOLID_SHIFT = 23u;
+const FACE_MATERIAL_SHIFT = 24u;
+
+// The word for the edge that leads from a sample along an axis.
+fn pack_face(block: u32, bit: u32, axis: u32) -> u32 {
+    let start = sample_position(block, bit);
+    let starts_in_ground = has_bit(blocks[block].ground, bit);
+    var material = 0u;
+    if has_field(MATERIAL_FIELD) {
+        let end = start + vec3u(vec3(axis) == vec3(0u, 1u, 2u));
+        let solid_end = select(end, start, starts_in_ground);
+        let address = sample_address(block / blocks_per_chunk(), solid_end);
+        material = u32(pool[address + field_offset(MATERIAL_FIELD)]);
+    }
+    var face = dot(start, vec3(1u, 1u << FACE_COORDINATE_BITS, 1u << (2u * FACE_COORDINATE_BITS)));
+    face |= axis << FACE_AXIS_SHIFT;
+    face |= u32(starts_in_ground) << FACE_SOLID_SHIFT;
+    face |= material << FACE_MATERIAL_SHIFT;
+    return face;
+}
+
+// An invocation for each block.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list_faces(invocation: Invocation) {
     let block = index_of(invocation);
-    let chunk = block / blocks_in_chunk();
-    if chunk >= batch.chunks || all(blocks[block].cells == Mask()) {
+    let chunk = block / blocks_per_chunk();
+    if chunk >= batch.chunk_count || is_empty(blocks[block].cells) {
         return;
     }
-    var word = control.draws[chunk].first_index + blocks[block].before.y;
+    var word = control.draws[chunk].first_index + blocks[block].first_quad;
+    // The compiler cannot see this zero, so it does not unroll the loop and compile its body three times.
     for (var axis = guard.zero; axis < 3u; axis++) {
-        for (var edges = blocks[block].edges[axis]; any(edges != Mask()); edges &= ~mask_of(lowest_bit(edges))) {
-            let start = place_in_cube(block, SIDE) * BLOCK_SIDE + place_in_cube(lowest_bit(edges), BLOCK_SIDE);
-            let starts_in_ground = has_bit(blocks[block].ground, lowest_bit(edges));
-            var material = 0u;
-            if batch.fields > 1u {
-                let solid = select(start + vec3u(vec3(axis) == vec3(0u, 1u, 2u)), start, starts_in_ground);
-                material = u32(pool[density_address(chunk, solid) + PAGE]);
-            }
-            indices[word] = dot(start, vec3(1u, 1u << 7u, 1u << 14u)) | (axis << 21u) | (u32(starts_in_ground) << 23u) | (material << 24u);
+        var edges = blocks[block].edges[axis];
+        while !is_empty(edges) {
+            let bit = lowest_bit(edges);
+            edges &= ~mask_of(bit);
+            indices[word] = pack_face(block, bit, axis);
             word++;
         }
     }

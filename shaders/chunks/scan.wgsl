@@ -1,85 +1,132 @@
-// Gives every vertex and quad its place by prefix sums, so that the order is the same on every run.
+// Decides where each vertex and quad goes, by prefix sums. Unlike atomic counters, they give the same order every time.
+//
+// `scan_blocks` sums over the blocks of each chunk, and `scan_chunks` over the chunks of the batch. In both, each
+// invocation of a workgroup totals a range of items, the workgroup scans those totals, and each invocation then walks
+// its range again to hand out the offsets.
+
+const INDICES_PER_QUAD = 6u;
 
 var<workgroup> partial_sums: array<vec2u, WORKGROUP_SIZE>;
 
-// The sum of what the invocations before this one give.
-fn sum_before(invocation: u32, own: vec2u) -> vec2u {
+// The sum of `own` over the workgroup's earlier invocations: a Hillis-Steele scan, of two counts at once.
+// Every invocation must call it, since it has barriers.
+fn exclusive_scan(invocation: u32, own: vec2u) -> vec2u {
     var sum = own;
-    for (var back = 1u; back < WORKGROUP_SIZE; back *= 2u) {
+    for (var stride = 1u; stride < WORKGROUP_SIZE; stride *= 2u) {
         partial_sums[invocation] = sum;
         workgroupBarrier();
-        if invocation >= back {
-            sum += partial_sums[invocation - back];
+        if invocation >= stride {
+            sum += partial_sums[invocation - stride];
         }
         workgroupBarrier();
     }
     return sum - own;
 }
 
-// One invocation's run of some items.
-fn share_of(invocation: u32, items: u32) -> vec2u {
-    return min(vec2(invocation, invocation + 1u) * ((items + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE), vec2(items));
+// Consecutive blocks or chunks.
+struct ItemRange {
+    // The index of the first.
+    start: u32,
+    // One past the index of the last.
+    end: u32,
 }
 
+// One invocation's part of `count` items that start at `first`. It is empty if earlier invocations have them all.
+fn items_of(invocation: u32, first: u32, count: u32) -> ItemRange {
+    let per_invocation = (count + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
+    let start = min(invocation * per_invocation, count);
+    let end = min((invocation + 1u) * per_invocation, count);
+    return ItemRange(first + start, first + end);
+}
+
+// The numbers of a block's vertices and of its quads.
 fn vertices_and_quads(block: u32) -> vec2u {
-    let cells = count_bits(blocks[block].cells);
-    if cells == 0u {
+    let vertex_count = count_bits(blocks[block].cells);
+    if vertex_count == 0u {
         return vec2(0u);
     }
     let edges = blocks[block].edges;
-    return vec2(cells, count_bits(edges[0]) + count_bits(edges[1]) + count_bits(edges[2]));
+    return vec2(vertex_count, count_bits(edges[0]) + count_bits(edges[1]) + count_bits(edges[2]));
 }
 
-// A workgroup for each chunk.
+// A workgroup for each chunk. It sets the offsets of the chunk's blocks, and the counts of its draw.
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn scan_blocks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    let share = group.x * blocks_in_chunk() + share_of(invocation, blocks_in_chunk());
+fn scan_blocks(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    let chunk = workgroup.x;
+    let range = items_of(invocation, chunk * blocks_per_chunk(), blocks_per_chunk());
     var own = vec2(0u);
-    for (var block = share.x; block < share.y; block++) {
+    for (var block = range.start; block < range.end; block++) {
         own += vertices_and_quads(block);
     }
-    var before = sum_before(invocation, own);
-    for (var block = share.x; block < share.y && own.x > 0u; block++) {
-        blocks[block].before = before;
-        before += vertices_and_quads(block);
+
+    let before = exclusive_scan(invocation, own);
+    var vertex_count = before.x;
+    var quad_count = before.y;
+    // The offsets of a block without vertices are never read.
+    if any(own != vec2(0u)) {
+        for (var block = range.start; block < range.end; block++) {
+            blocks[block].first_vertex = vertex_count;
+            blocks[block].first_quad = quad_count;
+            let counts = vertices_and_quads(block);
+            vertex_count += counts.x;
+            quad_count += counts.y;
+        }
     }
+
+    // The last invocation is left with the chunk's totals.
     if invocation == WORKGROUP_SIZE - 1u {
-        // A blocky chunk has no vertices yet, and a word for each face.
-        let counts = select(vec2(6u * before.y, before.x), vec2(before.y, 0u), batch.is_blocky != 0u);
-        control.draws[group.x] = Draw(counts.x, 1u, 0u, 0u, 0u, counts.y);
+        // A blocky chunk has no vertices until the host merges its faces, and takes one word for each face.
+        let is_blocky = batch.is_blocky != 0u;
+        var draw = Draw();
+        draw.index_count = select(INDICES_PER_QUAD * quad_count, quad_count, is_blocky);
+        draw.instance_count = 1u;
+        draw.vertex_count = select(vertex_count, 0u, is_blocky);
+        control.draws[chunk] = draw;
     }
 }
 
-fn indices_in_word(draw: Draw) -> u32 {
-    return select(1u, 2u, draw.vertices > 0u && draw.vertices <= MAX_U16_VERTICES);
+// 2 if a chunk's indices are 16 bits wide. It is 1 if they are 32 bits wide, or are a blocky chunk's faces.
+fn indices_per_word(draw: Draw) -> u32 {
+    return select(1u, 2u, draw.vertex_count > 0u && draw.vertex_count <= MAX_U16_VERTICES);
 }
 
-fn vertices_and_words(draw: Draw) -> vec2u {
-    return vec2(draw.vertices, draw.indices / indices_in_word(draw));
+fn index_words_of(draw: Draw) -> u32 {
+    return draw.index_count / indices_per_word(draw);
 }
 
-// One workgroup.
+// One workgroup. It sets the offsets of each chunk's draw, and sizes the dispatches that write the meshes.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn scan_chunks(@builtin(local_invocation_index) invocation: u32) {
-    let share = share_of(invocation, batch.chunks);
+    let range = items_of(invocation, 0u, batch.chunk_count);
     var own = vec2(0u);
-    for (var chunk = share.x; chunk < share.y; chunk++) {
-        own += vertices_and_words(control.draws[chunk]);
-    }
-    var before = sum_before(invocation, own);
-    for (var chunk = share.x; chunk < share.y; chunk++) {
+    for (var chunk = range.start; chunk < range.end; chunk++) {
         let draw = control.draws[chunk];
-        control.draws[chunk].first_vertex = before.x;
-        control.draws[chunk].first_index = before.y * indices_in_word(draw);
-        before += vertices_and_words(draw);
+        own += vec2(draw.vertex_count, index_words_of(draw));
     }
+
+    let before = exclusive_scan(invocation, own);
+    var vertex_count = before.x;
+    var index_words = before.y;
+    for (var chunk = range.start; chunk < range.end; chunk++) {
+        let draw = control.draws[chunk];
+        control.draws[chunk].first_vertex = vertex_count;
+        control.draws[chunk].first_index = index_words * indices_per_word(draw);
+        vertex_count += draw.vertex_count;
+        index_words += index_words_of(draw);
+    }
+
+    // The last invocation is left with the batch's totals.
     if invocation == WORKGROUP_SIZE - 1u {
-        control.vertices = before.x;
-        control.index_words = before.y;
-        let fits = atomicLoad(&control.pages) <= page_room()
-            && before.x <= arrayLength(&vertices) / VERTEX_WORDS
-            && before.y <= arrayLength(&indices);
-        let emitted = select(vec2(0u), vec2(before.x, batch.chunks * blocks_in_chunk()), fits);
-        control.groups = array(groups_for(emitted.x), groups_for(emitted.y), vec4(0u));
+        control.needs.vertices = vertex_count;
+        control.needs.index_words = index_words;
+
+        // If a buffer is too small, nothing is written. The host grows it, and runs the batch again.
+        let fits = atomicLoad(&control.needs.pages) <= page_capacity()
+            && vertex_count <= arrayLength(&vertices) / VERTEX_WORDS
+            && index_words <= arrayLength(&indices);
+        let block_count = batch.chunk_count * blocks_per_chunk();
+        control.dispatch_sizes.per_sample_or_vertex = workgroups_for(select(0u, vertex_count, fits));
+        control.dispatch_sizes.per_page_or_block = workgroups_for(select(0u, block_count, fits));
+        control.dispatch_sizes.per_stored_sample = vec4(0u);
     }
 }

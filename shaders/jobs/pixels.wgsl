@@ -1,54 +1,85 @@
-// What jobs share that give each point or pixel one invocation. Its stages' values stay in registers.
+// Evaluates a graph with one invocation for each point, or for each pixel of a map. `src/gpu/pixels.rs` is the host's
+// side.
+//
+// An invocation runs every stage of the graph's plan itself, so the *slots* through which the stages pass values on are
+// private to it. Every coordinate is a *double-float*: a high part in x, and a low part in y.
 
-struct Job {
+// The sizes of one piece of a job.
+struct PixelJob {
+    // The number of points or pixels.
     count: u32,
+    // The number of pixels in a row of the map.
     width: u32,
-    // Where the search's levels start in `coordinates`, after the columns' x and the rows' z.
-    levels: u32,
-    level_count: u32,
-    // The most turns that a search takes in one dispatch.
-    turns: u32,
+    // The index in `coordinates` of the first height that a search visits.
+    first_height: u32,
+    // The number of those heights.
+    height_count: u32,
+    // The most moves that a search makes in one dispatch.
+    max_moves: u32,
 }
 
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<uniform> job: PixelJob;
+// For points, the x, y and z of each. For a map, each column's x, then each row's z, and then a search's heights.
 @group(1) @binding(1) var<storage> coordinates: array<vec2f>;
+// For points, every root of each. For a map, a value for each pixel.
 @group(1) @binding(2) var<storage, read_write> results: array<f32>;
 
+// The numbers of slots of both plans together: those of the x, y and z stages, and in w those of the column stage.
 const ALL_SLOTS = VALUE_SLOTS + BOUNDS_SLOTS;
-const VALUES = vec4(0u, ALL_SLOTS.x, ALL_SLOTS.x + ALL_SLOTS.y, ALL_SLOTS.x + ALL_SLOTS.y + ALL_SLOTS.z);
-const BOUNDS = VALUES + VALUE_SLOTS;
+// The addresses in `memory` of each stage's slots. A stage's slots for bounds follow its slots for values.
+const VALUE_ADDRESSES = vec4(0u, ALL_SLOTS.x, ALL_SLOTS.x + ALL_SLOTS.y, ALL_SLOTS.x + ALL_SLOTS.y + ALL_SLOTS.z);
+const BOUNDS_ADDRESSES = VALUE_ADDRESSES + VALUE_SLOTS;
 
-var<private> memory: array<u32, VALUES.w + ALL_SLOTS.w>;
+// Its addresses are constants, so a compiler can keep it in registers.
+var<private> memory: array<u32, VALUE_ADDRESSES.w + ALL_SLOTS.w>;
 
-fn enter_column(x: vec2f, z: vec2f) {
-    store_wide(VALUES.x, x);
-    store_wide(VALUES.z, z);
-    value_x(VALUES);
-    value_z(VALUES);
-    value_column(VALUES);
+fn pixel_x(pixel: u32) -> vec2f {
+    return coordinates[pixel % job.width];
 }
 
+fn pixel_z(pixel: u32) -> vec2f {
+    return coordinates[job.width + pixel / job.width];
+}
+
+// Runs the stages that do not read y.
+fn enter_column(x: vec2f, z: vec2f) {
+    store_wide(VALUE_ADDRESSES.x, x);
+    store_wide(VALUE_ADDRESSES.z, z);
+    value_x(VALUE_ADDRESSES);
+    value_z(VALUE_ADDRESSES);
+    value_column(VALUE_ADDRESSES);
+}
+
+// The value of each root at a height in the column that was entered.
 fn values_at(y: vec2f) -> array<f32, ROOTS> {
-    store_wide(VALUES.y, y);
-    value_y(VALUES);
-    return value_sample(VALUES);
+    store_wide(VALUE_ADDRESSES.y, y);
+    value_y(VALUE_ADDRESSES);
+    return value_sample(VALUE_ADDRESSES);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn points(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < job.count {
-        enter_column(coordinates[3u * id.x], coordinates[3u * id.x + 2u]);
-        var values = values_at(coordinates[3u * id.x + 1u]);
-        for (var root = 0u; root < ROOTS; root++) {
-            results[id.x * ROOTS + root] = values[root];
-        }
+    let point = id.x;
+    if point >= job.count {
+        return;
+    }
+    let x = coordinates[3u * point];
+    let y = coordinates[3u * point + 1u];
+    let z = coordinates[3u * point + 2u];
+    enter_column(x, z);
+    var values = values_at(y);
+    for (var root = 0u; root < ROOTS; root++) {
+        results[point * ROOTS + root] = values[root];
     }
 }
 
+// Evaluates one root at y = 0.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn map(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < job.count {
-        enter_column(coordinates[id.x % job.width], coordinates[job.width + id.x / job.width]);
-        results[id.x] = values_at(vec2(0.0))[0];
+    let pixel = id.x;
+    if pixel >= job.count {
+        return;
     }
+    enter_column(pixel_x(pixel), pixel_z(pixel));
+    results[pixel] = values_at(vec2(0.0))[0];
 }

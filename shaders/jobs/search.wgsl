@@ -1,96 +1,144 @@
-// The top surface of a density. The twin is `src/cpu/search.rs`.
+// Finds the top surface of a density, for each pixel of a map. The twin is `src/cpu/search.rs`.
+//
+// The host lists *heights*, from the top down. `descend` finds the first of them that is in the ground, by a galloping
+// search. In each *move* it bounds the density over a *stride* of several heights, and then does one of three things:
+//
+// - if that proves them all to be air, it passes them and doubles the stride;
+// - if not, it halves the stride;
+// - if the stride is already the shortest, it evaluates its heights one by one.
+//
+// `refine` then bisects between the height that was found and the one above it.
 
-// Each pixel's level, and how often its stride has been doubled. It starts as zeros, and lasts from dispatch to dispatch.
-@group(1) @binding(3) var<storage, read_write> descents: array<vec2u>;
+// How far one pixel's search has come. It starts as zeros, and lasts from one dispatch of `descend` to the next.
+struct Descent {
+    // The index of the next height to visit.
+    next_height: u32,
+    // How often the shortest stride has been doubled, or `LANDED`.
+    doublings: u32,
+}
 
-// In place of the doublings: the level is the first in the ground.
+@group(1) @binding(3) var<storage, read_write> descents: array<Descent>;
+
+// In place of `doublings`, it says that `next_height` is the first height in the ground.
 const LANDED = 0xffffffffu;
 
-fn level_at(level: u32) -> vec2f {
-    return coordinates[job.levels + min(level, job.level_count - 1u)];
+// The height with an index. Past the end it is the lowest.
+fn search_height(index: u32) -> vec2f {
+    return coordinates[job.first_height + min(index, job.height_count - 1u)];
 }
 
+// Runs the stages of the bounds that do not read y, on intervals that hold a single point. `enter_column` comes first.
 fn enter_column_bounds(x: vec2f, z: vec2f) {
-    store_wide(BOUNDS.x, x);
-    store_wide(BOUNDS.x + 2u, x);
-    store_wide(BOUNDS.z, z);
-    store_wide(BOUNDS.z + 2u, z);
-    var column_ranges = value_column_ranges(VALUES);
+    // An interval takes four slots: the double-floats of its min and of its max.
+    store_wide(BOUNDS_ADDRESSES.x, x);
+    store_wide(BOUNDS_ADDRESSES.x + 2u, x);
+    store_wide(BOUNDS_ADDRESSES.z, z);
+    store_wide(BOUNDS_ADDRESSES.z + 2u, z);
+    // In a single column, the min and the max of a column range are the same value.
+    var measured = value_column_ranges(VALUE_ADDRESSES);
     for (var slot = 0u; slot < 2u * COLUMN_RANGES; slot++) {
-        store(BOUNDS.w + slot, column_ranges[slot / 2u]);
+        store(BOUNDS_ADDRESSES.w + slot, measured[slot / 2u]);
     }
-    bounds_x(BOUNDS);
-    bounds_z(BOUNDS);
-    bounds_column(BOUNDS);
+    bounds_x(BOUNDS_ADDRESSES);
+    bounds_z(BOUNDS_ADDRESSES);
+    bounds_column(BOUNDS_ADDRESSES);
 }
 
-fn is_air(level: u32, stride: u32) -> bool {
-    store_wide(BOUNDS.y, level_at(level + stride - 1u));
-    store_wide(BOUNDS.y + 2u, level_at(level));
-    bounds_y(BOUNDS);
-    return bounds_sample(BOUNDS)[0] >= 0.0;
+// Whether interval arithmetic proves that `stride` heights, from the one with an index down, are all in the air.
+fn is_proven_air(first: u32, stride: u32) -> bool {
+    store_wide(BOUNDS_ADDRESSES.y, search_height(first + stride - 1u));
+    store_wide(BOUNDS_ADDRESSES.y + 2u, search_height(first));
+    bounds_y(BOUNDS_ADDRESSES);
+    let min_density = bounds_sample(BOUNDS_ADDRESSES)[0];
+    return min_density >= 0.0;
 }
 
+fn density_at(y: vec2f) -> f32 {
+    return values_at(y)[0];
+}
+
+// Makes up to `job.max_moves` moves. Mesa 22 silently ends an invocation's loops after 65,535 iterations in all, so on
+// such a driver the host spreads a long search over several dispatches.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn descend(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.count || descents[id.x].y == LANDED {
+    let pixel = id.x;
+    if pixel >= job.count || descents[pixel].doublings == LANDED {
         return;
     }
-    let x = coordinates[id.x % job.width];
-    let z = coordinates[job.width + id.x / job.width];
+    let x = pixel_x(pixel);
+    let z = pixel_z(pixel);
     enter_column(x, z);
     enter_column_bounds(x, z);
-    var level = descents[id.x].x;
-    var doublings = descents[id.x].y;
-    for (var turn = 0u; turn < job.turns && level < job.level_count && doublings != LANDED; turn++) {
+
+    var next_height = descents[pixel].next_height;
+    var doublings = descents[pixel].doublings;
+    for (var moves = 0u; moves < job.max_moves && next_height < job.height_count && doublings != LANDED; moves++) {
         let stride = MIN_SEARCH_STRIDE << doublings;
-        if is_air(level, stride) {
-            level += stride;
+        if is_proven_air(next_height, stride) {
+            next_height += stride;
             doublings++;
         } else if doublings > 0u {
             doublings--;
         } else {
-            for (let end = min(level + stride, job.level_count); level < end; level++) {
-                if values_at(level_at(level))[0] < 0.0 {
+            let end = min(next_height + stride, job.height_count);
+            while next_height < end {
+                if density_at(search_height(next_height)) < 0.0 {
                     doublings = LANDED;
                     break;
                 }
+                next_height++;
             }
         }
     }
-    descents[id.x] = vec2(min(level, job.level_count), doublings);
+    descents[pixel] = Descent(min(next_height, job.height_count), doublings);
 }
 
-// The high and low part of the height at a share of the way up.
-fn height_between(below: vec2f, above: vec2f, share: f32) -> vec2f {
-    let gap = sanitize(add(sanitize(sub(above.x, below.x)), sanitize(sub(above.y, below.y))));
-    let rise = sanitize(add(below.y, sanitize(mul(share, gap))));
+// The height at a fraction of the way from `below` up to `above`. All three are double-floats.
+fn height_between(below: vec2f, above: vec2f, fraction: f32) -> vec2f {
+    let high_gap = sanitize(sub(above.x, below.x));
+    let low_gap = sanitize(sub(above.y, below.y));
+    let gap = sanitize(add(high_gap, low_gap));
+    let rise = sanitize(add(below.y, sanitize(mul(fraction, gap))));
     return vec2(sanitize(add(below.x, rise)), two_sum_error(below.x, rise));
 }
 
+// Bisects between the first height in the ground and the one above, and ends with a linear interpolation.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn refine(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= job.count {
+    let pixel = id.x;
+    if pixel >= job.count {
         return;
     }
-    enter_column(coordinates[id.x % job.width], coordinates[job.width + id.x / job.width]);
-    let below = level_at(descents[id.x].x);
-    let above = level_at(max(descents[id.x].x, 1u) - 1u);
-    var share = 0.0;
-    var reach = 0.0;
+    enter_column(pixel_x(pixel), pixel_z(pixel));
+    // If the search landed on the top height, or never landed, these two are the same.
+    let landing = descents[pixel].next_height;
+    let below = search_height(landing);
+    let above = search_height(max(landing, 1u) - 1u);
+
+    // The bracket around the surface, as fractions of the way up: where it starts, and how wide it is.
+    var start = 0.0;
+    var width = 0.0;
+    // The magnitudes of the density at the bracket's lower end, in the ground, and at its upper end, in the air.
     var depth = 0.0;
     var clearance = 0.0;
-    // The two ends come first, and then each middle.
+    // The first two probes are the two ends, and each later one is the bracket's middle. They share one loop because
+    // drivers inline the whole graph at every call, and compile time grows faster than the code.
     for (var probe = 0u; probe < BISECTIONS + 2u; probe++) {
-        reach = select(mul(reach, 0.5), f32(probe), probe < 2u);
-        let density = values_at(height_between(below, above, add(share, reach)))[0];
-        if probe == 0u || (probe > 1u && density < 0.0) {
+        let is_end = probe < 2u;
+        width = select(mul(width, 0.5), f32(probe), is_end);
+        let fraction = add(start, width);
+        let density = density_at(height_between(below, above, fraction));
+        let is_ground = probe == 0u || (!is_end && density < 0.0);
+        if is_ground {
             depth = abs(density);
-            share = add(share, reach);
+            start = fraction;
         } else {
             clearance = abs(density);
         }
     }
-    let crossing = min(divide(depth, max(sanitize(add(depth, clearance)), TINY)), 1.0);
-    results[id.x] = height_between(below, above, sanitize(add(share, sanitize(mul(crossing, reach))))).x;
+
+    let span = max(sanitize(add(depth, clearance)), TINY);
+    let crossing = min(divide(depth, span), 1.0);
+    let surface = sanitize(add(start, sanitize(mul(crossing, width))));
+    results[pixel] = height_between(below, above, surface).x;
 }

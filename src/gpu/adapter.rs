@@ -1,27 +1,27 @@
-//! Lists adapters, and picks one.
+//! Lists the machine's adapters, and picks one.
 
 use crate::constants::WORKGROUP_SIZE;
 use crate::error::{Error, Result};
 use wgpu::DeviceType;
 
-/// What the shaders bind at once.
-const STORAGE_BUFFERS: u32 = 8;
+/// The most storage buffers that a shader binds at once. It is also WebGPU's default limit.
+const MIN_STORAGE_BUFFERS: u32 = 8;
 
 /// A GPU, or a driver that imitates one.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Adapter {
-    /// Its place in [`adapters`].
+    /// Its index in the list that [`adapters`] returns.
     pub index: usize,
-    /// As its driver gives it.
+    /// Its name, as its driver reports it.
     pub name: String,
-    /// vulkan, metal, dx12 or gl.
+    /// The graphics API that reaches it: vulkan, metal, dx12 or gl.
     pub api: String,
     /// The driver's name and version.
     pub driver: String,
     /// Whether it runs on the CPU. Its speed then says nothing of a GPU's.
     pub is_software: bool,
-    /// Whether the automatic back end takes it.
+    /// Whether the automatic back end picks it.
     pub is_automatic: bool,
     /// The most bytes in one binding. A graph's assets must fit in it together.
     pub largest_binding: u64,
@@ -38,26 +38,35 @@ pub fn adapters() -> Vec<Adapter> {
     describe_all(&enumerate(wgpu::Backends::all()))
 }
 
+/// The adapters of some APIs. Those of GL come last, so the others have the same indices with or without them.
 fn enumerate(apis: wgpu::Backends) -> Vec<wgpu::Adapter> {
-    let mut settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    settings.backends &= apis;
-    // The shaders size their own dispatches within the limits, and checking each would double their number.
-    settings.flags = wgpu::InstanceFlags::empty().with_env();
-    let apis = settings.backends;
-    let mut adapters = pollster::block_on(wgpu::Instance::new(settings).enumerate_adapters(apis));
-    adapters.sort_by_key(|adapter| adapter.get_info().backend == wgpu::Backend::Gl);
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    descriptor.backends &= apis;
+    // By default wgpu checks each indirect dispatch with a dispatch of its own. The shaders keep within the limits.
+    descriptor.flags = wgpu::InstanceFlags::empty().with_env();
+    let enabled_apis = descriptor.backends;
+    let instance = wgpu::Instance::new(descriptor);
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(enabled_apis));
+    adapters.sort_by_key(is_gl);
     adapters
 }
 
-pub fn shortfall(limits: &wgpu::Limits) -> Option<String> {
-    let invocations = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-    let is_enough =
-        limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS && invocations as usize >= WORKGROUP_SIZE;
-    (!is_enough).then(|| {
-        format!("it lacks compute shaders with {STORAGE_BUFFERS} storage buffers and {WORKGROUP_SIZE} invocations")
-    })
+fn is_gl(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_info().backend == wgpu::Backend::Gl
 }
 
+/// Why an adapter with these limits cannot run the shaders, if it cannot.
+fn shortfall(limits: &wgpu::Limits) -> Option<String> {
+    let invocations = limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    if limits.max_storage_buffers_per_shader_stage >= MIN_STORAGE_BUFFERS && invocations as usize >= WORKGROUP_SIZE {
+        return None;
+    }
+    Some(format!(
+        "it lacks compute shaders with {MIN_STORAGE_BUFFERS} storage buffers and {WORKGROUP_SIZE} invocations"
+    ))
+}
+
+/// Describes one adapter by itself, so `is_automatic` is left false.
 pub fn describe(index: usize, info: wgpu::AdapterInfo, limits: &wgpu::Limits) -> Adapter {
     Adapter {
         index,
@@ -73,61 +82,76 @@ pub fn describe(index: usize, info: wgpu::AdapterInfo, limits: &wgpu::Limits) ->
     }
 }
 
+/// Describes adapters, and marks the best usable hardware as automatic.
 fn describe_all(adapters: &[wgpu::Adapter]) -> Vec<Adapter> {
-    let one = |(index, adapter): (usize, &wgpu::Adapter)| describe(index, adapter.get_info(), &adapter.limits());
-    let mut described: Vec<Adapter> = adapters.iter().enumerate().map(one).collect();
-    let usable = described.iter_mut().filter(|adapter| !adapter.is_software && adapter.shortfall.is_none());
-    let rank = |adapter: &&mut Adapter| {
-        (adapter.api == "gl", adapters[adapter.index].get_info().device_type != DeviceType::DiscreteGpu)
-    };
-    usable.min_by_key(rank).into_iter().for_each(|best| best.is_automatic = true);
-    described
+    let mut descriptions = Vec::new();
+    for (index, adapter) in adapters.iter().enumerate() {
+        descriptions.push(describe(index, adapter.get_info(), &adapter.limits()));
+    }
+
+    // Any other API beats GL, and then a discrete GPU beats any other.
+    let rank = |adapter: &wgpu::Adapter| (is_gl(adapter), adapter.get_info().device_type != DeviceType::DiscreteGpu);
+    let usable = descriptions.iter_mut().filter(|adapter| !adapter.is_software && adapter.shortfall.is_none());
+    if let Some(best) = usable.min_by_key(|adapter| rank(&adapters[adapter.index])) {
+        best.is_automatic = true;
+    }
+    descriptions
 }
 
+/// Which adapter to open.
 #[derive(Clone, Copy)]
 pub enum AdapterChoice<'a> {
     /// The best hardware GPU.
     Hardware,
-    /// That, or else a software adapter.
+    /// The best hardware GPU or, without one, a software adapter.
     Any,
-    /// An index, or part of a name.
+    /// The adapter with this index, or the first with this text in its name.
     Named(&'a str),
 }
 
 impl AdapterChoice<'_> {
-    fn pick(self, adapters: &[Adapter]) -> Option<Adapter> {
-        let automatic = adapters.iter().find(|adapter| adapter.is_automatic);
-        let picked = match self {
-            Self::Hardware => automatic,
-            Self::Any => automatic.or(adapters.iter().find(|adapter| adapter.shortfall.is_none())),
-            Self::Named(text) => match text.trim().parse::<usize>() {
-                Ok(index) if index < adapters.len() => adapters.get(index),
-                // A single digit is an index, where 4090 is part of a name.
-                Ok(..10) => None,
-                _ => adapters.iter().find(|adapter| adapter.name.to_lowercase().contains(&text.trim().to_lowercase())),
-            },
-        };
-        picked.cloned()
-    }
-
+    /// The chosen adapter, and its description.
     pub(super) fn find(self) -> Result<(wgpu::Adapter, Adapter)> {
-        // GL is slow to start and comes last anyway, so it is only tried when the others have nothing.
-        let mut seen = Vec::new();
+        // GL is slow to start and comes last anyway, so it is only tried when the other APIs have nothing.
+        let mut descriptions = Vec::new();
         for apis in [wgpu::Backends::PRIMARY, wgpu::Backends::all()] {
             let adapters = enumerate(apis);
-            seen = describe_all(&adapters);
-            if let Some(picked) = self.pick(&seen) {
-                return Ok((adapters[picked.index].clone(), picked));
+            descriptions = describe_all(&adapters);
+            if let Some(picked) = self.pick(&descriptions) {
+                return Ok((adapters[picked.index].clone(), picked.clone()));
             }
         }
-        let names: Vec<String> = seen.iter().map(|adapter| format!("{}: {}", adapter.index, adapter.name)).collect();
-        Err(Error::NoAdapter(match self {
-            Self::Named(text) if !seen.is_empty() => {
-                format!("no adapter matches `{text}`; there are {}", names.join(", "))
-            }
-            _ => {
-                "no GPU adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use the cpu back end".into()
-            }
-        }))
+        Err(Error::NoAdapter(self.explain_failure(&descriptions)))
     }
+
+    fn pick(self, adapters: &[Adapter]) -> Option<&Adapter> {
+        let automatic = adapters.iter().find(|adapter| adapter.is_automatic);
+        match self {
+            Self::Hardware => automatic,
+            Self::Any => automatic.or_else(|| adapters.iter().find(|adapter| adapter.shortfall.is_none())),
+            Self::Named(text) => pick_named(adapters, text.trim()),
+        }
+    }
+
+    fn explain_failure(self, adapters: &[Adapter]) -> String {
+        if let Self::Named(text) = self
+            && !adapters.is_empty()
+        {
+            let names: Vec<String> =
+                adapters.iter().map(|adapter| format!("{}: {}", adapter.index, adapter.name)).collect();
+            return format!("no adapter matches `{text}`; there are {}", names.join(", "));
+        }
+        "no GPU adapter was found; install a Vulkan, Metal or DirectX 12 driver, or use the cpu back end".into()
+    }
+}
+
+fn pick_named<'a>(adapters: &'a [Adapter], text: &str) -> Option<&'a Adapter> {
+    // A single digit is always an index, but a number such as 4090 may be part of a name.
+    if let Ok(index) = text.parse::<usize>()
+        && (index < adapters.len() || index < 10)
+    {
+        return adapters.get(index);
+    }
+    let text = text.to_lowercase();
+    adapters.iter().find(|adapter| adapter.name.to_lowercase().contains(&text))
 }

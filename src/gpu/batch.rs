@@ -1,45 +1,84 @@
-//! One submission of chunks: its buffers, its stages, and what it reports.
+//! One submission of chunks: its buffers, its recording, and what it reports.
+//!
+//! How much a batch will store is only known after it has run. So its buffers start at a guess, and the shaders count
+//! what they needed. Those counts come back in a small *report*, with each chunk's draw. If a buffer was too small, it
+//! grows and the batch runs again.
 
-use super::buffers::{Download, GrowableBuffer, STORAGE, UNIFORM, laid_out};
+use super::bindings::BatchBindings;
+use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE, UNIFORM};
+use super::device::Gpu;
+use super::dispatches::{DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatches, record_dispatches};
 use super::edits::BatchEdits;
-use super::layout::{BLOCK_BYTES, Control, Draw, Groups, Needs, PAGE};
-use super::stages::stages;
-use super::{ChunkJob, Gpu};
+use super::job::ChunkJob;
+use super::layout::{BLOCK_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
+use super::records::BatchDescription;
 use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::{Error, Result};
 use crate::grid::ChunkKey;
-use crate::wgsl::Library;
+use crate::mesh::Vertex;
+use crate::mesher::BLOCK_SAMPLES;
 use std::time::Duration;
 use wgpu::BufferUsages;
 
-/// The buffers for one batch at a time.
+const INDIRECT: BufferUsages = BufferUsages::INDIRECT.union(BufferUsages::COPY_DST);
+const TIMESTAMPS: BufferUsages = BufferUsages::QUERY_RESOLVE.union(BufferUsages::COPY_SRC);
+
+/// The reusable buffers of one batch at a time.
 #[derive(Default)]
 pub struct BatchBuffers {
+    // The bindings of the same names in `shaders/chunks/batch.wgsl`.
     batch: GrowableBuffer,
     records: GrowableBuffer,
     memory: GrowableBuffer,
     blocks: GrowableBuffer,
+    pool: GrowableBuffer,
     control: GrowableBuffer,
-    groups: GrowableBuffer,
-    /// The pool, the vertices and the indices. How much they must hold is only known afterwards.
-    results: [GrowableBuffer; 3],
+    vertices: GrowableBuffer,
+    indices: GrowableBuffer,
+    /// [`BatchEdits::strokes`], which the edits' shaders get in place of `records`.
     strokes: GrowableBuffer,
+    /// [`BatchEdits::words`], which the edits' shaders get in place of `memory`.
     baked: GrowableBuffer,
-    times: GrowableBuffer,
-    report: GrowableBuffer,
-    pub(super) staging: [GrowableBuffer; 2],
+    /// A copy of the [`DispatchSizes`] in `control`, for indirect dispatches to read.
+    indirect_sizes: GrowableBuffer,
+    timestamps: GrowableBuffer,
+    report_staging: GrowableBuffer,
+    /// Batches use these alternately, so that one can be filled while the host reads the other.
+    mesh_staging: [GrowableBuffer; 2],
 }
 
-/// A batch that has been recorded.
-pub struct Running {
-    pub chunks: Vec<ChunkKey>,
+/// A batch that has been recorded, and whose report has not been read yet.
+pub struct PendingBatch {
+    chunks: Vec<ChunkKey>,
     report: Download,
-    timed_stages: Vec<&'static str>,
-    /// The vertices and the indices.
-    pub meshes: [wgpu::Buffer; 2],
+    /// The entry point of each dispatch that the report has timestamps for.
+    timed_entry_points: Vec<&'static str>,
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+}
+
+/// What became of a batch.
+pub enum Outcome {
+    Finished(BatchOutput),
+    /// A buffer was too small, so these chunks must be meshed again.
+    Overflowed {
+        chunks: Vec<ChunkKey>,
+        /// The most chunks in a batch from here on. It is lower than before if the buffer could not grow enough.
+        max_batch_chunks: usize,
+    },
+}
+
+/// A batch's meshes on the device, which the next batch will overwrite.
+pub struct BatchOutput {
+    pub(super) chunks: Vec<ChunkKey>,
+    /// Where the mesh of each of those chunks lies in the two buffers.
+    pub(super) draws: Vec<Draw>,
+    pub(super) vertices: BufferPrefix,
+    pub(super) indices: BufferPrefix,
 }
 
 impl BatchBuffers {
+    /// Records a batch, and the download of its report.
     pub(super) fn record(
         &mut self,
         gpu: &Gpu,
@@ -47,122 +86,172 @@ impl BatchBuffers {
         chunks: Vec<ChunkKey>,
         edits: Option<BatchEdits>,
         encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<Running> {
-        let (batch, records, memory_words) = job.describe(&chunks);
-        let blocks = chunks.len() * job.blocks.count();
-        // A first guess: each chunk is crossed by about one sheet.
-        let vertices = (chunks.len() * job.blocks.samples_per_side().pow(2)) as u32;
-        let guess = job.bytes(Needs { pages: blocks as u32 / 4, vertices, index_words: 3 * vertices });
-        let draws_end = |chunks: usize| size_of::<Control>() + chunks * size_of::<Draw>();
-        let [pool, vertices, indices] = &mut self.results;
-        let most = gpu.largest_working_buffer() as usize;
-        let buffers = [
-            self.batch.filled(gpu, &laid_out(&batch), UNIFORM)?,
-            self.records.filled(gpu, bytemuck::cast_slice(&records), STORAGE)?,
-            self.memory.sized(gpu, 4 * memory_words, STORAGE)?,
-            self.blocks.sized(gpu, BLOCK_BYTES * blocks, STORAGE)?,
-            pool.sized(gpu, guess[0].min(most), STORAGE)?,
-            self.control.sized(gpu, draws_end(MAX_BATCH_CHUNKS) + 4 * blocks, STORAGE)?,
-            vertices.sized(gpu, guess[1].min(most), STORAGE)?,
-            indices.sized(gpu, guess[2].min(most), STORAGE)?,
-        ];
-        let (control, group) = (buffers[5], job.shader.module().bind(gpu, 1, &buffers));
-        let edit_group = match edits {
-            Some(BatchEdits { strokes, words, .. }) => {
-                let mut buffers = buffers;
-                buffers[1] = self.strokes.filled(gpu, bytemuck::cast_slice(&strokes), STORAGE)?;
-                buffers[2] = self.baked.filled(gpu, bytemuck::cast_slice(&words), STORAGE)?;
-                job.shader.module().bind(gpu, 1, &buffers)
-            }
-            None => group.clone(),
+    ) -> Result<PendingBatch> {
+        // Fill and bind the buffers.
+        let description = BatchDescription::new(job, &chunks);
+        let block_count = chunks.len() * job.blocks.count();
+        // `Control` ends with `block_of_page`, and a block has at most one page.
+        let control_bytes = Control::bytes_with_draws(MAX_BATCH_CHUNKS) + WORD_BYTES * block_count;
+        let guess = OutputBytes::guess(gpu, job, chunks.len());
+        let bindings = BatchBindings {
+            batch: self.batch.upload(gpu, &shader_bytes(&description.batch), UNIFORM)?,
+            records: self.records.upload(gpu, bytemuck::cast_slice(&description.records), STORAGE)?,
+            memory: self.memory.reserve(gpu, WORD_BYTES * description.memory_words, STORAGE)?,
+            blocks: self.blocks.reserve(gpu, BLOCK_BYTES * block_count, STORAGE)?,
+            pool: self.pool.reserve(gpu, guess.pool, STORAGE)?,
+            control: self.control.reserve(gpu, control_bytes, STORAGE)?,
+            vertices: self.vertices.reserve(gpu, guess.vertices, STORAGE)?,
+            indices: self.indices.reserve(gpu, guess.indices, STORAGE)?,
         };
-        let groups = self.groups.sized(gpu, 0, BufferUsages::INDIRECT | BufferUsages::COPY_DST)?;
-        encoder.clear_buffer(control, 0, Some(size_of::<Control>() as u64));
+        let job_group = job.shader.module().bind_job(&bindings.in_binding_order());
+        let edit_group = match edits {
+            Some(edits) => {
+                let edit_bindings = BatchBindings {
+                    records: self.strokes.upload(gpu, bytemuck::cast_slice(&edits.strokes), STORAGE)?,
+                    memory: self.baked.upload(gpu, bytemuck::cast_slice(&edits.words), STORAGE)?,
+                    ..bindings
+                };
+                job.shader.module().bind_job(&edit_bindings.in_binding_order())
+            }
+            None => job_group.clone(),
+        };
+        let indirect_sizes = self.indirect_sizes.reserve(gpu, size_of::<DispatchSizes>(), INDIRECT)?;
 
-        let stages = stages(gpu, job, &batch);
-        let is_timed = gpu.meter.times_stages && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let timed_stages: Vec<_> = stages.iter().filter(|_| is_timed).map(|&(_, entry, _)| entry).collect();
-        let count = 2 * timed_stages.len() as u32;
-        let queries = is_timed.then(|| {
-            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+        // Record the dispatches.
+        let dispatches = list_dispatches(gpu, job, &description.batch);
+        let mut timed_entry_points = Vec::new();
+        let mut queries = None;
+        if gpu.meter.times_stages && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            timed_entry_points.extend(dispatches.iter().map(|dispatch| dispatch.entry_point));
+            queries = Some(gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: None,
                 ty: wgpu::QueryType::Timestamp,
-                count,
-            })
-        });
-        // A buffer cannot be bound for writing and give a dispatch its size, so sizes are copied out between passes.
-        let sets_sizes = |entry: &str| matches!(entry, "open_pages" | "scan_chunks");
-        for (pass_stages, nth) in stages.split_inclusive(|&(_, entry, _)| is_timed || sets_sizes(entry)).zip(0..) {
-            let timestamps = queries.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(2 * nth),
-                end_of_pass_write_index: Some(2 * nth + 1),
-            });
-            let mut pass = job.shader.pass(encoder, &group, timestamps);
-            for &(module, entry, launch) in pass_stages {
-                pass.set_pipeline(&module.pipeline(gpu, entry, Some(job.blocks)));
-                pass.set_bind_group(1, if module.library == Library::Edits { &edit_group } else { &group }, &[]);
-                launch.dispatch(&mut pass, groups);
-            }
-            drop(pass);
-            encoder.copy_buffer_to_buffer(control, 0, groups, 0, size_of::<Groups>() as u64);
+                count: TIMESTAMPS_PER_DISPATCH * dispatches.len() as u32,
+            }));
         }
-        let times = self.times.sized(gpu, 8 * count as usize, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
-        queries.iter().for_each(|queries| encoder.resolve_query_set(queries, 0..count, times, 0));
-        let report = Download::start(
-            gpu,
-            encoder,
-            &mut self.report,
-            &[(control, draws_end(chunks.len())), (times, 8 * count as usize)],
-        )?;
-        Ok(Running { chunks, report, timed_stages, meshes: [buffers[6].clone(), buffers[7].clone()] })
+        let resources = DispatchResources {
+            job_group: &job_group,
+            edit_group: &edit_group,
+            control: bindings.control,
+            indirect_sizes,
+            queries: queries.as_ref(),
+        };
+        encoder.clear_buffer(bindings.control, 0, Some(size_of::<Control>() as u64));
+        record_dispatches(job, &dispatches, &resources, encoder);
+
+        // Ask for the report.
+        let timestamp_count = TIMESTAMPS_PER_DISPATCH * timed_entry_points.len() as u32;
+        let timestamp_bytes = (wgpu::QUERY_SIZE * timestamp_count) as usize;
+        let timestamps = self.timestamps.reserve(gpu, timestamp_bytes, TIMESTAMPS)?;
+        if let Some(queries) = &queries {
+            encoder.resolve_query_set(queries, 0..timestamp_count, timestamps, 0);
+        }
+        let control = BufferPrefix { buffer: bindings.control.clone(), bytes: Control::bytes_with_draws(chunks.len()) };
+        let timestamps = BufferPrefix { buffer: timestamps.clone(), bytes: timestamp_bytes };
+        let report = Download::start(gpu, encoder, &mut self.report_staging, &[&control, &timestamps])?;
+
+        let vertices = bindings.vertices.clone();
+        let indices = bindings.indices.clone();
+        Ok(PendingBatch { chunks, report, timed_entry_points, vertices, indices })
     }
 
-    /// Reads what a batch made, once it has been waited for.
-    pub(super) fn outcome(&mut self, gpu: &Gpu, job: &ChunkJob, running: Running) -> Result<Outcome> {
-        let Running { chunks, report, timed_stages, meshes } = running;
-        let (needs, draws, ticks) = report.finish(|bytes| {
-            let (control, rest) = bytes.split_at(size_of::<Control>());
-            let (draws, ticks) = rest.split_at(chunks.len() * size_of::<Draw>());
-            let ticks: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(ticks);
-            (bytemuck::pod_read_unaligned::<Control>(control).needs, bytemuck::pod_collect_to_vec(draws), ticks)
-        })?;
-        for (stage, [start, end]) in timed_stages.into_iter().zip(ticks) {
+    /// Reads the report of a batch that has been waited for, and grows the buffers if they were too small.
+    pub(super) fn finish(&mut self, gpu: &Gpu, job: &ChunkJob, pending: PendingBatch) -> Result<Outcome> {
+        let PendingBatch { chunks, report, timed_entry_points, vertices, indices } = pending;
+        let report = report.finish(|bytes| Report::parse(bytes, chunks.len()))?;
+        for (entry_point, [start, end]) in timed_entry_points.into_iter().zip(report.timestamps) {
             let nanoseconds = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period());
-            gpu.meter.add_stage(stage, Duration::from_nanos(nanoseconds as u64));
+            gpu.meter.add_stage(entry_point, Duration::from_nanos(nanoseconds as u64));
         }
-        let bytes = job.bytes(needs);
-        if self.results.iter().zip(bytes).all(|(buffer, bytes)| bytes <= buffer.bytes()) {
-            gpu.meter.stats().samples += u64::from(needs.pages) * PAGE as u64;
-            return Ok(Outcome::Finished(BatchOutput { chunks, draws, meshes, bytes: [bytes[1], bytes[2]] }));
+
+        let needed = OutputBytes::new(job, report.needs);
+        if self.can_hold(&needed) {
+            gpu.meter.stats().samples += u64::from(report.needs.pages) * BLOCK_SAMPLES as u64;
+            return Ok(Outcome::Finished(BatchOutput {
+                chunks,
+                draws: report.draws,
+                vertices: BufferPrefix { buffer: vertices, bytes: needed.vertices },
+                indices: BufferPrefix { buffer: indices, bytes: needed.indices },
+            }));
         }
-        match self
-            .results
-            .iter_mut()
-            .zip(bytes)
-            .try_for_each(|(buffer, bytes)| buffer.sized(gpu, bytes, STORAGE).map(drop))
-        {
-            Ok(()) => Ok(Outcome::Again { most: job.most_chunks, chunks }),
-            Err(Error::Unsupported(_)) if chunks.len() > 1 => Ok(Outcome::Again { most: chunks.len() / 2, chunks }),
-            Err(error) => Err(error),
-        }
+        let max_batch_chunks = match self.grow_to(gpu, &needed) {
+            Ok(()) => job.max_batch_chunks,
+            // No buffer may be so large, but half as many chunks may fit.
+            Err(Error::Unsupported(_)) if chunks.len() > 1 => chunks.len() / 2,
+            Err(error) => return Err(error),
+        };
+        Ok(Outcome::Overflowed { chunks, max_batch_chunks })
+    }
+
+    /// Records the download of a finished batch's vertices and then its indices.
+    pub(super) fn download_meshes(
+        &mut self,
+        gpu: &Gpu,
+        output: &BatchOutput,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Download> {
+        self.mesh_staging.swap(0, 1);
+        Download::start(gpu, encoder, &mut self.mesh_staging[0], &[&output.vertices, &output.indices])
+    }
+
+    fn can_hold(&self, needed: &OutputBytes) -> bool {
+        needed.pool <= self.pool.capacity()
+            && needed.vertices <= self.vertices.capacity()
+            && needed.indices <= self.indices.capacity()
+    }
+
+    fn grow_to(&mut self, gpu: &Gpu, needed: &OutputBytes) -> Result<()> {
+        self.pool.reserve(gpu, needed.pool, STORAGE)?;
+        self.vertices.reserve(gpu, needed.vertices, STORAGE)?;
+        self.indices.reserve(gpu, needed.indices, STORAGE)?;
+        Ok(())
     }
 }
 
-pub enum Outcome {
-    Finished(BatchOutput),
-    /// There was too little room. Now there is more, or the batch must be smaller.
-    Again {
-        chunks: Vec<ChunkKey>,
-        most: usize,
-    },
+/// The sizes of the three buffers whose use depends on the terrain.
+struct OutputBytes {
+    pool: usize,
+    vertices: usize,
+    indices: usize,
 }
 
-/// Meshes on the device, which the next batch will overwrite.
-pub struct BatchOutput {
-    pub chunks: Vec<ChunkKey>,
-    pub draws: Vec<Draw>,
-    /// The vertices and the indices, and the bytes that they fill.
-    pub meshes: [wgpu::Buffer; 2],
-    pub bytes: [usize; 2],
+impl OutputBytes {
+    fn new(job: &ChunkJob, needs: Needs) -> Self {
+        Self {
+            pool: WORD_BYTES * BLOCK_SAMPLES * job.field_count * needs.pages as usize,
+            vertices: size_of::<Vertex>() * needs.vertices as usize,
+            indices: WORD_BYTES * needs.index_words as usize,
+        }
+    }
+
+    /// Enough for chunks that are each crossed by about one sheet of surface, as far as the device allows.
+    fn guess(gpu: &Gpu, job: &ChunkJob, chunk_count: usize) -> Self {
+        let pages = (chunk_count * job.blocks.count()) as u32 / 4;
+        let vertices = (chunk_count * job.blocks.samples_per_side().pow(2)) as u32;
+        // A vertex comes with about one quad, which is six 16-bit indices.
+        let index_words = 3 * vertices;
+        let bytes = Self::new(job, Needs { pages, vertices, index_words });
+        let limit = gpu.max_working_buffer_bytes() as usize;
+        Self { pool: bytes.pool.min(limit), vertices: bytes.vertices.min(limit), indices: bytes.indices.min(limit) }
+    }
+}
+
+/// What a batch tells the host.
+struct Report {
+    needs: Needs,
+    draws: Vec<Draw>,
+    /// The device's ticks at the start and at the end of each timed dispatch.
+    timestamps: Vec<[u64; 2]>,
+}
+
+impl Report {
+    fn parse(bytes: &[u8], chunk_count: usize) -> Self {
+        let (control, rest) = bytes.split_at(size_of::<Control>());
+        let (draws, timestamps) = rest.split_at(chunk_count * size_of::<Draw>());
+        Self {
+            needs: bytemuck::pod_read_unaligned::<Control>(control).needs,
+            draws: bytemuck::pod_collect_to_vec(draws),
+            timestamps: bytemuck::pod_collect_to_vec(timestamps),
+        }
+    }
 }

@@ -1,91 +1,110 @@
-//! Buffers that are kept from job to job, and grow when one needs more.
+//! Buffers that are reused from job to job, and the reading back of their contents.
 
-use super::Gpu;
-use super::device::PATIENCE;
+use super::device::{DEVICE_TIMEOUT, Gpu, device_lost};
 use crate::error::{Error, Result};
-use encase::{ShaderType, internal::WriteInto};
 use std::sync::mpsc;
 use wgpu::BufferUsages;
 
 pub const STORAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 pub const UNIFORM: BufferUsages = BufferUsages::UNIFORM.union(BufferUsages::COPY_DST);
-/// No binding may be empty, or smaller than one element of its array.
-const SMALLEST: u64 = 256;
+const STAGING: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
+
+/// The size of the smallest buffer. No binding may be empty, or smaller than one element of its array.
+const MIN_BUFFER_BYTES: u64 = 256;
 
 impl Gpu {
+    /// Allocates a zeroed buffer of at least this size.
     pub(super) fn buffer(&self, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.meter.stats().allocations += 1;
-        let size = bytes.max(SMALLEST).next_multiple_of(4);
+        let size = bytes.max(MIN_BUFFER_BYTES).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 }
 
-/// A value as a shader lays it out.
-pub fn laid_out(value: &(impl ShaderType + WriteInto)) -> Vec<u8> {
-    let mut bytes = encase::StorageBuffer::new(Vec::new());
-    bytes.write(value).expect("a vector has room");
-    bytes.into_inner()
+/// A buffer that is allocated on first use, and again whenever it is too small.
+#[derive(Default)]
+pub struct GrowableBuffer {
+    buffer: Option<wgpu::Buffer>,
 }
 
-#[derive(Default)]
-pub struct GrowableBuffer(Option<wgpu::Buffer>);
-
 impl GrowableBuffer {
-    /// The buffer, with room for so many bytes. What it held is lost if it has to grow.
-    pub fn sized(&mut self, gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Result<&wgpu::Buffer> {
-        let (bytes, most) = (bytes as u64, gpu.largest_working_buffer());
-        let most = if usage.contains(BufferUsages::MAP_READ) { 2 * most } else { most };
-        if bytes > most {
-            return Err(Error::Unsupported(format!("it needs a buffer of {bytes} bytes, and the limit is {most}")));
+    /// The buffer, with at least this many bytes. Its contents are lost if it has to grow.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Result<&wgpu::Buffer> {
+        let bytes = bytes as u64;
+        let mut limit = gpu.max_working_buffer_bytes();
+        if usage.contains(BufferUsages::MAP_READ) {
+            // A staging buffer receives a batch's vertices and its indices together.
+            limit *= 2;
         }
-        self.0.take_if(|buffer| buffer.size() < bytes);
-        Ok(self.0.get_or_insert_with(|| gpu.buffer((bytes + bytes / 4).min(most), usage)))
+        if bytes > limit {
+            return Err(Error::Unsupported(format!("it needs a buffer of {bytes} bytes, and the limit is {limit}")));
+        }
+        if self.capacity() < bytes as usize {
+            self.buffer = None;
+        }
+        // The extra quarter saves growing again for a slightly larger job.
+        let capacity = (bytes + bytes / 4).min(limit);
+        Ok(self.buffer.get_or_insert_with(|| gpu.buffer(capacity, usage)))
     }
 
-    pub fn filled(&mut self, gpu: &Gpu, bytes: &[u8], usage: BufferUsages) -> Result<&wgpu::Buffer> {
-        let buffer = self.sized(gpu, bytes.len(), usage)?;
-        gpu.queue.write_buffer(buffer, 0, bytes);
+    /// The buffer, which will start with `contents` from the next submission on.
+    pub fn upload(&mut self, gpu: &Gpu, contents: &[u8], usage: BufferUsages) -> Result<&wgpu::Buffer> {
+        let buffer = self.reserve(gpu, contents.len(), usage)?;
+        gpu.queue.write_buffer(buffer, 0, contents);
         Ok(buffer)
     }
 
-    pub fn bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, |buffer| buffer.size() as usize)
+    /// The buffer's size in bytes.
+    pub fn capacity(&self) -> usize {
+        self.buffer.as_ref().map_or(0, |buffer| buffer.size() as usize)
     }
 }
 
-/// Bytes on their way to the host.
+/// The first bytes of a buffer.
+pub struct BufferPrefix {
+    pub buffer: wgpu::Buffer,
+    pub bytes: usize,
+}
+
+/// Bytes on their way to the host, through a staging buffer.
 pub struct Download {
     staging: wgpu::Buffer,
-    length: u64,
+    bytes: u64,
+    /// Receives the result of mapping `staging`.
     mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
 }
 
 impl Download {
-    /// Copies the first bytes of each source, one after the other, once the encoder is submitted.
+    /// Records the copy of the sources into `staging`, one after the other. It is mapped once the encoder has run.
     pub fn start(
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         staging: &mut GrowableBuffer,
-        sources: &[(&wgpu::Buffer, usize)],
+        sources: &[&BufferPrefix],
     ) -> Result<Self> {
-        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-        let staging = staging.sized(gpu, sources.iter().map(|(_, bytes)| bytes).sum(), usage)?.clone();
-        let mut length = 0;
-        for &(source, bytes) in sources {
-            encoder.copy_buffer_to_buffer(source, 0, &staging, length, bytes as u64);
-            length += bytes as u64;
+        let total_bytes = sources.iter().map(|source| source.bytes).sum();
+        let staging = staging.reserve(gpu, total_bytes, STAGING)?.clone();
+        let mut bytes = 0;
+        for source in sources {
+            encoder.copy_buffer_to_buffer(&source.buffer, 0, &staging, bytes, source.bytes as u64);
+            bytes += source.bytes as u64;
         }
-        gpu.meter.stats().bytes_read += length;
-        let (report, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, ..length, move |result| _ = report.send(result));
-        Ok(Self { staging, length, mapped })
+        gpu.meter.stats().bytes_read += bytes;
+
+        let (sender, mapped) = mpsc::channel();
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, ..bytes, move |result| {
+            // Nobody listens if the download was dropped unfinished.
+            _ = sender.send(result);
+        });
+        Ok(Self { staging, bytes, mapped })
     }
 
-    /// Reads the bytes. Their submission must have been waited for.
+    /// Shows the bytes to `read`, and frees the staging buffer for reuse. The submission must have been waited for.
     pub fn finish<T>(self, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let lost = || Error::Device("the device was lost".into());
-        self.mapped.recv_timeout(PATIENCE).map_err(|_| lost())?.map_err(|_| lost())?;
-        let result = read(&self.staging.get_mapped_range(..self.length).map_err(|_| lost())?);
+        let Ok(Ok(())) = self.mapped.recv_timeout(DEVICE_TIMEOUT) else { return Err(device_lost()) };
+        let view = self.staging.get_mapped_range(..self.bytes).map_err(|_| device_lost())?;
+        let result = read(&view);
+        drop(view);
         self.staging.unmap();
         Ok(result)
     }

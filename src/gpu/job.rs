@@ -1,38 +1,39 @@
-//! How many chunks go in a batch, and how the shaders are told of them.
+//! What all batches of a meshing job share, and how many chunks go in each.
+//!
+//! `shaders/chunks/batch.wgsl` defines the terms *block*, *page*, *field*, *row* and *chunk column*.
 
-use super::device::SUBMISSION_COST;
-use super::layout::{BLOCK_BYTES, Batch, Needs, PAGE};
-use super::{Gpu, ShaderInstance};
+use super::device::{Gpu, MAX_SUBMISSION_COST};
+use super::layout::{BLOCK_BYTES, WORD_BYTES};
+use super::shader::ShaderInstance;
 use crate::constants::{BLOCK_SIDE, MAX_BATCH_CHUNKS};
 use crate::edit::Edits;
 use crate::error::Result;
-use crate::grid::{ChunkKey, ChunkLayout, Selection};
-use crate::mesh::Vertex;
-use crate::mesher::{BlockGrid, OwnedEdges, owned_edges};
-use crate::plan::{DensityPlans, Stage};
-use crate::simd::to_double_float;
+use crate::grid::{ChunkLayout, Selection};
+use crate::mesher::BlockGrid;
+use crate::plan::{DensityPlans, Plan, Stage};
 use crate::wgsl::slots;
-use glam::{UVec3, UVec4};
+use glam::UVec4;
 use std::sync::Arc;
 
-/// Blocks in a batch: a full one of the usual 32-cell chunks.
-const MAX_BLOCKS: usize = MAX_BATCH_CHUNKS * 9 * 9 * 9;
+/// The most blocks in a batch: those of a full batch of the usual 32-cell chunks, which have nine blocks a side.
+const MAX_BATCH_BLOCKS: usize = MAX_BATCH_CHUNKS * 9 * 9 * 9;
 
-/// A graph that is ready to be meshed on one lattice.
+/// A graph that is ready to be meshed in chunks of one layout.
 #[derive(Clone)]
 pub struct ChunkJob {
     pub(super) shader: ShaderInstance,
     plans: Arc<DensityPlans>,
-    pub layout: ChunkLayout,
+    pub(super) layout: ChunkLayout,
     pub(super) blocks: BlockGrid,
     pub(super) edits: Option<Edits>,
-    /// `Batch::fields` in the shaders.
-    fields: usize,
-    /// In one batch.
-    pub most_chunks: usize,
+    /// The number of fields in a page.
+    pub(super) field_count: usize,
+    /// The most chunks in one batch. It is lowered if a batch's output outgrows the largest buffer.
+    pub(super) max_batch_chunks: usize,
 }
 
 impl ChunkJob {
+    /// `shader` must have been transpiled from `plans`. It fails if the driver might cut the graph's loops short.
     pub fn new(
         gpu: &Gpu,
         shader: ShaderInstance,
@@ -40,109 +41,80 @@ impl ChunkJob {
         selection: &Selection,
         edits: Option<Edits>,
     ) -> Result<Self> {
-        let (values, layout) = (&plans.values.schedule, selection.layout());
-        // All chunks that can meet go through one pipeline, so that they agree to the bit.
+        gpu.check_iterations(max_loop_iterations(&plans))?;
+        let layout = selection.layout();
+        // All chunks that can meet have the same grid and so the same pipelines, which makes them agree to the bit.
         let blocks = BlockGrid::new(layout.cells, selection.may_have_seams());
-        let tile_loops = BLOCK_SIDE * BLOCK_SIDE * (values.outputs.len() + 2);
-        gpu.check_iterations(
-            values.max_loop_iterations(&Stage::VARYING)
-                + plans.block_bounds.schedule.max_loop_iterations(&Stage::VARYING)
-                + tile_loops,
-        )?;
-        let cost = blocks.samples_per_side().pow(2)
-            * (values.cost(&[Stage::Column]) + blocks.samples_per_side() * values.cost(&[Stage::Sample]));
-        let fields = if edits.is_some() { 2 + usize::from(selection.may_have_seams()) } else { plans.root_count };
-        let job = Self { shader, plans, layout, blocks, edits, fields, most_chunks: 1 };
-        let bytes = (4 * job.starts([1; 4]).1).max(BLOCK_BYTES * blocks.count());
-        let limits =
-            [MAX_BLOCKS / blocks.count(), SUBMISSION_COST / cost, gpu.largest_working_buffer() as usize / bytes];
-        Ok(Self { most_chunks: limits.into_iter().fold(MAX_BATCH_CHUNKS, usize::min).max(1), ..job })
-    }
-
-    /// Where the values' and the bounds' stages start in `memory`, and its length, for so many rows and columns.
-    fn starts(&self, counts: [usize; 4]) -> ([UVec4; 2], usize) {
-        let mut words = 0;
-        let starts =
-            [(&self.plans.values, self.blocks.samples_per_side()), (&self.plans.block_bounds, self.blocks.side)].map(
-                |(plan, side)| {
-                    UVec4::from(std::array::from_fn(|stage| {
-                        let start = words as u32;
-                        words += counts[stage] * [side, side, side, side * side][stage] * slots(plan)[stage];
-                        start
-                    }))
-                },
-            );
-        (starts, words)
-    }
-
-    /// The batch's sizes, its records, and the words of `memory` that it takes.
-    pub(super) fn describe(&self, chunks: &[ChunkKey]) -> (Batch, Vec<[u32; 2]>, usize) {
-        let row_key = |chunk: &ChunkKey, axis: usize| (chunk.level, chunk.index[axis]);
-        let rows = [0, 1, 2].map(|axis| Distinct::of(chunks.iter().map(|chunk| row_key(chunk, axis))));
-        let row = |chunk: &ChunkKey, axis: usize| rows[axis].place(row_key(chunk, axis));
-        let columns = Distinct::of(chunks.iter().map(|chunk| [row(chunk, 0), row(chunk, 2)]));
-        let seams = Distinct::of(chunks.iter().map(|chunk| chunk.seams));
-
-        let table = |chunk: &ChunkKey| {
-            (2 * chunks.len() + size_of::<OwnedEdges>() / 8 * seams.place(chunk.seams) as usize) as u32
+        let field_count = match edits {
+            // The density and the material and, beside other levels, the density as a coarser neighbour sees it.
+            Some(_) => 2 + usize::from(selection.may_have_seams()),
+            None => plans.root_count,
         };
-        let record = |chunk| {
-            [[row(chunk, 1), columns.place([row(chunk, 0), row(chunk, 2)])], [table(chunk), chunk.seams.coarser]]
-        };
-        let mut records: Vec<[u32; 2]> = chunks.iter().flat_map(record).collect();
-        seams.0.iter().for_each(|&seams| {
-            records.extend_from_slice(bytemuck::cast_slice(&owned_edges(seams, self.layout.mesher)))
-        });
-        let [first_column, first_coordinate] =
-            [records.len(), records.len() + columns.0.len()].map(|place| place as u32);
-        records.extend(&columns.0);
-        for &(level, chunk) in rows.iter().flat_map(|rows| &rows.0) {
-            let coordinate =
-                |offset| to_double_float(self.layout.at_level(level).coordinate(chunk, offset)).map(f32::to_bits);
-            records.extend(self.blocks.offsets().map(coordinate));
-        }
-
-        let [x, y, z] = rows.each_ref().map(|rows| rows.0.len());
-        let ([value_starts, bounds_starts], words) = self.starts([x, y, z, columns.0.len()]);
-        let [x, y, z, chunks, columns, fields] =
-            [x, y, z, chunks.len(), columns.0.len(), self.fields].map(|n| n as u32);
-        let (rows, is_blocky) = (UVec3::new(x, y, z), self.layout.is_blocky().into());
-        (
-            Batch {
-                value_starts,
-                bounds_starts,
-                rows,
-                chunks,
-                columns,
-                fields,
-                is_blocky,
-                first_column,
-                first_coordinate,
-            },
-            records,
-            words,
-        )
+        let max_batch_chunks = max_batch_chunks(gpu, &plans, blocks);
+        Ok(Self { shader, plans, layout, blocks, edits, field_count, max_batch_chunks })
     }
 
-    /// The bytes of the pool, the vertices and the indices.
-    pub(super) fn bytes(&self, needs: Needs) -> [usize; 3] {
-        [
-            4 * PAGE * self.fields * needs.pages as usize,
-            size_of::<Vertex>() * needs.vertices as usize,
-            4 * needs.index_words as usize,
-        ]
+    /// Lays out the slots of a batch with these numbers of rows on each axis, and of chunk columns.
+    pub(super) fn slot_layout(&self, row_counts: [usize; 3], chunk_columns: usize) -> SlotLayout {
+        SlotLayout::new(&self.plans, self.blocks, row_counts, chunk_columns)
     }
 }
 
-/// Sorted, with each item once.
-struct Distinct<T>(Vec<T>);
+/// An upper bound on the loop iterations of one invocation of any entry point of `shaders/chunks/density.wgsl`.
+fn max_loop_iterations(plans: &DensityPlans) -> usize {
+    let values = &plans.values.schedule;
+    let bounds = &plans.block_bounds.schedule;
+    // `tiles` loops over a tile's columns, and within that over the column ranges, which are among the outputs.
+    let tile_iterations = BLOCK_SIDE * BLOCK_SIDE * (values.outputs.len() + 2);
+    values.max_loop_iterations(&Stage::VARYING) + bounds.max_loop_iterations(&Stage::VARYING) + tile_iterations
+}
 
-impl<T: Ord> Distinct<T> {
-    fn of(items: impl Iterator<Item = T>) -> Self {
-        Self(items.collect::<std::collections::BTreeSet<_>>().into_iter().collect())
-    }
+/// How many chunks fit in a batch, even if they share no rows and every sample is evaluated. It is at least 1.
+fn max_batch_chunks(gpu: &Gpu, plans: &DensityPlans, blocks: BlockGrid) -> usize {
+    let values = &plans.values.schedule;
+    let side = blocks.samples_per_side();
+    let column_cost = values.cost(&[Stage::Column]) + side * values.cost(&[Stage::Sample]);
+    let chunk_cost = side.pow(2) * column_cost;
 
-    fn place(&self, item: T) -> u32 {
-        self.0.partition_point(|other| *other < item) as u32
+    let slot_bytes = WORD_BYTES * SlotLayout::new(plans, blocks, [1; 3], 1).words;
+    let block_bytes = BLOCK_BYTES * blocks.count();
+
+    let limit_by_blocks = MAX_BATCH_BLOCKS / blocks.count();
+    let limit_by_cost = MAX_SUBMISSION_COST / chunk_cost;
+    let limit_by_bytes = gpu.max_working_buffer_bytes() as usize / slot_bytes.max(block_bytes);
+    limit_by_blocks.min(limit_by_cost).min(limit_by_bytes).clamp(1, MAX_BATCH_CHUNKS)
+}
+
+/// Where a batch's *slots* lie in the shaders' `memory`. A slot holds a value that a later stage of a plan reads.
+///
+/// ```text
+/// | values: x | y | z | column | bounds: x | y | z | column |
+/// ```
+pub struct SlotLayout {
+    /// The words at which the value plan's x, y, z and column slots start.
+    pub value_starts: UVec4,
+    /// The words at which the bounds plan's x, y, z and column slots start.
+    pub bounds_starts: UVec4,
+    /// The number of words in all.
+    pub words: usize,
+}
+
+impl SlotLayout {
+    fn new(plans: &DensityPlans, blocks: BlockGrid, row_counts: [usize; 3], chunk_columns: usize) -> Self {
+        let [x_rows, y_rows, z_rows] = row_counts;
+        let mut words = 0;
+        // `side` is the number of positions along a chunk at which the plan runs.
+        let mut append = |plan: &Plan, side: usize| {
+            let positions = [x_rows * side, y_rows * side, z_rows * side, chunk_columns * side * side];
+            let mut starts = UVec4::ZERO;
+            for (stage, slot_count) in slots(plan).into_iter().enumerate() {
+                starts[stage] = words as u32;
+                words += positions[stage] * slot_count;
+            }
+            starts
+        };
+        let value_starts = append(&plans.values, blocks.samples_per_side());
+        let bounds_starts = append(&plans.block_bounds, blocks.side);
+        Self { value_starts, bounds_starts, words }
     }
 }

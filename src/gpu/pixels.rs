@@ -1,10 +1,15 @@
-//! Jobs with one invocation for each point or pixel. A piece runs while the last one is read.
+//! Jobs with one invocation for each point or pixel: samples, maps and top surfaces. See `shaders/jobs/pixels.wgsl`.
+//!
+//! A job is cut into *pieces*. Each is one submission, short enough not to trip the operating system's GPU watchdog.
+//! They are double-buffered: one piece runs while the host copies out the results of the one before.
 
-use super::buffers::{Download, GrowableBuffer, STORAGE, UNIFORM, laid_out};
-use super::device::SUBMISSION_COST;
-use super::probes::SAFE_ITERATIONS;
-use super::{Gpu, ShaderInstance};
-use crate::constants::{BISECTIONS, MIN_SEARCH_STRIDE, WORKGROUP_SIZE};
+use super::bindings::PixelBindings;
+use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE, UNIFORM};
+use super::device::{Gpu, MAX_SUBMISSION_COST};
+use super::layout::{DESCENT_BYTES, PixelJob, WORD_BYTES, shader_bytes};
+use super::search::SearchDispatches;
+use super::shader::ShaderInstance;
+use crate::constants::WORKGROUP_SIZE;
 use crate::error::{Error, Result};
 use crate::grid::MapGrid;
 use crate::plan::{DensityPlans, Plan, Stage};
@@ -13,35 +18,42 @@ use glam::DVec3;
 use rayon::prelude::*;
 use std::ops::Range;
 
-const MAX_RESULTS: usize = 1 << 22;
-/// Floats that one thread copies out of a finished piece.
-const COPY_SHARE: usize = 1 << 16;
+/// The most results of one piece, unless a single row of a map has more.
+const MAX_PIECE_RESULTS: usize = 1 << 22;
+/// The most points of one piece. It limits their coordinates, which outweigh their results if there are few roots.
+const MAX_PIECE_POINTS: usize = MAX_PIECE_RESULTS / 4;
+/// The most arithmetic operations in the search of one row. A piece is at least a row, so it may exceed the usual cost.
+const MAX_ROW_SEARCH_COST: usize = 4 * MAX_SUBMISSION_COST;
+/// The number of bytes that one thread copies out of a finished piece at a time.
+const COPY_TASK_BYTES: usize = 256 << 10;
 
-/// `Job` in `shaders/jobs/pixels.wgsl`.
-#[derive(Default, encase::ShaderType)]
-struct Job {
-    count: u32,
-    width: u32,
-    levels: u32,
-    level_count: u32,
-    turns: u32,
-}
-
+/// What the shader is told about one piece.
 struct Piece {
-    job: Job,
+    job: PixelJob,
+    /// Double-floats, in the order that the shader's `coordinates` describes.
     coordinates: Vec<[f32; 2]>,
 }
 
+/// A piece that has been submitted.
+struct PendingPiece<'a> {
+    submission: wgpu::SubmissionIndex,
+    download: Download,
+    destination: &'a mut [f32],
+}
+
+/// The reusable buffers of one job at a time.
 #[derive(Default)]
 pub struct PixelBuffers {
     job: GrowableBuffer,
     coordinates: GrowableBuffer,
     results: GrowableBuffer,
     descents: GrowableBuffer,
+    /// Pieces use these alternately.
     staging: [GrowableBuffer; 2],
 }
 
 impl PixelBuffers {
+    /// Fills `values` with every output of a plan at each point, point by point.
     pub fn sample(
         &mut self,
         gpu: &Gpu,
@@ -52,14 +64,14 @@ impl PixelBuffers {
     ) -> Result<()> {
         let outputs = plan.schedule.outputs.len();
         gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING) + outputs)?;
-        let count = (MAX_RESULTS / outputs.max(4)).min(SUBMISSION_COST / plan.schedule.cost(&Stage::VARYING)).max(1);
-        self.run(gpu, shader, &["points"], values, count * outputs, |range| {
-            let points = &points[range.start / outputs..range.end / outputs];
-            let coordinates = points.iter().flat_map(|point| point.to_array().map(to_double_float)).collect();
-            Piece { job: Job { count: points.len() as u32, ..Job::default() }, coordinates }
-        })
+        let limit_by_size = (MAX_PIECE_RESULTS / outputs.max(1)).min(MAX_PIECE_POINTS);
+        let limit_by_cost = MAX_SUBMISSION_COST / plan.schedule.cost(&Stage::VARYING);
+        let piece_points = limit_by_size.min(limit_by_cost).max(1);
+        let piece = |results: Range<usize>| Piece::of_points(&points[results.start / outputs..results.end / outputs]);
+        self.run(gpu, shader, &["points"], values, piece_points * outputs, &piece)
     }
 
+    /// Fills `pixels` with the output of a plan that does not read y.
     pub fn map(
         &mut self,
         gpu: &Gpu,
@@ -69,10 +81,12 @@ impl PixelBuffers {
         pixels: &mut [f32],
     ) -> Result<()> {
         gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING))?;
-        let length = piece_length(grid, plan.schedule.cost(&Stage::VARYING));
-        self.run(gpu, shader, &["map"], pixels, length, |range| map_piece(grid, range, &[], 0))
+        let piece_pixels = pixels_per_piece(grid, plan.schedule.cost(&Stage::VARYING));
+        let piece = |pixels| Piece::of_rows(grid, pixels, &[], 0);
+        self.run(gpu, shader, &["map"], pixels, piece_pixels, &piece)
     }
 
+    /// Fills `pixels` with the height of a density's highest ground.
     pub fn top_surface(
         &mut self,
         gpu: &Gpu,
@@ -81,90 +95,118 @@ impl PixelBuffers {
         grid: &MapGrid,
         pixels: &mut [f32],
     ) -> Result<()> {
-        let levels: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
-        let (values, bounds, per_level) =
-            (&plans.values.schedule, &plans.block_bounds.schedule, [Stage::Y, Stage::Sample]);
-        let per_column = [Stage::X, Stage::Z, Stage::Column];
-        let once = values.max_loop_iterations(&per_column)
-            + bounds.max_loop_iterations(&per_column)
-            + 2 * values.outputs.len();
-        let (value, bound) = (values.max_loop_iterations(&per_level) + 2, bounds.max_loop_iterations(&per_level) + 2);
-        let per_turn = bound + MIN_SEARCH_STRIDE * value;
-        gpu.check_iterations(once + per_turn.max((BISECTIONS as usize + 2) * value))?;
-
-        // A turn moves on by a stride or halves it, and only moving on doubles it.
-        let most_turns = 2 * levels.len().div_ceil(MIN_SEARCH_STRIDE);
-        let is_capped = gpu.check_iterations(once + most_turns * per_turn).is_err();
-        let turns =
-            if is_capped { (SAFE_ITERATIONS.saturating_sub(once) / per_turn).clamp(1, most_turns) } else { most_turns };
-        let entries = [vec!["descend"; most_turns.div_ceil(turns)], vec!["refine"]].concat();
-        // Where bounds prove nothing, each level is evaluated. A piece is at least a row.
-        let cost = (values.cost(&per_column) + bounds.cost(&per_column)) * entries.len()
-            + (values.cost(&per_level) + bounds.cost(&per_level) / MIN_SEARCH_STRIDE) * levels.len().max(16);
-        if cost.saturating_mul(grid.size[0]) > 4 * SUBMISSION_COST {
+        let heights: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
+        let search = SearchDispatches::new(gpu, plans, heights.len())?;
+        let [width, _] = grid.size;
+        if search.cost_per_pixel.saturating_mul(width) > MAX_ROW_SEARCH_COST {
             return Err(Error::Unsupported(
                 "the search of one row could outlast a watchdog; use a larger y-step, or tiles".into(),
             ));
         }
-        self.run(gpu, shader, &entries, pixels, piece_length(grid, cost), |range| {
-            map_piece(grid, range, &levels, turns)
-        })
+        let piece_pixels = pixels_per_piece(grid, search.cost_per_pixel);
+        let piece = |pixels| Piece::of_rows(grid, pixels, &heights, search.max_moves);
+        self.run(gpu, shader, &search.entry_points, pixels, piece_pixels, &piece)
     }
 
+    /// Fills `results`, `piece_length` at a time. `describe_piece` gives the piece for a range of them.
     fn run(
         &mut self,
         gpu: &Gpu,
         shader: &ShaderInstance,
-        entries: &[&'static str],
+        entry_points: &[&'static str],
         results: &mut [f32],
         piece_length: usize,
-        piece: impl Fn(Range<usize>) -> Piece,
+        describe_piece: &dyn Fn(Range<usize>) -> Piece,
     ) -> Result<()> {
-        let collect = |(submission, download, results): (_, Download, &mut [f32])| {
-            gpu.wait(submission)?;
-            let shares = bytemuck::cast_slice_mut::<f32, u8>(results).par_chunks_mut(4 * COPY_SHARE);
-            download.finish(|bytes| {
-                shares.zip(bytes.par_chunks(4 * COPY_SHARE)).for_each(|(to, from)| to.copy_from_slice(from))
-            })
-        };
         gpu.guarded(|| {
-            let mut running = None;
-            for (nth, results) in results.chunks_mut(piece_length).enumerate() {
-                let Piece { job, coordinates } = piece(nth * piece_length..nth * piece_length + results.len());
-                let descent_bytes = if job.turns > 0 { 8 * results.len() } else { 0 };
-                let buffers = [
-                    self.job.filled(gpu, &laid_out(&job), UNIFORM)?,
-                    self.coordinates.filled(gpu, bytemuck::cast_slice(&coordinates), STORAGE)?,
-                    self.results.sized(gpu, size_of_val(results), STORAGE)?,
-                    self.descents.sized(gpu, descent_bytes, STORAGE)?,
-                ];
+            let mut pending: Option<PendingPiece> = None;
+            for (index, destination) in results.chunks_mut(piece_length).enumerate() {
+                let start = index * piece_length;
+                let piece = describe_piece(start..start + destination.len());
                 let mut encoder = gpu.encoder();
-                encoder.clear_buffer(buffers[3], 0, Some(descent_bytes as u64));
-                shader.run(gpu, &mut encoder, &buffers, entries, (job.count as usize).div_ceil(WORKGROUP_SIZE));
-                let download = Download::start(
-                    gpu,
-                    &mut encoder,
-                    &mut self.staging[nth % 2],
-                    &[(buffers[2], size_of_val(results))],
-                )?;
-                running.replace((gpu.submit(encoder)?, download, results)).map(collect).transpose()?;
+                let output = self.record(gpu, shader, entry_points, &piece, destination.len(), &mut encoder)?;
+                let download = Download::start(gpu, &mut encoder, &mut self.staging[index % 2], &[&output])?;
+                let submission = gpu.submit(encoder)?;
+
+                // The device has work again, so the host can turn to the piece before.
+                if let Some(previous) = pending.take() {
+                    previous.finish(gpu)?;
+                }
+                pending = Some(PendingPiece { submission, download, destination });
             }
-            running.map_or(Ok(()), collect)
+            if let Some(last) = pending {
+                last.finish(gpu)?;
+            }
+            Ok(())
         })
+    }
+
+    /// Records a piece's dispatches, and returns where its results will be.
+    fn record(
+        &mut self,
+        gpu: &Gpu,
+        shader: &ShaderInstance,
+        entry_points: &[&'static str],
+        piece: &Piece,
+        result_count: usize,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<BufferPrefix> {
+        let result_bytes = WORD_BYTES * result_count;
+        let is_search = piece.job.max_moves > 0;
+        let descent_bytes = if is_search { DESCENT_BYTES * result_count } else { 0 };
+        let bindings = PixelBindings {
+            job: self.job.upload(gpu, &shader_bytes(&piece.job), UNIFORM)?,
+            coordinates: self.coordinates.upload(gpu, bytemuck::cast_slice(&piece.coordinates), STORAGE)?,
+            results: self.results.reserve(gpu, result_bytes, STORAGE)?,
+            descents: self.descents.reserve(gpu, descent_bytes, STORAGE)?,
+        };
+        encoder.clear_buffer(bindings.descents, 0, Some(descent_bytes as u64));
+        let workgroups = (piece.job.count as usize).div_ceil(WORKGROUP_SIZE);
+        shader.dispatch_each(encoder, &bindings.in_binding_order(), entry_points, workgroups);
+        Ok(BufferPrefix { buffer: bindings.results.clone(), bytes: result_bytes })
     }
 }
 
-/// Whole rows.
-fn piece_length(grid: &MapGrid, cost: usize) -> usize {
-    (MAX_RESULTS.min(SUBMISSION_COST / cost) / grid.size[0]).max(1) * grid.size[0]
+/// The number of pixels in a piece of a map: as many whole rows as the limits allow, and at least one.
+fn pixels_per_piece(grid: &MapGrid, cost_per_pixel: usize) -> usize {
+    let [width, _] = grid.size;
+    let max_pixels = MAX_PIECE_RESULTS.min(MAX_SUBMISSION_COST / cost_per_pixel);
+    (max_pixels / width).max(1) * width
 }
 
-fn map_piece(grid: &MapGrid, pixels: Range<usize>, levels: &[[f32; 2]], turns: usize) -> Piece {
-    let width = grid.size[0];
-    let xs = (0..width).map(|column| to_double_float(grid.coordinate(0, column)));
-    let zs = (pixels.start / width..pixels.end / width).map(|row| to_double_float(grid.coordinate(1, row)));
-    let coordinates: Vec<[f32; 2]> = xs.chain(zs).chain(levels.iter().copied()).collect();
-    let [count, width, first_level, level_count, turns] =
-        [pixels.len(), width, coordinates.len() - levels.len(), levels.len(), turns].map(|number| number as u32);
-    Piece { job: Job { count, width, levels: first_level, level_count, turns }, coordinates }
+impl Piece {
+    fn of_points(points: &[DVec3]) -> Self {
+        let coordinates = points.iter().flat_map(|point| point.to_array().map(to_double_float)).collect();
+        Self { job: PixelJob { count: points.len() as u32, ..PixelJob::default() }, coordinates }
+    }
+
+    /// A range of a map's pixels, which must be whole rows. Only a search has heights and moves.
+    fn of_rows(grid: &MapGrid, pixels: Range<usize>, heights: &[[f32; 2]], max_moves: usize) -> Self {
+        let [width, _] = grid.size;
+        let rows = pixels.start / width..pixels.end / width;
+        let first_height = width + rows.len();
+        let xs = (0..width).map(|column| to_double_float(grid.coordinate(0, column)));
+        let zs = rows.map(|row| to_double_float(grid.coordinate(1, row)));
+        let coordinates = xs.chain(zs).chain(heights.iter().copied()).collect();
+        let job = PixelJob {
+            count: pixels.len() as u32,
+            width: width as u32,
+            first_height: first_height as u32,
+            height_count: heights.len() as u32,
+            max_moves: max_moves as u32,
+        };
+        Self { job, coordinates }
+    }
+}
+
+impl PendingPiece<'_> {
+    /// Waits for the piece, and copies its results to their destination.
+    fn finish(self, gpu: &Gpu) -> Result<()> {
+        gpu.wait(self.submission)?;
+        let destination: &mut [u8] = bytemuck::cast_slice_mut(self.destination);
+        self.download.finish(|bytes| {
+            let tasks = destination.par_chunks_mut(COPY_TASK_BYTES).zip(bytes.par_chunks(COPY_TASK_BYTES));
+            tasks.for_each(|(to, from)| to.copy_from_slice(from));
+        })
+    }
 }

@@ -1,24 +1,35 @@
-//! Asks the device what its limits do not tell.
+//! Finds out whether a driver cuts loops short, which no limit that it reports would tell.
+//!
+//! Mesa 22 ends all of an invocation's loops after 65,535 iterations in total, and reports no error. A job that might
+//! come near that runs a *probe* first: a shader with one long loop, which counts its own iterations.
 
-use super::buffers::{Download, GrowableBuffer, STORAGE};
-use super::{Gpu, GraphShader, ShaderInstance};
+use super::bindings::ProbeBindings;
+use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE};
+use super::device::Gpu;
+use super::layout::WORD_BYTES;
+use super::shader::{GraphShader, ShaderInstance};
 use crate::error::{Error, Result};
 use crate::wgsl::Library;
 use std::sync::Arc;
 
-/// Mesa 22 silently ends all loops after 65,535 turns in one invocation. This leaves room for the jobs' own loops.
-pub const SAFE_ITERATIONS: usize = 60_000;
+/// The most iterations of a graph's loops that any driver runs in full. The rest of Mesa's cap is for the job's loops.
+pub const MAX_SAFE_ITERATIONS: usize = 60_000;
+/// The length of the probe's loop, which is twice Mesa's cap.
+const PROBE_ITERATIONS: u32 = 1 << 17;
 
 impl Gpu {
-    pub(super) fn probes(&self) -> Result<ShaderInstance> {
-        ShaderInstance::new(self, Arc::new(GraphShader::without_graph(self, Library::Probes)), &[])
+    /// Compiles `shaders/jobs/probes.wgsl`.
+    pub(super) fn probe_shader(&self) -> Result<ShaderInstance> {
+        let shader = GraphShader::without_graph(self, Library::Probes);
+        ShaderInstance::new(self, Arc::new(shader), &[])
     }
 
-    /// Refuses an invocation whose loops the driver might cut short.
+    /// Refuses a job whose invocations loop so often that this driver might cut them short.
     pub(super) fn check_iterations(&self, iterations: usize) -> Result<()> {
-        if iterations > SAFE_ITERATIONS && self.caps_loops()? {
-            let cap = "this driver stops loops after 65,535 turns";
-            return Err(Error::Unsupported(format!("{cap}, and one sample of the graph may take {iterations}")));
+        if iterations > MAX_SAFE_ITERATIONS && self.caps_loops()? {
+            return Err(Error::Unsupported(format!(
+                "this driver stops loops after 65,535 turns, and one sample of the graph may take {iterations}"
+            )));
         }
         Ok(())
     }
@@ -27,15 +38,22 @@ impl Gpu {
         if let Some(&known) = self.caps_loops.get() {
             return Ok(known);
         }
-        let turns = 1u32 << 17;
-        let counted = self.guarded(|| {
-            let ([results, sources], mut encoder) = ([0; 2].map(|bytes| self.buffer(bytes, STORAGE)), self.encoder());
-            self.queue.write_buffer(&results, 0, &turns.to_le_bytes());
-            self.probes()?.run(self, &mut encoder, &[&results, &sources], &["count_turns"], 1);
-            let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[(&results, 8)])?;
-            self.wait(self.submit(encoder)?)?;
-            download.finish(|bytes| bytemuck::pod_read_unaligned::<u32>(&bytes[..4]))
-        })?;
-        Ok(*self.caps_loops.get_or_init(|| counted != turns))
+        let counted = self.guarded(|| self.count_probe_iterations())?;
+        Ok(*self.caps_loops.get_or_init(|| counted != PROBE_ITERATIONS))
+    }
+
+    /// Asks the device for [`PROBE_ITERATIONS`], and returns how many it ran.
+    fn count_probe_iterations(&self) -> Result<u32> {
+        let results = self.buffer(0, STORAGE);
+        let sources = self.buffer(0, STORAGE);
+        let mut encoder = self.encoder();
+        self.queue.write_buffer(&results, 0, &PROBE_ITERATIONS.to_le_bytes());
+        let bindings = ProbeBindings { results: &results, sources: &sources };
+        self.probe_shader()?.dispatch_each(&mut encoder, &bindings.in_binding_order(), &["count_turns"], 1);
+
+        let first_words = BufferPrefix { buffer: results, bytes: wgpu::MAP_ALIGNMENT as usize };
+        let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[&first_words])?;
+        self.wait(self.submit(encoder)?)?;
+        download.finish(|bytes| bytemuck::pod_read_unaligned(&bytes[..WORD_BYTES]))
     }
 }

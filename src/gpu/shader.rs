@@ -1,164 +1,92 @@
-//! Shader modules, their pipelines, and a graph's data for them.
+//! A graph on the device: its compiled shaders, its assets, and the values of its params and seed.
+//!
+//! Params and the seed are data in uniform buffers. So a new value only needs a new *instance*, not a new compilation.
 
-use super::Gpu;
-use super::buffers::{STORAGE, UNIFORM, laid_out};
+use super::bindings::{GRAPH_GROUP, GraphBindings, JOB_GROUP};
+use super::buffers::{STORAGE, UNIFORM};
+use super::device::Gpu;
+use super::layout::{Guard, WORD_BYTES, shader_bytes};
+use super::module::Module;
 use crate::cpu::PlanInstance;
 use crate::error::{Error, Result};
-use crate::mesher::BlockGrid;
 use crate::noise::Octave;
-use crate::sync::lock;
 use crate::wgsl::{Library, Transpiled};
 use encase::ShaderSize;
-use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex};
-use wgpu::BufferBindingType::{self, Storage, Uniform};
+use std::sync::Arc;
 
-/// Past these, some drivers compile for minutes.
-const MAX_STEPS: usize = 20_000;
-const MAX_CALL_SITES: usize = 64;
-
-const READ: BufferBindingType = Storage { read_only: true };
-const WRITE: BufferBindingType = Storage { read_only: false };
-/// Group 0: the guard, uniforms, octaves and tables.
-const GRAPH_GROUP: &[BufferBindingType] = &[Uniform, Uniform, Uniform, READ];
-
-/// Group 1.
-fn job_group(library: Library) -> &'static [BufferBindingType] {
-    match library {
-        Library::Pixels | Library::Search => &[Uniform, READ, WRITE, WRITE],
-        Library::Density | Library::Mesher | Library::Edits => {
-            &[Uniform, READ, WRITE, WRITE, WRITE, WRITE, WRITE, WRITE]
-        }
-        Library::Probes => &[WRITE, READ],
-    }
-}
-
-pub struct Module {
-    pub library: Library,
-    shaders: wgpu::ShaderModule,
-    groups: [wgpu::BindGroupLayout; 2],
-    layout: wgpu::PipelineLayout,
-    pipelines: Mutex<FxHashMap<(&'static str, Option<BlockGrid>), wgpu::ComputePipeline>>,
-}
-
-impl Module {
-    pub fn new(gpu: &Gpu, graph: &str, library: Library) -> Self {
-        let groups = [GRAPH_GROUP, job_group(library)].map(|kinds| {
-            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-                count: None,
-            };
-            let entries: Vec<_> = kinds.iter().zip(0..).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        });
-        let bind_group_layouts = &groups.each_ref().map(Some);
-        let layout = gpu
-            .device
-            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
-        let text = [graph, &library.text(gpu.exact)].concat();
-        #[cfg(test)]
-        let text = gpu.fault.map_or(text.clone(), |[right, wrong]| text.replace(right, wrong));
-        let source = wgpu::ShaderSource::Wgsl(text.into());
-        let shaders = gpu
-            .meter
-            .compiling(|| gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
-        Self { library, shaders, groups, layout, pipelines: Mutex::default() }
-    }
-
-    /// The shaders for chunks take their shape.
-    pub fn pipeline(&self, gpu: &Gpu, entry: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
-        let constants = blocks.map(|blocks| [("SIDE", blocks.side as f64), ("LAST", blocks.last as f64)]);
-        let settings = wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&self.layout),
-            module: &self.shaders,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: constants.as_slice().as_flattened(),
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        };
-        let compile = || gpu.meter.compiling(|| gpu.device.create_compute_pipeline(&settings));
-        lock(&self.pipelines).entry((entry, blocks)).or_insert_with(compile).clone()
-    }
-
-    pub fn bind(&self, gpu: &Gpu, group: usize, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
-        let entries = buffers
-            .iter()
-            .zip(0..)
-            .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
-        let entries = &entries.collect::<Vec<_>>();
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.groups[group], entries })
-    }
-}
+/// The most steps in a graph's WGSL. With more, some drivers compile for minutes.
+const MAX_STEPS: u64 = 20_000;
+/// The most calls of large functions, such as noises, in a graph's WGSL. Drivers inline each, at the same risk.
+const MAX_CALL_SITES: u64 = 64;
+/// The shaders read a uniform buffer in whole vec4s, of this many bytes.
+const UNIFORM_ALIGNMENT: usize = 16;
 
 /// A compiled graph with its assets. It serves any params and seed.
 pub struct GraphShader {
     module: Module,
+    /// The tables of the graph's assets, one after another.
     tables: wgpu::Buffer,
 }
 
 impl GraphShader {
+    /// Compiles a graph together with the library that will run it.
     pub fn new(gpu: &Gpu, graph: &Transpiled, library: Library) -> Result<Self> {
         let table_bytes: u64 = graph.tables.iter().map(|table| size_of_val(&table.values[..]) as u64).sum();
-        let uniform_bytes = (4 * graph.uniforms as u64).max(Octave::SHADER_SIZE.get() * graph.octaves as u64);
-        let limits = [
-            ("operations", graph.steps as u64, MAX_STEPS as u64),
-            ("noises that follow one from another", graph.call_sites as u64, MAX_CALL_SITES as u64),
-            ("bytes of assets", table_bytes, gpu.adapter.largest_binding.min(u32::MAX.into())),
-            ("bytes of params and octaves", uniform_bytes, gpu.device.limits().max_uniform_buffer_binding_size),
-        ];
-        if let Some((what, needed, most)) = limits.into_iter().find(|(_, needed, most)| needed > most) {
-            return Err(Error::Unsupported(format!("the graph has {needed} {what}, and the limit here is {most}")));
-        }
+        let uniform_bytes = (WORD_BYTES * graph.uniforms) as u64;
+        let octave_bytes = Octave::SHADER_SIZE.get() * graph.octaves as u64;
+        let max_table_bytes = gpu.adapter.largest_binding.min(u32::MAX.into());
+        let max_uniform_bytes = gpu.device.limits().max_uniform_buffer_binding_size;
+        check_limit("operations", graph.steps as u64, MAX_STEPS)?;
+        check_limit("noises that follow one from another", graph.call_sites as u64, MAX_CALL_SITES)?;
+        check_limit("bytes of assets", table_bytes, max_table_bytes)?;
+        check_limit("bytes of params and octaves", uniform_bytes.max(octave_bytes), max_uniform_bytes)?;
+
         gpu.guarded(|| {
-            let (tables, mut offset) = (gpu.buffer(table_bytes, STORAGE), 0);
+            let tables = gpu.buffer(table_bytes, STORAGE);
+            let mut offset = 0;
             for table in &graph.tables {
-                gpu.queue.write_buffer(&tables, offset, bytemuck::cast_slice(&table.values));
-                offset += size_of_val(&table.values[..]) as u64;
+                let bytes: &[u8] = bytemuck::cast_slice(&table.values);
+                gpu.queue.write_buffer(&tables, offset, bytes);
+                offset += bytes.len() as u64;
             }
-            Ok(Self { module: Module::new(gpu, &graph.text, library), tables })
+            Ok(Self { module: gpu.compile(&graph.text, library), tables })
         })
     }
 
+    /// Compiles a library that needs no graph.
     pub(super) fn without_graph(gpu: &Gpu, library: Library) -> Self {
-        Self { module: Module::new(gpu, "", library), tables: gpu.buffer(0, STORAGE) }
+        Self { module: gpu.compile("", library), tables: gpu.buffer(0, STORAGE) }
     }
 }
 
-#[derive(encase::ShaderType)]
-struct Guard {
-    zero: u32,
-    largest: f32,
+fn check_limit(what: &str, needed: u64, limit: u64) -> Result<()> {
+    if needed > limit {
+        return Err(Error::Unsupported(format!("the graph has {needed} {what}, and the limit here is {limit}")));
+    }
+    Ok(())
 }
 
 /// A compiled graph with its params and seed.
 #[derive(Clone)]
 pub struct ShaderInstance {
     shader: Arc<GraphShader>,
-    group: wgpu::BindGroup,
+    graph_group: wgpu::BindGroup,
 }
 
 impl ShaderInstance {
-    /// `plans` are those that were transpiled, in their order.
+    /// `plans` are instances of the plans that were transpiled, in the same order.
     pub fn new(gpu: &Gpu, shader: Arc<GraphShader>, plans: &[&PlanInstance]) -> Result<Self> {
         let uniforms: Vec<f32> = plans.iter().flat_map(|plan| plan.uniforms.iter().copied()).collect();
         let octaves: Vec<Octave> = plans.iter().flat_map(|plan| plan.octaves.iter().copied()).collect();
-        let contents = [
-            laid_out(&Guard { zero: 0, largest: f32::MAX }),
-            bytemuck::cast_slice(&uniforms).to_vec(),
-            laid_out(&octaves),
-        ];
+        let guard = Guard { zero: 0, largest: f32::MAX };
         gpu.guarded(|| {
-            let [guard, uniforms, octaves] = contents.map(|bytes| {
-                let buffer = gpu.buffer(bytes.len().next_multiple_of(16) as u64, UNIFORM);
-                gpu.queue.write_buffer(&buffer, 0, &bytes);
-                buffer
+            let graph_group = shader.module.bind_graph(&GraphBindings {
+                guard: &uniform_buffer(gpu, &shader_bytes(&guard)),
+                uniforms: &uniform_buffer(gpu, bytemuck::cast_slice(&uniforms)),
+                octaves: &uniform_buffer(gpu, &shader_bytes(&octaves)),
+                tables: &shader.tables,
             });
-            Ok(Self { group: shader.module.bind(gpu, 0, &[&guard, &uniforms, &octaves, &shader.tables]), shader })
+            Ok(Self { shader, graph_group })
         })
     }
 
@@ -166,32 +94,38 @@ impl ShaderInstance {
         &self.shader.module
     }
 
-    /// Starts a pass with the graph's group and the job's.
-    pub(super) fn pass<'a>(
+    /// Starts a compute pass in which the graph's group and a job's group are bound.
+    pub(super) fn begin_pass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        job: &wgpu::BindGroup,
+        job_group: &wgpu::BindGroup,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> wgpu::ComputePass<'a> {
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        pass.set_bind_group(0, &self.group, &[]);
-        pass.set_bind_group(1, job, &[]);
+        pass.set_bind_group(GRAPH_GROUP, &self.graph_group, &[]);
+        pass.set_bind_group(JOB_GROUP, job_group, &[]);
         pass
     }
 
-    /// Runs entry points one after the other, each in so many workgroups.
-    pub(super) fn run(
+    /// Records a pass that dispatches each entry point in order. `job_buffers` are in binding order.
+    pub(super) fn dispatch_each(
         &self,
-        gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        job: &[&wgpu::Buffer],
-        entries: &[&'static str],
-        groups: usize,
+        job_buffers: &[&wgpu::Buffer],
+        entry_points: &[&'static str],
+        workgroups: usize,
     ) {
-        let mut pass = self.pass(encoder, &self.module().bind(gpu, 1, job), None);
-        for entry in entries {
-            pass.set_pipeline(&self.module().pipeline(gpu, entry, None));
-            pass.dispatch_workgroups(groups as u32, 1, 1);
+        let job_group = self.module().bind_job(job_buffers);
+        let mut pass = self.begin_pass(encoder, &job_group, None);
+        for entry_point in entry_points {
+            pass.set_pipeline(&self.module().pipeline(entry_point, None));
+            pass.dispatch_workgroups(workgroups as u32, 1, 1);
         }
     }
+}
+
+fn uniform_buffer(gpu: &Gpu, contents: &[u8]) -> wgpu::Buffer {
+    let buffer = gpu.buffer(contents.len().next_multiple_of(UNIFORM_ALIGNMENT) as u64, UNIFORM);
+    gpu.queue.write_buffer(&buffer, 0, contents);
+    buffer
 }

@@ -1,0 +1,61 @@
+//! The handle through which an application draws a mesh that stays on its device.
+
+use super::allocator::MeshAllocation;
+use crate::grid::ChunkKey;
+use crate::mesh::Vertex;
+use glam::DVec3;
+
+/// A chunk's mesh on the device. Dropping it frees its space in the pool, so submit the frames that draw it first.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct DeviceChunk {
+    /// Which chunk it is.
+    pub key: ChunkKey,
+    /// The position that its vertices are relative to, in metres.
+    pub origin: DVec3,
+    /// The metres in one unit of a vertex's position.
+    pub voxel: f64,
+    /// The number of triangles.
+    pub triangles: u32,
+    /// The width of its indices.
+    pub index_format: wgpu::IndexFormat,
+    pub(super) allocation: MeshAllocation,
+}
+
+impl DeviceChunk {
+    /// The layout of a [`Vertex`], with its position, normal and material at locations 0, 1 and 2.
+    pub const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Uint32],
+    };
+
+    /// The pool's vertices. All its chunks share the buffer, so bind it whole.
+    pub fn vertex_buffer(&self) -> &wgpu::Buffer {
+        &self.allocation.buffers().vertices
+    }
+
+    /// The pool's indices. All its chunks share the buffer, so bind it whole, with this chunk's `index_format`.
+    pub fn index_buffer(&self) -> &wgpu::Buffer {
+        &self.allocation.buffers().indices
+    }
+
+    /// The buffer and the offset of this chunk's arguments for `draw_indexed_indirect`.
+    pub fn indirect(&self) -> (&wgpu::Buffer, u64) {
+        (&self.allocation.buffers().draws, self.allocation.offsets().draws)
+    }
+
+    /// Binds the vertices to slot 0, binds the indices, and draws.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_vertex_buffer(0, self.vertex_buffer().slice(..));
+        pass.set_index_buffer(self.index_buffer().slice(..), self.index_format);
+        let (draws, offset) = self.indirect();
+        pass.draw_indexed_indirect(draws, offset);
+    }
+}
+
+impl Drop for DeviceChunk {
+    fn drop(&mut self) {
+        self.allocation.free();
+    }
+}
