@@ -30,8 +30,6 @@
 //!
 //! Units are metres, +y is up, and north is -z. Density is negative in the ground.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some parts serve only one feature"))]
-
 mod assets;
 #[cfg(feature = "gpu")]
 mod benchmark;

@@ -52,7 +52,7 @@ fn divide(a: f32, b: f32) -> f32 {
     // Divide the mantissas, where nothing can overflow, and correct the quotient by its residual.
     let numerator = mantissa(a);
     let denominator = mantissa(b);
-    let inverse = flip(reciprocal(abs(denominator)), bitcast<u32>(denominator));
+    let inverse = flip_sign(reciprocal(abs(denominator)), bitcast<u32>(denominator));
     let guess = mul(numerator, inverse);
     let residual = sub(sub(numerator, mul(guess, denominator)), product_error(guess, denominator));
     let quotient = mad(residual, inverse, guess);

@@ -57,7 +57,7 @@ fn squared3(a: vec3f) -> f32 {
 }
 
 // `value`, negated if the top bit of `sign` is set.
-fn flip(value: f32, sign: u32) -> f32 {
+fn flip_sign(value: f32, sign: u32) -> f32 {
     return bitcast<f32>(bitcast<u32>(value) ^ (sign & SIGN_BIT));
 }
 

@@ -11,9 +11,9 @@
 // share one. A *chunk column* is the chunks that share both their x row and their z row.
 
 // The number of blocks along a chunk's side. As a constant, it lets the compiler turn divisions into products.
-override SIDE: u32;
+override BLOCKS_PER_SIDE: u32;
 // The last block on an axis that has cells. Beside coarser chunks, one more follows it to hold their far corners.
-override LAST: u32;
+override LAST_BLOCK: u32;
 
 // The sizes of a batch, and where the parts of its buffers start.
 struct Batch {
@@ -184,7 +184,7 @@ fn workgroups_for(invocations: u32) -> vec4u {
 }
 
 fn blocks_per_chunk() -> u32 {
-    return SIDE * SIDE * SIDE;
+    return BLOCKS_PER_SIDE * BLOCKS_PER_SIDE * BLOCKS_PER_SIDE;
 }
 
 // The x, y and z of an element of a cube. The index wraps, so a block's index in the batch gives its position in its
@@ -203,7 +203,7 @@ fn index_in_cube(position: vec3u, side: u32) -> u32 {
 
 // The position of a sample in its chunk, counted from the start of the margin.
 fn sample_position(block: u32, bit: u32) -> vec3u {
-    return position_in_cube(block, SIDE) * BLOCK_SIDE + position_in_cube(bit, BLOCK_SIDE);
+    return position_in_cube(block, BLOCKS_PER_SIDE) * BLOCK_SIDE + position_in_cube(bit, BLOCK_SIDE);
 }
 
 fn chunk_record(chunk: u32) -> ChunkRecord {
@@ -219,7 +219,7 @@ fn chunk_column_record(chunk_column: u32) -> ChunkColumnRecord {
 
 // Whether the job's chunks may border on other levels. It is constant, so other jobs compile without the seams' code.
 fn may_have_seams() -> bool {
-    return SIDE > LAST + 1u;
+    return BLOCKS_PER_SIDE > LAST_BLOCK + 1u;
 }
 
 fn coarser_neighbours(chunk: u32) -> u32 {

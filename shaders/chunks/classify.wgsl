@@ -125,9 +125,9 @@ fn classify(invocation: Invocation) {
         return;
     }
     // A block at the chunk's end stands in for the one after it. No owned edge reaches there.
-    let position = position_in_cube(block, SIDE);
-    let has_next = position + 1u < vec3(SIDE);
-    let to_next = select(vec3(0u), vec3(1u, SIDE * SIDE, SIDE), has_next);
+    let position = position_in_cube(block, BLOCKS_PER_SIDE);
+    let has_next = position + 1u < vec3(BLOCKS_PER_SIDE);
+    let to_next = select(vec3(0u), vec3(1u, BLOCKS_PER_SIDE * BLOCKS_PER_SIDE, BLOCKS_PER_SIDE), has_next);
 
     // The signs at a cell's eight corners, each named by the axes that lead to it from the lowest.
     //
@@ -150,13 +150,13 @@ fn classify(invocation: Invocation) {
 
     blocks[block].cells = Mask();
     let mixed_cells = (o ^ x) | (o ^ y) | (o ^ z) | (o ^ xy) | (o ^ xz) | (o ^ yz) | (o ^ xyz);
-    if is_empty(mixed_cells) || any(position > vec3(LAST)) {
+    if is_empty(mixed_cells) || any(position > vec3(LAST_BLOCK)) {
         return;
     }
 
     // The owned and crossed edges that start at the lowest corner get a quad.
     let chunk = block / blocks_per_chunk();
-    let kind = vec3u(position > vec3(0u)) + vec3u(position == vec3(LAST));
+    let kind = vec3u(position > vec3(0u)) + vec3u(position == vec3(LAST_BLOCK));
     let owned = chunk_record(chunk).owned_edges + EDGES_PER_CELL * index_in_cube(kind, BLOCK_KINDS_PER_AXIS);
     let edges_x = (o ^ x) & records[owned];
     let edges_y = (o ^ y) & records[owned + 1u];

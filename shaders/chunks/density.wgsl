@@ -16,7 +16,7 @@
 alias PerStage = vec4u;
 
 fn samples_per_side() -> u32 {
-    return SIDE * BLOCK_SIDE;
+    return BLOCKS_PER_SIDE * BLOCK_SIDE;
 }
 
 // The rows on x and z of a chunk column, and the chunk column itself. It has no y row.
@@ -47,7 +47,7 @@ fn value_addresses(chunk_rows: PerStage, sample: vec3u) -> PerStage {
 
 // The addresses in `memory` of the bounds plan's slots for the block at a position.
 fn bounds_addresses(chunk_rows: PerStage, position: vec3u) -> PerStage {
-    return batch.bounds_starts + slot_sets(chunk_rows, position, SIDE) * BOUNDS_SLOTS;
+    return batch.bounds_starts + slot_sets(chunk_rows, position, BLOCKS_PER_SIDE) * BOUNDS_SLOTS;
 }
 
 // An invocation for each coordinate of each row. The dispatch's y is the axis.
@@ -64,7 +64,7 @@ fn rows(@builtin(global_invocation_id) id: vec3u) {
 
     // An axis's stage finds its coordinate in its first two slots.
     let value_slots = batch.value_starts + index * VALUE_SLOTS;
-    store_wide(value_slots[axis], coordinate);
+    store_pair(value_slots[axis], coordinate);
     switch axis {
         case 0u: { value_x(value_slots); }
         case 1u: { value_y(value_slots); }
@@ -75,8 +75,8 @@ fn rows(@builtin(global_invocation_id) id: vec3u) {
     if index % BLOCK_SIDE == 0u {
         let last_coordinate = bitcast<vec2f>(records[record + BLOCK_SIDE - 1u]);
         let bounds_slots = batch.bounds_starts + index / BLOCK_SIDE * BOUNDS_SLOTS;
-        store_wide(bounds_slots[axis], coordinate);
-        store_wide(bounds_slots[axis] + 2u, last_coordinate);
+        store_pair(bounds_slots[axis], coordinate);
+        store_pair(bounds_slots[axis] + 2u, last_coordinate);
         switch axis {
             case 0u: { bounds_x(bounds_slots); }
             case 1u: { bounds_y(bounds_slots); }
@@ -103,13 +103,13 @@ fn columns(invocation: Invocation) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn tiles(invocation: Invocation) {
     let index = index_of(invocation);
-    let chunk_column = index / (SIDE * SIDE);
+    let chunk_column = index / (BLOCKS_PER_SIDE * BLOCKS_PER_SIDE);
     if chunk_column >= batch.chunk_column_count {
         return;
     }
     let chunk_rows = rows_of_chunk_column(chunk_column);
     // The y of this position means nothing, and the column stage does not read it.
-    let tile = position_in_cube(index, SIDE);
+    let tile = position_in_cube(index, BLOCKS_PER_SIDE);
     let first_column = tile * BLOCK_SIDE;
 
     var mins = value_column_ranges(value_addresses(chunk_rows, first_column));
@@ -126,7 +126,7 @@ fn tiles(invocation: Invocation) {
     // The column stage of the bounds finds the ranges in its first slots, two to a range.
     let bounds_slots = bounds_addresses(chunk_rows, tile);
     for (var range = 0u; range < COLUMN_RANGES; range++) {
-        store_wide(bounds_slots.w + 2u * range, vec2(mins[range], maxes[range]));
+        store_pair(bounds_slots.w + 2u * range, vec2(mins[range], maxes[range]));
     }
     bounds_column(bounds_slots);
 }
@@ -139,14 +139,14 @@ fn bound(invocation: Invocation) {
     if chunk >= batch.chunk_count {
         return;
     }
-    let position = position_in_cube(block, SIDE);
+    let position = position_in_cube(block, BLOCKS_PER_SIDE);
     let interval = bounds_sample(bounds_addresses(rows_of_chunk(chunk), position));
     let min_density = interval[0];
     let max_density = interval[1];
 
-    // A block past `LAST` has no cells, so it only ever gets a page as part of the fringe.
+    // A block past `LAST_BLOCK` has no cells, so it only ever gets a page as part of the fringe.
     var page = NO_PAGE;
-    if min_density < 0.0 && max_density >= 0.0 && all(position <= vec3(LAST)) {
+    if min_density < 0.0 && max_density >= 0.0 && all(position <= vec3(LAST_BLOCK)) {
         page = allocate_page(block);
     }
     blocks[block].ground = select(Mask(), ~Mask(), max_density < 0.0);

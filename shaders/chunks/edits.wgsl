@@ -174,7 +174,7 @@ fn with_stroke(before: SampleOverlay, stroke: Stroke, sample: vec3u) -> SampleOv
 fn replay(block: u32, bit: u32) -> SampleOverlay {
     var overlay = baked_overlay(block, bit);
     let header = edit_header(block / blocks_per_chunk());
-    let position = position_in_cube(block, SIDE);
+    let position = position_in_cube(block, BLOCKS_PER_SIDE);
     for (var index = header.first_stroke; index < header.end_stroke; index++) {
         if covers(index, position) {
             overlay = with_stroke(overlay, strokes[index], sample_position(block, bit));
@@ -186,7 +186,7 @@ fn replay(block: u32, bit: u32) -> SampleOverlay {
 // Whether any edit may change a block.
 fn is_edited(block: u32) -> bool {
     let header = edit_header(block / blocks_per_chunk());
-    let position = position_in_cube(block, SIDE);
+    let position = position_in_cube(block, BLOCKS_PER_SIDE);
     var is_touched = baked_page(block) != NOT_BAKED;
     for (var index = header.first_stroke; index < header.end_stroke; index++) {
         is_touched |= covers(index, position);

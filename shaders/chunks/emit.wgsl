@@ -30,7 +30,7 @@ struct SampleLocation {
 }
 
 fn locate(chunk: u32, sample: vec3u) -> SampleLocation {
-    let block = chunk * blocks_per_chunk() + index_in_cube(sample / BLOCK_SIDE, SIDE);
+    let block = chunk * blocks_per_chunk() + index_in_cube(sample / BLOCK_SIDE, BLOCKS_PER_SIDE);
     let bit = index_in_cube(sample % BLOCK_SIDE, BLOCK_SIDE);
     return SampleLocation(block, bit);
 }
@@ -87,7 +87,7 @@ fn has_crossing(chunk: u32, source: SourceCell) -> bool {
 
 fn is_in_coarser_neighbour(chunk: u32, cell: vec3u) -> bool {
     // On each axis this is 0 before the chunk, 1 within it, and 2 after it.
-    let neighbour = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST * BLOCK_SIDE));
+    let neighbour = vec3u(cell >= vec3(MARGIN)) + vec3u(cell >= vec3(MARGIN + LAST_BLOCK * BLOCK_SIDE));
     return may_have_seams() && ((coarser_neighbours(chunk) >> index_in_cube(neighbour, 3u)) & 1u) != 0u;
 }
 

@@ -137,7 +137,7 @@ fn gradient2(point_hash: u32) -> vec2f {
     let is_steep = (hash << 2u) >= SIGN_BIT;
     let x = select(LONG_LEG, 1.0, is_steep);
     let y = select(1.0, LONG_LEG, is_steep);
-    return vec2(flip(x, hash), flip(y, hash << 1u));
+    return vec2(flip_sign(x, hash), flip_sign(y, hash << 1u));
 }
 
 // A lattice point's gradient in 3D, multiplied by a factor on each axis. `point_hash` is the xor of its axis hashes.
@@ -153,8 +153,8 @@ fn scaled_gradient3(point_hash: u32, factors: vec3f) -> vec2f {
     let lacks_z = pick > THIRD;
 
     // The two terms are x and z, unless y stands in for the one that is lacking.
-    let first = flip(select(factors.x, factors.y, lacks_x), hash);
-    let second = flip(select(factors.z, factors.y, lacks_z), hash << 1u);
+    let first = flip_sign(select(factors.x, factors.y, lacks_x), hash);
+    let second = flip_sign(select(factors.z, factors.y, lacks_z), hash << 1u);
     let xz_terms = add(select(first, 0.0, lacks_x), select(second, 0.0, lacks_z));
     let y_term = select(select(0.0, second, lacks_z), first, lacks_x);
     return vec2(xz_terms, y_term);

@@ -16,7 +16,7 @@ fn store(address: u32, value: f32) {
 }
 
 // Stores a double-float in two slots: its high part, and then its low part.
-fn store_wide(address: u32, value: vec2f) {
+fn store_pair(address: u32, value: vec2f) {
     store(address, value.x);
     store(address + 1u, value.y);
 }

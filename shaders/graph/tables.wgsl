@@ -19,8 +19,8 @@ const SEGMENT_INVERSE = 6u;
 
 // The size of `BvhNode` and the offsets of its fields, in floats. The same test holds these.
 const BVH_NODE_FLOATS = 4u;
-const BVH_NODE_LOW = 0u;
-const BVH_NODE_HIGH = 2u;
+const BVH_NODE_MIN = 0u;
+const BVH_NODE_MAX = 2u;
 
 // A point in the horizontal plane. Each coordinate is a double-float: its high part, and then its low part.
 struct QueryPoint {
@@ -61,8 +61,8 @@ fn rounded_difference(a: vec2f, b: vec2f) -> f32 {
 // The squared distance from a point to a node's box, shrunk so that rounding never prunes the nearest segment.
 fn bvh_lower_bound(nodes_start: u32, node: u32, point: QueryPoint) -> f32 {
     let address = nodes_start + BVH_NODE_FLOATS * node;
-    let low = table_pair(address + BVH_NODE_LOW);
-    let high = table_pair(address + BVH_NODE_HIGH);
+    let low = table_pair(address + BVH_NODE_MIN);
+    let high = table_pair(address + BVH_NODE_MAX);
     // The box's margin and the shrinking make up for leaving out the point's low parts.
     let rounded = vec2(point.x[0], point.z[0]);
     let nearest_in_box = clamp(rounded, low, high);

@@ -43,8 +43,8 @@ fn pixel_z(pixel: u32) -> vec2f {
 
 // Runs the stages that do not read y.
 fn enter_column(x: vec2f, z: vec2f) {
-    store_wide(VALUE_ADDRESSES.x, x);
-    store_wide(VALUE_ADDRESSES.z, z);
+    store_pair(VALUE_ADDRESSES.x, x);
+    store_pair(VALUE_ADDRESSES.z, z);
     value_x(VALUE_ADDRESSES);
     value_z(VALUE_ADDRESSES);
     value_column(VALUE_ADDRESSES);
@@ -52,7 +52,7 @@ fn enter_column(x: vec2f, z: vec2f) {
 
 // The value of each root at a height in the column that was entered.
 fn values_at(y: vec2f) -> array<f32, ROOTS> {
-    store_wide(VALUE_ADDRESSES.y, y);
+    store_pair(VALUE_ADDRESSES.y, y);
     value_y(VALUE_ADDRESSES);
     return value_sample(VALUE_ADDRESSES);
 }

@@ -8,7 +8,7 @@
 // Loops as often as the first word of `results` says, and replaces it with the number of iterations that really ran.
 // Mesa 22 ends an invocation's loops after 65,535 iterations, and reports no error.
 @compute @workgroup_size(1)
-fn count_turns() {
+fn count_iterations() {
     var iterations = 0u;
     // The xor with an unseen zero keeps the compiler from working out the count without running the loop.
     for (var remaining = results[0].x; remaining != 0u; remaining = (remaining - 1u) ^ guard.zero) {

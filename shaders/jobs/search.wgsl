@@ -30,10 +30,10 @@ fn search_height(index: u32) -> vec2f {
 // Runs the stages of the bounds that do not read y, on intervals that hold a single point. `enter_column` comes first.
 fn enter_column_bounds(x: vec2f, z: vec2f) {
     // An interval takes four slots: the double-floats of its min and of its max.
-    store_wide(BOUNDS_ADDRESSES.x, x);
-    store_wide(BOUNDS_ADDRESSES.x + 2u, x);
-    store_wide(BOUNDS_ADDRESSES.z, z);
-    store_wide(BOUNDS_ADDRESSES.z + 2u, z);
+    store_pair(BOUNDS_ADDRESSES.x, x);
+    store_pair(BOUNDS_ADDRESSES.x + 2u, x);
+    store_pair(BOUNDS_ADDRESSES.z, z);
+    store_pair(BOUNDS_ADDRESSES.z + 2u, z);
     // In a single column, the min and the max of a column range are the same value.
     var measured = value_column_ranges(VALUE_ADDRESSES);
     for (var slot = 0u; slot < 2u * COLUMN_RANGES; slot++) {
@@ -46,8 +46,8 @@ fn enter_column_bounds(x: vec2f, z: vec2f) {
 
 // Whether interval arithmetic proves that `stride` heights, from the one with an index down, are all in the air.
 fn is_proven_air(first: u32, stride: u32) -> bool {
-    store_wide(BOUNDS_ADDRESSES.y, search_height(first + stride - 1u));
-    store_wide(BOUNDS_ADDRESSES.y + 2u, search_height(first));
+    store_pair(BOUNDS_ADDRESSES.y, search_height(first + stride - 1u));
+    store_pair(BOUNDS_ADDRESSES.y + 2u, search_height(first));
     bounds_y(BOUNDS_ADDRESSES);
     let min_density = bounds_sample(BOUNDS_ADDRESSES)[0];
     return min_density >= 0.0;

@@ -7,13 +7,20 @@ use std::collections::BTreeSet;
 /// Pairs of a property's name and some values. A feature matches if one of the properties has one of its values.
 pub type PropertyFilter = Vec<(String, Vec<String>)>;
 
+/// The width in metres of the features whose `property` has a `value`.
+pub struct WidthRule {
+    pub property: String,
+    pub value: String,
+    pub width: f64,
+}
+
 /// Which of a file's features to read, and their widths in metres.
 #[derive(Default)]
 pub struct LineReading {
     /// The width of a feature that `widths` does not cover.
     pub width: f64,
-    /// Triples of a property's name, a value and a width. A feature takes the first whose value it has.
-    pub widths: Vec<(String, String, f64)>,
+    /// A feature takes the width of the first rule that it matches.
+    pub widths: Vec<WidthRule>,
     /// Unless this is empty, only the features that match it are read.
     pub keep: PropertyFilter,
     /// The features that match this are left out, even if they match `keep`.
@@ -27,7 +34,7 @@ impl LineReading {
     }
 
     fn width_of(&self, feature: &Feature) -> f64 {
-        for (property, value, width) in &self.widths {
+        for WidthRule { property, value, width } in &self.widths {
             if has_value(feature, property, value) {
                 return *width;
             }
@@ -38,7 +45,7 @@ impl LineReading {
     /// The names of all the properties that it looks at.
     fn properties(&self) -> BTreeSet<&String> {
         let in_filters = self.keep.iter().chain(&self.drop).map(|(property, _)| property);
-        let in_widths = self.widths.iter().map(|(property, ..)| property);
+        let in_widths = self.widths.iter().map(|rule| &rule.property);
         in_filters.chain(in_widths).collect()
     }
 }

@@ -79,7 +79,7 @@ impl GeoTags {
     ///
     /// The flags say whether the asset has a `range`, whether it has an `origin` or a `pixel_size`, and whether the
     /// graph has `[geo]`.
-    pub fn surprises(&self, has_range: bool, has_own_placement: bool, has_geo: bool) -> Vec<String> {
+    pub fn warnings(&self, has_range: bool, has_own_placement: bool, has_geo: bool) -> Vec<String> {
         let mut warnings = Vec::new();
         let Some(transform) = &self.transform else {
             return warnings;

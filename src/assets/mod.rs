@@ -34,7 +34,7 @@ pub use self::curve::{Curve, Interpolation, Knot};
 pub use self::decode::decode;
 pub use self::decoding::Decoding;
 pub use self::geo::Geo;
-pub use self::geojson::{LineReading, read_lines};
+pub use self::geojson::{LineReading, WidthRule, read_lines};
 pub use self::geokeys::geo_keys;
 pub use self::image::{Fill, Image, Placement};
 pub use self::lines::{Line, Lines};

@@ -52,14 +52,14 @@ impl Segment {
     }
 }
 
-/// A row of [`Segments::branches`]: a box that is a little larger than the segments under the node.
+/// A row of [`Segments::nodes`]: a box that is a little larger than the segments under the node.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct BvhNode {
-    /// The box's min in x and z.
-    pub low: [f32; 2],
-    /// The box's max in x and z.
-    pub high: [f32; 2],
+    /// The least x and z.
+    pub min: [f32; 2],
+    /// The greatest x and z.
+    pub max: [f32; 2],
 }
 
 impl BvhNode {
@@ -68,7 +68,7 @@ impl BvhNode {
         let distance_from_origin = min.abs().max(max.abs()).max_element();
         let size = (max - min).max_element();
         let margin = (distance_from_origin + size) * BOX_MARGIN + BOX_MARGIN;
-        Self { low: (min - margin).as_vec2().into(), high: (max + margin).as_vec2().into() }
+        Self { min: (min - margin).as_vec2().into(), max: (max + margin).as_vec2().into() }
     }
 }
 
@@ -79,7 +79,7 @@ pub struct Segments {
     /// A [`Segment`] for each of `ends`.
     pub rows: Shared<Table>,
     /// A [`BvhNode`] for each node, leaves included.
-    pub branches: Shared<Table>,
+    pub nodes: Shared<Table>,
     /// The longest segment's length, in metres. It sets how coarsely f32 rounds an offset along a segment.
     pub longest: f64,
 }
@@ -102,11 +102,11 @@ impl Segments {
 
         let rows: Vec<Segment> = ends.iter().copied().map(Segment::new).collect();
         let longest = ends.iter().map(|&[start, end]| start.distance(end)).fold(0.0, f64::max);
-        Shared::new(Self { ends, rows: Table::of_rows(&rows), branches: Table::of_rows(&nodes), longest })
+        Shared::new(Self { ends, rows: Table::of_rows(&rows), nodes: Table::of_rows(&nodes), longest })
     }
 
     /// The number of leaves, which is also the index of the first one's node.
-    pub fn leaves(&self) -> usize {
+    pub fn leaf_count(&self) -> usize {
         self.ends.len() / BVH_LEAF_SIZE
     }
 }
@@ -141,13 +141,13 @@ impl Builder {
         segments.sort_by(|a, b| twice_middle(a).total_cmp(&twice_middle(b)));
 
         let first_child = 2 * node;
-        let (first, second) = segments.split_at_mut(self.leaves_under(first_child) * BVH_LEAF_SIZE);
+        let (first, second) = segments.split_at_mut(self.leaf_count_under(first_child) * BVH_LEAF_SIZE);
         self.build(first_child, first);
         self.build(first_child + 1, second);
     }
 
     /// The number of leaves in a node's subtree.
-    fn leaves_under(&self, node: usize) -> usize {
+    fn leaf_count_under(&self, node: usize) -> usize {
         let leaves = self.leaf_count..2 * self.leaf_count;
         // At each depth, the subtree's nodes have consecutive indices.
         let mut subtree = node..node + 1;
@@ -178,8 +178,8 @@ mod tests {
             ("SEGMENT_ALONG", offset_of!(Segment, along)),
             ("SEGMENT_INVERSE", offset_of!(Segment, inverse)),
             ("BVH_NODE_FLOATS", size_of::<BvhNode>()),
-            ("BVH_NODE_LOW", offset_of!(BvhNode, low)),
-            ("BVH_NODE_HIGH", offset_of!(BvhNode, high)),
+            ("BVH_NODE_MIN", offset_of!(BvhNode, min)),
+            ("BVH_NODE_MAX", offset_of!(BvhNode, max)),
         ] {
             let declaration = format!("const {constant} = {}u;", bytes / size_of::<f32>());
             assert!(SHADER.lines().any(|line| line == declaration), "tables.wgsl lacks `{declaration}`");

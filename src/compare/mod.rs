@@ -103,7 +103,7 @@ impl Comparison {
         }
 
         if let Some(path) = &self.image {
-            Output::png(path, &picture.draw())?;
+            Output::write_png(path, &picture.draw())?;
         }
         Ok(ComparisonReport {
             ok: pairs.iter().all(|findings| findings.ok),
@@ -141,7 +141,7 @@ impl Comparison {
     ) -> Result<Option<Divergence>> {
         let graph = generator_a.graph();
         // The compared node is added in case it is a `density` that the graph derives from `height`.
-        let mut names = graph.nodes_behind(&self.node);
+        let mut names = graph.node_and_dependencies(&self.node);
         names.push(&self.node);
         let mut values_a = generator_a.sample(&names, &[position])?.into_iter();
         let mut values_b = generator_b.sample(&names, &[position])?.into_iter();

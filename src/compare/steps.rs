@@ -27,7 +27,8 @@ struct Nudge {
 /// How far a root could move at a point, if the steps that are within rounding of a jump took it.
 pub fn max_jump(graph: &Graph, evaluator: &mut Evaluator, root: StepId, point: DVec3) -> f64 {
     let mut nudges = Vec::new();
-    let evaluated = evaluator.run_nudged(point, |id, args| push_nudges_that_jump(graph, id, args, point, &mut nudges));
+    let evaluated =
+        evaluator.evaluate_perturbed(point, |id, args| push_nudges_that_jump(graph, id, args, point, &mut nudges));
     let value = evaluated.value(root);
 
     // Jumps that are taken together may cancel out, or may only show together, so both cases are tried.
@@ -71,7 +72,7 @@ fn evaluate_nudged(evaluator: &mut Evaluator, root: StepId, point: DVec3, nudges
             }
         }
     };
-    evaluator.run_nudged(point, apply_nudges).value(root)
+    evaluator.evaluate_perturbed(point, apply_nudges).value(root)
 }
 
 /// The most that an operation can change under a nudge without having jumped. It is `None` if it has no jumps to find.

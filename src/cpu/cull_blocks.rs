@@ -201,7 +201,7 @@ impl BlockCuller {
 
         // The extra block on each axis has no cells. It only holds corners, and is evaluated if the fringe needs it.
         for (tile, &unknown_layers) in (first_tile..).zip(&unknown_layers[..lane_count]) {
-            let has_cells = mesher.block_position(tile).iter().all(|&along| along <= self.blocks.last);
+            let has_cells = mesher.block_position(tile).iter().all(|&along| along <= self.blocks.last_with_cells);
             if has_cells {
                 let layers = set_bits(u64::from(unknown_layers) & self.blocks.with_cells_mask());
                 to_evaluate.extend(layers.map(|layer| layer * tile_count + tile));

@@ -11,10 +11,10 @@ use crate::grid::{ChunkColumn, ChunkColumns, ChunkKey, ChunkLayout, Occupancy};
 use glam::{DVec3, IVec3};
 
 /// The number of new columns to start on at once. Their halves then go on fitting one batch for a few rounds.
-const COLUMNS_PER_REFILL: usize = Interpreter::LANES / 8;
+const COLUMNS_PER_REFILL: usize = Interpreter::BATCH_LANES / 8;
 
 /// Yields, in order, the chunks of some columns that bounds cannot rule out.
-pub struct Culler {
+pub struct ChunkCuller {
     bounds: Interpreter,
     layout: ChunkLayout,
     /// The columns that have not been started on.
@@ -31,7 +31,7 @@ struct Candidate {
     is_accepted: bool,
 }
 
-impl Culler {
+impl ChunkCuller {
     /// `box_bounds` bounds the density over any box, and `layout` is level 0's.
     pub fn new(box_bounds: &PlanInstance, layout: ChunkLayout, columns: ChunkColumns, edits: Option<Edits>) -> Self {
         Self { bounds: Interpreter::for_scattered(box_bounds), layout, columns, edits, pending: Vec::new() }
@@ -46,7 +46,7 @@ impl Culler {
 
     /// Tests one batch of candidates from the top of the stack, and puts back the halves of those that pass.
     fn subdivide(&mut self) {
-        let candidates = self.pending.split_off(self.pending.len().saturating_sub(Interpreter::LANES));
+        let candidates = self.pending.split_off(self.pending.len().saturating_sub(Interpreter::BATCH_LANES));
         for (lane, candidate) in candidates.iter().enumerate() {
             self.bounds.set_box(lane, self.corners(candidate.column));
         }
@@ -87,7 +87,7 @@ impl Culler {
     }
 }
 
-impl Iterator for Culler {
+impl Iterator for ChunkCuller {
     type Item = ChunkKey;
 
     fn next(&mut self) -> Option<ChunkKey> {

@@ -32,7 +32,7 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// The lanes in a full batch.
-    pub const LANES: usize = BATCH_SIZE * PACKET_LANES;
+    pub const BATCH_LANES: usize = BATCH_SIZE * PACKET_LANES;
 
     /// An interpreter that can store so many packets of coordinates on each axis, and so many packets of columns.
     pub fn new(instance: &PlanInstance, axis_packets: [usize; 3], column_packets: usize) -> Self {
@@ -153,7 +153,9 @@ impl Interpreter {
     /// Fills `values` with all the plan's outputs at the first point, then all those at the second, and so on.
     pub fn eval_points(&mut self, points: &[DVec3], values: &mut [f32]) {
         let output_count = self.outputs.len();
-        for (points, values) in points.chunks(Self::LANES).zip(values.chunks_mut(Self::LANES * output_count)) {
+        for (points, values) in
+            points.chunks(Self::BATCH_LANES).zip(values.chunks_mut(Self::BATCH_LANES * output_count))
+        {
             for (lane, point) in points.iter().enumerate() {
                 for axis in 0..3 {
                     self.set_lane_coordinate(axis, End::POINT, lane, point[axis]);
@@ -173,7 +175,7 @@ impl Interpreter {
         let mut intervals = Vec::new();
         loop {
             let mut lane_count = 0;
-            for corners in boxes.by_ref().take(Self::LANES) {
+            for corners in boxes.by_ref().take(Self::BATCH_LANES) {
                 self.set_box(lane_count, corners);
                 lane_count += 1;
             }

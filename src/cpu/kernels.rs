@@ -74,7 +74,7 @@ fn run_intrinsic(target: Target, kernel: &Kernel, octaves: &[Octave], frame: Fra
         Kernel::Exponent => each!(l, |[a]| exponent(l, a)),
         Kernel::Mantissa => each!(l, |[a]| mantissa(l, a)),
         Kernel::PowerOfTwo => each!(l, |[a]| power_of_two(l, a)),
-        Kernel::Cell => each!(l, |[high, low]| l.of_bits(CellPosition::from_double_float(l, high, low).cell)),
+        Kernel::Cell => each!(l, |[high, low]| l.float_from_bits(CellPosition::from_double_float(l, high, low).cell)),
         Kernel::Fraction => each!(l, |[high, low]| CellPosition::from_double_float(l, high, low).fraction),
         Kernel::Fractal(basis, fold, range) if scanline_noise::applies_to(*basis, &frame) => {
             scanline_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
@@ -114,9 +114,9 @@ fn mandelbrot<L: Lanes>(l: L, real: Floats<L>, imaginary: Floats<L>, max_iterati
 #[inline(always)]
 fn fetch<L: Lanes>(l: L, table: &Table, column: Floats<L>, row: Floats<L>) -> Floats<L> {
     // Each word starts as an index, and is replaced with the bits of the value there.
-    let mut words = l.integer(row) * table.width as u32 + l.integer(column);
+    let mut words = l.to_int(row) * table.width as u32 + l.to_int(column);
     for word in words.as_mut_slice() {
         *word = table.values.get(*word as usize).map_or(0, |value| value.to_bits());
     }
-    l.sanitize(l.of_bits(words))
+    l.sanitize(l.float_from_bits(words))
 }

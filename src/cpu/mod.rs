@@ -8,8 +8,8 @@
 //! - A *packet* is 16 SIMD lanes. A *batch* is up to 64 packets' worth of work, which each step does in one go.
 //! - A *scanline* is a line of samples that differ along one axis only. Noise shares most of its work along one.
 //!
-//! [`Interpreter`] is the core. [`map()`] and [`top_surface`] make heightmaps with it. [`Culler`] finds the chunks that
-//! may hold a surface, and [`ChunkBuilder`] evaluates and meshes them. All of this runs on the caller's thread.
+//! [`Interpreter`] is the core. [`map()`] and [`top_surface`] make heightmaps with it. [`ChunkCuller`] finds the chunks
+//! that may hold a surface, and [`ChunkBuilder`] evaluates and meshes them. All of this runs on the caller's thread.
 
 mod arena;
 mod axis_noise_cache;
@@ -30,7 +30,7 @@ mod scanline_noise;
 mod search;
 
 pub use chunks::{ChunkBuilder, ChunkStack, Optimizations};
-pub use cull_chunks::Culler;
+pub use cull_chunks::ChunkCuller;
 pub use instance::{DensityInstances, PlanInstance};
 pub use interpreter::Interpreter;
 pub use map::map;

@@ -20,7 +20,7 @@ const MAX_PENDING_NODES: usize = 32;
 #[inline(always)]
 pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4]) -> Floats<L> {
     let rows: &[Segment] = bytemuck::cast_slice(&segments.rows.values);
-    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
+    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.nodes.values);
     let [x, _, z, _] = point;
 
     let mut best_squared = l.splat(f32::MAX);
@@ -32,7 +32,7 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
             continue;
         }
 
-        let Some(leaf) = node.checked_sub(segments.leaves()) else {
+        let Some(leaf) = node.checked_sub(segments.leaf_count()) else {
             // The active lanes vote on which child is nearer. Visiting that one first prunes more of the other.
             let to_second = squared_distance_to_box(l, &nodes[2 * node + 1], x, z);
             let to_first = squared_distance_to_box(l, &nodes[2 * node], x, z);
@@ -59,8 +59,8 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
 /// The squared distance to a node's box, a little too small, so that rounding never prunes the nearest segment.
 #[inline(always)]
 fn squared_distance_to_box<L: Lanes>(l: L, node: &BvhNode, x: Floats<L>, z: Floats<L>) -> Floats<L> {
-    let [min_x, min_z] = node.low;
-    let [max_x, max_z] = node.high;
+    let [min_x, min_z] = node.min;
+    let [max_x, max_z] = node.max;
     let dx = x - x.max(min_x).min(max_x);
     let dz = z - z.max(min_z).min(max_z);
     l.mad(dx, dx, dz * dz) * BVH_PRUNE_FACTOR

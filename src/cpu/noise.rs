@@ -64,7 +64,7 @@ fn sum_octaves<L: Lanes, const D: usize>(l: L, basis: Basis, fold: Fold, octaves
     let axes: [AxisArgs; D] = std::array::from_fn(|axis| AxisArgs::of(&frame, axis));
     let radius_arg = has_radius(&frame).then(|| frame.arg(ARGS_PER_AXIS * D));
     for entry in 0..frame.batch.count() {
-        let mut at = [CellPosition { cell: l.word(0), fraction: l.splat(0.0) }; D];
+        let mut at = [CellPosition { cell: l.splat_word(0), fraction: l.splat(0.0) }; D];
         for (position, axis) in at.iter_mut().zip(axes) {
             *position = axis.load(l, frame.arena, entry, period);
         }

@@ -145,8 +145,8 @@ fn sum_octaves<L: Lanes>(
                     let packet = along.index(entry);
                     let LayerPair { hashes: [near_hash, far_hash], packets_left } = layer_pairs[packet];
                     let is_next_layer = previous_far_hash == Some(near_hash);
-                    let near = if is_next_layer { far } else { across.layer(l, basis, l.word(near_hash)) };
-                    far = across.layer(l, basis, l.word(far_hash));
+                    let near = if is_next_layer { far } else { across.layer(l, basis, l.splat_word(near_hash)) };
+                    far = across.layer(l, basis, l.splat_word(far_hash));
                     previous_far_hash = Some(far_hash);
 
                     let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;

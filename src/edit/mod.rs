@@ -12,7 +12,7 @@
 //! stored          voxels, f64       coordinates, f32       for each block
 //! ```
 //!
-//! A back end is handed [`Edits`], and asks it for each chunk's [`Replay`].
+//! A back end is handed [`Edits`], and asks it for each chunk's [`Replay`](replay::Replay).
 
 #[cfg(feature = "world")]
 mod change;
@@ -31,4 +31,4 @@ pub use local_stroke::LocalStroke;
 pub use overlay::Overlay;
 pub use snapshot::Edits;
 pub use source::{NumberedStroke, StrokeSource};
-pub use stroke::Stroke;
+pub use stroke::{GroundSample, Stroke};

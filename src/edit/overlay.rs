@@ -81,6 +81,17 @@ struct Clamp {
 
 impl Clamp {
     const UNLIMITED: Self = Self { min: splat_block(f32::MIN), max: splat_block(f32::MAX) };
+
+    #[inline]
+    fn apply(&self, first_bit: usize, densities: &mut [f32]) {
+        let mins = &as_floats(&self.min)[first_bit..][..densities.len()];
+        let maxes = &as_floats(&self.max)[first_bit..][..densities.len()];
+        // No value is NaN, and plain comparisons vectorise.
+        for ((density, &min), &max) in densities.iter_mut().zip(mins).zip(maxes) {
+            *density = if *density < min { min } else { *density };
+            *density = if *density > max { max } else { *density };
+        }
+    }
 }
 
 /// The baked strokes of one block.
@@ -120,18 +131,15 @@ impl Page {
     }
 
     /// Applies the strokes to the densities of consecutive samples, of which the first is `first_bit`.
-    ///
-    /// `for_coarser` asks for the densities that a coarser neighbour sees, in place of the chunk's own.
     #[inline]
-    pub fn clamp(&self, first_bit: usize, for_coarser: bool, densities: &mut [f32]) {
-        let clamp = if for_coarser { &self.coarser } else { &self.own };
-        let mins = &as_floats(&clamp.min)[first_bit..][..densities.len()];
-        let maxes = &as_floats(&clamp.max)[first_bit..][..densities.len()];
-        // No value is NaN, and plain comparisons vectorise.
-        for ((density, &min), &max) in densities.iter_mut().zip(mins).zip(maxes) {
-            *density = if *density < min { min } else { *density };
-            *density = if *density > max { max } else { *density };
-        }
+    pub fn clamp(&self, first_bit: usize, densities: &mut [f32]) {
+        self.own.apply(first_bit, densities);
+    }
+
+    /// Like [`Page::clamp`], but gives the densities that a coarser neighbour sees.
+    #[inline]
+    pub fn clamp_for_coarser(&self, first_bit: usize, densities: &mut [f32]) {
+        self.coarser.apply(first_bit, densities);
     }
 
     /// Applies the strokes to the materials of consecutive samples, of which the first is `first_bit`.

@@ -8,6 +8,20 @@
 use crate::grid::{Aabb, Occupancy};
 use glam::DVec3;
 
+/// The ground at one point.
+#[derive(Clone, Copy)]
+pub struct GroundSample {
+    /// In metres, and negative in the ground.
+    pub density: f64,
+    pub material: u8,
+}
+
+impl GroundSample {
+    pub fn is_ground(self) -> bool {
+        self.density < 0.0
+    }
+}
+
 /// What a stroke does to the samples in its shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effect {
@@ -71,25 +85,35 @@ impl Stroke {
         }
     }
 
-    /// Takes the density and the material of the sample at `point`, and returns them as the stroke leaves them.
+    /// Changes the sample that lies at `point`.
     ///
     /// A sample at `reach` or farther from the shape is left alone. `voxel` is the finest voxel's size in metres.
-    pub fn apply(&self, (density, material): (f64, u8), point: DVec3, reach: f64, voxel: f64) -> (f64, u8) {
+    pub fn apply(&self, sample: &mut GroundSample, point: DVec3, reach: f64, voxel: f64) {
         let distance = self.distance(point);
         if distance >= reach {
-            return (density, material);
+            return;
         }
         let metres = distance * voxel;
-        let painted_with = |new_material| if distance < 0.0 { new_material } else { material };
+        let is_inside = distance < 0.0;
         match self.effect {
-            Effect::Add { material: new_material } => (density.min(metres), painted_with(new_material)),
+            Effect::Add { material } => {
+                sample.density = sample.density.min(metres);
+                if is_inside {
+                    sample.material = material;
+                }
+            }
             // Unlike a negation, the subtraction never gives -0.
-            Effect::Remove => (density.max(0.0 - metres), material),
-            Effect::Paint { material: new_material } => (density, painted_with(new_material)),
-            Effect::Set { density: new_density, material: new_material } => {
+            Effect::Remove => sample.density = sample.density.max(0.0 - metres),
+            Effect::Paint { material } => {
+                if is_inside {
+                    sample.material = material;
+                }
+            }
+            Effect::Set { density, material } => {
                 // The cube is half-open, so that a ray finds no gap between two neighbouring voxels.
-                let is_in_cube = (point + 0.5).floor() == self.center;
-                if is_in_cube { (new_density.into(), new_material) } else { (density, material) }
+                if (point + 0.5).floor() == self.center {
+                    *sample = GroundSample { density: density.into(), material };
+                }
             }
         }
     }

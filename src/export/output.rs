@@ -85,7 +85,7 @@ impl Output {
     }
 
     /// Writes and commits a picture that is already in memory.
-    pub fn png(path: &Path, picture: &image::RgbImage) -> Result<()> {
+    pub fn write_png(path: &Path, picture: &image::RgbImage) -> Result<()> {
         let mut output = Self::create(path)?;
         let written = picture.write_to(&mut output.file, image::ImageFormat::Png);
         written.map_err(io::Error::other).map_err(write_error(path))?;

@@ -7,7 +7,9 @@ use super::backend::{BackendImpl, Batches, MeshRequest};
 use super::bands::fill_in_bands;
 use super::cache::CompileCache;
 use super::object_pool::ObjectPool;
-use crate::cpu::{self, ChunkBuilder, ChunkStack, Culler, DensityInstances, Interpreter, Optimizations, PlanInstance};
+use crate::cpu::{
+    self, ChunkBuilder, ChunkCuller, ChunkStack, DensityInstances, Interpreter, Optimizations, PlanInstance,
+};
 use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -84,7 +86,7 @@ impl CpuBackend {
             return Box::new(request.every_chunk());
         }
         let layout = request.selection.layout();
-        Box::new(Culler::new(&density.box_bounds, layout, request.columns(), request.edits.clone()))
+        Box::new(ChunkCuller::new(&density.box_bounds, layout, request.columns(), request.edits.clone()))
     }
 
     /// Lends `work` a chunk builder, from the pool if one fits.
@@ -137,8 +139,8 @@ impl BackendImpl for CpuBackend {
     fn sample(&self, graph: &Graph, roots: &[StepId], points: &[DVec3]) -> Result<Vec<f64>> {
         let instance = self.value_instance(graph, roots)?;
         let mut values = vec![0.0; points.len() * roots.len()];
-        let point_batches = points.par_chunks(Interpreter::LANES);
-        let value_batches = values.par_chunks_mut(Interpreter::LANES * roots.len());
+        let point_batches = points.par_chunks(Interpreter::BATCH_LANES);
+        let value_batches = values.par_chunks_mut(Interpreter::BATCH_LANES * roots.len());
         point_batches.zip(value_batches).for_each(|(points, values)| {
             let mut interpreter = match self.interpreters.take(|pooled| Arc::ptr_eq(&pooled.instance, &instance)) {
                 Some(pooled) => pooled.interpreter,

@@ -5,18 +5,11 @@
 
 use super::Generator;
 use crate::constants::EDIT_REACH;
-use crate::edit::{Edits, Stroke};
+use crate::edit::{Edits, GroundSample, Stroke};
 use crate::error::Result;
 use crate::grid::Aabb;
 use crate::program::StepId;
 use glam::DVec3;
-
-/// The ground at one point.
-#[derive(Clone, Copy)]
-pub struct GroundSample {
-    pub density: f64,
-    pub material: u8,
-}
 
 pub struct Probe<'a> {
     generator: &'a Generator,
@@ -46,13 +39,12 @@ impl<'a> Probe<'a> {
         let values = self.generator.sample_on_cpu(&self.roots, points)?;
         let mut samples = Vec::with_capacity(points.len());
         for (values, point) in values.chunks(self.roots.len()).zip(points) {
-            let mut density = values[0];
-            let mut material = values.get(1).map_or(0, |&material| material as u8);
+            let material = values.get(1).map_or(0, |&material| material as u8);
+            let mut sample = GroundSample { density: values[0], material };
             for stroke in strokes {
-                (density, material) =
-                    stroke.apply((density, material), point / self.voxel, EDIT_REACH.into(), self.voxel);
+                stroke.apply(&mut sample, point / self.voxel, EDIT_REACH.into(), self.voxel);
             }
-            samples.push(GroundSample { density, material });
+            samples.push(sample);
         }
         Ok(samples)
     }

@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::probe::{Probe, central_differences, gradient_stencil};
+use crate::edit::GroundSample;
 use crate::error::{Error, Result, require};
 use crate::grid::{Region, is_in_range};
 use glam::{DVec3, IVec3, UVec3};
@@ -63,10 +64,9 @@ impl Generator {
     }
 
     /// The density and the material at a point, with any edits. It runs on the CPU.
-    pub(crate) fn ground_at(&self, point: DVec3) -> Result<(f64, u8)> {
+    pub(crate) fn ground_at(&self, point: DVec3) -> Result<GroundSample> {
         let probe = Probe::new(self)?;
         let strokes = probe.strokes_near(point, point)?;
-        let sample = probe.sample(&[point], &strokes)?[0];
-        Ok((sample.density, sample.material))
+        Ok(probe.sample(&[point], &strokes)?[0])
     }
 }

@@ -106,7 +106,7 @@ fn first_sample_in_ground(ray: &Ray, segment: &Segment, probe: &Probe) -> Result
     let cuts = segment.cuts();
     let points: Vec<DVec3> = cuts.iter().map(|&cut| ray.at(cut)).collect();
     let samples = probe.sample(&points, segment.strokes.as_deref().unwrap_or_default())?;
-    let Some(first) = samples.iter().position(|sample| sample.density < 0.0) else { return Ok(None) };
+    let Some(first) = samples.iter().position(|sample| sample.is_ground()) else { return Ok(None) };
     let normal = probe.gradient_direction(points[first], NORMAL_STEP)?.normalize_or(-ray.direction);
     Ok(Some(Hit { distance: cuts[first], position: points[first], normal, material: samples[first].material }))
 }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::grid::{ChunkLayout, Selection};
 use crate::mesher::BlockGrid;
 use crate::plan::{DensityPlans, Plan, Stage};
-use crate::wgsl::slots;
+use crate::wgsl::slot_counts;
 use glam::UVec4;
 use std::sync::Arc;
 
@@ -107,7 +107,7 @@ impl SlotLayout {
         let mut append = |plan: &Plan, side: usize| {
             let positions = [x_rows * side, y_rows * side, z_rows * side, chunk_columns * side * side];
             let mut starts = UVec4::ZERO;
-            for (stage, slot_count) in slots(plan).into_iter().enumerate() {
+            for (stage, slot_count) in slot_counts(plan).into_iter().enumerate() {
                 starts[stage] = words as u32;
                 words += positions[stage] * slot_count;
             }

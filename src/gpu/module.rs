@@ -62,7 +62,7 @@ impl Module {
 
     fn compile_pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
         let constants: &[(&str, f64)] = match blocks {
-            Some(blocks) => &[("SIDE", blocks.side as f64), ("LAST", blocks.last as f64)],
+            Some(blocks) => &[("BLOCKS_PER_SIDE", blocks.side as f64), ("LAST_BLOCK", blocks.last_with_cells as f64)],
             None => &[],
         };
         let descriptor = wgpu::ComputePipelineDescriptor {

@@ -49,7 +49,7 @@ impl Gpu {
         let mut encoder = self.encoder();
         self.queue.write_buffer(&results, 0, &PROBE_ITERATIONS.to_le_bytes());
         let bindings = ProbeBindings { results: &results, sources: &sources };
-        self.probe_shader()?.dispatch_each(&mut encoder, &bindings.in_binding_order(), &["count_turns"], 1);
+        self.probe_shader()?.dispatch_each(&mut encoder, &bindings.in_binding_order(), &["count_iterations"], 1);
 
         let first_words = BufferPrefix { buffer: results, bytes: wgpu::MAP_ALIGNMENT as usize };
         let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[&first_words])?;

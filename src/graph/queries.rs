@@ -75,13 +75,13 @@ impl Graph {
     }
 
     pub(crate) fn depends_on_y(&self, id: StepId) -> bool {
-        self.program().step(id).axes.meets(Axes::Y)
+        self.program().step(id).axes.intersects(Axes::Y)
     }
 
     /// The names of a node and of all the nodes that it reads, each after those that it reads itself.
     ///
     /// A name that is no node's stands for `height`, from which a missing `density` is derived.
-    pub(crate) fn nodes_behind(&self, name: &str) -> Vec<&str> {
+    pub(crate) fn node_and_dependencies(&self, name: &str) -> Vec<&str> {
         let body = &self.definition.body;
         let start = body.find(name).or(body.find("height"));
         let is_reachable = body.reachable_from(start.as_slice());

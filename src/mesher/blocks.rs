@@ -15,7 +15,7 @@ pub struct BlockGrid {
     /// The number of blocks along each axis.
     pub side: usize,
     /// On each axis, the position of the last block that has cells. Only the extra block can lie beyond it.
-    pub last: usize,
+    pub last_with_cells: usize,
 }
 
 impl BlockGrid {
@@ -23,8 +23,8 @@ impl BlockGrid {
     ///
     /// A coarser neighbour's cell reaches one sample past the margin, which takes an extra block on each axis.
     pub fn new(cells: u32, needs_extra_block: bool) -> Self {
-        let last = (cells as usize + MARGIN) / BLOCK_SIDE;
-        Self { side: last + 1 + usize::from(needs_extra_block), last }
+        let last_with_cells = (cells as usize + MARGIN) / BLOCK_SIDE;
+        Self { side: last_with_cells + 1 + usize::from(needs_extra_block), last_with_cells }
     }
 
     /// The number of column tiles, which is the number of blocks in one horizontal layer.
@@ -44,7 +44,7 @@ impl BlockGrid {
     /// A bit for each position along an axis at which blocks have cells.
     #[inline]
     pub fn with_cells_mask(self) -> u64 {
-        (2 << self.last) - 1
+        (2 << self.last_with_cells) - 1
     }
 
     /// The offset from the chunk's origin of each sample along an axis, in voxels. The first lie in the margin.

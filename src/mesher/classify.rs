@@ -60,8 +60,8 @@ impl Mesher {
 
         // Most blocks lie far from the surface, and the summaries rule them out a row at a time.
         let rows: Vec<RowSummary> = self.signs.chunks_exact(side).map(RowSummary::of).collect();
-        for y in 0..=self.blocks.last {
-            for z in 0..=self.blocks.last {
+        for y in 0..=self.blocks.last_with_cells {
+            for z in 0..=self.blocks.last_with_cells {
                 let row = y * side + z;
                 let next_z = to_next(z, 1);
                 let next_y = to_next(y, side);
@@ -98,7 +98,7 @@ impl Mesher {
         }
 
         // An edge is crossed where its ends' signs differ. A cell gets a vertex if an owned edge of it is crossed.
-        let class = block_class(position, self.blocks.last);
+        let class = block_class(position, self.blocks.last_with_cells);
         let mut edges = self.owned_edges[class];
         let mut cells = NONE;
         for (owned, CellEdge { axis, corner }) in edges.iter_mut().zip(CELL_EDGES) {

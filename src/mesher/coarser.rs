@@ -36,7 +36,7 @@ impl Replacements {
 impl Mesher {
     /// For the listed cells that lie in a coarser neighbour, finds the octants and the large cells that replace them.
     pub(super) fn replacements_in_coarser_neighbours(&self) -> [Replacements; 2] {
-        let chunk_cells = (self.blocks.last * BLOCK_SIDE) as i32;
+        let chunk_cells = (self.blocks.last_with_cells * BLOCK_SIDE) as i32;
         let own_corners = corner_index_offsets(self.blocks, OWN_CELL_SIDE);
         let coarser_corners = corner_index_offsets(self.blocks, COARSER_CELL_SIDE);
         let cell_at = |position: IVec3| Cell::new(position.as_usizevec3().to_array(), self.blocks);

@@ -42,10 +42,10 @@ impl Mesher {
             }
             // Each row of four samples along x is contiguous, both in the page and here.
             for (bit, row_start) in self.blocks.samples_of(position).enumerate().step_by(BLOCK_SIDE) {
-                page.clamp(bit, false, &mut self.densities[row_start..][..BLOCK_SIDE]);
+                page.clamp(bit, &mut self.densities[row_start..][..BLOCK_SIDE]);
                 page.paint(bit, &mut self.materials[row_start..][..BLOCK_SIDE]);
                 if has_coarser_neighbour {
-                    page.clamp(bit, true, &mut self.coarser_densities[row_start..][..BLOCK_SIDE]);
+                    page.clamp_for_coarser(bit, &mut self.coarser_densities[row_start..][..BLOCK_SIDE]);
                 }
             }
         }

@@ -145,7 +145,7 @@ impl Mesher {
             for axis in 0..3 {
                 let shift = Cell::AXIS_BITS * axis as u32;
                 let from_margin = (l.load(&packed_positions).to_bits() >> shift) & Cell::AXIS_MASK;
-                let cell_start = l.float(from_margin) - MARGIN as f32;
+                let cell_start = l.to_float(from_margin) - MARGIN as f32;
                 positions[axis] = l.packet(cell_start + offset[axis] * side as f32);
                 normals[axis] = l.packet(normal[axis]);
             }
@@ -174,9 +174,9 @@ impl Mesher {
 #[inline(always)]
 fn deepest_corner_offset<L: Lanes>(l: L, densities: [Floats<L>; 8], corner_offsets: [usize; 8]) -> Words<L> {
     let mut min_density = densities[0];
-    let mut deepest = l.word(0);
+    let mut deepest = l.splat_word(0);
     for (density, offset) in densities.into_iter().zip(corner_offsets) {
-        deepest = density.simd_lt(min_density).select(l.word(offset as u32), deepest);
+        deepest = density.simd_lt(min_density).select(l.splat_word(offset as u32), deepest);
         min_density = min_density.min(density);
     }
     deepest

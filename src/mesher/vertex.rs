@@ -154,7 +154,7 @@ fn point_along_first_crossed_edge<L: Lanes>(
             let lower = corners[corner];
             let upper = corners[corner + CORNER_STRIDES[axis]];
             let is_chosen = lanes & (lower * upper).simd_lt(0.0);
-            let towards_air = l.flip(l.splat(1.0), upper.to_bits());
+            let towards_air = l.flip_sign(l.splat(1.0), upper.to_bits());
             for (component_axis, component) in normal.iter_mut().enumerate() {
                 let replacement = if component_axis == axis { towards_air } else { l.splat(0.0) };
                 *component = is_chosen.select(replacement, *component);

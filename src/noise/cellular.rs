@@ -50,7 +50,7 @@ pub fn cellular<L: Lanes, const D: usize>(
     let x_slabs = slabs_around(l, position[0], octave, 0);
     let y_slabs = slabs_around(l, position[1], octave, 1);
     // In 2D, z has one slab that adds nothing to a hash or a distance.
-    let flat = Slab { hash: l.word(0), to_middle: l.splat(0.0), lower_bound: l.splat(0.0) };
+    let flat = Slab { hash: l.splat_word(0), to_middle: l.splat(0.0), lower_bound: l.splat(0.0) };
     let z_slabs = if D == 3 { slabs_around(l, position[D - 1], octave, 2) } else { [flat; SEARCHED_SLABS] };
     let z_slab_count = if D == 3 { SEARCHED_SLABS } else { 1 };
 
@@ -59,7 +59,7 @@ pub fn cellular<L: Lanes, const D: usize>(
     let mut nearest = l.splat(BEYOND_ANY_POINT);
     let mut second = l.splat(BEYOND_ANY_POINT);
     let mut cutoff = l.splat(BEYOND_ANY_POINT);
-    let mut nearest_hash = l.word(0);
+    let mut nearest_hash = l.splat_word(0);
     for z in &z_slabs[..z_slab_count] {
         for y in &y_slabs {
             let row_bound = y.lower_bound + z.lower_bound;
@@ -94,7 +94,7 @@ pub fn cellular<L: Lanes, const D: usize>(
         Measure::Gap => (feature_distance(l, second) - feature_distance(l, nearest)).max(0.0),
         Measure::Cell => {
             let top_24_bits = mix_bits::<L>(nearest_hash, MIXERS[2]) >> 8;
-            l.float(top_24_bits) * (1.0 / 16_777_216.0)
+            l.to_float(top_24_bits) * (1.0 / 16_777_216.0)
         }
     }
 }
@@ -131,7 +131,7 @@ fn with_feature_axis<L: Lanes>(
     jitter: Floats<L>,
     to_middle: Floats<L>,
 ) -> Floats<L> {
-    let displacement = l.mad(l.float(bits & 1023), 1.0 / 1024.0, -511.5 / 1024.0);
+    let displacement = l.mad(l.to_float(bits & 1023), 1.0 / 1024.0, -511.5 / 1024.0);
     let to_point = l.mad(displacement, jitter, to_middle);
     l.mad(to_point, to_point, squared)
 }

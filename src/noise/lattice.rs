@@ -57,10 +57,10 @@ impl<L: Lanes> CellPosition<L> {
             let low_product = (self.cell & 0xffff) * octave.part;
             let high_half: Words<L> = (l.signed(self.cell) >> 16).bitcast();
             cell += high_half * octave.part + (low_product >> 16);
-            fraction = l.mad(l.float(low_product & 0xffff), 1.0 / 65_536.0, fraction);
+            fraction = l.mad(l.to_float(low_product & 0xffff), 1.0 / 65_536.0, fraction);
         }
         let carry = fraction.floor();
-        Self { cell: cell + l.integer(carry), fraction: fraction - carry }
+        Self { cell: cell + l.to_int(carry), fraction: fraction - carry }
     }
 }
 
@@ -70,7 +70,7 @@ fn wrapping_index<L: Lanes>(l: L, cells: Floats<L>) -> Words<L> {
     let wraps = l.mad(cells, 1.0 / CELL_INDEX_RANGE, 0.5).floor();
     let wrapped = l.mad(wraps, -CELL_INDEX_RANGE, cells);
     // Devices differ in how they convert a float that is out of range.
-    l.integer(wrapped.min(MAX_CELL_INDEX).max(-MAX_CELL_INDEX))
+    l.to_int(wrapped.min(MAX_CELL_INDEX).max(-MAX_CELL_INDEX))
 }
 
 /// Moves a cell by one period towards the range from 0 up to `period`, if it lies outside. It needs no division.
@@ -115,7 +115,7 @@ pub fn gradient2<L: Lanes>(l: L, point_hash: Words<L>) -> [Floats<L>; 2] {
     let is_steep = l.signed(hash << 2).simd_lt(0);
     let x = is_steep.select(l.splat(1.0), l.splat(LONG_LEG));
     let y = is_steep.select(l.splat(LONG_LEG), l.splat(1.0));
-    [l.flip(x, hash), l.flip(y, hash << 1)]
+    [l.flip_sign(x, hash), l.flip_sign(y, hash << 1)]
 }
 
 /// A lattice point's gradient in 3D, multiplied by a factor on each axis. `point_hash` is the xor of its axis hashes.
@@ -132,8 +132,8 @@ pub fn scaled_gradient3<L: Lanes>(l: L, point_hash: Words<L>, [x, y, z]: [Floats
     let lacks_z = pick.simd_gt(THIRD);
 
     // The two terms are x and z, unless y stands in for the one that is lacking.
-    let first = l.flip(lacks_x.select(y, x), hash);
-    let second = l.flip(lacks_z.select(y, z), hash << 1);
+    let first = l.flip_sign(lacks_x.select(y, x), hash);
+    let second = l.flip_sign(lacks_z.select(y, z), hash << 1);
     let zero = l.splat(0.0);
     let xz_terms = lacks_x.select(zero, first) + lacks_z.select(zero, second);
     let y_term = lacks_x.select(first, lacks_z.select(second, zero));

@@ -333,5 +333,5 @@ fn shifted<L: Lanes>(l: L, position: CellPosition<L>, phase: f32) -> CellPositio
     }
     let fraction = position.fraction + phase;
     let carry = fraction.floor();
-    CellPosition { cell: position.cell + l.integer(carry), fraction: fraction - carry }
+    CellPosition { cell: position.cell + l.to_int(carry), fraction: fraction - carry }
 }

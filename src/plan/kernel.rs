@@ -90,7 +90,7 @@ impl Kernel {
             Self::Cellular(..) => 6 * 6 * 6,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
             // At worst, the search visits every node of the tree.
-            Self::NearestSegment(segments) => 2 * segments.leaves() + 1,
+            Self::NearestSegment(segments) => 2 * segments.leaf_count() + 1,
             Self::Input(_)
             | Self::TwoSumError
             | Self::ProductLow

@@ -71,7 +71,7 @@ impl OctaveTable {
     pub fn bind(&self, inputs: &Inputs, values: &Evaluator) -> Vec<Octave> {
         let mut octaves = Vec::with_capacity(self.octave_count);
         for noise in &self.noises {
-            let settings = inputs.octaves(&noise.settings.map(|step| values.value(step)));
+            let settings = inputs.octave_settings(&noise.settings.map(|step| values.value(step)));
             match noise.kind {
                 NoiseKind::Fractal(fractal) => octaves.extend(settings.of_fractal(fractal)),
                 NoiseKind::Cellular => octaves.push(settings.of_cellular()),

@@ -61,7 +61,7 @@ impl Preview {
 
         let image = canvas.into_image();
         if let Some(path) = &self.file {
-            Output::png(path, &image)?;
+            Output::write_png(path, &image)?;
         }
         Ok(Picture { width, height, pixels: image.into_raw(), warnings })
     }

@@ -116,7 +116,7 @@ fn octave_titles(graph: &Graph, fbm: Fbm) -> Vec<String> {
     let settings: Vec<f64> = setting_steps.iter().map(|&setting| evaluator.value(setting)).collect();
 
     let mut titles = Vec::new();
-    for (index, octave) in graph.inputs().octaves(&settings).of_fractal(fbm.fractal).iter().enumerate() {
+    for (index, octave) in graph.inputs().octave_settings(&settings).of_fractal(fbm.fractal).iter().enumerate() {
         titles.push(format!("{}: weight {}", index + 1, format_rounded(octave.amplitude.into(), 1.0)));
     }
     titles

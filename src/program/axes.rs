@@ -18,7 +18,7 @@ impl Axes {
     }
 
     /// Whether the two sets have an axis in common.
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }

@@ -52,7 +52,7 @@ pub struct Inputs {
 
 impl Inputs {
     /// Combines the seed with the first [`NOISE_SETTINGS`] arguments of a noise operation.
-    pub fn octaves(&self, args: &[f64]) -> OctaveSettings {
+    pub fn octave_settings(&self, args: &[f64]) -> OctaveSettings {
         OctaveSettings {
             graph_seed: self.seed,
             seed: args[0],

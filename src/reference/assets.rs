@@ -59,13 +59,13 @@ fn filter(sampler: &Sampler, position: &[f64], outer_index: usize) -> f64 {
 ///
 /// The segments' bounding volume hierarchy is a heap. Node 1 is the root, and node n has the children 2n and 2n + 1.
 pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
-    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.branches.values);
+    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.nodes.values);
     let distance_squared_to = |node: usize| {
-        let min = Vec2::from(nodes[node].low).as_dvec2();
-        let max = Vec2::from(nodes[node].high).as_dvec2();
+        let min = Vec2::from(nodes[node].min).as_dvec2();
+        let max = Vec2::from(nodes[node].max).as_dvec2();
         point.distance_squared(point.clamp(min, max))
     };
-    let first_leaf = segments.leaves();
+    let first_leaf = segments.leaf_count();
 
     let mut nearest = DVec2::INFINITY;
     let mut pending = ArrayVec::<usize, MAX_PENDING_NODES>::from_iter([1]);

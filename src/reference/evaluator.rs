@@ -26,11 +26,11 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates the roots at a position. Read them with [`Evaluator::value`].
     pub fn evaluate(&mut self, position: DVec3) -> &Self {
-        self.run_nudged(position, |_, _| {})
+        self.evaluate_perturbed(position, |_, _| {})
     }
 
     /// Evaluates the roots, but lets `nudge` change each step's arguments first, to learn what rounding could do.
-    pub fn run_nudged(&mut self, position: DVec3, mut nudge: impl FnMut(StepId, &mut [f64])) -> &Self {
+    pub fn evaluate_perturbed(&mut self, position: DVec3, mut nudge: impl FnMut(StepId, &mut [f64])) -> &Self {
         for &id in &self.order {
             let step = self.program.step(id);
             let mut args = arguments(step, &self.values);
@@ -72,10 +72,15 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
         Function::Cos => libm::cos(args[0]),
         // Adding 0 turns -0 into 0, so that the sign of a zero does not change the angle.
         Function::Atan2 => libm::atan2(args[0] + 0.0, args[1] + 0.0),
-        Function::Fractal(fractal) => noise::fractal(*fractal, &inputs.octaves(args), &args[NOISE_SETTINGS..]),
+        Function::Fractal(fractal) => noise::fractal(*fractal, &inputs.octave_settings(args), &args[NOISE_SETTINGS..]),
         Function::Cellular(measure) => {
             let jitter_index = args.len() - 1;
-            noise::cellular(*measure, &inputs.octaves(args), &args[NOISE_SETTINGS..jitter_index], args[jitter_index])
+            noise::cellular(
+                *measure,
+                &inputs.octave_settings(args),
+                &args[NOISE_SETTINGS..jitter_index],
+                args[jitter_index],
+            )
         }
         Function::Mandelbrot(iterations) => mandelbrot(args[0], args[1], *iterations).into(),
         Function::Curve(curve) => assets::curve(curve, args[0]),

@@ -4,9 +4,9 @@
 //! crossed edge. The blocky mesher makes a face wherever a voxel of ground touches one of air.
 
 use super::evaluator::Evaluator;
-use super::vertex::{Cell, Corner, Sample};
+use super::vertex::{Cell, Corner};
 use crate::constants::EDIT_REACH;
-use crate::edit::Stroke;
+use crate::edit::{GroundSample, Stroke};
 use crate::grid::{ChunkKey, ChunkLayout, Seams, indices_between};
 use crate::mesh::{Indices, Mesh};
 use crate::mesher::{Face, merge_faces};
@@ -32,8 +32,8 @@ pub fn mesh(
 /// A sample after the edits. An edit reaches farther at a coarser level, so the two levels may see different values.
 #[derive(Clone, Copy)]
 struct EditedSample {
-    at_own_level: Sample,
-    at_coarser_level: Sample,
+    at_own_level: GroundSample,
+    at_coarser_level: GroundSample,
 }
 
 /// All samples of a chunk, with a margin around them.
@@ -68,7 +68,7 @@ impl ChunkSamples {
             let values = evaluator.evaluate(layout.at_level(key.level).position(key.index, index));
             let density = values.value(roots[0]);
             let material = roots.get(1).map_or(0, |&material| values.value(material) as u8);
-            let generated = Sample { density, material };
+            let generated = GroundSample { density, material };
 
             let point = (key.index.as_dvec3() * f64::from(cells) + index.as_dvec3()) * spacing;
             samples.push(EditedSample {
@@ -103,12 +103,11 @@ impl ChunkSamples {
 }
 
 /// Applies strokes to the sample at a point. `point` and `reach` are in voxels, each of which is `voxel` metres long.
-fn apply_strokes(sample: Sample, strokes: &[Stroke], point: DVec3, reach: f64, voxel: f64) -> Sample {
-    let Sample { mut density, mut material } = sample;
+fn apply_strokes(mut sample: GroundSample, strokes: &[Stroke], point: DVec3, reach: f64, voxel: f64) -> GroundSample {
     for stroke in strokes {
-        (density, material) = stroke.apply((density, material), point, reach, voxel);
+        stroke.apply(&mut sample, point, reach, voxel);
     }
-    Sample { density, material }
+    sample
 }
 
 fn blocky(samples: &ChunkSamples, cells: i32) -> Option<Mesh> {

@@ -1,27 +1,15 @@
 //! Places a cell's vertex as naive surface nets do: at the mean of the points where the surface crosses its edges.
 
 use crate::constants::OFFSET_STEPS;
+use crate::edit::GroundSample;
 use crate::mesh::Vertex;
 use glam::{DVec3, IVec3};
-
-/// The density and the material at one point of the grid.
-#[derive(Clone, Copy)]
-pub struct Sample {
-    pub density: f64,
-    pub material: u8,
-}
-
-impl Sample {
-    pub fn is_ground(self) -> bool {
-        self.density < 0.0
-    }
-}
 
 /// One of the eight corners of a cell.
 pub struct Corner {
     /// Which corner it is, as 0 or 1 on each axis.
     pub offset: IVec3,
-    pub sample: Sample,
+    pub sample: GroundSample,
 }
 
 /// A cube whose corners are samples.
@@ -113,7 +101,7 @@ impl Cell {
     }
 
     /// The sample at the corner with the lowest density, or at the first of them in a tie.
-    fn deepest_sample(&self) -> Sample {
+    fn deepest_sample(&self) -> GroundSample {
         let mut deepest = self.corners[0].sample;
         for corner in &self.corners {
             if corner.sample.density < deepest.density {

@@ -18,21 +18,21 @@ const EXPONENT_BIAS: f32 = 127.0;
 #[inline(always)]
 pub fn exponent<L: Lanes>(l: L, a: Floats<L>) -> Floats<L> {
     let biased = (a.to_bits() & EXPONENT_BITS) >> MANTISSA_WIDTH;
-    l.float(biased) - EXPONENT_BIAS
+    l.to_float(biased) - EXPONENT_BIAS
 }
 
 /// `a` with its exponent set to 0. The result has the sign of `a`, and a magnitude from 1 up to 2.
 #[inline(always)]
 pub fn mantissa<L: Lanes>(l: L, a: Floats<L>) -> Floats<L> {
     let without_exponent = a.to_bits() & !EXPONENT_BITS;
-    l.of_bits(without_exponent | 1f32.to_bits())
+    l.float_from_bits(without_exponent | 1f32.to_bits())
 }
 
 /// `2^power`, for a whole power from -126 to 127. A power of -127 gives 0.
 #[inline(always)]
 pub fn power_of_two<L: Lanes>(l: L, power: Floats<L>) -> Floats<L> {
-    let biased = l.integer(power + EXPONENT_BIAS);
-    l.of_bits(biased << MANTISSA_WIDTH)
+    let biased = l.to_int(power + EXPONENT_BIAS);
+    l.float_from_bits(biased << MANTISSA_WIDTH)
 }
 
 /// Marks an intermediate result that must be used just as it was rounded.
@@ -62,8 +62,8 @@ pub fn two_sum_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
 /// A mask splits each factor into two halves of 12 bits, so that the four partial products are exact.
 #[inline(always)]
 fn product_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
-    let a_high = l.of_bits(a.to_bits() & HIGH_HALF);
-    let b_high = l.of_bits(b.to_bits() & HIGH_HALF);
+    let a_high = l.float_from_bits(a.to_bits() & HIGH_HALF);
+    let b_high = l.float_from_bits(b.to_bits() & HIGH_HALF);
     let a_low = fp_barrier(l, a - a_high);
     let b_low = fp_barrier(l, b - b_high);
 
@@ -101,7 +101,7 @@ pub fn divide<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
     // Divide the mantissas, where nothing can overflow, and correct the quotient by its residual.
     let numerator = mantissa(l, a);
     let denominator = mantissa(l, b);
-    let inverse = l.flip(l.reciprocal(denominator.abs()), denominator.to_bits());
+    let inverse = l.flip_sign(l.reciprocal(denominator.abs()), denominator.to_bits());
     let guess = numerator * inverse;
     let residual = numerator - guess * denominator - product_error(l, guess, denominator);
     let quotient = guess + residual * inverse;

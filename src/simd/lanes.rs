@@ -51,7 +51,7 @@ pub trait Lanes: Copy {
 
     /// One word in every lane.
     #[inline(always)]
-    fn word(self, value: u32) -> Words<Self> {
+    fn splat_word(self, value: u32) -> Words<Self> {
         Words::<Self>::splat(self.simd(), value)
     }
 
@@ -98,7 +98,7 @@ pub trait Lanes: Copy {
         if !Self::EXACT {
             return self.splat(1.0) / value;
         }
-        let mut guess = self.of_bits(self.word(RECIPROCAL_GUESS) - value.to_bits());
+        let mut guess = self.float_from_bits(self.splat_word(RECIPROCAL_GUESS) - value.to_bits());
         for _ in 0..NEWTON_STEPS {
             guess *= self.splat(2.0) - value * guess;
         }
@@ -114,7 +114,7 @@ pub trait Lanes: Copy {
             return self.splat(1.0) / value.sqrt();
         }
         let half_value = value * 0.5;
-        let mut guess = self.of_bits(self.word(INVERSE_SQRT_GUESS) - (value.to_bits() >> 1));
+        let mut guess = self.float_from_bits(self.splat_word(INVERSE_SQRT_GUESS) - (value.to_bits() >> 1));
         for _ in 0..NEWTON_STEPS {
             guess *= self.splat(1.5) - half_value * guess * guess;
         }
@@ -123,19 +123,19 @@ pub trait Lanes: Copy {
 
     /// The floats that have these bits, as [`f32::from_bits`] gives.
     #[inline(always)]
-    fn of_bits(self, bits: Words<Self>) -> Floats<Self> {
+    fn float_from_bits(self, bits: Words<Self>) -> Floats<Self> {
         bits.bitcast()
     }
 
     /// Converts whole floats, which must fit an i32, to that integer's bits.
     #[inline(always)]
-    fn integer(self, whole: Floats<Self>) -> Words<Self> {
+    fn to_int(self, whole: Floats<Self>) -> Words<Self> {
         whole.to_int::<Integers<Self>>().bitcast()
     }
 
     /// Converts words, read as i32, to the floats of the same value.
     #[inline(always)]
-    fn float(self, word: Words<Self>) -> Floats<Self> {
+    fn to_float(self, word: Words<Self>) -> Floats<Self> {
         self.signed(word).to_float()
     }
 
@@ -147,7 +147,7 @@ pub trait Lanes: Copy {
 
     /// `value`, negated where the top bit of `sign` is set.
     #[inline(always)]
-    fn flip(self, value: Floats<Self>, sign: Words<Self>) -> Floats<Self> {
-        self.of_bits(value.to_bits() ^ (sign & SIGN_BIT))
+    fn flip_sign(self, value: Floats<Self>, sign: Words<Self>) -> Floats<Self> {
+        self.float_from_bits(value.to_bits() ^ (sign & SIGN_BIT))
     }
 }

@@ -1,6 +1,5 @@
 //! Exact mode gives the same bits on each instruction set and each adapter that this machine has.
 
-pub use super::exact_shaders::parse_and_validate as parse;
 use super::{chunks, example, on_cpu, on_gpu, random};
 use crate::{Backend, Error, Generator, MapGrid, Options, Region, adapters};
 use fearless_simd::Level;

@@ -52,7 +52,7 @@ impl Shaders {
             }
             Library::Mesher | Library::Edits | Library::Probes => "",
         };
-        let (module, _) = super::exact::parse(&[graph, &library.text(true)].concat());
+        let (module, _) = super::exact_shaders::parse_and_validate(&[graph, &library.text(true)].concat());
         Self { module }
     }
 

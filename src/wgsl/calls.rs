@@ -23,9 +23,9 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
         Kernel::Fetch(table) => vec![module.table_offset(table).literal(), table.width.literal()],
         Kernel::NearestSegment(segments) => {
-            let branches = module.table_offset(&segments.branches);
+            let branches = module.table_offset(&segments.nodes);
             let rows = module.table_offset(&segments.rows);
-            vec![branches.literal(), rows.literal(), segments.leaves().literal()]
+            vec![branches.literal(), rows.literal(), segments.leaf_count().literal()]
         }
         Kernel::Input(_)
         | Kernel::TwoSumError

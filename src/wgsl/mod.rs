@@ -92,6 +92,6 @@ pub fn in_comment(name: &str) -> String {
 }
 
 /// The numbers of slots in a plan's x, y, z and column stages, which are those that a shader stores in `memory`.
-pub fn slots(plan: &Plan) -> [usize; 4] {
+pub fn slot_counts(plan: &Plan) -> [usize; 4] {
     [Stage::X, Stage::Y, Stage::Z, Stage::Column].map(|stage| plan.schedule.slot_counts[stage])
 }

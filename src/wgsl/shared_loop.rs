@@ -3,11 +3,11 @@
 //! ```wgsl
 //! var v5 = 0f;
 //! var v6 = 0f;
-//! for (var turn = guard.zero; turn < 2u; turn++) {
-//!     let t0 = select(v1, v2, turn >= 1u);
+//! for (var iteration = guard.zero; iteration < 2u; iteration++) {
+//!     let t0 = select(v1, v2, iteration >= 1u);
 //!     let result = mandelbrot(t0, v3, 64u);
-//!     v5 = select(v5, result, turn == 0u);
-//!     v6 = select(v6, result, turn == 1u);
+//!     v5 = select(v5, result, iteration == 0u);
+//!     v6 = select(v6, result, iteration == 1u);
 //! }
 //! ```
 //!
@@ -91,12 +91,12 @@ impl<'a> SharedLoop<'a> {
         for &id in &calls {
             text += &format!("    var {} = 0f;\n", variable(id));
         }
-        text += &format!("    for (var turn = guard.zero; turn < {}u; turn++) {{\n", calls.len());
+        text += &format!("    for (var iteration = guard.zero; iteration < {}u; iteration++) {{\n", calls.len());
         text += &self.body;
         text += &format!("        let result = {};\n", call(self.op(&calls), &args, &immediates));
         for (iteration, &id) in calls.iter().enumerate() {
             let name = variable(id);
-            text += &format!("        {name} = select({name}, result, turn == {iteration}u);\n");
+            text += &format!("        {name} = select({name}, result, iteration == {iteration}u);\n");
         }
         text += "    }\n";
         Statement { defines: calls, reads: self.reads, text, has_large_call: true }
@@ -226,5 +226,5 @@ fn select_by_iteration(values: &[String], first_iteration: usize) -> String {
     let middle = first_iteration + earlier.len();
     let earlier = select_by_iteration(earlier, first_iteration);
     let later = select_by_iteration(later, middle);
-    format!("select({earlier}, {later}, turn >= {middle}u)")
+    format!("select({earlier}, {later}, iteration >= {middle}u)")
 }

@@ -1,12 +1,12 @@
 //! Writes a WGSL function for each stage of a plan, except the uniform stage, which the CPU evaluates.
 //!
 //! A function loads the values that earlier stages have stored, runs its statements, and stores the values that later
-//! stages read. Those values live in *slots* of the shader's array `memory`. The argument `site` holds the addresses of
-//! one sample's first slots: `site.x`, `site.y` and `site.z` for its axes, and `site.w` for its column.
+//! stages read. Those values live in *slots* of the shader's array `memory`. The argument `addresses` locates
+//! one sample's first slots: `addresses.x`, `addresses.y` and `addresses.z` for its axes, and `addresses.w` for its column.
 
 use super::grouping::statements;
 use super::statement::{Statement, operand, variable};
-use super::{Transpiled, in_comment, slots};
+use super::{Transpiled, in_comment, slot_counts};
 use crate::constants::Literal;
 use crate::plan::{Kernel, Location, Plan, Stage};
 use crate::program::{Op, StepId};
@@ -50,7 +50,7 @@ impl<'a> PlanWriter<'a> {
             let returned = if stage == Stage::Sample { results } else { &[] };
             let LiveCode { statements, live_in } = self.live_code(stage, returned, &live_out);
 
-            let mut signature = format!("fn {}_{}(site: vec4u)", self.prefix, stage_name(stage));
+            let mut signature = format!("fn {}_{}(addresses: vec4u)", self.prefix, stage_name(stage));
             let mut body = self.loads(&live_in);
             body += &self.statements_and_stores(&statements, &live_out);
             if stage == Stage::Sample {
@@ -61,7 +61,7 @@ impl<'a> PlanWriter<'a> {
             live_out.extend(live_in);
         }
 
-        let slot_counts = slots(self.plan).literal();
+        let slot_counts = slot_counts(self.plan).literal();
         self.module.text += &format!("const {}_SLOTS = {slot_counts};\n\n", self.prefix.to_uppercase());
         self.module.text.extend(functions.into_iter().rev());
     }
@@ -73,7 +73,7 @@ impl<'a> PlanWriter<'a> {
         values.push("0f".into());
         let body = self.loads(&steps.iter().copied().collect()) + &return_array(&values);
         self.module.text +=
-            &format!("fn value_column_ranges(site: vec4u) -> array<f32, COLUMN_RANGES + 1u> {{\n{body}}}\n\n");
+            &format!("fn value_column_ranges(addresses: vec4u) -> array<f32, COLUMN_RANGES + 1u> {{\n{body}}}\n\n");
     }
 
     /// Finds the statements that a stage needs for `returned` and `live_out`, by a backward liveness analysis.
@@ -176,7 +176,7 @@ impl<'a> PlanWriter<'a> {
             Stage::Column => 'w',
             Stage::Uniform | Stage::Sample => return None,
         };
-        Some(format!("site.{component} + {slot}u"))
+        Some(format!("addresses.{component} + {slot}u"))
     }
 }
 

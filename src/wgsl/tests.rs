@@ -14,18 +14,18 @@ fn each_stage_becomes_a_function() {
     let text = Transpiled::values(&plan).text;
 
     let x_stage = "\
-fn value_x(site: vec4u) {
-    let v0 = bitcast<f32>(memory[site.x + 0u]);
+fn value_x(addresses: vec4u) {
+    let v0 = bitcast<f32>(memory[addresses.x + 0u]);
     let v3 = bitcast<f32>(uniforms[0].x);
     // terrain
     let v2 = abs(v0);
     let v4 = sanitize(mul(v2, v3));
-    store(site.x + 2u, v4);
+    store(addresses.x + 2u, v4);
 }";
     let sample_stage = "\
-fn value_sample(site: vec4u) -> array<f32, 1> {
-    let v1 = bitcast<f32>(memory[site.y + 0u]);
-    let v4 = bitcast<f32>(memory[site.x + 2u]);
+fn value_sample(addresses: vec4u) -> array<f32, 1> {
+    let v1 = bitcast<f32>(memory[addresses.y + 0u]);
+    let v4 = bitcast<f32>(memory[addresses.x + 2u]);
     // terrain
     let v5 = sanitize(sub(v1, v4));
     return array(v5);
@@ -44,7 +44,7 @@ fn independent_noises_share_a_loop() {
     let module = Transpiled::values(&plan);
 
     assert_eq!(module.call_sites, 1);
-    assert!(module.text.contains("for (var turn = guard.zero; turn < 3u; turn++)"), "{}", module.text);
+    assert!(module.text.contains("for (var iteration = guard.zero; iteration < 3u; iteration++)"), "{}", module.text);
 }
 
 #[test]

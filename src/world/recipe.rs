@@ -54,7 +54,7 @@ impl Recipe {
 
     /// Rebuilds the graph without reading any file. `world_path` becomes the graph's path, which diagnostics name.
     pub fn load_graph(&self, world_path: &Path) -> Result<Graph> {
-        let mut loader = Loader::sealed();
+        let mut loader = Loader::memory_only();
         for (path, bytes) in &self.assets {
             loader = loader.file(path, bytes.as_slice());
         }

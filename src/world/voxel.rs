@@ -37,7 +37,7 @@ impl World {
     pub fn voxel(&self, at: IVec3) -> Result<Voxel> {
         require_in_range(at.as_dvec3())?;
         let layout = self.layout();
-        let (density, material) = self.unedited.ground_at(at.as_dvec3() * layout.voxel)?;
+        let generated = self.unedited.ground_at(at.as_dvec3() * layout.voxel)?;
 
         // Apply the edits as meshing does, so that the voxel agrees with its chunk's mesh.
         let cells = IVec3::splat(layout.cells as i32);
@@ -46,9 +46,9 @@ impl World {
         let (block, bit) = BlockGrid::locate(at.rem_euclid(cells));
         let page = replay.baked.page_with_strokes(&replay.strokes, block);
 
-        let mut density = density as f32;
-        let mut material = f32::from(material);
-        page.clamp(bit, false, std::slice::from_mut(&mut density));
+        let mut density = generated.density as f32;
+        let mut material = f32::from(generated.material);
+        page.clamp(bit, std::slice::from_mut(&mut density));
         page.paint(bit, std::slice::from_mut(&mut material));
         Ok(Voxel { density, material: material as u8 })
     }

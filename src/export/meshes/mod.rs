@@ -218,7 +218,7 @@ fn mesh_and_write(
 fn no_surface_warning(generator: &Generator, selection: &Selection) -> Result<String> {
     let key = selection.key_at(0);
     let corner = selection.layout().at_level(key.level).position(key.index, IVec3::ZERO);
-    let (density, _material) = generator.ground_at(corner)?;
+    let density = generator.ground_at(corner)?.density;
     let advice = if density < 0.0 {
         "it is all ground; try a higher or larger one"
     } else {

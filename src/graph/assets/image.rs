@@ -52,7 +52,7 @@ impl AssetReader<'_> {
 
         // Warn of likely mistakes.
         let has_range = table.get("range").is_some();
-        for message in tags.surprises(has_range, is_placed_by_hand, self.geo.is_some()) {
+        for message in tags.warnings(has_range, is_placed_by_hand, self.geo.is_some()) {
             self.warnings.push(path.problem(message));
         }
         if geo_for_tags.is_some() {

@@ -1,7 +1,7 @@
 //! Reads the assets that give lines: the type `lines`, from GeoJSON or from a list of points, and the type `lsystem`.
 
 use super::{AssetReader, read_points};
-use crate::assets::{self, LSystem, Line, LineReading, Lines};
+use crate::assets::{self, LSystem, Line, LineReading, Lines, WidthRule};
 use crate::graph::document::{Data, Entry, Item};
 use crate::graph::files::AssetFile;
 use crate::graph::source::Problem;
@@ -100,16 +100,17 @@ fn read_width(item: &Item) -> Result<f64, Problem> {
     Ok(width)
 }
 
-/// Reads a table such as `{ highway = { primary = 12, track = 3 } }`, as triples of a property, a value and a width.
-fn read_widths(table: &Item) -> Result<Vec<(String, String, f64)>, Problem> {
+/// Reads a table such as `{ highway = { primary = 12, track = 3 } }`.
+fn read_widths(table: &Item) -> Result<Vec<WidthRule>, Problem> {
     let mut widths = Vec::new();
     for property in table.entries()? {
         for value in property.item.entries()? {
-            widths.push((property.key.clone(), value.key.clone(), read_width(&value.item)?));
+            let width = read_width(&value.item)?;
+            widths.push(WidthRule { property: property.key.clone(), value: value.key.clone(), width });
         }
     }
     // A feature takes the first width that fits it. With the widest first, the order of the keys does not matter.
-    widths.sort_by(|(_, _, a), (_, _, b)| b.total_cmp(a));
+    widths.sort_by(|a, b| b.width.total_cmp(&a.width));
     Ok(widths)
 }
 

@@ -112,7 +112,7 @@ fn find_output<'a>(
     let vector = vectors[index].as_ref()?;
     let message = if vector.len() != 1 {
         format!("`{name}` must be a float, but is a {}; take a component or its length", type_name(vector.len()))
-    } else if name == "height" && vector.axes().meets(Axes::Y) {
+    } else if name == "height" && vector.axes().intersects(Axes::Y) {
         "`height` must not depend on y; give its noise `p.xz`, or define `density` instead".into()
     } else {
         return Some(vector[0]);

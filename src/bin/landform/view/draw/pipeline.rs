@@ -18,7 +18,7 @@ pub enum Compositing {
 /// The respects in which one of the viewer's pipelines differs from another.
 pub struct PipelineSpec<'a> {
     pub module: &'a wgpu::ShaderModule,
-    /// The pipeline's label. Its vertex shader is `{name}_corner`, and its fragment shader is `{name}_pixel`.
+    /// The pipeline's label. Its vertex shader is `{name}_vertex`, and its fragment shader is `{name}_fragment`.
     pub name: &'a str,
     pub vertex_buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub compositing: Compositing,
@@ -50,13 +50,13 @@ impl PipelineSpec<'_> {
             layout: None,
             vertex: wgpu::VertexState {
                 module: self.module,
-                entry_point: Some(&format!("{}_corner", self.name)),
+                entry_point: Some(&format!("{}_vertex", self.name)),
                 compilation_options: Default::default(),
                 buffers: self.vertex_buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module: self.module,
-                entry_point: Some(&format!("{}_pixel", self.name)),
+                entry_point: Some(&format!("{}_fragment", self.name)),
                 compilation_options: Default::default(),
                 targets: &[Some(target)],
             }),

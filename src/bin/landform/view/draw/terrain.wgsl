@@ -119,7 +119,7 @@ struct VertexOutput {
 
 // One triangle covers the screen, with its corners at (-1, -1), (3, -1) and (-1, 3).
 @vertex
-fn sky_corner(@builtin(vertex_index) index: u32) -> VertexOutput {
+fn sky_vertex(@builtin(vertex_index) index: u32) -> VertexOutput {
     let clip_xy = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
     let direction = view.forward + view.right * clip_xy.x + view.up * clip_xy.y;
     return VertexOutput(vec4(clip_xy, 0.0, 1.0), direction, vec3(0.0), vec3(0.0));
@@ -127,7 +127,7 @@ fn sky_corner(@builtin(vertex_index) index: u32) -> VertexOutput {
 
 // The sky is shaded as black ground beyond the fog, so that the sea also shows where there is no mesh.
 @fragment
-fn sky_pixel(input: VertexOutput) -> @location(0) vec4f {
+fn sky_fragment(input: VertexOutput) -> @location(0) vec4f {
     return shade_ray(vec3(0.0), 2.0 * view.view_distance, normalize(input.position));
 }
 
@@ -154,7 +154,7 @@ fn project(position: vec3f) -> vec4f {
 }
 
 @vertex
-fn ground_corner(
+fn ground_vertex(
     // The position within the chunk, in its voxels.
     @location(0) local_position: vec3f,
     @location(1) normal: vec3f,
@@ -174,7 +174,7 @@ fn ground_corner(
 }
 
 @fragment
-fn ground_pixel(input: VertexOutput) -> @location(0) vec4f {
+fn ground_fragment(input: VertexOutput) -> @location(0) vec4f {
     let normal = normalize(input.normal);
     let ambient = mix(AMBIENT_FROM_BELOW, AMBIENT_FROM_ABOVE, 0.5 + 0.5 * normal.y);
     let light = SUNLIGHT * max(dot(normal, SUN_DIRECTION), 0.0) + ambient;
