@@ -19,7 +19,9 @@ use crate::edit::{Edits, Overlay};
 use crate::error::Result;
 use crate::grid::{ChunkKey, ChunkLayout, Occupancy};
 use crate::mesh::Chunk;
-use crate::mesher::{BLOCK_SAMPLES, BlockGrid, Field, MaterialSet, Mesher, Voxels, merge_faces};
+use crate::mesher::{BLOCK_SAMPLES, BlockGrid, Field, Mesher, merge_faces};
+#[cfg(feature = "world")]
+use crate::mesher::{MaterialSet, Voxels};
 use crate::plan::Stage;
 use crate::simd::{PACKET_LANES, to_double_float};
 use crate::stats::{Meter, Stopwatch};
@@ -135,6 +137,7 @@ impl ChunkBuilder {
     }
 
     /// Evaluates every voxel of a chunk, without edits. The solid ones that are of a `marked` material get a mark.
+    #[cfg(feature = "world")]
     pub fn voxels(&mut self, key: &ChunkKey, marked: MaterialSet) -> Voxels {
         let [xs, ys, zs] = [X, Y, Z].map(|axis| self.coordinates(key, axis));
         self.evaluate_columns(&xs, &zs);

@@ -27,8 +27,10 @@ mod stroke;
 #[cfg(feature = "world")]
 pub use change::{BlockType, Brush, Change, Edit, Metadata, require_in_range};
 pub use footprint::ChunkFootprint;
+#[cfg(any(feature = "gpu", feature = "world"))]
 pub use local_stroke::LocalStroke;
 pub use overlay::Overlay;
 pub use snapshot::Edits;
+#[cfg(feature = "world")]
 pub use source::{NumberedStroke, StrokeSource};
 pub use stroke::{GroundSample, Stroke};

@@ -51,6 +51,7 @@ impl Overlay {
     }
 
     /// A copy of one block's page with more strokes baked on top. No other block is computed.
+    #[cfg(feature = "world")]
     pub fn page_with_strokes(&self, strokes: &[LocalStroke], block: [usize; 3]) -> Page {
         let instruction_set = fearless_simd::Level::new();
         let mut page = self.pages.get(&block).map_or(Page::UNEDITED, |page| **page);

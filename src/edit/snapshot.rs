@@ -25,11 +25,13 @@ pub struct Edits {
 
 impl Edits {
     /// A view of a log at its latest revision.
+    #[cfg(feature = "world")]
     pub fn new(log: Arc<dyn StrokeSource>, voxel: f64) -> Self {
         Self { revision: log.revision(), log, replays: Arc::default(), voxel }
     }
 
     /// A view of the same log at another revision.
+    #[cfg(feature = "world")]
     pub fn at_revision(&self, revision: u64) -> Self {
         Self { revision, ..self.clone() }
     }

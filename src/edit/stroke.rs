@@ -24,6 +24,7 @@ impl GroundSample {
 
 /// What a stroke does to the samples in its shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "world"), expect(dead_code, reason = "only a world makes strokes"))]
 pub enum Effect {
     /// Fills the shape with ground.
     Add { material: u8 },

@@ -24,6 +24,7 @@ impl InputFiles {
     }
 
     /// Fails unless `path` names a PNG that is not an input.
+    #[cfg(any(feature = "gpu", feature = "preview"))]
     pub fn check_png(&self, path: &Path) -> Result<()> {
         require!(has_extension(path, "png"), "{} must end in .png", path.display());
         self.refuse_overwrite("png", &mut std::iter::once(path.to_owned()))

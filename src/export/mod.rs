@@ -17,10 +17,14 @@ mod shard;
 mod template;
 
 pub use heightmaps::{HeightmapExport, HeightmapReport, MapKind, Preset};
+#[cfg(any(feature = "gpu", feature = "preview"))]
 pub(crate) use inputs::InputFiles;
 pub use meshes::{MeshExport, MeshReport};
+#[cfg(any(feature = "gpu", feature = "preview", feature = "world"))]
+pub(crate) use output::Output;
 pub use output::abandon_outputs;
-pub(crate) use output::{Output, already_exists};
+#[cfg(feature = "world")]
+pub(crate) use output::already_exists;
 pub use template::Template;
 
 /// A callback that is told the fraction of an export that is done, from 0 to 1.

@@ -85,6 +85,7 @@ impl Output {
     }
 
     /// Writes and commits a picture that is already in memory.
+    #[cfg(any(feature = "gpu", feature = "preview"))]
     pub fn write_png(path: &Path, picture: &image::RgbImage) -> Result<()> {
         let mut output = Self::create(path)?;
         let written = picture.write_to(&mut output.file, image::ImageFormat::Png);
@@ -98,6 +99,7 @@ impl Output {
     }
 
     /// The name that the file has until it is committed, for a library that opens the file itself.
+    #[cfg(feature = "world")]
     pub fn temporary_path(&self) -> &Path {
         &self.temporary
     }

@@ -80,6 +80,7 @@ impl Generator {
     }
 
     /// A clone whose meshes and rays include a world's edits.
+    #[cfg(feature = "world")]
     pub(crate) fn with_edits(&self, edits: &Edits) -> Self {
         Self { edits: Some(edits.clone()), ..self.clone() }
     }

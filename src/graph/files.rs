@@ -14,6 +14,7 @@ impl<T: BufRead + Seek> AssetFile for T {}
 /// The path of a file that has been opened.
 pub struct AssetPath {
     /// The asset's `path` in the graph.
+    #[cfg_attr(not(feature = "world"), expect(dead_code, reason = "only a world stores the bytes of its assets"))]
     pub as_written: String,
     /// That path joined to the graph's folder, or `None` for a file in memory.
     pub on_disk: Option<PathBuf>,
@@ -55,6 +56,7 @@ impl AssetFiles {
     }
 
     /// Reads the whole file at a path as a graph writes it.
+    #[cfg(feature = "world")]
     pub fn read(&self, written: &str) -> io::Result<Vec<u8>> {
         let (mut file, _) = self.open(written)?;
         let mut bytes = Vec::new();

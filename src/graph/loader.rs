@@ -43,6 +43,7 @@ impl Loader {
     }
 
     /// A loader that reads no asset from disk, only those that [`Loader::file`] supplies.
+    #[cfg(feature = "world")]
     pub(crate) fn memory_only() -> Self {
         Self { files: AssetFiles { is_memory_only: true, ..AssetFiles::default() } }
     }

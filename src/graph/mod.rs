@@ -72,6 +72,7 @@ use value::type_name;
 pub struct Graph {
     /// The graph file or world file that the text came from, if any.
     pub(crate) path: Option<PathBuf>,
+    #[cfg_attr(not(feature = "world"), expect(dead_code, reason = "only a world stores the bytes of its assets"))]
     files: Arc<AssetFiles>,
     source: Arc<Source>,
     definition: Arc<Definition>,

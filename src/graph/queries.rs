@@ -3,12 +3,16 @@
 
 use super::Graph;
 use super::assets::Asset;
+#[cfg(feature = "preview")]
 use super::lower::Lowered;
 use super::source::Problem;
 use super::value::type_name;
 use crate::assets::Geo;
 use crate::error::{Error, Result, require, suggest};
-use crate::program::{Axes, Function, Inputs, Program, Step, StepId};
+use crate::program::{Axes, Inputs, Program, StepId};
+#[cfg(feature = "preview")]
+use crate::program::{Function, Step};
+#[cfg(feature = "world")]
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -24,6 +28,7 @@ impl Graph {
     }
 
     /// A copy of the graph with steps appended to its program, and the ids of those steps. No node names them.
+    #[cfg(feature = "preview")]
     pub(crate) fn with_steps(&self, steps: impl Iterator<Item = Step<Function>>) -> (Self, Vec<StepId>) {
         let mut lowered = Lowered::clone(&self.lowered);
         let program = Arc::make_mut(&mut lowered.program);
@@ -81,6 +86,7 @@ impl Graph {
     /// The names of a node and of all the nodes that it reads, each after those that it reads itself.
     ///
     /// A name that is no node's stands for `height`, from which a missing `density` is derived.
+    #[cfg(feature = "gpu")]
     pub(crate) fn node_and_dependencies(&self, name: &str) -> Vec<&str> {
         let body = &self.definition.body;
         let start = body.find(name).or(body.find("height"));
@@ -99,6 +105,7 @@ impl Graph {
     }
 
     /// Reads each asset file again, and gives its bytes under its path as the graph writes it.
+    #[cfg(feature = "world")]
     pub(crate) fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut bytes_by_path = BTreeMap::new();
         for path in &self.definition.asset_paths {

@@ -34,6 +34,7 @@ impl Aabb {
     }
 
     /// Whether the boxes overlap or touch.
+    #[cfg(any(feature = "preview", feature = "world"))]
     pub fn intersects(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }

@@ -87,6 +87,7 @@ impl BlockGrid {
     }
 
     /// The position of the block that holds a sample, and the sample's bit. `sample` is relative to the chunk's origin.
+    #[cfg(feature = "world")]
     pub fn locate(sample: IVec3) -> ([usize; 3], usize) {
         let from_margin = (sample + MARGIN as i32).to_array().map(|along| along as usize);
         let position = from_margin.map(|along| along / BLOCK_SIDE);

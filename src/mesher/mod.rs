@@ -60,11 +60,13 @@ mod emit;
 mod masks;
 mod owned;
 mod vertex;
+#[cfg(feature = "world")]
 mod voxels;
 
 pub use blocks::{BLOCK_SAMPLES, BlockGrid};
 pub use blocky::{Face, merge_faces};
 pub use owned::{OwnedEdges, owned_edges};
+#[cfg(feature = "world")]
 pub use voxels::{MaterialSet, Voxels};
 
 use crate::constants::BLOCK_SIDE;

@@ -83,6 +83,7 @@ impl Kernel {
     ///
     /// Some drivers silently end a shader's loops after a fixed number of iterations. The GPU back end checks a plan
     /// against that cap.
+    #[cfg(feature = "gpu")]
     pub fn max_loop_iterations(&self) -> usize {
         match self {
             Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 2,
@@ -104,6 +105,7 @@ impl Kernel {
     }
 
     /// A rough count of the arithmetic operations in a typical call.
+    #[cfg(feature = "gpu")]
     pub fn cost(&self) -> usize {
         match self {
             Self::Fractal(basis, _, octaves) => {

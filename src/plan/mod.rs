@@ -89,6 +89,7 @@ impl Plan {
     }
 
     /// The length of [`Bindings::octaves`].
+    #[cfg(feature = "gpu")]
     pub fn octave_count(&self) -> usize {
         self.octaves.octave_count()
     }

@@ -41,6 +41,7 @@ pub struct OctaveTable {
 }
 
 impl OctaveTable {
+    #[cfg(feature = "gpu")]
     pub fn octave_count(&self) -> usize {
         self.octave_count
     }

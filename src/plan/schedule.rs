@@ -7,8 +7,10 @@ use super::stage::{PerStage, Stage};
 use crate::program::{Op, Step, StepId, reachable};
 
 /// The arithmetic operations that every step is taken to cost. A kernel costs more on top.
+#[cfg(feature = "gpu")]
 const COST_PER_STEP: usize = 3;
 /// The arithmetic operations that a sample is taken to cost even if it runs no step.
+#[cfg(feature = "gpu")]
 const COST_PER_SAMPLE: usize = 10;
 
 pub struct Schedule {
@@ -54,16 +56,19 @@ impl Schedule {
         Self { steps, locations, instructions, inputs, slot_counts, register_count, outputs }
     }
 
+    #[cfg(feature = "gpu")]
     pub fn step(&self, id: StepId) -> &Step<Kernel> {
         &self.steps[id.index()]
     }
 
     /// An upper bound on the iterations of all loops in these stages, for one sample.
+    #[cfg(feature = "gpu")]
     pub fn max_loop_iterations(&self, stages: &[Stage]) -> usize {
         self.kernels(stages).map(Kernel::max_loop_iterations).sum()
     }
 
     /// A rough count of the arithmetic operations in these stages, for one sample.
+    #[cfg(feature = "gpu")]
     pub fn cost(&self, stages: &[Stage]) -> usize {
         let step_count: usize = stages.iter().map(|&stage| self.instructions[stage].len()).sum();
         let kernel_cost: usize = self.kernels(stages).map(Kernel::cost).sum();
@@ -71,6 +76,7 @@ impl Schedule {
     }
 
     /// The kernels that these stages call.
+    #[cfg(feature = "gpu")]
     pub(super) fn kernels(&self, stages: &[Stage]) -> impl Iterator<Item = &Kernel> {
         let instructions = stages.iter().flat_map(|&stage| &self.instructions[stage]);
         instructions.filter_map(|&id| match &self.step(id).op {

@@ -1,8 +1,8 @@
 //! Writes a WGSL function for each stage of a plan, except the uniform stage, which the CPU evaluates.
 //!
 //! A function loads the values that earlier stages have stored, runs its statements, and stores the values that later
-//! stages read. Those values live in *slots* of the shader's array `memory`. The argument `addresses` locates
-//! one sample's first slots: `addresses.x`, `addresses.y` and `addresses.z` for its axes, and `addresses.w` for its column.
+//! stages read. Those values live in *slots* of the shader's array `memory`. The argument `addresses` locates one
+//! sample's first slots: its x, y and z are for the three axes, and its w is for the column.
 
 use super::grouping::statements;
 use super::statement::{Statement, operand, variable};
