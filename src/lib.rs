@@ -17,6 +17,10 @@
 //! # Ok::<(), landform::Error>(())
 //! ```
 //!
+//! A graph is TOML. In its formulas `p` is the position, `y` is its height, and a noise's `size` is its wavelength in
+//! metres. The node named `density` is what gets meshed: it is negative in the ground. The region is a box, from its
+//! least to its greatest corner.
+//!
 //! | to | use |
 //! |---|---|
 //! | describe terrain | [`Graph`], [`GraphBuilder`], [`Template`] |
@@ -25,11 +29,12 @@
 //! | dig and build | `World`, with the `world` feature |
 //! | write files | [`MeshExport`], [`HeightmapExport`], and `Preview` with the `preview` feature |
 //!
-//! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. What the `cli` feature adds to the
-//! library, such as clap's traits, is not.
+//! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. The `cli` feature implements
+//! clap's traits for some types, and those implementations are not part of the API.
 //!
-//! Units are metres, +y is up, and north is -z. Density is negative in the ground.
+//! Units are metres, +y is up, and north is -z.
 
+// `docs/architecture.md` says what each module does, and follows one chunk through them.
 mod assets;
 #[cfg(feature = "gpu")]
 mod benchmark;
@@ -94,6 +99,7 @@ pub use world::{RandomTicks, Voxel, World};
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
 
+/// Has rustdoc compile the manual's Rust examples. They use all the library's features, which `cli` turns on.
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../docs/worlds.md")]
 #[doc = include_str!("../README.md")]

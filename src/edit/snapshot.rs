@@ -1,7 +1,13 @@
-//! A read-only view of a world's edits at one *revision*, which is a count of edits.
+//! A read-only snapshot of a world's edits at one *revision*, which is a count of edits.
 //!
-//! A job holds such a view, so it sees one state of the world even while more edits are made. Every box here is in the
-//! world's finest voxels.
+//! Meshing and ray casting hold a snapshot, so they see one state of the world even while more edits are made.
+//!
+//! - A *stroke* is the shape and the effect of one edit that changes the ground. A metadata edit has none.
+//! - A chunk's *footprint* is the box within which a stroke can affect its mesh. One [`ChunkFootprint`] describes that
+//!   box for all chunks of a size and level, and a chunk's index positions it.
+//! - A chunk's *replay* is its strokes, prepared for the CPU or the GPU to apply to its samples.
+//!
+//! Every box here is in the world's finest voxels.
 
 use super::footprint::ChunkFootprint;
 use super::replay::{Replay, ReplayCache};
@@ -24,24 +30,24 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// A view of a log at its latest revision.
+    /// A snapshot of a log at its latest revision.
     #[cfg(feature = "world")]
     pub fn new(log: Arc<dyn StrokeSource>, voxel: f64) -> Self {
         Self { revision: log.revision(), log, replays: Arc::default(), voxel }
     }
 
-    /// A view of the same log at another revision.
+    /// A snapshot of the same log at another revision.
     #[cfg(feature = "world")]
     pub fn at_revision(&self, revision: u64) -> Self {
         Self { revision, ..self.clone() }
     }
 
-    /// The revision that the log has reached, which may be past this view's.
+    /// The revision that the log has reached, which may be past this snapshot's.
     pub fn latest_revision(&self) -> u64 {
         self.log.revision()
     }
 
-    /// Whether a stroke may meet a box. A `false` is certain.
+    /// Whether a stroke may meet a box. A `false` is certain. A `true` may come from an edit after this revision.
     ///
     /// A log that cannot be read counts as touching. The caller then asks for the strokes, and gets the error there.
     pub fn may_touch(&self, aabb: Aabb) -> bool {
@@ -53,6 +59,7 @@ impl Edits {
         let aabb_of = |key: &ChunkKey| ChunkFootprint::of(key, selection.layout()).aabb(key.index);
         let around_all = match selection {
             Selection::Range(range) => {
+                // A range has only chunks of the finest level, which is 0.
                 let lowest = ChunkKey::new(0, range.first);
                 let highest = ChunkKey::new(0, range.end - 1);
                 Some(aabb_of(&lowest).union(aabb_of(&highest)))
@@ -80,7 +87,7 @@ impl Edits {
 
     /// The indices of the chunks with this footprint that a stroke may have affected since a revision.
     ///
-    /// The set is complete for chunks whose footprints lie inside `within`. It may also hold some beside that box.
+    /// The set is complete for chunks whose footprints lie inside `within`. It may also hold some that do not.
     pub fn touched_since(&self, revision: u64, footprint: ChunkFootprint, within: Aabb) -> Result<FxHashSet<IVec3>> {
         let mut touched = FxHashSet::default();
         for stroke in self.strokes_since(revision, within)? {

@@ -1,6 +1,8 @@
 //! exp, log, sin and atan2 as basic arithmetic, by range reduction and a Taylor series.
 //!
 //! A device's own versions are not used, since they promise too little accuracy and no two devices agree.
+//!
+//! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::double_float::DoubleFloat;
 use super::interval::Interval;

@@ -2,6 +2,8 @@
 //!
 //! Noise is Lipschitz continuous: it has a steepest slope. So within a box it differs from its value at the centre by
 //! at most that slope times the box's radius. Positions are in cells of the noise's lattice.
+//!
+//! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::double_float::{CellAndFraction, DoubleFloat};
 use super::interval::{Interval, all_points};

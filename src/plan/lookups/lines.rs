@@ -2,6 +2,8 @@
 //!
 //! A kernel finds the nearest segment, and the position is then projected onto it. A distance changes no faster than
 //! the position does, so over a box it stays within the box's radius of the distance from the centre.
+//!
+//! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::table::Row;
 use crate::assets::{Segment, Segments, Shared};

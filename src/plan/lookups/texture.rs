@@ -2,6 +2,8 @@
 //!
 //! A position has a column, a row and optionally a layer, in pixels. Pixel centres lie at whole numbers. A *tap* is one
 //! of the pixels that a filter reads on one axis.
+//!
+//! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::table::Row;
 use crate::assets::Pyramid;

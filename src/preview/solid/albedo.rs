@@ -1,9 +1,12 @@
 //! The colour of the ground before it is lit.
 //!
-//! It shows a painted node if there is one, or else the graph's materials. Without either, land gets grass, snow and
-//! rock by its height and slope. Value noise mottles all but paint, so that no colour lies flat.
+//! A *hit* is where a camera ray meets the ground. If the user asked to see a node's value on the terrain, that node is
+//! the *paint*, and is shown in false colour. Otherwise the graph's materials are shown. Without either, land gets
+//! grass, snow and rock by its height and slope.
+//!
+//! Value noise varies the brightness of all but paint, so that no area looks uniform. The numbers were chosen by eye.
 
-use super::Scene;
+use super::RenderScene;
 use super::hits::Hit;
 use super::light::srgb_to_linear;
 use crate::error::Result;
@@ -17,18 +20,18 @@ const DRY_GRASS: Vec3 = palette::rgb(0x8f9450);
 /// The colour of a closed shape that has no materials.
 const CLAY: Vec3 = palette::rgb(0xb9ab98);
 
-impl Scene<'_> {
+impl RenderScene<'_> {
     /// The albedo of each hit, in linear light.
     pub(super) fn albedos(&self, hits: &[Hit]) -> Result<Vec<Vec3>> {
         let context = self.context;
-        // Nodes are read just under the surface, since a material may be another in the air.
+        // Nodes are read just under the surface, since `material` may give another value in the air above it.
         let points: Vec<DVec3> = hits.iter().map(|hit| hit.position - hit.normal * hit.pixel_size / 4.0).collect();
 
         if let Some(paint) = self.paint {
             let values = context.sample(paint.node, &points)?;
             Ok(values.into_iter().map(|value| srgb_to_linear(palette::viridis(value, paint.range))).collect())
-        } else if let Some(root) = context.graph().material() {
-            let materials = context.sample(root, &points)?;
+        } else if let Some(material_node) = context.graph().material() {
+            let materials = context.sample(material_node, &points)?;
             Ok(hits
                 .iter()
                 .zip(materials)
@@ -48,17 +51,19 @@ impl Scene<'_> {
         let blotches = value_noise(scaled * 14.0) + 0.5 * value_noise(scaled * 47.0);
         let grain = value_noise(scaled * DVec3::new(130.0, 420.0, 130.0));
 
-        // The altitude goes from 0 to 1 over the framed surface. Land that is nearly flat stays near 0.
+        // The altitude goes from 0 to 1 over the terrain in view. Land that is nearly flat stays near 0.
         let relief = aabb.size().y.max(0.1 * scene_radius);
         let altitude = ((hit.position.y - aabb.min.y) / relief) as f32 + 0.06 * blotches;
         let dryness = smoothstep(-0.6, 1.6, altitude + 0.55 * blotches);
         let grass = (GRASS * 0.82).lerp(DRY_GRASS, dryness);
         let snow_cover = smoothstep(0.86, 0.92, altitude);
-        // Neither grass nor snow holds on a slope much over 45°.
+        // Grass and snow give way to rock between slopes of 41° and 52°. The edges are those angles' cosines.
         let bare_rock = smoothstep(0.76, 0.62, hit.normal.y as f32 + 0.05 * grain);
 
+        // A surface that ends within the view is an object, not land. With a box from the user, that is not known.
         let is_closed_shape = !self.surface.is_endless && self.context.preview.extent.is_none();
         let colour = match material {
+            // The hit is on a side of the box, where the ground is cut open. Materials, if any, show there too.
             None if hit.is_on_cut => ROCK,
             None if is_closed_shape => CLAY,
             None => grass.lerp(SNOW, snow_cover).lerp(ROCK, bare_rock),

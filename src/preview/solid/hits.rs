@@ -3,7 +3,7 @@
 //! Gradients come from the tetrahedron technique: finite differences over four samples, at alternate corners of a cube
 //! that is one pixel wide.
 
-use super::Scene;
+use super::RenderScene;
 use super::march::Ray;
 use crate::error::Result;
 use crate::grid::Aabb;
@@ -48,7 +48,7 @@ impl LinearFit {
     }
 }
 
-impl Scene<'_> {
+impl RenderScene<'_> {
     /// The hits of those marched rays that have one, in order.
     pub(super) fn hits(&self, rays: &[Ray]) -> Result<Vec<Hit>> {
         let camera = &self.camera;

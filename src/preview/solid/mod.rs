@@ -40,7 +40,7 @@ const EMPTY_SCENE_HALF_SIDE: f64 = 256.0;
 const PAINT_GRID_CELLS: IVec3 = IVec3::new(64, 8, 64);
 
 /// Everything that the patches of a panel share.
-struct Scene<'a> {
+struct RenderScene<'a> {
     context: &'a PanelContext<'a>,
     /// The step whose surface is drawn: the terrain's density, or a node that stands in for it.
     density: StepId,
@@ -87,7 +87,8 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     let light = Light { to_sun: compass_direction(bearing, elevation), visibility: camera.far };
     let terms = Terms::of(context.graph(), density);
     let sea_level = context.sea_level();
-    let scene = Scene { context, density, surveyor, terms, surface, paint, camera, supersampling, light, sea_level };
+    let scene =
+        RenderScene { context, density, surveyor, terms, surface, paint, camera, supersampling, light, sea_level };
     let patch::Rendering { mut canvas, shows_surface } = scene.render()?;
 
     canvas.draw_title(context.title);

@@ -1,9 +1,12 @@
 //! Soft shadows and ambient occlusion: how much of the sun and of the sky each hit can see.
 //!
+//! A *hit* is where a camera ray meets the ground. Its `pixel_size` is the metres that one pixel covers there. The
+//! camera's *clip box* is the part of the world that is drawn, and its *scene radius* is the size of what it frames.
+//!
 //! Both are the usual techniques for signed distance fields. A density is not a distance, so it is divided by its
 //! slope at the hit to make a rough one.
 
-use super::Scene;
+use super::RenderScene;
 use super::hits::Hit;
 use crate::error::Result;
 use crate::grid::Aabb;
@@ -12,7 +15,8 @@ use glam::DVec3;
 
 /// The fraction of the distance travelled by which a shadow ray must miss the ground, for its hit to be in full sun.
 const PENUMBRA: f64 = 0.07;
-/// The clearance of a hit in full sun. A *clearance* is a shadow ray's nearest miss, in widths of the penumbra.
+/// The clearance of a hit in full sun. A *clearance* is a shadow ray's nearest miss, in units of [`PENUMBRA`]. It is
+/// negative if the ray enters the ground, and a ray that just grazes the ground gives half sun.
 const FULL_SUN: f64 = 1.0;
 /// The clearance of a hit in full shadow.
 const FULL_SHADOW: f64 = -1.0;
@@ -39,11 +43,11 @@ fn shadow_origin(hit: &Hit) -> DVec3 {
     hit.position + hit.normal * hit.pixel_size
 }
 
-impl Scene<'_> {
+impl RenderScene<'_> {
     /// The fraction of the sun that each hit sees. The nearer that its shadow ray comes to the ground, the less it is.
     pub(super) fn sun_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
         let to_sun = self.light.to_sun;
-        // Nothing is expected to cast a shadow from far above the framed surface.
+        // Nothing is expected to cast a shadow from far above the terrain in view. The sun is above the horizon.
         let ceiling = self.surface.aabb.max.y + self.surface.aabb.size().y / 2.0;
 
         let mut clearances = Vec::with_capacity(hits.len());
@@ -52,7 +56,8 @@ impl Scene<'_> {
             let faces_sun = hit.normal.dot(to_sun) > 0.0;
             clearances.push(if faces_sun { FULL_SUN } else { FULL_SHADOW });
             let to_ceiling = (ceiling - hit.position.y) / to_sun.y;
-            let end = self.camera.clip(shadow_origin(hit), to_sun).end.min(to_ceiling);
+            let to_clip_box_exit = self.camera.clip(shadow_origin(hit), to_sun).end;
+            let end = to_clip_box_exit.min(to_ceiling);
             rays.push(ShadowRay { hit_index, distance: FIRST_SHADOW_STEP_PIXELS * hit.pixel_size, end });
         }
 
@@ -69,6 +74,7 @@ impl Scene<'_> {
                 let to_ground = density / hits[ray.hit_index].density_slope;
                 let clearance = &mut clearances[ray.hit_index];
                 *clearance = clearance.min(to_ground / (PENUMBRA * ray.distance));
+                // A ray marches on inside the ground, since its depth there decides how dark the shadow is.
                 ray.distance += to_ground.abs().clamp(MIN_SHADOW_STEP * ray.distance, MAX_SHADOW_STEP * ray.distance);
             }
         }
@@ -79,7 +85,8 @@ impl Scene<'_> {
 
     /// The fraction of the ambient light that reaches each hit.
     ///
-    /// Over open ground, a probe along the normal is as far from all ground as from the hit. In a hollow it is nearer.
+    /// It takes probes along the normal. Over open ground, the ground nearest to a probe is the hit itself. In a hollow
+    /// other ground is nearer, and the ratio of the two distances is the probe's openness.
     pub(super) fn sky_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
         let distances = PROBE_DISTANCES.map(|radii| radii * self.camera.scene_radius);
         let probes_of = |hit: &Hit| distances.map(|distance| hit.position + hit.normal * distance);
@@ -90,12 +97,12 @@ impl Scene<'_> {
         for (hit, densities) in hits.iter().zip(densities.chunks(distances.len())) {
             let mut openness = 0.0;
             for ((probe, distance), density) in probes_of(hit).into_iter().zip(distances).zip(densities) {
-                // Ground outside a cutaway is not drawn, so it hides nothing.
+                // Ground outside the clip box is not drawn, so it hides nothing.
                 let is_drawn = self.camera.clip_box.intersects(Aabb::from_corners(probe, probe));
                 openness += if is_drawn { (density / hit.density_slope / distance).clamp(0.0, 1.0) } else { 1.0 };
             }
             let mean_openness = openness / distances.len() as f64;
-            // Even the deepest hollow gets some light.
+            // Even the deepest hollow gets some light. The numbers were chosen by eye.
             visibilities.push(0.15 + 0.85 * mean_openness.powf(1.5) as f32);
         }
         Ok(visibilities)

@@ -11,7 +11,7 @@
 //! 10 11 │ 14 15
 //! ```
 
-use super::Scene;
+use super::RenderScene;
 use super::light::tone_map;
 use super::march::{RAYS_PER_TILE, Ray, TILE_SIDE, march};
 use crate::cpu::Interpreter;
@@ -58,7 +58,7 @@ impl TileGrid {
     }
 }
 
-impl Scene<'_> {
+impl RenderScene<'_> {
     /// Renders the whole panel.
     pub(super) fn render(&self) -> Result<Rendering> {
         let size = self.context.size;

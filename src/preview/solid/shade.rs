@@ -1,6 +1,6 @@
 //! Works out the light that comes back along each ray: from the lit ground or the sky, through any water and the haze.
 
-use super::Scene;
+use super::RenderScene;
 use super::albedo::value_noise;
 use super::march::Ray;
 use crate::error::Result;
@@ -13,7 +13,7 @@ const RIPPLE_SLOPE: f64 = 0.025;
 /// A shift in the noise, in its cells, that makes the slopes along x and z unrelated.
 const RIPPLE_Z_SHIFT: f64 = 57.0;
 
-impl Scene<'_> {
+impl RenderScene<'_> {
     /// The linear light that reaches the eye along each of some marched rays.
     pub(super) fn shade(&self, rays: &[Ray]) -> Result<Vec<Vec3>> {
         let hits = self.hits(rays)?;
