@@ -38,9 +38,7 @@ impl<L: Lanes> CellPosition<L> {
     #[inline(always)]
     pub fn repeated(mut self, period: u32) -> Self {
         if period != 0 {
-            for cell in self.cell.as_mut_slice() {
-                *cell = (*cell as i32).rem_euclid(period as i32) as u32;
-            }
+            self.cell = Words::<L>::from_slice(self.cell.simd, &remainders(self.cell.into(), period));
         }
         self
     }
@@ -62,6 +60,13 @@ impl<L: Lanes> CellPosition<L> {
         let carry = fraction.floor();
         Self { cell: cell + l.to_int(carry), fraction: fraction - carry }
     }
+}
+
+/// Each cell, as an i32, modulo a period. No instruction set divides integers in SIMD, so all kernels share this copy.
+#[cold]
+#[inline(never)]
+fn remainders(cells: [u32; PACKET_LANES], period: u32) -> [u32; PACKET_LANES] {
+    cells.map(|cell| (cell as i32).rem_euclid(period as i32) as u32)
 }
 
 /// Converts a whole number of cells, of any size, to an index modulo 2^32.
