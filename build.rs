@@ -4,7 +4,7 @@
 //! are only added at run time: the transpiled graph, and the file of the arithmetic mode. Here a placeholder stands in
 //! for the graph, and each module is validated in both modes. `wgsl::Library` includes what this script writes.
 
-#[allow(dead_code)]
+#[allow(dead_code, reason = "the build script only needs the constants as WGSL")]
 #[path = "src/constants.rs"]
 mod constants;
 

@@ -13,6 +13,19 @@ struct Chest {
     items: Vec<(String, u32)>,
 }
 
+/// Whether grass grows next to a voxel, at its height or one lower.
+fn has_grass_beside(world: &World, at: IVec3) -> landform::Result<bool> {
+    for side in [IVec3::X, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Z] {
+        for offset in [side, side - IVec3::Y] {
+            let neighbour = world.voxel(at + offset)?;
+            if neighbour.is_solid() && neighbour.material == GRASS {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("hill.world");
@@ -22,7 +35,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.set_block_type(DIRT, BlockType::new("dirt").random_tickable(true))?;
 
     // Dig wherever a ray along the tunnel meets the ground, until it comes out on the other side.
-    let (mouth, before) = (DVec3::new(-60.0, 9.0, 0.0), world.revision());
+    let mouth = DVec3::new(-60.0, 9.0, 0.0);
+    let before = world.revision();
     while let Some(hit) = world.raycast(mouth, DVec3::X, 120.0)? {
         world.apply(Brush::sphere(hit.position, 4.0).removing())?;
     }
@@ -34,13 +48,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.set_metadata(chest, &Chest { items: vec![("rope".into(), 2), ("lamp".into(), 1)] })?;
 
     world.apply(Brush::hemisphere([-48.0, 0.0, 14.0], 9.0, DVec3::NEG_Y, 1.0).adding(DIRT))?;
-    let (mut random, mut grown) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut grown = 0;
     let spoil = RandomTicks::new(IVec3::new(-58, -2, 4), IVec3::new(-38, 10, 24), 60_000);
     let spread = |world: &mut World, at: IVec3, _dirt| {
-        let is_grass = |way: IVec3| world.voxel(at + way).map(|voxel| voxel.is_solid() && voxel.material == GRASS);
-        let ways = [IVec3::X, IVec3::Z, IVec3::NEG_X, IVec3::NEG_Z].into_iter().flat_map(|way| [way, way - IVec3::Y]);
-        if !world.voxel(at + IVec3::Y)?.is_solid() && ways.map(is_grass).collect::<Result<Vec<_>, _>>()?.contains(&true)
-        {
+        let is_covered = world.voxel(at + IVec3::Y)?.is_solid();
+        if !is_covered && has_grass_beside(world, at)? {
             grown += 1;
             world.apply(Brush::sphere(at.as_dvec3(), 0.5).painting(GRASS))?;
         }

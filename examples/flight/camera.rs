@@ -5,7 +5,7 @@ use landform::{DeviceChunk, wgpu};
 use std::error::Error;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-/// Of a frame, in pixels.
+/// The width and the height of a frame, in pixels.
 pub const SIDE: u32 = 384;
 
 pub struct Camera {
@@ -22,10 +22,11 @@ impl Camera {
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
         let module = &device.create_shader_module(wgpu::include_wgsl!("draw.wgsl"));
         let attributes = &wgpu::vertex_attr_array![3 => Float32x4];
-        let place =
+        // Each chunk is one instance, which holds its origin and its voxel size.
+        let instance_layout =
             wgpu::VertexBufferLayout { array_stride: 16, step_mode: wgpu::VertexStepMode::Instance, attributes };
-        let (buffers, targets) =
-            (&[Some(DeviceChunk::VERTEX_LAYOUT), Some(place)], &[Some(TextureFormat::Rgba8Unorm.into())]);
+        let buffers = &[Some(DeviceChunk::VERTEX_LAYOUT), Some(instance_layout)];
+        let targets = &[Some(TextureFormat::Rgba8Unorm.into())];
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: None,
@@ -82,15 +83,16 @@ impl Camera {
         chunks: impl Iterator<Item = &'a DeviceChunk>,
     ) -> Result<Vec<[u8; 4]>, Box<dyn Error>> {
         // Subtracting the eye in f64 keeps far worlds steady. A round eye keeps the sums exact, so seams stay shut.
-        let (chunks, eye) = (chunks.collect::<Vec<_>>(), (eye * 256.0).round() / 256.0);
-        let places: Vec<[f32; 4]> =
+        let eye = (eye * 256.0).round() / 256.0;
+        let chunks: Vec<&DeviceChunk> = chunks.collect();
+        let placements: Vec<[f32; 4]> =
             chunks.iter().map(|chunk| (chunk.origin - eye).extend(chunk.voxel).as_vec4().into()).collect();
-        let instances = self.buffer(16 * places.len().max(1), BufferUsages::VERTEX);
-        self.queue.write_buffer(&instances, 0, bytemuck::cast_slice(&places));
+        let instances = self.buffer(16 * placements.len().max(1), BufferUsages::VERTEX);
+        self.queue.write_buffer(&instances, 0, bytemuck::cast_slice(&placements));
 
         let frame = self.texture(TextureFormat::Rgba8Unorm, TextureUsages::COPY_SRC);
-        let [colour, depth] = [&frame, &self.texture(TextureFormat::Depth32Float, TextureUsages::empty())]
-            .map(|texture| texture.create_view(&Default::default()));
+        let colour = frame.create_view(&Default::default());
+        let depth = self.texture(TextureFormat::Depth32Float, TextureUsages::empty()).create_view(&Default::default());
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -107,8 +109,8 @@ impl Camera {
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);
-        for (chunk, nth) in chunks.into_iter().zip(0..) {
-            pass.set_vertex_buffer(1, instances.slice(16 * nth..));
+        for (chunk, index) in chunks.into_iter().zip(0..) {
+            pass.set_vertex_buffer(1, instances.slice(16 * index..));
             chunk.draw(&mut pass);
         }
         drop(pass);

@@ -53,7 +53,7 @@ impl Fault {
                 invalid_data(format!("the world is damaged ({self}); restore it from a copy"))
             }
             Some(_) => {
-                let cause = io::Error::other(self.to_string());
+                let cause = io::Error::other(self);
                 match access {
                     Access::Read => Error::Read(path.into(), cause),
                     Access::Write => Error::Write(path.into(), cause),
