@@ -7,7 +7,9 @@
 use super::bindings::BatchBindings;
 use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE, UNIFORM};
 use super::device::Gpu;
-use super::dispatches::{DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatches, record_dispatches};
+use super::dispatches::{
+    DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatches, precompile_pipelines, record_dispatches,
+};
 use super::edits::BatchEdits;
 use super::job::ChunkJob;
 use super::layout::{BLOCK_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
@@ -119,6 +121,7 @@ impl BatchBuffers {
 
         // Record the dispatches.
         let dispatches = list_dispatches(gpu, job, &description.batch);
+        precompile_pipelines(gpu, job, &dispatches)?;
         let mut timed_entry_points = Vec::new();
         let mut queries = None;
         if gpu.meter.times_stages && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {

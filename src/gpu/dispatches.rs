@@ -9,7 +9,9 @@ use super::job::ChunkJob;
 use super::layout::{Batch, Control, DispatchSizes};
 use super::module::Module;
 use crate::constants::{MAX_WORKGROUPS_PER_ROW, WORKGROUP_SIZE};
+use crate::error::Result;
 use crate::wgsl::Library;
+use rayon::prelude::*;
 use std::mem::offset_of;
 
 /// The number of timestamps for a timed dispatch: one before it, and one after.
@@ -89,6 +91,33 @@ pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Ve
         add(mesher, "emit", PER_SAMPLE_OR_VERTEX);
     }
     dispatches
+}
+
+/// Compiles the pipelines that the dispatches still lack, side by side. That shortens the wait for the first chunk.
+pub fn precompile_pipelines(gpu: &Gpu, job: &ChunkJob, dispatches: &[Dispatch]) -> Result<()> {
+    // GL has one context, and wgpu panics if a thread waits long for it. There, recording compiles each in turn.
+    if gpu.adapter.api == "gl" {
+        return Ok(());
+    }
+    let blocks = Some(job.blocks);
+    let mut missing: Vec<&Dispatch> = Vec::new();
+    for dispatch in dispatches {
+        let is_listed = missing.iter().any(|listed| listed.entry_point == dispatch.entry_point);
+        if !is_listed && !dispatch.module.has_pipeline(dispatch.entry_point, blocks) {
+            missing.push(dispatch);
+        }
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    // Error scopes belong to a thread, so each task needs its own.
+    let precompile = |dispatch: &&Dispatch| {
+        gpu.guarded(|| {
+            dispatch.module.precompile(dispatch.entry_point, blocks);
+            Ok(())
+        })
+    };
+    gpu.meter.compiling(|| missing.par_iter().with_max_len(1).try_for_each(precompile))
 }
 
 /// What a batch's dispatches are recorded with.

@@ -57,7 +57,17 @@ impl Module {
     pub fn pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
         let mut pipelines = lock(&self.pipelines);
         let cached = pipelines.entry(PipelineKey { entry_point, blocks });
-        cached.or_insert_with(|| self.compile_pipeline(entry_point, blocks)).clone()
+        cached.or_insert_with(|| self.meter.compiling(|| self.compile_pipeline(entry_point, blocks))).clone()
+    }
+
+    pub fn has_pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> bool {
+        lock(&self.pipelines).contains_key(&PipelineKey { entry_point, blocks })
+    }
+
+    /// Compiles a pipeline ahead of its first use. The cache is not locked meanwhile, so other threads can do the same.
+    pub fn precompile(&self, entry_point: &'static str, blocks: Option<BlockGrid>) {
+        let pipeline = self.compile_pipeline(entry_point, blocks);
+        lock(&self.pipelines).entry(PipelineKey { entry_point, blocks }).or_insert(pipeline);
     }
 
     fn compile_pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
@@ -77,7 +87,7 @@ impl Module {
             },
             cache: None,
         };
-        self.meter.compiling(|| self.device.create_compute_pipeline(&descriptor))
+        self.device.create_compute_pipeline(&descriptor)
     }
 
     /// Makes bind group 0.
