@@ -84,7 +84,7 @@ pub use glam;
 pub use gpu::{Adapter, DeviceChunk, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader, ParamValue};
-pub use grid::{ChunkKey, MapGrid, MesherKind, Region};
+pub use grid::{ChunkKey, Extent, MapGrid, MesherKind, Region};
 pub use lod::{LodChange, LodPlanner};
 pub use mesh::{Chunk, Indices, Mesh, Vertex};
 #[cfg(feature = "preview")]

@@ -24,6 +24,8 @@ pub struct Backends {
     pub meter: Meter,
     /// It is always there, since the GPU back end and a world's queries use it too.
     pub cpu: Arc<CpuBackend>,
+    /// The CPU in exact mode, for results that must not depend on the options or the machine.
+    pub exact_cpu: Arc<CpuBackend>,
     #[cfg(feature = "gpu")]
     gpu: Option<GpuBackend>,
     /// Set while jobs go to the GPU. A fallback clears it for good.
@@ -37,9 +39,14 @@ pub struct Backends {
 impl Backends {
     pub fn start(options: Options) -> Result<Self> {
         let meter = Meter::new(options.times_stages);
-        let target = Target { instruction_set: options.instruction_set, exact: options.exact };
+        let start_cpu = |exact| {
+            let target = Target { instruction_set: options.instruction_set, exact };
+            Arc::new(CpuBackend::new(target, options.optimizations, meter.clone()))
+        };
+        let exact_cpu = start_cpu(true);
         let mut backends = Self {
-            cpu: Arc::new(CpuBackend::new(target, options.optimizations, meter.clone())),
+            cpu: if options.exact { exact_cpu.clone() } else { start_cpu(false) },
+            exact_cpu,
             #[cfg(feature = "gpu")]
             gpu: None,
             uses_gpu: AtomicBool::new(false),

@@ -4,7 +4,7 @@
 //!
 //! | files | their job |
 //! |---|---|
-//! | `chunks`, `maps`, `queries`, `raycast` | the public jobs |
+//! | `chunks`, `maps`, `queries`, `raycast`, `region` | the public jobs |
 //! | `services` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
 //! | `backends` | starting a back end, and falling back to the CPU |
@@ -24,6 +24,7 @@ mod probe;
 mod queries;
 mod raycast;
 mod reference_backend;
+mod region;
 #[cfg(feature = "gpu")]
 mod self_test;
 mod services;

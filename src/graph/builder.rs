@@ -113,6 +113,15 @@ impl GraphBuilder {
         }
     }
 
+    /// Says where the terrain lies. Each value is an expression that may use params, such as `"[-512, -512]"`.
+    pub fn extent(self, min: &str, max: &str, cell: Option<&str>) -> Self {
+        let builder = self.add("extent", "min", min.into()).add("extent", "max", max.into());
+        match cell {
+            Some(cell) => builder.add("extent", "cell", cell.into()),
+            None => builder,
+        }
+    }
+
     /// Checks the graph and reads its assets.
     pub fn build(self) -> Result<Graph> {
         if let Some(message) = self.fault {

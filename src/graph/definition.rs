@@ -5,6 +5,7 @@
 use super::assets::{Asset, AssetReader, read_geo};
 use super::body::Body;
 use super::document::{self, Data, Entry, Item};
+use super::extent::{self, ExtentKeys};
 use super::files::{AssetFiles, AssetPath};
 use super::function::{UserFunction, read_functions};
 use super::names::{FunctionNames, Namespace, canonical};
@@ -17,7 +18,7 @@ use std::ops::Range;
 
 /// The version of the file format that this release reads.
 const VERSION: i64 = 1;
-const TOP_LEVEL_KEYS: [&str; 7] = ["version", "seed", "params", "assets", "nodes", "functions", "geo"];
+const TOP_LEVEL_KEYS: [&str; 8] = ["version", "seed", "params", "assets", "nodes", "functions", "geo", "extent"];
 /// The names of the nodes that jobs read.
 const OUTPUTS: [&str; 3] = ["density", "height", "material"];
 
@@ -26,6 +27,7 @@ pub struct Definition {
     /// The seed in the file.
     pub seed: i64,
     pub geo: Option<Geo>,
+    pub extent: Option<ExtentKeys<Vec<Token>>>,
     pub params: Vec<Param>,
     /// The components of all params in a row, with their values in the file.
     pub default_params: Vec<f64>,
@@ -109,10 +111,13 @@ impl Definition {
         let node_reader = NodeReader { text, function_names: &function_names };
         let body = Body::read(node_entries, &node_reader, problems);
         let functions = read_functions(function_entries, &node_reader, problems)?;
+        let extent = root.optional("extent", |table| ExtentKeys::read(table, &node_reader));
+        let extent = extent.map_err(|problem| problem.within(extent::TABLE_NAME))?;
 
         Ok(Self {
             seed,
             geo,
+            extent,
             params,
             default_params,
             assets,

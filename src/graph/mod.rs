@@ -13,7 +13,7 @@
 //! 1. **Parse.** `document` reads TOML or JSON into one kind of tree, which remembers where everything was written.
 //! 2. **Check.** `definition` walks that tree, and checks its keys and names. `reader` and `expression` turn each node
 //!    into the tokens of `token`. `body` sorts the nodes, with `order`, and refuses cycles. `function` reads the user's
-//!    functions, and `assets` decodes the assets, which `files` opens.
+//!    functions, `extent` reads the extent, and `assets` decodes the assets, which `files` opens.
 //! 3. **Lower.** `lower` runs the tokens on a stack of the values of `value`. That checks their types, inlines
 //!    functions, splits vectors into components, and writes the program. `catalog` says what each built-in node writes.
 //!
@@ -30,6 +30,7 @@ pub mod catalog;
 mod definition;
 mod document;
 mod expression;
+mod extent;
 mod files;
 mod function;
 mod loader;
@@ -50,10 +51,13 @@ pub use loader::Loader;
 pub use param::ParamValue;
 
 use crate::error::{Diagnostic, Error, Result, require, suggest};
-use crate::program::Inputs;
+use crate::grid::Extent;
+use crate::program::{Inputs, StepId};
+use crate::reference::Evaluator;
 use definition::{Definition, Global};
 use document::is_finite_f32;
 use files::AssetFiles;
+use glam::{DVec2, DVec3};
 use lower::{Lowered, lower};
 use source::{Problems, Source};
 use std::fmt;
@@ -195,6 +199,20 @@ impl Graph {
         }
         self.inputs = inputs;
         Ok(())
+    }
+
+    /// Where the terrain lies with the current params, if the graph has an `[extent]`.
+    pub fn extent(&self) -> Option<Extent> {
+        let steps = self.lowered.extent?;
+        let mut evaluator = Evaluator::new(&self.lowered.program, &self.inputs, &steps.all());
+        evaluator.evaluate(DVec3::ZERO);
+        let pair = |ids: [StepId; 2]| DVec2::from(ids.map(|id| evaluator.value(id)));
+        Some(Extent {
+            min: pair(steps.min),
+            max: pair(steps.max),
+            cell: evaluator.value(steps.cell),
+            size: pair(steps.size).as_uvec2().into(),
+        })
     }
 
     /// The nodes' names, in the file's order.

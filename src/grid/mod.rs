@@ -9,6 +9,7 @@
 //! the same number in every chunk or map tile that holds it, and no seam opens between them.
 
 mod aabb;
+mod extent;
 mod key;
 mod layout;
 mod map;
@@ -20,6 +21,7 @@ mod seams;
 mod selection;
 
 pub use aabb::Aabb;
+pub use extent::Extent;
 pub use key::{ChunkKey, MAX_LEVELS};
 pub use layout::{ChunkLayout, MesherKind};
 pub use map::MapGrid;

@@ -37,6 +37,11 @@ impl Region {
         self
     }
 
+    /// The box's least corner and its greatest, in metres.
+    pub fn corners(&self) -> [DVec3; 2] {
+        [self.min, self.max]
+    }
+
     /// The number of chunks that overlap the box, or why it cannot be meshed.
     pub fn chunk_count(&self) -> Result<u64> {
         Ok(self.chunks()?.count())

@@ -64,9 +64,28 @@ impl PanelContext<'_> {
         self.preview.sea_level.or(param.map(|(_, components)| components[0]))
     }
 
-    /// The box that was asked for, or else one around the terrain's surface, or else the natural box of `root`.
-    pub fn frame(&self, root: StepId) -> Result<Frame> {
+    /// The box that was asked for, or else that of the graph's extent, around the surface of `density` if there is one.
+    pub fn chosen_box(&self, density: Option<StepId>) -> Result<Option<Aabb>> {
         if let Some(aabb) = self.preview.requested_box() {
+            return Ok(Some(aabb));
+        }
+        let Some(extent) = self.graph().extent() else { return Ok(None) };
+        let Some(density) = density else {
+            let half_height = extent.longer_side() / 2.0;
+            let min = DVec3::new(extent.min.x, -half_height, extent.min.y);
+            let max = DVec3::new(extent.max.x, half_height, extent.max.y);
+            return Ok(Some(Aabb { min, max }));
+        };
+        // Leave a cell below the ground, and above both it and the sea.
+        let mut aabb = self.generator.box_around_surface(&extent, density)?;
+        aabb.min.y -= extent.cell;
+        aabb.max.y = aabb.max.y.max(self.sea_level().unwrap_or(f64::MIN)) + extent.cell;
+        Ok(Some(aabb))
+    }
+
+    /// The chosen box, or else one around the terrain's surface, or else the natural box of `root`.
+    pub fn frame(&self, root: StepId) -> Result<Frame> {
+        if let Some(aabb) = self.chosen_box(self.graph().density().ok())? {
             return Ok(Frame { aabb, is_endless: false });
         }
         let surface = match self.graph().density() {

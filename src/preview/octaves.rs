@@ -51,9 +51,9 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     roots.push(sum);
     titles.push(sum_title.trim().to_owned());
 
-    // By default, show the middle half of the natural box, so that the finer octaves can be seen.
+    // Without a chosen box, show the middle half of the natural box, so that the finer octaves can be seen.
     let natural = natural_box(graph, fbm.id);
-    let aabb = preview.requested_box().unwrap_or(natural.expanded(-natural.size().min_element() / 4.0));
+    let aabb = context.chosen_box(None)?.unwrap_or(natural.expanded(-natural.size().min_element() / 4.0));
     let plane = preview.plane.unwrap_or(Plane::Xz);
 
     let canvas = Canvas::from_panels(context.size, roots.len(), &mut |index, size| {

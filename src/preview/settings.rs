@@ -78,7 +78,7 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// A picture of 1280 by 720 pixels that frames the surface.
+    /// A picture of 1280 by 720 pixels that frames the graph's extent, or else the surface.
     pub fn new(view: View) -> Self {
         Self { view, ..Self::default() }
     }

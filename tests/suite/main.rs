@@ -8,6 +8,7 @@ mod closed;
 mod common;
 mod conformance;
 mod editing;
+mod extent;
 mod heightmaps;
 mod limits;
 mod loading;

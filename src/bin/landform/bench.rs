@@ -1,6 +1,6 @@
 //! `landform bench`: times the back ends, on a graph or on the built-in jobs.
 
-use crate::box_flags::BoxFlags;
+use crate::box_flags::{BoxFlags, Corners};
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::report::{self, JobStats};
@@ -31,7 +31,7 @@ impl Command {
         if has_overrides && self.graph.is_none() {
             return Err(Failure::BadInput("--seed and --set need a graph".into()));
         }
-        let region = self.extent.region(DEFAULT_HALF_SIZE)?;
+        let region = self.extent.region(|| Ok(Corners::around(DVec3::ZERO, DEFAULT_HALF_SIZE)))?;
         let [width, height] = self.size;
         let mut benchmark = Benchmark::default().region(region).grid(MapGrid::new(width, height));
         if let Some(path) = &self.graph {

@@ -1,13 +1,13 @@
 //! The flags that describe a box of samples: `--min`, `--max` and `--voxel`.
 //!
-//! Each command has its own default box, which is centred on the origin and so is described by its half size.
+//! Each command has its own default box, which is centred on the origin. A graph's `[extent]` takes its place.
 
 use crate::console::{Failure, Outcome};
 use crate::values;
 use landform::glam::DVec3;
-use landform::{Region, World};
+use landform::{Generator, Graph, Region, World};
 
-/// The distance between samples, in metres, if neither `--voxel` nor a world sets it.
+/// The distance between samples, in metres, if nothing else sets it.
 const DEFAULT_VOXEL: f64 = 1.0;
 
 #[derive(clap::Args)]
@@ -18,22 +18,23 @@ pub struct BoxFlags {
     /// The box's greatest corner, which is not itself included
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     max: Option<DVec3>,
-    /// Metres between samples [default: 1, or a world's own]
+    /// Metres between samples [default: a world's own, or the extent's cell, or 1]
     #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
     pub voxel: Option<f64>,
 }
 
 impl BoxFlags {
     /// The region that the flags describe. A missing corner is that of the default box.
-    pub fn region(&self, default_half_size: DVec3) -> Outcome<Region> {
-        let corners = Corners::from_flags(self.min, self.max, default_half_size)?;
+    pub fn region(&self, default_box: impl FnOnce() -> Outcome<Corners>) -> Outcome<Region> {
+        let corners = Corners::from_flags(self.min, self.max, default_box)?;
         Ok(Region::new(corners.min, corners.max).voxel(self.voxel.unwrap_or(DEFAULT_VOXEL)))
     }
 }
 
-/// The voxel size in metres: the value of `--voxel`, or else the world's own, or else the default.
-pub fn voxel_size(flag: Option<f64>, world: Option<&World>) -> f64 {
-    flag.or(world.map(World::voxel_size)).unwrap_or(DEFAULT_VOXEL)
+/// The voxel size in metres: the value of `--voxel`, or else the world's own, the extent's cell or the default.
+pub fn voxel_size(flag: Option<f64>, world: Option<&World>, graph: &Graph) -> f64 {
+    let cell = graph.extent().map(|extent| extent.cell);
+    flag.or(world.map(World::voxel_size)).or(cell).unwrap_or(DEFAULT_VOXEL)
 }
 
 /// The corners of a box that is not empty, in metres.
@@ -43,10 +44,31 @@ pub struct Corners {
 }
 
 impl Corners {
-    /// Checks the values of `--min` and `--max`. A missing corner is that of the default box.
-    pub fn from_flags(min_flag: Option<DVec3>, max_flag: Option<DVec3>, default_half_size: DVec3) -> Outcome<Self> {
-        let min = min_flag.unwrap_or(-default_half_size);
-        let max = max_flag.unwrap_or(default_half_size);
+    pub fn around(center: DVec3, half_size: DVec3) -> Self {
+        Self { min: center - half_size, max: center + half_size }
+    }
+
+    /// The box of the graph's extent or, if it has none, one around the origin.
+    pub fn of_extent_or(generator: &Generator, half_size: DVec3) -> Outcome<Self> {
+        Ok(match generator.extent_region()?.map(|region| region.corners()) {
+            Some([min, max]) => Self { min, max },
+            None => Self::around(DVec3::ZERO, half_size),
+        })
+    }
+
+    /// Checks the values of `--min` and `--max`. The default box is only worked out if one of them is missing.
+    pub fn from_flags(
+        min_flag: Option<DVec3>,
+        max_flag: Option<DVec3>,
+        default_box: impl FnOnce() -> Outcome<Self>,
+    ) -> Outcome<Self> {
+        let Self { min, max } = match (min_flag, max_flag) {
+            (Some(min), Some(max)) => Self { min, max },
+            _ => {
+                let default = default_box()?;
+                Self { min: min_flag.unwrap_or(default.min), max: max_flag.unwrap_or(default.max) }
+            }
+        };
         if min.cmplt(max).all() {
             return Ok(Self { min, max });
         }

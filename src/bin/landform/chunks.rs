@@ -1,18 +1,18 @@
 //! `landform chunks`: meshes a box of a graph or a world, and writes the meshes to files.
 
-use crate::box_flags::{BoxFlags, voxel_size};
+use crate::box_flags::{BoxFlags, Corners, voxel_size};
 use crate::common::{Common, is_world};
 use crate::console::{self, Outcome};
 use crate::report::{self, JobStats};
 use crate::values::{self, Shard};
 use landform::glam::DVec3;
-use landform::{MeshExport, MeshReport, MesherKind, World};
+use landform::{Generator, MeshExport, MeshReport, MesherKind, World};
 use std::path::PathBuf;
 
 /// How far the default box reaches from the origin, in metres.
 const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(128.0);
 
-/// Meshes every chunk that overlaps a box, which is -128 to 128 on each axis by default
+/// Meshes every chunk that overlaps a box, which by default is the graph's extent, or else -128 to 128 on each axis
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   landform chunks island.toml -o island.glb
@@ -54,12 +54,12 @@ impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let (generator, exported) = if is_world(&self.source) {
             let world = common.open_world(&self.source, common.options())?;
-            let export = self.export(Some(&world))?;
+            let export = self.export(world.unedited(), Some(&world))?;
             let exported = world.export_with_progress(&export, console::progress_bar())?;
             (world.unedited().clone(), exported)
         } else {
-            let export = self.export(None)?;
             let generator = common.load_generator(&self.source)?;
+            let export = self.export(&generator, None)?;
             let exported = export.run_with_progress(&generator, console::progress_bar())?;
             (generator, exported)
         };
@@ -69,10 +69,11 @@ impl Command {
         report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
     }
 
-    /// The export that the flags describe. A world supplies the default voxel size.
-    fn export(&self, world: Option<&World>) -> Outcome<MeshExport> {
-        let voxel = voxel_size(self.extent.voxel, world);
-        let region = self.extent.region(DEFAULT_HALF_SIZE)?.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
+    /// The export that the flags describe. A world or the graph's extent supplies the defaults.
+    fn export(&self, generator: &Generator, world: Option<&World>) -> Outcome<MeshExport> {
+        let voxel = voxel_size(self.extent.voxel, world, generator.graph());
+        let region = self.extent.region(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
+        let region = region.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
         let mut export = MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard.index, self.shard.count);
         if let Some(path) = &self.output {
             export = export.file(path);

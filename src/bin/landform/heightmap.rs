@@ -2,11 +2,15 @@
 
 use crate::common::Common;
 use crate::console::{self, Outcome};
+use crate::map_flags::{MapFlags, Tiling};
 use crate::report::{self, JobStats};
 use crate::values::{self, Shard};
-use landform::{HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
+use landform::{Generator, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
 use std::ops::Range;
 use std::path::PathBuf;
+
+/// The heights between which the top surface is searched for by default, in metres.
+const DEFAULT_Y_RANGE: [f64; 2] = [-256.0, 256.0];
 
 /// Writes heightmaps, or the maps that go with them
 #[derive(clap::Args)]
@@ -17,33 +21,15 @@ use std::path::PathBuf;
 pub struct Command {
     /// A TOML or JSON graph
     graph: PathBuf,
-    /// Pixels in each file
-    #[arg(long, value_name = "W[xH]", value_parser = values::size)]
-    size: [u32; 2],
-    /// Where the first pixel lies
-    #[arg(
-        long,
-        value_name = "X,Z",
-        default_value = "0,0",
-        allow_hyphen_values = true,
-        value_parser = values::array::<2>
-    )]
-    origin: [f64; 2],
-    /// Metres between pixels
-    #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
-    spacing: f64,
+    #[command(flatten)]
+    place: MapFlags,
     /// The heights of the least and greatest 16-bit code [default: the extremes of all tiles]
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true, value_parser = values::array::<2>)]
     range: Option<[f64; 2]>,
     /// Where a graph without `height` is searched for its top surface
-    #[arg(
-        long,
-        value_name = "LO,HI",
-        default_value = "-256,256",
-        allow_hyphen_values = true,
-        value_parser = values::array::<2>
-    )]
-    y_range: [f64; 2],
+    /// [default: -256,256, widened to hold the terrain of the graph's extent]
+    #[arg(long, value_name = "LO,HI", allow_hyphen_values = true, value_parser = values::array::<2>)]
+    y_range: Option<[f64; 2]>,
     /// The step of the search for the top surface
     #[arg(long, value_name = "METRES", default_value = "1", allow_hyphen_values = true, value_parser = values::number)]
     y_step: f64,
@@ -82,23 +68,28 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let generator = common.load_generator(&self.graph)?;
-        let exported = self.export().run_with_progress(&generator, console::progress_bar())?;
+        let export = self.export(self.grid(&generator)?);
+        let exported = export.run_with_progress(&generator, console::progress_bar())?;
         console::warn_all(&exported.warnings);
 
         let stats = JobStats::collect(&generator, exported.write_time);
         report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
     }
 
-    fn grid(&self) -> MapGrid {
-        let [width, height] = self.size;
-        let [min_y, max_y] = self.y_range;
-        MapGrid::new(width, height).origin(self.origin).spacing(self.spacing).y_range(min_y, max_y).y_step(self.y_step)
+    fn grid(&self, generator: &Generator) -> Outcome<MapGrid> {
+        let overlap = self.overlap.unwrap_or(self.preset.map_or(1, Preset::default_overlap));
+        let grid = self.place.grid(generator.graph().extent(), Tiling { tiles: self.tiles, overlap })?;
+        let [min_y, max_y] = match self.y_range {
+            Some(range) => range,
+            None => default_y_range(generator)?,
+        };
+        Ok(grid.y_range(min_y, max_y).y_step(self.y_step))
     }
 
     /// The export that the flags describe.
-    fn export(&self) -> HeightmapExport {
+    fn export(&self, grid: MapGrid) -> HeightmapExport {
         let [tiles_along_x, tiles_along_z] = self.tiles;
-        let mut export = HeightmapExport::new(self.grid(), &self.output)
+        let mut export = HeightmapExport::new(grid, &self.output)
             .kind(self.map)
             .weights(self.weights.iter().map(|name| name.trim()))
             .tiles(tiles_along_x, tiles_along_z)
@@ -136,4 +127,18 @@ impl Command {
         }
         text
     }
+}
+
+/// [`DEFAULT_Y_RANGE`], widened to hold the terrain of the extent if the graph's heights need a search.
+fn default_y_range(generator: &Generator) -> Outcome<[f64; 2]> {
+    let has_node = |name| generator.graph().nodes().any(|node| node == name);
+    let [low, high] = DEFAULT_Y_RANGE;
+    if has_node("density")
+        && !has_node("height")
+        && let Some(region) = generator.extent_region()?
+    {
+        let [min, max] = region.corners();
+        return Ok([low.min(min.y), high.max(max.y)]);
+    }
+    Ok(DEFAULT_Y_RANGE)
 }

@@ -6,7 +6,7 @@
 //! The other modules serve the commands:
 //!
 //! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
-//! - [`box_flags`] has the flags that describe a box of samples;
+//! - [`box_flags`] has the flags that describe a box of samples, and [`map_flags`] those that place a map;
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
 //! - [`report`] prints a command's results, as text or as JSON;
 //! - [`console`] has the standard streams, the progress bar and the exit codes.
@@ -21,6 +21,7 @@ mod compare;
 mod completions;
 mod console;
 mod heightmap;
+mod map_flags;
 mod new;
 mod nodes;
 mod points;

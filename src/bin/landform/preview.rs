@@ -6,13 +6,13 @@ use crate::console::{self, Outcome};
 use crate::report::{self, JobStats};
 use crate::values;
 use landform::glam::DVec3;
-use landform::{Plane, Preview, View};
+use landform::{Generator, Plane, Preview, View};
 use serde_json::json;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// How far from the origin the other corner lies, in metres, if only one of `--min` and `--max` is there.
+/// How far from the origin the other corner lies, in metres, if there is one of `--min` and `--max`, and no extent.
 const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(256.0);
 
 /// Draws a picture of a graph, without a display
@@ -34,7 +34,7 @@ pub struct Command {
     #[arg(long, value_name = "W[xH]", default_value = "1280x720", value_parser = values::size)]
     size: [u32; 2],
     /// The least corner of a box to show, which 3d cuts out
-    /// [default: around the surface, or -256 on each axis with --max]
+    /// [default: the graph's extent, or else around the surface, or -256 on each axis with --max]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     min: Option<DVec3>,
     /// The box's greatest corner
@@ -75,7 +75,7 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let generator = common.load_generator(&self.graph)?;
-        let picture = self.preview()?.run(&generator)?;
+        let picture = self.preview(&generator)?.run(&generator)?;
         console::warn_all(&picture.warnings);
 
         let stats = JobStats::collect(&generator, Duration::ZERO);
@@ -86,13 +86,14 @@ impl Command {
     }
 
     /// The preview that the flags describe.
-    fn preview(&self) -> Outcome<Preview> {
+    fn preview(&self, generator: &Generator) -> Outcome<Preview> {
         let [width, height] = self.size;
         let mut preview = Preview::new(self.view).size(width, height).supersample(self.supersample).file(&self.output);
 
         // What to show.
         if self.min.is_some() || self.max.is_some() {
-            let corners = Corners::from_flags(self.min, self.max, DEFAULT_HALF_SIZE)?;
+            let corners =
+                Corners::from_flags(self.min, self.max, || Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
             preview = preview.extent(corners.min, corners.max);
         }
         for node in &self.node {

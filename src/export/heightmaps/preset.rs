@@ -25,7 +25,8 @@ pub struct ImportDialog {
 }
 
 impl Preset {
-    pub(super) fn default_overlap(self) -> u32 {
+    /// The rows or columns that neighbouring tiles share by default.
+    pub fn default_overlap(self) -> u32 {
         match self {
             Self::Unreal | Self::Godot => 0,
             Self::Unity | Self::Terrarium | Self::TerrainRgb => 1,

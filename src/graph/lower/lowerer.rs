@@ -11,6 +11,7 @@ use crate::error::suggest;
 use crate::graph::body::Node;
 use crate::graph::catalog::{self, Call, NodeType};
 use crate::graph::definition::Definition;
+use crate::graph::extent::{self, ExtentKeys, ExtentSteps};
 use crate::graph::function::UserFunction;
 use crate::graph::source::{Problem, Problems};
 use crate::graph::token::{ArgumentName, Token, TokenKind};
@@ -34,6 +35,25 @@ pub struct Lowerer<'a> {
 impl<'a> Lowerer<'a> {
     pub fn new(definition: &'a Definition, recorder: &'a Recorder) -> Self {
         Self { definition, recorder, node_count: 0, work: 0, call_depth: 0 }
+    }
+
+    /// Gives the steps of the graph's extent, if it has one that is valid.
+    pub fn lower_extent(&mut self, problems: &mut Problems) -> Option<ExtentSteps> {
+        let keys = self.definition.extent.as_ref()?;
+        match self.lower_extent_keys(keys) {
+            Ok(steps) => return Some(steps),
+            Err(Failure::AlreadyReported) => {}
+            Err(Failure::Invalid(problem) | Failure::PastLimit(problem)) => {
+                problems.report(problem.within(extent::TABLE_NAME));
+            }
+        }
+        None
+    }
+
+    fn lower_extent_keys(&mut self, keys: &ExtentKeys<Vec<Token>>) -> Result<ExtentSteps, Failure> {
+        let scope = Scope::without_nodes(self.definition);
+        let values = keys.try_map(|tokens| self.lower_expression(tokens, &scope))?;
+        Ok(values.check(self.recorder)?)
     }
 
     /// Gives the value of each of the graph's nodes, or `None` where it has none.
@@ -119,7 +139,7 @@ impl<'a> Lowerer<'a> {
             if argument.is_none()
                 && let Some(default) = &parameter.default
             {
-                let value = self.lower_expression(&default.tokens, &Scope::for_defaults(self.definition))?;
+                let value = self.lower_expression(&default.tokens, &Scope::without_nodes(self.definition))?;
                 *argument = Some(Argument { value, offset });
             }
         }

@@ -14,6 +14,7 @@ mod vectors;
 
 use super::body::Body;
 use super::definition::Definition;
+use super::extent::ExtentSteps;
 use super::source::{Problem, Problems};
 use super::value::{Recorder, Scalar, Value, Vector, type_name};
 use crate::program::{Axes, Inputs, Program, StepId};
@@ -33,6 +34,7 @@ pub struct Lowered {
     pub height: Option<StepId>,
     /// The `material` node, as a whole number from 0 to 255.
     pub material: Option<StepId>,
+    pub extent: Option<ExtentSteps>,
 }
 
 /// Why an expression has no value.
@@ -55,7 +57,9 @@ impl From<Problem> for Failure {
 pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) -> Option<Lowered> {
     let body = &definition.body;
     let recorder = Recorder::new(inputs.clone());
-    let values = Lowerer::new(definition, &recorder).lower_graph(problems);
+    let mut lowerer = Lowerer::new(definition, &recorder);
+    let extent = lowerer.lower_extent(problems);
+    let values = lowerer.lower_graph(problems);
 
     // Check the types of the nodes and of the outputs.
     let vectors = require_numbers(body, &values, problems);
@@ -85,6 +89,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
         density: density.or(density_of_height).map(|density| density.id),
         height: height.map(|height| height.id),
         material: material.map(|material| material.id),
+        extent,
     })
 }
 

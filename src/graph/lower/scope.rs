@@ -25,7 +25,7 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn of_graph(definition: &'a Definition) -> Self {
-        Self { node_values: vec![None; definition.body.nodes.len()], ..Self::for_defaults(definition) }
+        Self { node_values: vec![None; definition.body.nodes.len()], ..Self::without_nodes(definition) }
     }
 
     pub fn of_call(definition: &'a Definition, function: &'a UserFunction, input_values: Vec<Value<'a>>) -> Self {
@@ -33,8 +33,8 @@ impl<'a> Scope<'a> {
         Self { definition, body: &function.body, input_names: &function.inputs, input_values, node_values }
     }
 
-    /// A scope for the catalog's default arguments. They use only reserved names, so it needs no nodes' values.
-    pub fn for_defaults(definition: &'a Definition) -> Self {
+    /// A scope for the extent, and for the catalog's default arguments. Neither may read a node.
+    pub fn without_nodes(definition: &'a Definition) -> Self {
         Self { definition, body: &definition.body, input_names: &[], input_values: Vec::new(), node_values: Vec::new() }
     }
 
@@ -52,7 +52,11 @@ impl<'a> Scope<'a> {
             return Ok(input.clone());
         }
         if let Some(index) = self.body.find(name) {
-            return self.node_values[index].clone().ok_or(Failure::AlreadyReported);
+            let Some(value) = self.node_values.get(index) else {
+                let message = format!("`{name}` is a node, and this can only use params; make it a param");
+                return Err(Problem::new(offset, message).into());
+            };
+            return value.clone().ok_or(Failure::AlreadyReported);
         }
         if let Some(&global) = self.definition.globals.get(name) {
             return self.resolve_global(global, recorder);

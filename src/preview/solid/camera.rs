@@ -52,6 +52,7 @@ impl Camera {
         context: &PanelContext,
         surveyor: &Surveyor,
         surface: Surface,
+        cutaway: Option<Aabb>,
         supersampling: usize,
     ) -> Result<Self> {
         let preview = context.preview;
@@ -86,7 +87,7 @@ impl Camera {
         let visibility = if surface.is_endless { VISIBILITY_OVER_LAND } else { VISIBILITY_PAST_SHAPE };
         let far = eye.distance(surface.aabb.center()).max(eye.distance(target)) + visibility * scene_radius;
         let world = Aabb::from_corners(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
-        let clip_box = preview.requested_box().unwrap_or(world);
+        let clip_box = cutaway.unwrap_or(world);
 
         Ok(Self { eye, top_left, pixel_right, pixel_down, scene_radius, far, clip_box })
     }

@@ -67,16 +67,16 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     let preview = context.preview;
     let Subject { density, painted_node } = Subject::choose(context)?;
 
-    // Find the surface, and frame it. A box that the user asks for is a *cutaway*: nothing outside it is drawn.
+    // Find the surface, and frame it. A chosen box is a *cutaway*: nothing outside it is drawn.
     let surveyor = Surveyor::new(context.generator, density)?;
-    let cutaway = preview.requested_box();
+    let cutaway = context.chosen_box(Some(density))?;
     let found = match cutaway {
         Some(cutaway) => surveyor.find_within(cutaway)?,
         None => surveyor.find_surface()?,
     };
     let surface = surface_to_frame(found, cutaway);
     let supersampling = preview.supersampling.unwrap_or(1) as usize;
-    let camera = Camera::framing(context, &surveyor, surface, supersampling)?;
+    let camera = Camera::framing(context, &surveyor, surface, cutaway, supersampling)?;
 
     // Render it.
     let paint = match painted_node {

@@ -4,7 +4,7 @@
 
 use super::terrain::Terrain;
 use egui::Key;
-use landform::glam::DVec3;
+use landform::glam::{DVec2, DVec3};
 
 /// The tangent of half the vertical field of view, which is about 55 degrees.
 const TAN_HALF_FOV: f64 = 0.52;
@@ -13,8 +13,10 @@ const MAX_ELEVATION: f64 = 1.57;
 
 /// How far south of its target the camera starts by default.
 const START_DISTANCE_IN_VOXELS: f64 = 260.0;
-/// How far the camera starts by default above its target, or above the ground if that is higher.
-const START_HEIGHT_IN_VOXELS: f64 = 50.0;
+/// The same for a graph with an extent, in units of its longer side.
+const START_DISTANCE_IN_SIDES: f64 = 0.6;
+/// How far the camera starts above its target, or above the ground if that is higher, as a share of that distance.
+const START_SLOPE: f64 = 50.0 / START_DISTANCE_IN_VOXELS;
 const START_SPEED_IN_VOXELS: f64 = 60.0;
 /// How far above and below y = 0 the ground is looked for at the start.
 const GROUND_SEARCH_IN_VOXELS: f64 = 8192.0;
@@ -54,11 +56,14 @@ pub struct Frustum {
 }
 
 impl Camera {
-    /// A camera at `eye` that looks at `target`. By default it looks north, at the ground at x = z = 0.
+    /// A camera at `eye` that looks at `target`. By default it looks north, at the ground in the middle of the extent
+    /// or else at x = z = 0.
     pub fn new(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> landform::Result<Self> {
+        let extent = terrain.generator().graph().extent();
+        let middle = extent.map_or(DVec2::ZERO, |extent| extent.min.midpoint(extent.max));
         let target = match target {
             Some(target) => target,
-            None => snap_to_ground(terrain, DVec3::ZERO)?,
+            None => snap_to_ground(terrain, DVec3::new(middle.x, 0.0, middle.y))?,
         };
         let eye = match eye {
             Some(eye) => eye,
@@ -142,9 +147,16 @@ impl Frustum {
 
 /// A point to the south of the target, and above both it and the ground.
 fn default_eye(terrain: &Terrain, target: DVec3) -> landform::Result<DVec3> {
-    let south_of_target = target + DVec3::Z * START_DISTANCE_IN_VOXELS * terrain.voxel;
+    // With an extent, stand back far enough to see it, but keep its middle well within the view distance.
+    let distance = match terrain.generator().graph().extent() {
+        Some(extent) => {
+            (START_DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance / 2.0)
+        }
+        None => START_DISTANCE_IN_VOXELS * terrain.voxel,
+    };
+    let south_of_target = target + DVec3::Z * distance;
     let ground = snap_to_ground(terrain, south_of_target)?;
-    Ok(south_of_target.max(ground) + DVec3::Y * START_HEIGHT_IN_VOXELS * terrain.voxel)
+    Ok(south_of_target.max(ground) + DVec3::Y * START_SLOPE * distance)
 }
 
 /// The top of the ground at a point's x and z, or the point itself if no ground is found there.

@@ -45,13 +45,13 @@ pub struct Command {
     /// A TOML or JSON graph, or a world
     #[arg(value_name = "GRAPH|WORLD")]
     source: PathBuf,
-    /// Metres between the finest samples [default: 1, or a world's own]
+    /// Metres between the finest samples [default: a world's own, or the extent's cell, or 1]
     #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
     voxel: Option<f64>,
     /// Uses this many sizes of voxel, each twice the last; the view reaches as far as 128 of the largest voxels
     #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u8).range(1..=16))]
     lod: u8,
-    /// Where the camera starts [default: near the ground at the origin]
+    /// Where the camera starts [default: south of the extent, or else near the ground at the origin]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     eye: Option<DVec3>,
     /// What the camera looks at

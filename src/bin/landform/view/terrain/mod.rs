@@ -66,7 +66,7 @@ impl<'a> Terrain<'a> {
             (Generator::new(&graph, options)?, None)
         };
 
-        let voxel = voxel_size(command.voxel, world.as_ref());
+        let voxel = voxel_size(command.voxel, world.as_ref(), generator.graph());
         let half_extent = HALF_EXTENT_IN_VOXELS * voxel;
         let region = Region::new([-half_extent; 3], [half_extent; 3]).voxel(voxel);
         let coarsest_level = command.lod - 1;

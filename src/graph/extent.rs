@@ -1,0 +1,153 @@
+//! The `[extent]` table: reads it, lowers it to steps, and checks its values.
+//!
+//! Its keys are expressions that may use params. So they become uniform steps of the program, as a node's settings do,
+//! and so does the number of samples. A param that moves or refines the extent then leaves the program as it is.
+
+use super::document::Item;
+use super::reader::NodeReader;
+use super::source::Problem;
+use super::token::Token;
+use super::value::{Recorder, Scalar, Value, Vector, type_name};
+use crate::grid::MAX_COORDINATE;
+use crate::program::{Axes, StepId};
+use std::ops::RangeInclusive;
+
+/// What diagnostics call the table. The brackets tell it from a node that is named `extent`.
+pub const TABLE_NAME: &str = "[extent]";
+
+/// The cells along the longer side, by default.
+const DEFAULT_CELLS: f64 = 1024.0;
+const MAX_SAMPLES_PER_SIDE: f64 = 16_385.0;
+/// The range of `cell`, in metres.
+const CELL_RANGE: RangeInclusive<f64> = 1e-3..=1e6;
+/// How far short of `max` the last sample may stop, in cells. A side of 2.1 is not quite 7 cells of 0.3 in binary.
+const COVER_TOLERANCE: f64 = 1e-6;
+
+/// The table's keys, each as a `T`.
+pub struct ExtentKeys<T> {
+    pub min: Key<T>,
+    pub max: Key<T>,
+    pub cell: Option<Key<T>>,
+}
+
+pub struct Key<T> {
+    name: &'static str,
+    /// Where its value starts in the graph's text.
+    offset: usize,
+    pub content: T,
+}
+
+/// The uniform steps that hold an extent's values. Each pair is for x and z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ExtentSteps {
+    pub min: [StepId; 2],
+    pub max: [StepId; 2],
+    pub cell: StepId,
+    /// The number of samples.
+    pub size: [StepId; 2],
+}
+
+impl ExtentSteps {
+    pub fn all(&self) -> Vec<StepId> {
+        [&self.min[..], &self.max, &[self.cell], &self.size].concat()
+    }
+}
+
+impl ExtentKeys<Vec<Token>> {
+    pub fn read(table: &Item, reader: &NodeReader) -> Result<Self, Problem> {
+        table.allow_only_keys(&["min", "max", "cell"])?;
+        let read_key = |name, item: &Item| Ok(Key { name, offset: item.offset, content: reader.read(item)? });
+        Ok(Self {
+            min: read_key("min", table.required("min")?)?,
+            max: read_key("max", table.required("max")?)?,
+            cell: table.optional("cell", |item| read_key("cell", item))?,
+        })
+    }
+}
+
+impl<T> ExtentKeys<T> {
+    pub fn try_map<U, E>(&self, mut convert: impl FnMut(&T) -> Result<U, E>) -> Result<ExtentKeys<U>, E> {
+        let mut convert_key =
+            |key: &Key<T>| Ok(Key { name: key.name, offset: key.offset, content: convert(&key.content)? });
+        Ok(ExtentKeys {
+            min: convert_key(&self.min)?,
+            max: convert_key(&self.max)?,
+            cell: self.cell.as_ref().map(convert_key).transpose()?,
+        })
+    }
+}
+
+impl<'a> ExtentKeys<Value<'a>> {
+    /// Checks the values with the current params, and appends the steps that count the samples.
+    pub fn check(&self, recorder: &'a Recorder) -> Result<ExtentSteps, Problem> {
+        // The corners.
+        let min = self.min.corner(recorder)?;
+        let max = self.max.corner(recorder)?;
+        let sides = max.minus(&min);
+        if sides.iter().any(|&side| recorder.evaluate(side) <= 0.0) {
+            let [min, max] = [&min, &max].map(|corner| [0, 1].map(|axis| recorder.evaluate(corner[axis])));
+            return Err(self
+                .max
+                .problem(&format!("must be above `min` on both axes, but {max:?} is not above {min:?}")));
+        }
+
+        // The cell. A default one is wrong only because of the corners.
+        let cell = match &self.cell {
+            Some(key) => key.uniform(1)?[0],
+            None => sides[0].max(sides[1]) / DEFAULT_CELLS,
+        };
+        let cell_offset = self.cell.as_ref().map_or(self.max.offset, |key| key.offset);
+        let metres = recorder.evaluate(cell);
+        if !CELL_RANGE.contains(&metres) {
+            let verb = if self.cell.is_some() { "is" } else { "defaults to" };
+            return Err(Problem::new(cell_offset, format!("`cell` must be from 0.001 to 1e6 m, but {verb} {metres}")));
+        }
+
+        // The samples.
+        let size = sides.map(|side| samples_to_cover(side, cell));
+        let [columns, rows] = [0, 1].map(|axis| recorder.evaluate(size[axis]));
+        if columns.max(rows) > MAX_SAMPLES_PER_SIDE {
+            let message = format!(
+                "the extent has {columns} by {rows} samples, which is past the limit of 16,385 a side; make `cell` larger"
+            );
+            return Err(Problem::new(cell_offset, message));
+        }
+
+        let ids = |pair: &Vector| [pair[0].id, pair[1].id];
+        Ok(ExtentSteps { min: ids(&min), max: ids(&max), cell: cell.id, size: ids(&size) })
+    }
+}
+
+/// The fewest samples that cover a side, and never fewer than two.
+fn samples_to_cover<'a>(side: Scalar<'a>, cell: Scalar<'a>) -> Scalar<'a> {
+    let cells_rounded_up = -(COVER_TOLERANCE - side / cell).floor();
+    cells_rounded_up.max(1.0) + 1.0
+}
+
+impl<'a> Key<Value<'a>> {
+    /// The value as a vector of this size that is the same everywhere.
+    fn uniform(&self, size: usize) -> Result<Vector<'a>, Problem> {
+        match &self.content {
+            Value::Numbers(vector) if vector.axes() != Axes::NONE => Err(self.problem("must not depend on position")),
+            Value::Numbers(vector) if vector.len() == size => Ok(vector.clone()),
+            other => Err(self.problem(&format!("must be a {}, but is {}", type_name(size), other.describe()))),
+        }
+    }
+
+    /// The value as an x and a z. A float stands for both.
+    fn corner(&self, recorder: &'a Recorder) -> Result<Vector<'a>, Problem> {
+        let corner = match self.uniform(1) {
+            Ok(float) => [float[0]; 2].into_iter().collect(),
+            Err(_) => self.uniform(2)?,
+        };
+        if corner.iter().any(|&coordinate| recorder.evaluate(coordinate).abs() > MAX_COORDINATE) {
+            return Err(self.problem("is past the limit of 2^30 m from the origin"));
+        }
+        Ok(corner)
+    }
+
+    /// A problem with this key. `complaint` finishes a sentence that starts with its name.
+    fn problem(&self, complaint: &str) -> Problem {
+        Problem::new(self.offset, format!("`{}` {complaint}", self.name))
+    }
+}
