@@ -19,8 +19,10 @@ const GRAPH_LIBRARY: &[&str] = &[
     "graph/strands",
     "graph/fractal",
     "graph/cellular",
+    "graph/phasor",
     "graph/mandelbrot",
     "graph/tables",
+    "graph/tube",
 ];
 const PLACEHOLDER_GRAPH: &str = "graph/placeholder";
 /// The float functions that both arithmetic modes share.

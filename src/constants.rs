@@ -52,6 +52,22 @@ shared! {
     PERLIN3_SCALE: f32 = 0.964;
     SIMPLEX2_SCALE: f32 = 3.087;
     SIMPLEX3_SCALE: f32 = 29.36;
+    /// The side of the square around a cell's middle in which phasor noise puts its feature point, in cells.
+    PHASOR_JITTER: f32 = 0.5;
+    /// One over the squared distance at which a wave's weight reaches 0. That is 1.25 cells, the nearest that a feature
+    /// point from outside the 3 by 3 cells can be.
+    PHASOR_FALLOFF: f32 = 0.64;
+    /// The coefficients of t, t³ and t⁵ in a polynomial that is close to sin(πt / 2). It is 1 and level at t = 1.
+    QUARTER_SINE: [f32; 3] = [1.57, -0.64, 0.07];
+
+    // Tubes: `assets/tube.rs`.
+
+    /// The round cones between two points of a path.
+    CONES_PER_SECTION: usize = 16;
+    /// An offset from a tube is clamped to this many metres on each axis, so that its square suits `inverse_sqrt`.
+    MAX_TUBE_OFFSET: f32 = 1e14;
+    /// A squared length is raised to this before its inverse root is taken, so that 0 does not give NaN.
+    MIN_SQUARED_LENGTH: f32 = 1e-28;
 
     // The bounding volume hierarchy (BVH) that finds the nearest of a set of line segments.
 

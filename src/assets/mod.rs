@@ -1,10 +1,11 @@
-//! Images, curves and lines, as flat tables of f32 that every back end can read.
+//! Images, curves, lines and tubes, as flat tables of f32 that every back end can read.
 //!
 //! | asset | read or made by | becomes |
 //! |---|---|---|
 //! | an image | `decode`, which hands over to `png_jpeg`, `tiff`, `exr` or `raw` | an [`Image`] and its [`Pyramid`] |
 //! | a curve | its points | a [`Curve`] of [`Knot`]s |
 //! | lines | `geojson` or `lsystem` | [`Lines`], with a tree of [`Segments`] for each width |
+//! | a path | its points | a [`Tube`] of [`Section`]s |
 //!
 //! [`Geo`] ties the world to the Earth, for assets that come with longitudes or on a map grid.
 //!
@@ -29,6 +30,7 @@ mod segments;
 mod shared;
 mod table;
 mod tiff;
+mod tube;
 
 pub use self::curve::{Curve, Interpolation, Knot};
 pub use self::decode::decode;
@@ -43,3 +45,4 @@ pub use self::pyramid::Pyramid;
 pub use self::segments::{BvhNode, Segment, Segments};
 pub use self::shared::Shared;
 pub use self::table::Table;
+pub use self::tube::{Ball, Cone, Section, Tube};

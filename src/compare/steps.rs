@@ -125,7 +125,9 @@ fn jump_threshold(op: &Op<Function>, nudge_size: f64) -> Option<f64> {
             | Function::Sin
             | Function::Cos
             | Function::Fractal(_)
-            | Function::LineDistance(_) => CONTINUOUS,
+            | Function::Phasor(..)
+            | Function::LineDistance(_)
+            | Function::TubeDistance(_) => CONTINUOUS,
         },
     }
 }

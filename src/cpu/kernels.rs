@@ -8,6 +8,7 @@ use super::axis_noise_cache::AxisNoiseCache;
 use super::frame::{Frame, apply};
 use super::gather::GatherIndices;
 use super::nearest::nearest_segment;
+use super::tube::tube_distance;
 use super::{noise, scanline_noise};
 use crate::assets::Table;
 use crate::noise::{CellPosition, Octave, fractal::spread};
@@ -82,9 +83,11 @@ fn run_intrinsic(target: Target, kernel: &Kernel, octaves: &[Octave], frame: Fra
         Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves_in(range), frame),
         Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves_in(range))),
         Kernel::Cellular(measure, range) => noise::cellular(target, *measure, &octaves_in(range)[0], frame),
+        Kernel::Phasor(wave, range) => noise::phasor(target, *wave, &octaves_in(range)[0], frame),
         Kernel::Mandelbrot(iterations) => each!(l, |[x, y]| mandelbrot(l, x, y, *iterations)),
         Kernel::Fetch(table) => each!(l, |[column, row]| fetch(l, table, column, row)),
         Kernel::NearestSegment(segments) => each!(l, |point| nearest_segment(l, segments, point)),
+        Kernel::TubeDistance(tube) => each!(l, |point| tube_distance(l, tube.sections(), point)),
     }
 }
 

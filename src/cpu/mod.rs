@@ -28,6 +28,7 @@ mod noise;
 mod patches;
 mod scanline_noise;
 mod search;
+mod tube;
 
 pub use chunks::{ChunkBuilder, ChunkStack, Optimizations};
 pub use cull_chunks::ChunkCuller;

@@ -2,12 +2,12 @@
 //!
 //! A noise step takes two arguments for each of its axes: a lattice cell, and a fraction within it. One more may
 //! follow. For fractal noise in a plan of bounds, that is the radius of the ball to bound. For cellular noise it is the
-//! jitter. The axes of 2D noise are called x and z here.
+//! jitter. Phasor noise takes two more, for its wave vector. The axes of 2D noise are called x and z here.
 
 use super::frame::{Frame, apply};
 use super::gather::Operand;
 use crate::noise::fractal::{self, base_period};
-use crate::noise::{Basis, CellPosition, Fold, Measure, Octave, cellular};
+use crate::noise::{Basis, CellPosition, Fold, Measure, Octave, Wave, cellular, phasor};
 use crate::simd::*;
 
 /// The arguments for each axis: its cell, and then its fraction.
@@ -90,4 +90,12 @@ pub fn cellular(target: Target, measure: Measure, octave: &Octave, frame: Frame)
             cellular::cellular(l, at, jitter, octave, measure)
         }));
     }
+}
+
+/// Evaluates one component of phasor noise for each entry of a batch.
+pub fn phasor(target: Target, wave: Wave, octave: &Octave, frame: Frame) {
+    with_lanes!(target, l => apply!(frame, l, |[cell_x, x, cell_z, z, wave_x, wave_z]| {
+        let at = [position(cell_x, x, NO_PERIOD), position(cell_z, z, NO_PERIOD)];
+        phasor::phasor(l, at, [wave_x, wave_z], octave, wave)
+    }));
 }

@@ -128,8 +128,8 @@ impl Graph {
         add(bytemuck::cast_slice(&self.inputs.params));
         for asset in self.definition.assets.iter().flatten() {
             match asset {
-                // A curve's points are all in the text.
-                Asset::Curve(_) => {}
+                // The points of a curve or a path are all in the text.
+                Asset::Curve(_) | Asset::Path(_) => {}
                 Asset::Image(image) => {
                     add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
                     add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));

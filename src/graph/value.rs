@@ -113,6 +113,7 @@ impl<'a> Value<'a> {
             Self::Asset(Asset::Curve(_)) => "a curve asset".into(),
             Self::Asset(Asset::Image(_)) => "an image asset".into(),
             Self::Asset(Asset::Lines(_)) => "a lines asset".into(),
+            Self::Asset(Asset::Path(_)) => "a path asset".into(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Perlin, simplex and cellular (Worley) noise: their settings, their bounds and their SIMD kernels.
+//! Perlin, simplex, cellular (Worley) and phasor noise: their settings, their bounds and their SIMD kernels.
 //!
 //! `docs/noise.md` is the definition. Each noise rests on a *lattice* that repeats in *cells*, and hashes the indices
 //! of lattice points to choose their gradients or their jitter. An *octave* is one such lattice, at one frequency.
@@ -11,6 +11,7 @@ pub mod cellular;
 pub mod fractal;
 pub mod lattice;
 pub mod octave;
+pub mod phasor;
 pub mod strand;
 
 pub use lattice::CellPosition;
@@ -106,6 +107,24 @@ pub enum Measure {
     Cell,
 }
 
+/// Which of its two components phasor noise reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wave {
+    Cosine,
+    Sine,
+}
+
+impl Wave {
+    /// How far it lags behind a cosine, in turns.
+    #[inline(always)]
+    pub fn lag(self) -> f32 {
+        match self {
+            Self::Cosine => 0.0,
+            Self::Sine => 0.25,
+        }
+    }
+}
+
 /// The settings of a fractal sum (fBm) that are fixed when a graph is lowered. Those that may depend on params or the
 /// seed are in [`OctaveSettings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,6 +135,6 @@ pub struct Fractal {
     pub octaves: u8,
     /// The index of a single octave to give instead of the sum, at an amplitude of 1.
     pub only: Option<u8>,
-    /// The random stream, from 0 to 3. It makes noises with one seed unrelated, such as the axes of a warp.
+    /// The random stream. It makes noises with one seed unrelated, such as the axes of a warp.
     pub stream: u8,
 }

@@ -19,6 +19,9 @@ const MAX_SEED_OFFSET: u64 = 4096;
 // Streams 0 to 3 belong to fractals.
 const CELLULAR_STREAM: u64 = 4;
 const SEED_OFFSET_STREAM: u64 = 5;
+const PHASOR_STREAM: u64 = 6;
+/// The stream of the simplex noise that varies dunes.
+pub const DUNES_STREAM: u8 = 7;
 
 /// One octave of a noise, laid out as `Octave` in `shaders/graph/lattice.wgsl`.
 ///
@@ -75,6 +78,11 @@ impl OctaveSettings {
     /// The one octave of cellular noise.
     pub fn of_cellular(&self) -> Octave {
         self.octave(CELLULAR_STREAM, 0, 1.0, 1.0)
+    }
+
+    /// The octave of phasor noise that has this index.
+    pub fn of_phasor(&self, index: u8) -> Octave {
+        self.octave(PHASOR_STREAM, index, 1.0, 1.0)
     }
 
     /// The amplitude of one of `count` octaves, relative to the strongest of them.

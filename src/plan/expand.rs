@@ -194,11 +194,17 @@ impl<'a> Expander<'a> {
                 let jitter_index = singles.len() - 1;
                 noise::cellular(*measure, octave, &doubles[NOISE_SETTINGS..jitter_index], singles[jitter_index])
             }
+            Function::Phasor(wave, index) => {
+                let octave = self.octaves.reserve(self.program, id, NoiseKind::Phasor(*index));
+                let wave_vector_index = singles.len() - 2;
+                noise::phasor(*wave, octave, &doubles[NOISE_SETTINGS..wave_vector_index], &singles[wave_vector_index..])
+            }
             Function::Mandelbrot(iterations) => mandelbrot(singles[0], singles[1], *iterations),
             Function::Curve(curve) => lookups::curve(curve, singles[0]),
             Function::Texture(sampler) => lookups::texture(sampler, &doubles),
             Function::LineDistance(segments) => lookups::nearest_point(segments, &doubles).distance,
             Function::LineOffset(segments, axis) => lookups::nearest_point(segments, &doubles).offset[*axis],
+            Function::TubeDistance(tube) => lookups::tube_distance(tube, &doubles),
         }
     }
 }

@@ -3,8 +3,10 @@
 //! Each is implemented twice, in `cpu/` and in `shaders/`. The matches here list every case, so that a new kernel does
 //! not compile until it has a cost and a bound on its loops.
 
-use crate::assets::{Segments, Shared, Table};
-use crate::noise::{Basis, Fold, Measure};
+use crate::assets::{Segments, Shared, Table, Tube};
+#[cfg(feature = "gpu")]
+use crate::constants::CONES_PER_SECTION;
+use crate::noise::{Basis, Fold, Measure, Wave};
 use crate::program::{Axes, Intrinsic, StepId};
 use crate::simd::sanitized;
 
@@ -70,12 +72,16 @@ pub enum Kernel {
     Spread(OctaveRange),
     /// Cellular noise. It takes a cell and a fraction for each axis, and then the jitter.
     Cellular(Measure, OctaveRange),
+    /// Phasor noise. It takes a cell and a fraction for each of two axes, and then the wave vector.
+    Phasor(Wave, OctaveRange),
     /// The iteration at which a point escapes from the Mandelbrot set, up to this limit.
     Mandelbrot(u32),
     /// One value of a table. It takes a column and a row, which must both lie within the table.
     Fetch(Shared<Table>),
     /// The row of the nearest segment, or of the first in a tie. It takes the high and low part of x, and then of z.
     NearestSegment(Shared<Segments>),
+    /// The signed distance to a tube. It takes the high and low part of x, then of y, and then of z.
+    TubeDistance(Shared<Tube>),
 }
 
 impl Kernel {
@@ -89,9 +95,12 @@ impl Kernel {
             Self::Fractal(_, _, octaves) | Self::Spread(octaves) => octaves.count + 2,
             // A generous count for the nested loops over 5 × 5 × 5 cells.
             Self::Cellular(..) => 6 * 6 * 6,
+            Self::Phasor(..) => 3 * 3 + 1,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
             // At worst, the search visits every node of the tree.
             Self::NearestSegment(segments) => 2 * segments.leaf_count() + 1,
+            // At worst, the second of two passes over the sections measures every cone.
+            Self::TubeDistance(tube) => tube.sections().len() * (CONES_PER_SECTION + 3) + 2,
             Self::Input(_)
             | Self::TwoSumError
             | Self::ProductLow
@@ -113,8 +122,10 @@ impl Kernel {
                 octaves.count * cost_per_octave
             }
             Self::Cellular(..) => 1000,
+            Self::Phasor(..) => 350,
             Self::Mandelbrot(iterations) => 10 * *iterations as usize,
             Self::NearestSegment(_) => 3000,
+            Self::TubeDistance(tube) => 1500 + 50 * tube.sections().len(),
             Self::Input(_)
             | Self::TwoSumError
             | Self::ProductLow
@@ -145,9 +156,11 @@ impl Intrinsic for Kernel {
             | Self::Fractal(..)
             | Self::Spread(_)
             | Self::Cellular(..)
+            | Self::Phasor(..)
             | Self::Mandelbrot(_)
             | Self::Fetch(_)
-            | Self::NearestSegment(_) => Axes::NONE,
+            | Self::NearestSegment(_)
+            | Self::TubeDistance(_) => Axes::NONE,
         }
     }
 

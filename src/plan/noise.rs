@@ -10,7 +10,7 @@ use super::interval::{Interval, all_points};
 use super::kernel::{Kernel, OctaveRange};
 use super::number::{Number, SingleFloat};
 use crate::noise::cellular::MAX_DISTANCE;
-use crate::noise::{Fractal, Measure};
+use crate::noise::{Fractal, Measure, Wave};
 
 /// A margin that outweighs a kernel's rounding on any device.
 const KERNEL_MARGIN: f64 = 1e-5;
@@ -67,6 +67,21 @@ pub fn cellular<'a>(
             Interval::select(is_in_one_cell, value, any_value)
         }
     }
+}
+
+pub fn phasor<'a>(
+    wave: Wave,
+    octave: OctaveRange,
+    position: &[Interval<DoubleFloat<'a>>],
+    wave_vector: &[Interval<SingleFloat<'a>>],
+) -> Interval<SingleFloat<'a>> {
+    if !all_points(position) || !all_points(wave_vector) {
+        // Stripes are too steep for a slope to bound them over a chunk. Blocks use the measured range of their columns.
+        return Interval { min: wave_vector[0].constant(-1.0), max: wave_vector[0].constant(1.0) };
+    }
+    let mut args = center_args(position);
+    args.extend(wave_vector.iter().map(|component| component.min));
+    Interval::point(SingleFloat::intrinsic(Kernel::Phasor(wave, octave), &args))
 }
 
 /// A noise kernel's arguments for the centre of a box: a cell and a fraction for each axis.

@@ -13,13 +13,15 @@ use rustc_hash::FxHashMap;
 pub enum NoiseKind {
     Fractal(Fractal),
     Cellular,
+    /// The octave of phasor noise that has this index.
+    Phasor(u8),
 }
 
 impl NoiseKind {
     fn octave_count(self) -> usize {
         match self {
             Self::Fractal(fractal) if fractal.only.is_none() => fractal.octaves.into(),
-            Self::Fractal(_) | Self::Cellular => 1,
+            Self::Fractal(_) | Self::Cellular | Self::Phasor(_) => 1,
         }
     }
 }
@@ -76,6 +78,7 @@ impl OctaveTable {
             match noise.kind {
                 NoiseKind::Fractal(fractal) => octaves.extend(settings.of_fractal(fractal)),
                 NoiseKind::Cellular => octaves.push(settings.of_cellular()),
+                NoiseKind::Phasor(index) => octaves.push(settings.of_phasor(index)),
             }
         }
         octaves

@@ -83,9 +83,11 @@ fn takes_double_floats(function: &Function) -> bool {
         | Function::Cos
         | Function::Fractal(_)
         | Function::Cellular(_)
+        | Function::Phasor(..)
         | Function::Texture(_)
         | Function::LineDistance(_)
-        | Function::LineOffset(..) => true,
+        | Function::LineOffset(..)
+        | Function::TubeDistance(_) => true,
         Function::Coordinate(_)
         | Function::Param(_)
         | Function::SeedOffset(_)
@@ -160,11 +162,13 @@ impl Facts {
             | Function::Atan2
             | Function::Fractal(_)
             | Function::Cellular(_)
+            | Function::Phasor(..)
             | Function::Mandelbrot(_)
             | Function::Curve(_)
             | Function::Texture(_)
             | Function::LineDistance(_)
-            | Function::LineOffset(..) => Growth::None,
+            | Function::LineOffset(..)
+            | Function::TubeDistance(_) => Growth::None,
         };
         Self { growth, ..Self::default() }
     }

@@ -1,8 +1,8 @@
 //! The intrinsics of a program: its inputs, the elementary functions, noise, and lookups in assets.
 
 use super::{Axes, Intrinsic};
-use crate::assets::{Curve, Image, Segments, Shared};
-use crate::noise::{Fractal, Measure};
+use crate::assets::{Curve, Image, Segments, Shared, Tube};
+use crate::noise::{Fractal, Measure, Wave};
 
 /// The number of settings that start a noise operation's arguments: its seed, lacunarity, persistence and period.
 pub const NOISE_SETTINGS: usize = 4;
@@ -28,6 +28,9 @@ pub enum Function {
     Fractal(Fractal),
     /// Cellular (Worley) noise. It takes the noise settings, a position in cells, and a jitter from 0 to 1.
     Cellular(Measure),
+    /// One component of phasor noise, in the octave of this index. It takes the noise settings, a 2D position in cells,
+    /// and a wave vector of at most a few stripes per cell.
+    Phasor(Wave, u8),
     /// The iteration at which a point escapes from the Mandelbrot set, up to this limit.
     Mandelbrot(u32),
     /// A curve's value at its argument.
@@ -38,6 +41,8 @@ pub enum Function {
     LineDistance(Shared<Segments>),
     /// One axis of the offset from a point to the nearest segment.
     LineOffset(Shared<Segments>, usize),
+    /// The signed distance from a point in 3D to a tube.
+    TubeDistance(Shared<Tube>),
 }
 
 impl Intrinsic for Function {
@@ -53,11 +58,13 @@ impl Intrinsic for Function {
             | Self::Atan2
             | Self::Fractal(_)
             | Self::Cellular(_)
+            | Self::Phasor(..)
             | Self::Mandelbrot(_)
             | Self::Curve(_)
             | Self::Texture(_)
             | Self::LineDistance(_)
-            | Self::LineOffset(..) => Axes::NONE,
+            | Self::LineOffset(..)
+            | Self::TubeDistance(_) => Axes::NONE,
         }
     }
 

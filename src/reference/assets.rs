@@ -1,10 +1,10 @@
-//! Evaluates curves, textures and lines in f64.
+//! Evaluates curves, textures, lines and tubes in f64.
 
-use crate::assets::{BvhNode, Curve, Segments};
-use crate::constants::BVH_LEAF_SIZE;
+use crate::assets::{Ball, BvhNode, Curve, Segments, Tube};
+use crate::constants::{BVH_LEAF_SIZE, MAX_TUBE_OFFSET};
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 /// The most nodes that a search of the segments' tree can have pending. It exceeds the depth of any tree.
 const MAX_PENDING_NODES: usize = 32;
@@ -95,4 +95,31 @@ pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
 fn offset_to_segment(point: DVec2, start: DVec2, end: DVec2) -> DVec2 {
     let t = (point - start).dot(end - start) / start.distance_squared(end).max(MIN_LENGTH_SQUARED);
     start - point + (end - start) * t.clamp(0.0, 1.0)
+}
+
+/// The signed distance to a tube, which is the least of those to the round cones between its balls.
+pub fn tube_distance(tube: &Tube, point: DVec3) -> f64 {
+    let limit = DVec3::splat(MAX_TUBE_OFFSET.into());
+    let point = point.clamp(-limit, limit);
+    tube.balls.windows(2).map(|ends| round_cone_distance(ends[0], ends[1], point)).fold(f64::MAX, f64::min)
+}
+
+/// The signed distance to the convex hull of two balls.
+fn round_cone_distance(first: Ball, second: Ball, point: DVec3) -> f64 {
+    let length = first.center.distance(second.center);
+    let growth = second.radius - first.radius;
+    // The distance to the ball at a share of the way from the first to the second.
+    let distance_at =
+        |share: f64| point.distance(first.center.lerp(second.center, share)) - first.radius - growth * share;
+    if growth.abs() >= length {
+        // One ball holds the other.
+        return distance_at(0.0).min(distance_at(1.0));
+    }
+
+    // The nearest ball is where the normal of the cone's side through the point meets the axis.
+    let axis = (second.center - first.center) / length;
+    let offset = point - first.center;
+    let off_axis = offset.cross(axis).length();
+    let along = offset.dot(axis) + off_axis * growth / ((length - growth) * (length + growth)).sqrt();
+    distance_at((along / length).clamp(0.0, 1.0))
 }

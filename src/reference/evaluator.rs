@@ -82,6 +82,11 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
                 args[jitter_index],
             )
         }
+        Function::Phasor(wave, index) => {
+            let octave = inputs.octave_settings(args).of_phasor(*index);
+            let (position, wave_vector) = args[NOISE_SETTINGS..].split_at(2);
+            noise::phasor(*wave, &octave, position, DVec2::from_slice(wave_vector))
+        }
         Function::Mandelbrot(iterations) => mandelbrot(args[0], args[1], *iterations).into(),
         Function::Curve(curve) => assets::curve(curve, args[0]),
         Function::Texture(sampler) => assets::texture(sampler, args).clamp(f32::MIN.into(), f32::MAX.into()),
@@ -89,6 +94,7 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
             assets::offset_to_nearest(segments, DVec2::from_slice(args)).length().min(f32::MAX.into())
         }
         Function::LineOffset(segments, axis) => assets::offset_to_nearest(segments, DVec2::from_slice(args))[*axis],
+        Function::TubeDistance(tube) => assets::tube_distance(tube, DVec3::from_slice(args)),
     }
 }
 

@@ -9,7 +9,7 @@ use glam::DVec3;
 use std::sync::LazyLock;
 
 /// Arguments and settings that the catalog's own examples leave out.
-const EXTRA_EXPRESSIONS: [&str; 16] = [
+const EXTRA_EXPRESSIONS: [&str; 18] = [
     "x / y",
     "x % y",
     "x * y",
@@ -26,6 +26,8 @@ const EXTRA_EXPRESSIONS: [&str; 16] = [
     "fbm(p.xz, fold = 'ridged', size = 20)",
     "fbm(p, size = 16, period = 48)",
     "fbm(p.xy, lacunarity = 1.7, persistence = z / 9, size = 12)",
+    "gullies(9 * simplex(p.xz, size = 40), size = 10, depth = y / 9)",
+    "dunes(size = 5, direction = p.zy)",
 ];
 
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -43,6 +45,7 @@ fn with_assets() -> GraphBuilder {
         .image("dem", &pixels, 37, [-9.0, -4.0], 0.7)
         .image("mask", &mask, 9, [-4.0, -4.0], 1.5)
         .lines("roads", &[&[[-9.0, 1.0], [-2.0, 3.0], [0.0, -5.0], [7.0, -4.0], [8.0, 9.0], [3.0, 12.0]]], 1.0)
+        .asset("tunnel", "{ type = 'path', points = [[-9, 1, 0, 1], [0, -3, 2, 4], [1, -2, 2, 0], [8, 6, -7, 2]] }")
 }
 
 /// The expression itself if it is a float, or its y if it is a vector.

@@ -20,6 +20,7 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         Kernel::Fractal(_, fold, octaves) => vec![first(octaves), octaves.count.literal(), fold_name(*fold).into()],
         Kernel::Spread(octaves) => vec![first(octaves), octaves.count.literal()],
         Kernel::Cellular(measure, octave) => vec![first(octave), measure_name(*measure).into()],
+        Kernel::Phasor(wave, octave) => vec![first(octave), wave.lag().literal()],
         Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
         Kernel::Fetch(table) => vec![module.table_offset(table).literal(), table.width.literal()],
         Kernel::NearestSegment(segments) => {
@@ -27,6 +28,7 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
             let rows = module.table_offset(&segments.rows);
             vec![branches.literal(), rows.literal(), segments.leaf_count().literal()]
         }
+        Kernel::TubeDistance(tube) => vec![module.table_offset(&tube.table).literal(), tube.sections().len().literal()],
         Kernel::Input(_)
         | Kernel::TwoSumError
         | Kernel::ProductLow
@@ -91,9 +93,19 @@ fn call_kernel(kernel: &Kernel, args: &[String], immediates: &[String]) -> Strin
             let position = cell_position(position, octave, &immediates[0]);
             format!("cellular({position}, {jitter}, {is_3d}, {immediate_list})")
         }
+        Kernel::Phasor(_, octave) => {
+            let (position, wave_vector) = args.split_at(2 * 2);
+            let position = cell_position(position, octave, &immediates[0]);
+            format!("phasor({position}, vec2({}), {immediate_list})", wave_vector.join(", "))
+        }
         Kernel::Mandelbrot(_) => format!("mandelbrot({arg_list}, {immediate_list})"),
         Kernel::Fetch(_) => format!("fetch({immediate_list}, {arg_list})"),
         Kernel::NearestSegment(_) => format!("nearest_segment({immediate_list}, vec4({arg_list}))"),
+        Kernel::TubeDistance(_) => {
+            let [high, low] =
+                [0, 1].map(|part| format!("vec3({}, {}, {})", args[part], args[2 + part], args[4 + part]));
+            format!("tube_distance({immediate_list}, {high}, {low})")
+        }
     }
 }
 

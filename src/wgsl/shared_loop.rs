@@ -208,9 +208,11 @@ fn is_recomputable(op: &Op<Kernel>) -> bool {
             | Kernel::Fractal(..)
             | Kernel::Spread(_)
             | Kernel::Cellular(..)
+            | Kernel::Phasor(..)
             | Kernel::Mandelbrot(_)
             | Kernel::Fetch(_)
-            | Kernel::NearestSegment(_),
+            | Kernel::NearestSegment(_)
+            | Kernel::TubeDistance(_),
         ) => false,
     }
 }

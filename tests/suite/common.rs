@@ -39,6 +39,7 @@ pub fn builder_with_assets() -> GraphBuilder {
         .image("dem", &[0.0, 10.0, 20.0, 40.0], 2, [0.0, 0.0], 16.0)
         .image("mask", &[1.0, 0.0, 0.0, 0.0], 2, [0.0, 0.0], 3.0)
         .lines("roads", &[&[[0.0, 0.0], [0.0, 100.0]]], 2.0)
+        .asset("tunnel", "{ type = 'path', points = [[0, 0, 0, 2], [0, 0, 20, 2], [0, 0, 40, 6]] }")
 }
 
 pub fn cpu_options() -> Options {

@@ -10,6 +10,7 @@ mod conformance;
 mod editing;
 mod extent;
 mod heightmaps;
+mod landforms;
 mod limits;
 mod loading;
 mod manual;

@@ -4,21 +4,23 @@
 
 mod image;
 mod lines;
+mod path;
 
 use super::document::Item;
 use super::files::{AssetFile, AssetFiles, AssetPath};
 use super::source::Problem;
-use crate::assets::{Curve, Geo, Image, Interpolation, Lines, Shared};
+use crate::assets::{Curve, Geo, Image, Interpolation, Lines, Shared, Tube};
 use std::io;
 
 /// The distance from the origin, in kilometres, beyond which geographic data earns a warning.
 const MAX_LIKELY_KILOMETRES: f64 = 100.0;
 
-const ASSET_TYPES: [(&str, AssetType); 4] = [
+const ASSET_TYPES: [(&str, AssetType); 5] = [
     ("curve", AssetType::Curve),
     ("image", AssetType::Image),
     ("lines", AssetType::Lines),
     ("lsystem", AssetType::LSystem),
+    ("path", AssetType::Path),
 ];
 const INTERPOLATIONS: [(&str, Interpolation); 3] =
     [("smooth", Interpolation::Smooth), ("linear", Interpolation::Linear), ("step", Interpolation::Step)];
@@ -30,6 +32,7 @@ enum AssetType {
     Image,
     Lines,
     LSystem,
+    Path,
 }
 
 /// A decoded asset. An L-system has been drawn, and is lines like any others.
@@ -38,6 +41,7 @@ pub enum Asset {
     Curve(Shared<Curve>),
     Image(Shared<Image>),
     Lines(Shared<Lines>),
+    Path(Shared<Tube>),
 }
 
 pub fn read_geo(table: &Item) -> Result<Geo, Problem> {
@@ -67,6 +71,7 @@ impl<'a> AssetReader<'a> {
             AssetType::Image => Asset::Image(Shared::new(self.read_image(table)?)),
             AssetType::Lines => Asset::Lines(Shared::new(self.read_lines(table)?)),
             AssetType::LSystem => Asset::Lines(Shared::new(lines::read_lsystem(table)?)),
+            AssetType::Path => Asset::Path(Shared::new(path::read_path(table)?)),
         })
     }
 

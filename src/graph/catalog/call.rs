@@ -4,7 +4,7 @@
 //! it, so a node needs no type checks of its own.
 
 use super::{NodeResult, NodeType};
-use crate::assets::{Curve, Image, Lines, Shared};
+use crate::assets::{Curve, Image, Lines, Shared, Tube};
 use crate::graph::assets::Asset;
 use crate::graph::names::choose;
 use crate::graph::source::Problem;
@@ -164,6 +164,13 @@ impl<'a> Call<'a> {
         match self.value(name)? {
             Value::Asset(Asset::Lines(lines)) => Ok(lines.clone()),
             other => Err(self.wrong_type(name, "a lines asset", other)),
+        }
+    }
+
+    pub fn path(&self, name: &str) -> Result<Shared<Tube>, Problem> {
+        match self.value(name)? {
+            Value::Asset(Asset::Path(tube)) => Ok(tube.clone()),
+            other => Err(self.wrong_type(name, "a path asset", other)),
         }
     }
 

@@ -101,6 +101,10 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("The cosine of radians, accurate at any coordinate.")
             .example("cos(z / 7)")
             .componentwise(|[a]| cos(a)),
+        node("tan", unary())
+            .summary("`divide(sin(a), cos(a))`.")
+            .example("tan(x / 7)")
+            .componentwise(|[a]| divide(sin(a), cos(a))),
         node("atan2", [pin("y"), pin("x")])
             .summary("The angle of (x, y), from -π to π, and 0 at (0, 0).")
             .example("atan2(z, x)")

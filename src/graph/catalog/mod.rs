@@ -40,6 +40,7 @@
 
 mod call;
 mod declaration;
+mod landforms;
 mod lookups;
 mod maths;
 mod noise;
@@ -73,6 +74,7 @@ static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
         ("Vectors", vectors::nodes()),
         ("Distances and shapes", shapes::nodes()),
         ("Noise", noise::nodes()),
+        ("Landforms", landforms::nodes()),
         ("Curves, textures and lines", lookups::nodes()),
     ];
     let mut all = Vec::new();
@@ -158,7 +160,7 @@ impl NodeType {
         &self.summary
     }
 
-    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask` and `roads`.
+    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads` and `tunnel`.
     pub fn example(&self) -> &str {
         &self.example
     }

@@ -63,6 +63,7 @@ pub fn nodes() -> Vec<NodeType> {
     ]);
     let cellular_parameters =
         noise_parameters(vec![word("mode", &CELLULAR_MODES).default("'f1'"), pin("jitter").default("1")]);
+    let ridged_parameters = noise_parameters(vec![setting("octaves").default("6"), pin("gain").default("2")]);
     let warp_parameters = noise_parameters(vec![pin("strength").default("1"), setting("octaves").default("1")]);
     vec![
         node("perlin", noise_parameters(Vec::new()))
@@ -82,6 +83,14 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("fbm(p, 'simplex', size = 32, octaves = 3)")
             .lower_with(fbm),
+        node("ridged_multifractal", ridged_parameters)
+            .summary(
+                "Mountain ridges from 0 to 1, with smooth valleys and rough crests. Each of 1 to 16 octaves n of \
+                 simplex noise gives `(1 - abs(n))²`, times `clamp(gain * what the last octave gave)`. They are summed \
+                 as in `fbm`. `unit` changes nothing.",
+            )
+            .example("ridged_multifractal(p.xz, size = 32, octaves = 4)")
+            .lower_with(ridged_multifractal),
         node("cellular", cellular_parameters)
             .summary(
                 "Worley noise, in cells. F1 and F2 are the true distances to the nearest two points, so they never \
@@ -257,6 +266,30 @@ fn fbm<'a>(call: &Call<'a>) -> NodeResult<'a> {
         sum.lower(call)?
     };
     Ok(apply_unit(call, noise)?.into())
+}
+
+/// Musgrave's ridged multifractal.
+fn ridged_multifractal<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let octaves = call.count("octaves", 1..=MAX_OCTAVES)?;
+    let gain = call.float("gain")?;
+    // The result is from 0 to 1 already, so only the flag's type matters.
+    call.flag("unit")?;
+    let mut noise = FractalSum::new(call, NoiseKind::Simplex, octaves)?;
+
+    let mut total = call.recorder.number(0.0);
+    let mut total_amplitude = 0.0;
+    let mut amplitude = 1.0;
+    let mut weight = call.recorder.number(1.0);
+    for octave in 0..noise.fractal.octaves {
+        noise.fractal.only = Some(octave);
+        let ridge = (1.0 - noise.lower(call)?.abs()).max(0.0);
+        let signal = ridge * ridge * weight;
+        total = total + signal * amplitude;
+        total_amplitude += amplitude;
+        amplitude *= 0.5;
+        weight = (signal * gain).clamp(0.0, 1.0);
+    }
+    Ok((total / total_amplitude).clamp(0.0, 1.0).into())
 }
 
 /// Domain warping.

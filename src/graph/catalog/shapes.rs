@@ -5,11 +5,12 @@
 use super::call::Call;
 use super::declaration::node;
 use super::maths::{NEAR_ZERO, cos, divide, is_near_zero, modulo, sin};
-use super::parameter::pin;
+use super::parameter::{pin, setting};
 use super::vectors::{cross, normalize};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
+use crate::program::Function;
 
 pub fn nodes() -> Vec<NodeType> {
     let position = || pin("position").default("p");
@@ -39,6 +40,10 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("The exact signed distance, inside too.")
             .example("box(half_size = [4, 2, 3])")
             .lower_with(cuboid),
+        node("cylinder", [position(), center(), radius(), pin("half_height").default("1")])
+            .summary("The exact signed distance to an upright cylinder with flat ends, inside too.")
+            .example("cylinder(radius = 4, half_height = 2)")
+            .lower_with(cylinder),
         node("torus", [position(), center(), radius(), pin("thickness").default("0.25")])
             .summary("A ring in the xz plane. The thickness is the tube's radius.")
             .example("torus(radius = 5, thickness = 2)")
@@ -47,6 +52,13 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("The distance to the segment from a to b, less the radius.")
             .example("capsule(p, [0, 0, 0], [3, 4, 0], 2)")
             .lower_with(capsule),
+        node("tube", [setting("path"), position()])
+            .summary(
+                "The signed distance to a tunnel along a path asset, with round ends. \
+                 `subtraction(ground, tube(tunnel))` digs it.",
+            )
+            .example("tube(tunnel)")
+            .lower_with(tube),
         node("hemisphere", [position(), center(), radius(), flat_direction, pin("smoothness").default("0")])
             .summary(
                 "The smooth intersection of a sphere and a plane through its centre. \
@@ -67,10 +79,12 @@ pub fn nodes() -> Vec<NodeType> {
             .example("subtraction(y, sphere(radius = 4))")
             .componentwise(|[a, b]| a.max(-b)),
         node("smooth_union", [pin("a"), pin("b"), blend_width()])
+            .alias("smooth_min")
             .summary("`min(a, b) - h * h * k / 4`, with `h = max(k - abs(a - b), 0) / k`. It is `union` if k < 1e-8.")
             .example("smooth_union(y, sphere(radius = 4), 2)")
             .componentwise(|[a, b, k]| smooth_union(a, b, k)),
         node("smooth_intersection", [pin("a"), pin("b"), blend_width()])
+            .alias("smooth_max")
             .summary("`-smooth_union(-a, -b, k)`.")
             .example("smooth_intersection(y, sphere(radius = 4), 2)")
             .componentwise(|[a, b, k]| smooth_intersection(a, b, k)),
@@ -136,6 +150,16 @@ fn cuboid<'a>(call: &Call<'a>) -> NodeResult<'a> {
     Ok((outside + inside).into())
 }
 
+fn cylinder<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let offset = position_relative_to(call, "center")?;
+    let past_side = Vector::from_iter([offset[0], offset[2]]).length() - call.float("radius")?;
+    let past_ends = offset[1].abs() - call.float("half_height")?;
+    // At most one of these two is not 0.
+    let inside = past_side.max(past_ends).min(0.0);
+    let outside = Vector::from_iter([past_side.max(0.0), past_ends.max(0.0)]).length();
+    Ok((outside + inside).into())
+}
+
 fn torus<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let offset = position_relative_to(call, "center")?;
     let distance_to_axis = Vector::from_iter([offset[0], offset[2]]).length();
@@ -151,6 +175,12 @@ fn capsule<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let fraction = divide(offset.dot(&segment), segment.dot(&segment)).clamp(0.0, 1.0);
     let distance_to_segment = offset.minus(&segment.times(fraction)).length();
     Ok((distance_to_segment - call.float("radius")?).into())
+}
+
+fn tube<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let tube = call.path("path")?;
+    let position = call.vec3("position")?;
+    Ok(Scalar::intrinsic(Function::TubeDistance(tube), &position).into())
 }
 
 fn hemisphere<'a>(call: &Call<'a>) -> NodeResult<'a> {

@@ -74,6 +74,17 @@ pub fn nodes() -> Vec<NodeType> {
             let falloff = falloff.abs();
             lerp(a, b, smooth_step(threshold - falloff, threshold + falloff, value))
         }),
+        node("band", [pin("value"), pin("low"), pin("high"), pin("falloff").default("0")])
+            .summary(
+                "1 from `low` up to `high`, and 0 from `falloff` beyond either: \
+                 `smooth_step(low - falloff, low, value) * (1 - smooth_step(high, high + falloff, value))`.",
+            )
+            .example("band(y, -2, 3, falloff = 2)")
+            .componentwise(|[value, low, high, falloff]| {
+                let rise = smooth_step(low - falloff, low, value);
+                let fall = smooth_step(high, high + falloff, value);
+                rise * (1.0 - fall)
+            }),
         node("ridge", [pin("value")])
             .summary("`1 - 2 * abs(value - 0.5)`, for a value from 0 to 1.")
             .example("ridge(frac(x / 8))")

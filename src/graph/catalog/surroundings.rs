@@ -13,9 +13,9 @@ use crate::graph::value::{MAX_COMPONENTS, MAX_STEPS, Scalar, Vector};
 use crate::program::{Axes, Function, Op, StepId, reachable};
 use rustc_hash::FxHashMap;
 
-const X: usize = 0;
+pub const X: usize = 0;
 const Y: usize = 1;
-const Z: usize = 2;
+pub const Z: usize = 2;
 
 pub fn nodes() -> Vec<NodeType> {
     let value_and_step = || [pin("value"), setting("step").default("1")];
@@ -48,7 +48,7 @@ fn at<'a>(call: &Call<'a>) -> NodeResult<'a> {
         position = Vector::from_iter([x, y, z]);
     }
     let value = call.vector("value", 1..=MAX_COMPONENTS)?;
-    substitute_position(call, &value, &position)
+    substitute_position(call, "value", &value, &position)
 }
 
 fn slope<'a>(call: &Call<'a>) -> NodeResult<'a> {
@@ -84,18 +84,29 @@ fn derivative<'a>(call: &Call<'a>, axis: usize) -> Result<Scalar<'a>, Problem> {
 
 /// The call's `value` at one `step` before the sample along an axis, and at one after it.
 fn neighbours<'a>(call: &Call<'a>, axis: usize) -> Result<[Scalar<'a>; 2], Problem> {
-    let value = Vector::from(call.float("value")?);
-    let step = call.positive("step")?;
+    neighbours_at(call, "value", axis, call.positive("step")?)
+}
+
+/// The call's float argument of this name, at `step` metres before the sample along an axis, and as far after it.
+pub fn neighbours_at<'a>(
+    call: &Call<'a>,
+    name: &str,
+    axis: usize,
+    step: Scalar<'a>,
+) -> Result<[Scalar<'a>; 2], Problem> {
+    let value = Vector::from(call.float(name)?);
     let value_at = |offset: Scalar<'a>| -> Result<Scalar<'a>, Problem> {
         let mut position = call.recorder.position();
         position[axis] = position[axis] + offset;
-        Ok(substitute_position(call, &value, &position)?[0])
+        Ok(substitute_position(call, name, &value, &position)?[0])
     };
     Ok([value_at(-step)?, value_at(step)?])
 }
 
 /// Copies the steps that give `value`, with the components of `position` in place of the coordinates.
-fn substitute_position<'a>(call: &Call<'a>, value: &Vector<'a>, position: &Vector<'a>) -> NodeResult<'a> {
+///
+/// `name` is the argument that `value` comes from, for an error to point at.
+fn substitute_position<'a>(call: &Call<'a>, name: &str, value: &Vector<'a>, position: &Vector<'a>) -> NodeResult<'a> {
     let mut tape = call.recorder.tape.borrow_mut();
     let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
     // A step that depends on no axis is its own copy, so the search need not look behind it.
@@ -115,7 +126,7 @@ fn substitute_position<'a>(call: &Call<'a>, value: &Vector<'a>, position: &Vecto
         };
         copies.insert(original, copy);
         if tape.steps.len() > MAX_STEPS {
-            return Err(call.problem("value", "takes the graph past the limit of 2^21 operations"));
+            return Err(call.problem(name, "takes the graph past the limit of 2^21 operations"));
         }
     }
     Ok(value.map(|component| Scalar { id: copies[&component.id], ..component }))

@@ -1,4 +1,4 @@
-//! Curves, textures and lines, as arithmetic around reads from their tables.
+//! Curves, textures, lines and tubes, as arithmetic around reads from their tables.
 //!
 //! Writing them to the tape implements each of them once for both the CPU and the GPU.
 
@@ -6,7 +6,9 @@ mod curve;
 mod lines;
 mod table;
 mod texture;
+mod tube;
 
 pub use curve::curve;
 pub use lines::nearest_point;
 pub use texture::texture;
+pub use tube::tube_distance;

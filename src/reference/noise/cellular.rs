@@ -44,7 +44,7 @@ pub fn cellular(measure: Measure, settings: &OctaveSettings, position: &[f64], j
 }
 
 /// How far full jitter moves a feature point on one axis, from -0.5 to 0.5 cells. Each axis takes ten bits of the hash.
-fn displacement(hash: u32, axis: usize) -> f64 {
+pub fn displacement(hash: u32, axis: usize) -> f64 {
     let bits = hash >> (22 - 10 * axis) & 1023;
     (f64::from(bits) + 0.5) / 1024.0 - 0.5
 }

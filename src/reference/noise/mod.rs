@@ -6,6 +6,8 @@
 mod cellular;
 mod fractal;
 mod lattice;
+mod phasor;
 
 pub use cellular::cellular;
 pub use fractal::fractal;
+pub use phasor::phasor;
