@@ -21,7 +21,18 @@ macro_rules! templates {
 impl Template {
     /// All the templates.
     pub fn all() -> &'static [Self] {
-        templates!("island", "alpine", "canyons", "caves", "floating_rocks", "hills", "overhangs", "roads", "shapes")
+        templates!(
+            "island",
+            "alpine",
+            "canyons",
+            "caves",
+            "floating_rocks",
+            "gullies",
+            "hills",
+            "overhangs",
+            "roads",
+            "shapes"
+        )
     }
 
     /// The template with this name, in any letter case. A hyphen or a space may stand for an underscore.

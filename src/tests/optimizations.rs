@@ -18,7 +18,7 @@ fn compare_and_count_triangles(graph: &Graph, region: Region) -> usize {
 #[test]
 fn the_examples_are_the_same_without_them() {
     let region = Region::new([-64.0, -96.0, -64.0], [64.0, 640.0, 64.0]).voxel(2.0);
-    for name in ["alpine", "canyons", "caves", "floating_rocks", "island", "overhangs", "roads", "shapes"] {
+    for name in ["alpine", "canyons", "caves", "floating_rocks", "gullies", "island", "overhangs", "roads", "shapes"] {
         assert!(compare_and_count_triangles(&example(name), region) > 1000, "{name}");
     }
 }
