@@ -3,8 +3,8 @@
 //! The centre line is a centripetal Catmull-Rom spline, which makes no loop or cusp between two points however unevenly
 //! they are spaced. The radius is a monotone cubic, so it never overshoots.
 //!
-//! A *section* is the tube between two of the path's points. It is cut into [`CONES_PER_SECTION`] *round cones*, each of
-//! which is the convex hull of two balls. A section also has bounds, by which a search can skip it.
+//! A *section* is the tube between two of the path's points. It is cut into [`CONES_PER_SECTION`] *round cones*, each
+//! of which is the convex hull of two balls. A section also has bounds, by which a search can skip it.
 
 use super::{Shared, Table};
 use crate::constants::CONES_PER_SECTION;

@@ -86,8 +86,8 @@ pub fn nodes() -> Vec<NodeType> {
         node("ridged_multifractal", ridged_parameters)
             .summary(
                 "Mountain ridges from 0 to 1, with smooth valleys and rough crests. Each of 1 to 16 octaves n of \
-                 simplex noise gives `(1 - abs(n))²`, times `clamp(gain * what the last octave gave)`. They are summed \
-                 as in `fbm`. `unit` changes nothing.",
+                 simplex noise gives `(1 - abs(n))²`, times `clamp(gain * what the last octave gave)`. They are \
+                 summed as in `fbm`. `unit` changes nothing.",
             )
             .example("ridged_multifractal(p.xz, size = 32, octaves = 4)")
             .lower_with(ridged_multifractal),

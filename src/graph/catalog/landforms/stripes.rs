@@ -1,7 +1,7 @@
 //! Reads phasor noise as stripes: where a sample lies within its stripe, and how distinct the stripes are there.
 //!
-//! [`crate::noise::phasor`] explains the noise. The *phase* is the phasor's angle. It is undefined where a stripe forks,
-//! so whatever is made of it must fade out with [`Stripes::clarity`] in order to be continuous.
+//! [`crate::noise::phasor`] explains the noise. The *phase* is the phasor's angle. It is undefined where a stripe
+//! forks, so whatever is made of it must fade out with [`Stripes::clarity`] in order to be continuous.
 
 use crate::graph::catalog::maths::atan2;
 use crate::graph::value::{Scalar, Vector};
