@@ -33,6 +33,17 @@ shared! {
     /// Subtracting half of an f32's bits from this gives a first guess at its inverse square root.
     INVERSE_SQRT_GUESS: u32 = 0x5f37_5a86;
 
+    // Whole maps: `raster/` and `shaders/raster/`.
+
+    /// A stencil flushes magnitudes below this to zero. It is 2^-30.
+    NEGLIGIBLE: f32 = 1.0 / 1_073_741_824.0;
+    /// The receiver of a sample whose water leaves the map.
+    OUTLET: u32 = u32::MAX;
+    /// The greatest weight that is summed along rivers. The sum over the largest map is then below 2^48.
+    MAX_WEIGHT: f32 = 1_048_575.0;
+    /// The multiplier of the hash that breaks ties between saddles. It must be odd.
+    SADDLE_HASH_FACTOR: u32 = 0x2c1b_3c6d;
+
     // Noise: `docs/noise.md` defines how these are used.
 
     /// For each axis, what a lattice index is multiplied by to start its hash.

@@ -35,6 +35,7 @@ mod tube;
 pub use self::curve::{Curve, Interpolation, Knot};
 pub use self::decode::decode;
 pub use self::decoding::Decoding;
+pub use self::distance::map_nearest;
 pub use self::geo::Geo;
 pub use self::geojson::{LineReading, WidthRule, read_lines};
 pub use self::geokeys::geo_keys;
