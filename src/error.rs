@@ -42,6 +42,9 @@ pub enum Error {
     /// A stream has stopped after an earlier error, and makes no more chunks.
     #[error("the stream has stopped: {0}")]
     Stopped(String),
+    /// The callback of [`Options::map_progress`](crate::Options::map_progress) asked to stop. A later job starts afresh.
+    #[error("the job was cancelled")]
+    Cancelled,
 }
 
 impl Error {

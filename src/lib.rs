@@ -58,6 +58,7 @@ mod plan;
 #[cfg(feature = "preview")]
 mod preview;
 mod program;
+mod raster;
 mod reference;
 mod simd;
 mod stats;
@@ -78,7 +79,7 @@ pub use error::{Diagnostic, Error, Result};
 pub use export::{
     HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, Template, abandon_outputs,
 };
-pub use generator::{Backend, Chunks, Generator, Hit, Map, Options, Volume};
+pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, Options, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, adapters};

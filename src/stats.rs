@@ -14,6 +14,10 @@ pub struct Stats {
     pub compile: Duration,
     /// The number of chunk samples at which the density was evaluated.
     pub samples: u64,
+    /// How many times a map node, such as `erode`, was computed. Reading a map that was kept does not count.
+    pub maps_computed: u64,
+    /// Time spent on computing those maps.
+    pub map_time: Duration,
     /// Chunks that streams have finished, with or without triangles.
     pub streamed_chunks: u64,
     /// How often the host waited for the device.

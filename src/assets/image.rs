@@ -51,7 +51,8 @@ impl Image {
         Ok(Self::without_holes(pixels, [width, rows_per_layer, layers], placement))
     }
 
-    fn without_holes(pixels: Table, size: [usize; 3], placement: Placement) -> Self {
+    /// An image whose pixels are known to be finite.
+    pub fn without_holes(pixels: Table, size: [usize; 3], placement: Placement) -> Self {
         Self { pixels: Shared::new(pixels), size, placement, pyramid: OnceLock::new(), distances: OnceLock::new() }
     }
 

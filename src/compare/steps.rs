@@ -6,9 +6,8 @@
 //! Jumps are found by perturbation. The reference evaluator *nudges* each argument of each discontinuous step a little
 //! either way, to see whether the step jumps. It then applies those nudges to see how far the result moves.
 
-use crate::graph::Graph;
 use crate::noise::Measure;
-use crate::program::{Axes, Basic, Filter, Function, Op, StepId};
+use crate::program::{Axes, Basic, Filter, Function, Inputs, MapSampler, Op, Program, Sampler, StepId};
 use crate::reference::{Evaluator, apply};
 use glam::DVec3;
 
@@ -25,10 +24,10 @@ struct Nudge {
 }
 
 /// How far a root could move at a point, if the steps that are within rounding of a jump took it.
-pub fn max_jump(graph: &Graph, evaluator: &mut Evaluator, root: StepId, point: DVec3) -> f64 {
+pub fn max_jump(program: &Program, inputs: &Inputs, evaluator: &mut Evaluator, root: StepId, point: DVec3) -> f64 {
     let mut nudges = Vec::new();
-    let evaluated =
-        evaluator.evaluate_perturbed(point, |id, args| push_nudges_that_jump(graph, id, args, point, &mut nudges));
+    let evaluated = evaluator
+        .evaluate_perturbed(point, |id, args| push_nudges_that_jump(program, inputs, id, args, point, &mut nudges));
     let value = evaluated.value(root);
 
     // Jumps that are taken together may cancel out, or may only show together, so both cases are tried.
@@ -39,8 +38,14 @@ pub fn max_jump(graph: &Graph, evaluator: &mut Evaluator, root: StepId, point: D
 }
 
 /// Tries nudging each of a step's arguments both ways, and pushes the nudges that make the step jump.
-fn push_nudges_that_jump(graph: &Graph, id: StepId, args: &[f64], point: DVec3, nudges: &mut Vec<Nudge>) {
-    let program = graph.program();
+fn push_nudges_that_jump(
+    program: &Program,
+    inputs: &Inputs,
+    id: StepId,
+    args: &[f64],
+    point: DVec3,
+    nudges: &mut Vec<Nudge>,
+) {
     let step = program.step(id);
     for (arg_index, &arg) in args.iter().enumerate() {
         // Every back end works out uniform values in f64, as the reference does.
@@ -53,7 +58,7 @@ fn push_nudges_that_jump(graph: &Graph, id: StepId, args: &[f64], point: DVec3, 
         let value_after = |amount: f64| {
             let mut nudged_args = args.to_vec();
             nudged_args[arg_index] += amount;
-            apply(&step.op, &nudged_args, graph.inputs(), point)
+            apply(&step.op, &nudged_args, inputs, point)
         };
         let value = value_after(0.0);
         for amount in [-size, size] {
@@ -105,9 +110,9 @@ fn jump_threshold(op: &Op<Function>, nudge_size: f64) -> Option<f64> {
                 Measure::Cell => PIECEWISE_CONSTANT,
                 Measure::Nearest | Measure::Second | Measure::Gap => CONTINUOUS,
             },
-            Function::Texture(sampler) => match sampler.filter {
+            Function::Texture(Sampler { filter, .. }) | Function::Map(MapSampler { filter, .. }) => match filter {
                 Filter::Nearest => PIECEWISE_CONSTANT,
-                Filter::Linear | Filter::Cubic => CONTINUOUS,
+                Filter::Linear | Filter::Eased | Filter::Cubic => CONTINUOUS,
             },
             Function::Curve(curve) => {
                 let is_staircase = curve.rises.iter().all(|rise| *rise == [0.0; 3]);

@@ -8,9 +8,8 @@ use super::sides::{Pair, PerSide};
 use super::steps::max_jump;
 use crate::error::Result;
 use crate::generator::Generator;
-use crate::graph::Graph;
 use crate::grid::SampleBox;
-use crate::program::StepId;
+use crate::program::{Inputs, Program, StepId};
 use crate::reference::Evaluator;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -46,15 +45,15 @@ impl Batch {
 
     /// For each value, how far discontinuities could have moved it. That is costly to find, so it is left at 0 where
     /// every pair passes anyway.
-    fn max_jumps(&self, graph: &Graph, roots: &[StepId], allowed_error: f64) -> Vec<f64> {
+    fn max_jumps(&self, program: &Program, inputs: &Inputs, roots: &[StepId], allowed_error: f64) -> Vec<f64> {
         let max_jump_at = |evaluator: &mut Evaluator, index: usize| {
             if Pair::ALL.into_iter().any(|pair| self.error(pair, index) > allowed_error) {
-                max_jump(graph, evaluator, roots[index % roots.len()], self.points[index / roots.len()])
+                max_jump(program, inputs, evaluator, roots[index % roots.len()], self.points[index / roots.len()])
             } else {
                 0.0
             }
         };
-        let evaluator = Evaluator::new(graph.program(), graph.inputs(), roots);
+        let evaluator = Evaluator::new(program, inputs, roots);
         (0..self.values.reference.len()).into_par_iter().map_with(evaluator, max_jump_at).collect()
     }
 }
@@ -68,6 +67,7 @@ pub fn compare(
 ) -> Result<ValueErrors> {
     let graph = generators.reference.graph();
     let roots = graph.node(node)?;
+    let inputs = generators.reference.inputs_for(&roots)?;
     let is_exact_mode = generators.gpu.is_exact();
 
     // The reference goes first, over the whole box, since its spread sets the allowed error.
@@ -85,7 +85,9 @@ pub fn compare(
         let cpu = generators.cpu.sample(&[node], &points)?;
         let batch = Batch { points, values: PerSide { gpu, cpu, reference } };
 
-        for (index, max_jump) in batch.max_jumps(graph, &roots, allowed_error).into_iter().enumerate() {
+        for (index, max_jump) in
+            batch.max_jumps(graph.program(), &inputs, &roots, allowed_error).into_iter().enumerate()
+        {
             let point_index = index / roots.len();
             let point = batch.points[point_index];
             let offset = samples.offset(first_sample + point_index);

@@ -7,7 +7,7 @@ use super::arena::Arena;
 use super::gather::GatherIndices;
 use super::kernels::run_stage;
 use crate::noise::Octave;
-use crate::plan::{DensityPlans, Plan, Stage};
+use crate::plan::{BoundTables, DensityPlans, Plan, Stage};
 use crate::program::Inputs;
 use crate::simd::{Packet, Target};
 use std::ops::Range;
@@ -22,6 +22,7 @@ pub struct PlanInstance {
     pub uniforms: Arc<[f32]>,
     /// The octaves of all the plan's noise steps. Each step names a range of them.
     pub octaves: Arc<[Octave]>,
+    pub tables: Arc<BoundTables>,
 }
 
 impl PlanInstance {
@@ -33,11 +34,11 @@ impl PlanInstance {
         let mut arena = Arena::new(schedule, &bindings.uniforms, [0; 3], 0);
         let mut batch = GatherIndices::default();
         batch.set_independent(0..1);
-        run_stage(schedule, Stage::Uniform, target, &bindings.octaves, &batch, &mut arena);
+        run_stage(schedule, Stage::Uniform, target, &bindings.octaves, &bindings.tables, &batch, &mut arena);
         let uniform_slots = &arena.packets[..schedule.slot_counts[Stage::Uniform]];
         let uniforms = uniform_slots.iter().map(|Packet(lanes)| lanes[0]).collect();
 
-        Self { plan: plan.clone(), target, uniforms, octaves: bindings.octaves.into() }
+        Self { plan: plan.clone(), target, uniforms, octaves: bindings.octaves.into(), tables: bindings.tables.into() }
     }
 }
 

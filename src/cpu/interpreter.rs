@@ -90,8 +90,8 @@ impl Interpreter {
 
     /// Runs a stage for the entries of [`Interpreter::batch`].
     pub fn run(&mut self, stage: Stage) {
-        let PlanInstance { plan, target, octaves, .. } = &self.instance;
-        run_stage(&plan.schedule, stage, *target, octaves, &self.batch, &mut self.arena);
+        let PlanInstance { plan, target, octaves, tables, .. } = &self.instance;
+        run_stage(&plan.schedule, stage, *target, octaves, tables, &self.batch, &mut self.arena);
     }
 
     /// Runs a stage for its first `count` packets. Each reads the packet with the same index in any earlier stage.

@@ -12,10 +12,12 @@ use super::tube::tube_distance;
 use super::{noise, scanline_noise};
 use crate::assets::Table;
 use crate::noise::{CellPosition, Octave, fractal::spread};
-use crate::plan::{Kernel, OctaveRange, Schedule, Stage};
+use crate::plan::{BoundTables, Kernel, OctaveRange, Schedule, Stage};
 use crate::program::{Basic, Op};
 use crate::simd::floats::{divide, exponent, mantissa, power_of_two, product_low, square_root, two_sum_error};
 use crate::simd::*;
+
+const LANE_INDICES: [u32; PACKET_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Runs each step of a stage over the whole batch, and leaves the results in the arena.
 pub fn run_stage(
@@ -23,6 +25,7 @@ pub fn run_stage(
     stage: Stage,
     target: Target,
     octaves: &[Octave],
+    tables: &BoundTables,
     batch: &GatherIndices,
     arena: &mut Arena,
 ) {
@@ -36,7 +39,7 @@ pub fn run_stage(
             Op::Basic(op) => with_lanes!(target, l => run_basic(l, *op, frame)),
             // A constant is uniform, so it has only one packet.
             Op::Constant(bits) => frame.arena[result.at(0)] = Packet::splat(f64::from_bits(*bits) as f32),
-            Op::Intrinsic(kernel) => run_intrinsic(target, kernel, octaves, frame, noise_cache),
+            Op::Intrinsic(kernel) => run_intrinsic(target, kernel, octaves, tables, frame, noise_cache),
         }
     }
 }
@@ -60,7 +63,14 @@ fn run_basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
     }
 }
 
-fn run_intrinsic(target: Target, kernel: &Kernel, octaves: &[Octave], frame: Frame, noise_cache: &mut AxisNoiseCache) {
+fn run_intrinsic(
+    target: Target,
+    kernel: &Kernel,
+    octaves: &[Octave],
+    tables: &BoundTables,
+    frame: Frame,
+    noise_cache: &mut AxisNoiseCache,
+) {
     let octaves_in = |range: &OctaveRange| &octaves[range.first..][..range.count];
     // Picks the instruction set, and applies an expression to each entry of the batch.
     macro_rules! each {
@@ -85,7 +95,10 @@ fn run_intrinsic(target: Target, kernel: &Kernel, octaves: &[Octave], frame: Fra
         Kernel::Cellular(measure, range) => noise::cellular(target, *measure, &octaves_in(range)[0], frame),
         Kernel::Phasor(wave, range) => noise::phasor(target, *wave, &octaves_in(range)[0], frame),
         Kernel::Mandelbrot(iterations) => each!(l, |[x, y]| mandelbrot(l, x, y, *iterations)),
-        Kernel::Fetch(table) => each!(l, |[column, row]| fetch(l, table, column, row)),
+        Kernel::Fetch(id) => {
+            let table = tables.get(id);
+            each!(l, |[column, row]| fetch(l, table, column, row))
+        }
         Kernel::NearestSegment(segments) => each!(l, |point| nearest_segment(l, segments, point)),
         Kernel::TubeDistance(tube) => each!(l, |point| tube_distance(l, tube.sections(), point)),
     }
@@ -118,6 +131,16 @@ fn mandelbrot<L: Lanes>(l: L, real: Floats<L>, imaginary: Floats<L>, max_iterati
 fn fetch<L: Lanes>(l: L, table: &Table, column: Floats<L>, row: Floats<L>) -> Floats<L> {
     // Each word starts as an index, and is replaced with the bits of the value there.
     let mut words = l.to_int(row) * table.width as u32 + l.to_int(column);
+
+    // A map whose pixels lie on the table's own reads a run of it, which is one load.
+    let first = words.as_slice()[0];
+    let run = Words::<L>::from_slice(l.simd(), &LANE_INDICES) + first;
+    if words.simd_eq(run).all_true()
+        && let Some(values) = table.values.get(first as usize..first as usize + PACKET_LANES)
+    {
+        return l.sanitize(Floats::<L>::from_slice(l.simd(), values));
+    }
+
     for word in words.as_mut_slice() {
         *word = table.values.get(*word as usize).map_or(0, |value| value.to_bits());
     }

@@ -7,6 +7,7 @@ use super::backend::BackendImpl;
 use super::cpu_backend::CpuBackend;
 #[cfg(feature = "gpu")]
 use super::gpu_backend::GpuBackend;
+use super::map_nodes::MapStore;
 use super::options::{Backend, Options};
 use super::reference_backend::ReferenceBackend;
 use crate::error::{Error, Result, require};
@@ -22,12 +23,14 @@ const MAX_THREADS: usize = 4096;
 pub struct Backends {
     pub options: Options,
     pub meter: Meter,
+    pub maps: Arc<MapStore>,
     /// It is always there, since the GPU back end and a world's queries use it too.
     pub cpu: Arc<CpuBackend>,
     /// The CPU in exact mode, for results that must not depend on the options or the machine.
     pub exact_cpu: Arc<CpuBackend>,
     #[cfg(feature = "gpu")]
     gpu: Option<GpuBackend>,
+    reference: ReferenceBackend,
     /// Set while jobs go to the GPU. A fallback clears it for good.
     uses_gpu: AtomicBool,
     /// The generator's own threads. Without them it uses rayon's current pool.
@@ -39,9 +42,10 @@ pub struct Backends {
 impl Backends {
     pub fn start(options: Options) -> Result<Self> {
         let meter = Meter::new(options.times_stages);
+        let maps = Arc::new(MapStore::new(&options, meter.clone()));
         let start_cpu = |exact| {
             let target = Target { instruction_set: options.instruction_set, exact };
-            Arc::new(CpuBackend::new(target, options.optimizations, meter.clone()))
+            Arc::new(CpuBackend::new(target, options.optimizations, maps.clone(), meter.clone()))
         };
         let exact_cpu = start_cpu(true);
         let mut backends = Self {
@@ -49,6 +53,8 @@ impl Backends {
             exact_cpu,
             #[cfg(feature = "gpu")]
             gpu: None,
+            reference: ReferenceBackend { maps: maps.clone() },
+            maps,
             uses_gpu: AtomicBool::new(false),
             thread_pool: options.threads.map(start_thread_pool).transpose()?,
             warnings: Mutex::default(),
@@ -120,7 +126,7 @@ impl Backends {
         if let Some(gpu) = self.active_gpu() {
             return gpu;
         }
-        if self.backend() == Backend::Reference { &ReferenceBackend } else { &*self.cpu }
+        if self.backend() == Backend::Reference { &self.reference } else { &*self.cpu }
     }
 
     /// Switches to the CPU if this error allows it. It returns whether the failed job is worth trying again.

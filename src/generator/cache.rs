@@ -3,7 +3,7 @@
 //! An entry has two parts, so that a new param or seed costs no compilation:
 //!
 //! - the *compiled* part, such as a plan or a shader, depends only on the program and the roots that were asked for;
-//! - the *instance* adds the values of the params and the seed, and is cheap to make again.
+//! - the *instance* adds the values of the params and the seed, and the maps that they give. It is cheap to make again.
 
 use crate::error::Result;
 use crate::graph::Graph;
@@ -13,6 +13,8 @@ use std::sync::{Arc, Mutex};
 
 /// Enough for an export of a map with many layers, each of which is a root of its own.
 const MAX_ENTRIES: usize = 32;
+/// The most entries for other programs that have map nodes. Each keeps its maps in memory, however large they are.
+const MAX_OTHER_ENTRIES_WITH_MAPS: usize = 4;
 
 pub struct CompileCache<Compiled, Instance> {
     /// The most recently used is last.
@@ -28,6 +30,12 @@ struct Entry<Compiled, Instance> {
     instance: Arc<Instance>,
 }
 
+impl<Compiled, Instance> Entry<Compiled, Instance> {
+    fn is_of(&self, graph: &Graph) -> bool {
+        Arc::ptr_eq(&self.program, graph.program()) || self.program == *graph.program()
+    }
+}
+
 impl<Compiled, Instance> Default for CompileCache<Compiled, Instance> {
     fn default() -> Self {
         Self { entries: Mutex::default() }
@@ -35,6 +43,17 @@ impl<Compiled, Instance> Default for CompileCache<Compiled, Instance> {
 }
 
 impl<Compiled, Instance> CompileCache<Compiled, Instance> {
+    /// Both parts for some roots of a graph, if both are there and up to date.
+    pub fn find(&self, graph: &Graph, roots: &[StepId]) -> Option<(Arc<Compiled>, Arc<Instance>)> {
+        let mut entries = lock(&self.entries);
+        let is_current = |entry: &Entry<_, _>| {
+            entry.roots == roots && Arc::ptr_eq(&entry.program, graph.program()) && entry.inputs == *graph.inputs()
+        };
+        let position = entries.iter().rposition(is_current)?;
+        entries[position..].rotate_left(1);
+        entries.last().map(|entry| (entry.compiled.clone(), entry.instance.clone()))
+    }
+
     /// Both parts for some roots of a graph. Each closure is called only if its part is missing or stale.
     pub fn get(
         &self,
@@ -45,8 +64,7 @@ impl<Compiled, Instance> CompileCache<Compiled, Instance> {
     ) -> Result<(Arc<Compiled>, Arc<Instance>)> {
         // The lock is held throughout, so that threads which want the same entry compile it once.
         let mut entries = lock(&self.entries);
-        let is_same_program = |program| Arc::ptr_eq(program, graph.program()) || program == graph.program();
-        let position = entries.iter().position(|entry| entry.roots == roots && is_same_program(&entry.program));
+        let position = entries.iter().position(|entry| entry.roots == roots && entry.is_of(graph));
         let cached = position.map(|position| entries.remove(position));
 
         let compiled = match &cached {
@@ -58,6 +76,13 @@ impl<Compiled, Instance> CompileCache<Compiled, Instance> {
             _ => Arc::new(instantiate(&compiled)?),
         };
 
+        let holds_other_maps = |entry: &Entry<_, _>| !entry.program.maps.is_empty() && !entry.is_of(graph);
+        if position.is_none()
+            && entries.iter().filter(|entry| holds_other_maps(entry)).count() > MAX_OTHER_ENTRIES_WITH_MAPS
+            && let Some(oldest) = entries.iter().position(holds_other_maps)
+        {
+            entries.remove(oldest);
+        }
         if entries.len() == MAX_ENTRIES {
             entries.remove(0);
         }

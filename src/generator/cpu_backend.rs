@@ -6,6 +6,7 @@
 use super::backend::{BackendImpl, Batches, MeshRequest};
 use super::bands::fill_in_bands;
 use super::cache::CompileCache;
+use super::map_nodes::MapStore;
 use super::object_pool::ObjectPool;
 use crate::cpu::{
     self, ChunkBuilder, ChunkCuller, ChunkStack, DensityInstances, Interpreter, Optimizations, PlanInstance,
@@ -29,6 +30,7 @@ const BATCH_CHUNKS_PER_THREAD: usize = 64;
 pub struct CpuBackend {
     target: Target,
     optimizations: Optimizations,
+    maps: Arc<MapStore>,
     meter: Meter,
     value_plans: CompileCache<Arc<Plan>, PlanInstance>,
     density_plans: CompileCache<DensityPlans, DensityInstances>,
@@ -52,10 +54,11 @@ struct PooledBuilder {
 }
 
 impl CpuBackend {
-    pub fn new(target: Target, optimizations: Optimizations, meter: Meter) -> Self {
+    pub fn new(target: Target, optimizations: Optimizations, maps: Arc<MapStore>, meter: Meter) -> Self {
         Self {
             target,
             optimizations,
+            maps,
             meter,
             value_plans: CompileCache::default(),
             density_plans: CompileCache::default(),
@@ -67,16 +70,25 @@ impl CpuBackend {
 
     /// The instance that evaluates some roots at a point.
     pub fn value_instance(&self, graph: &Graph, roots: &[StepId]) -> Result<Arc<PlanInstance>> {
+        if let Some((_, instance)) = self.value_plans.find(graph, roots) {
+            return Ok(instance);
+        }
+        // Maps may take long, so they are computed before the cache is locked.
+        let inputs = self.maps.inputs_for(graph, roots)?;
         let compile = || Ok(self.meter.compiling(|| Arc::new(Plan::values(graph.program(), roots))));
-        let instantiate = |plan: &Arc<Arc<Plan>>| Ok(PlanInstance::new(plan, graph.inputs(), self.target));
+        let instantiate = |plan: &Arc<Arc<Plan>>| Ok(PlanInstance::new(plan, &inputs, self.target));
         let (_, instance) = self.value_plans.get(graph, roots, compile, instantiate)?;
         Ok(instance)
     }
 
     /// The plans that evaluate some roots and bound the first of them, and their instances.
     pub fn density_plans(&self, graph: &Graph, roots: &[StepId]) -> Result<(Arc<DensityPlans>, Arc<DensityInstances>)> {
+        if let Some(found) = self.density_plans.find(graph, roots) {
+            return Ok(found);
+        }
+        let inputs = self.maps.inputs_for(graph, roots)?;
         let compile = || Ok(self.meter.compiling(|| DensityPlans::new(graph.program(), roots)));
-        let instantiate = |plans: &Arc<DensityPlans>| Ok(DensityInstances::new(plans, graph.inputs(), self.target));
+        let instantiate = |plans: &Arc<DensityPlans>| Ok(DensityInstances::new(plans, &inputs, self.target));
         self.density_plans.get(graph, roots, compile, instantiate)
     }
 

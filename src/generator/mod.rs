@@ -7,6 +7,7 @@
 //! | `chunks`, `maps`, `queries`, `raycast`, `region` | the public jobs |
 //! | `services` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
+//! | `map_nodes`, `raster_jobs` | computing and keeping the results of nodes that see a whole map |
 //! | `backends` | starting a back end, and falling back to the CPU |
 
 mod backend;
@@ -17,11 +18,13 @@ mod chunks;
 mod cpu_backend;
 #[cfg(feature = "gpu")]
 mod gpu_backend;
+mod map_nodes;
 mod maps;
 mod object_pool;
 mod options;
 mod probe;
 mod queries;
+mod raster_jobs;
 mod raycast;
 mod reference_backend;
 mod region;
@@ -31,6 +34,7 @@ mod services;
 
 pub(crate) use backend::BackendImpl;
 pub use chunks::Chunks;
+pub use map_nodes::MapProgress;
 pub use maps::Map;
 pub use options::{Backend, Options};
 pub use queries::Volume;
@@ -45,7 +49,7 @@ use std::sync::Arc;
 
 /// Makes terrain from a graph. It can be shared between threads.
 ///
-/// A clone has its own params and seed, and shares the device, the compiled shaders and the [`Stats`].
+/// A clone has its own params and seed, and shares the device, the compiled shaders, the maps and the [`Stats`].
 ///
 /// ```
 /// use landform::{Generator, Graph, MapGrid, Options};
@@ -150,7 +154,9 @@ impl Generator {
     pub fn wgsl(&self) -> Result<String> {
         use crate::wgsl::{Library, Transpiled, in_comment};
 
-        let (plans, _) = self.backends.cpu.density_plans(&self.graph, &self.mesh_roots()?)?;
+        let roots = self.mesh_roots()?;
+        // The text needs no instance, and so no maps.
+        let plans = self.meter().compiling(|| crate::plan::DensityPlans::new(self.graph.program(), &roots));
         let nodes: String = self.graph.nodes().map(|name| format!("//   {}\n", in_comment(name))).collect();
         let graph = Transpiled::density(&plans).text;
         let library = Library::Density.text(self.is_exact());

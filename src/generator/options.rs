@@ -1,7 +1,10 @@
 //! The settings of a generator: its back end, its threads and its arithmetic.
 
+use super::map_nodes::{MapProgress, ProgressCallback};
 use crate::cpu::Optimizations;
 use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 /// What evaluates a graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -42,6 +45,7 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) exact: bool,
     pub(crate) times_stages: bool,
+    pub(crate) map_progress: Option<ProgressCallback>,
     /// All are on, except in the benchmark and the tests that measure or check them.
     pub(crate) optimizations: Optimizations,
     /// The best that this CPU has, except in tests.
@@ -61,6 +65,7 @@ impl Default for Options {
             threads: None,
             exact: false,
             times_stages: false,
+            map_progress: None,
             optimizations: Optimizations { culling: true, hoisting: true },
             instruction_set: fearless_simd::Level::new(),
             #[cfg(all(test, feature = "gpu"))]
@@ -95,6 +100,23 @@ impl Options {
     /// Asks for the same bits on every GPU and CPU. An adapter is then tested before it is used.
     pub fn exact(self, exact: bool) -> Self {
         Self { exact, ..self }
+    }
+
+    /// Sets a function that is called, again and again, while a map node such as `erode` is computed.
+    ///
+    /// If it returns `Break`, the job that needed the map fails with [`Error::Cancelled`](crate::Error::Cancelled). It
+    /// runs on one of the generator's threads, and must not start another job there.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    ///
+    /// let options = landform::Options::default().map_progress(|progress| {
+    ///     println!("{}: {:.0}%", progress.node, 100.0 * progress.fraction);
+    ///     ControlFlow::Continue(())
+    /// });
+    /// ```
+    pub fn map_progress(self, callback: impl Fn(MapProgress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { map_progress: Some(ProgressCallback(Arc::new(callback))), ..self }
     }
 
     /// Fills [`Stats::stages`](crate::Stats::stages), at a small cost.

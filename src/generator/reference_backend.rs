@@ -4,6 +4,7 @@
 
 use super::backend::{BackendImpl, Batches, MeshRequest};
 use super::bands::fill_in_bands;
+use super::map_nodes::MapStore;
 use crate::edit::ChunkFootprint;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -13,16 +14,21 @@ use crate::program::StepId;
 use crate::reference::{self, Evaluator};
 use glam::DVec3;
 use rayon::prelude::*;
+use std::sync::Arc;
 
 const BATCH_CHUNKS_PER_THREAD: usize = 2;
 
-pub struct ReferenceBackend;
+pub struct ReferenceBackend {
+    /// It reads the same maps as the other back ends.
+    pub maps: Arc<MapStore>,
+}
 
 impl BackendImpl for ReferenceBackend {
     fn sample(&self, graph: &Graph, roots: &[StepId], points: &[DVec3]) -> Result<Vec<f64>> {
+        let inputs = self.maps.inputs_for(graph, roots)?;
         let mut values = vec![0.0; points.len() * roots.len()];
         let by_point = values.par_chunks_mut(roots.len()).zip(points);
-        by_point.for_each_with(new_evaluator(graph, roots), |evaluator, (values, &point)| {
+        by_point.for_each_with(Evaluator::new(graph.program(), &inputs, roots), |evaluator, (values, &point)| {
             let evaluated = evaluator.evaluate(point);
             for (value, &root) in values.iter_mut().zip(roots) {
                 *value = evaluated.value(root);
@@ -32,20 +38,18 @@ impl BackendImpl for ReferenceBackend {
     }
 
     fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
-        fill_pixels(graph, root, grid, pixels, |evaluator, point| evaluator.evaluate(point).value(root));
-        Ok(())
+        self.fill_pixels(graph, root, grid, pixels, |evaluator, point| evaluator.evaluate(point).value(root))
     }
 
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
         let heights = grid.search_heights();
-        fill_pixels(graph, density, grid, pixels, |evaluator, point| {
+        self.fill_pixels(graph, density, grid, pixels, |evaluator, point| {
             reference::top_surface(&heights, |y| evaluator.evaluate(point.with_y(y)).value(density))
-        });
-        Ok(())
+        })
     }
 
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
-        let evaluator = new_evaluator(request.graph, &request.roots);
+        let inputs = self.maps.inputs_for(request.graph, &request.roots)?;
         let mut keys = request.every_chunk();
         Ok(Box::new(std::iter::from_fn(move || {
             let batch_size = BATCH_CHUNKS_PER_THREAD * rayon::current_num_threads();
@@ -53,30 +57,32 @@ impl BackendImpl for ReferenceBackend {
             if batch.is_empty() {
                 return None;
             }
+            let evaluator = Evaluator::new(request.graph.program(), &inputs, &request.roots);
             let chunks = batch.par_iter().map(|&key| mesh_chunk(&request, evaluator.clone(), key));
             Some(chunks.filter_map(Result::transpose).collect())
         })))
     }
 }
 
-fn new_evaluator<'a>(graph: &'a Graph, roots: &[StepId]) -> Evaluator<'a> {
-    Evaluator::new(graph.program(), graph.inputs(), roots)
-}
-
-/// Sets each pixel to what `value_at` gives for the pixel's position at y = 0.
-fn fill_pixels(
-    graph: &Graph,
-    root: StepId,
-    grid: &MapGrid,
-    pixels: &mut [f32],
-    value_at: impl Fn(&mut Evaluator, DVec3) -> f64 + Sync,
-) {
-    fill_in_bands(grid, pixels, |band, pixels| {
-        let mut evaluator = new_evaluator(graph, &[root]);
-        for (index, pixel) in pixels.iter_mut().enumerate() {
-            *pixel = value_at(&mut evaluator, band.position(index, 0.0)) as f32;
-        }
-    });
+impl ReferenceBackend {
+    /// Sets each pixel to what `value_at` gives for the pixel's position at y = 0.
+    fn fill_pixels(
+        &self,
+        graph: &Graph,
+        root: StepId,
+        grid: &MapGrid,
+        pixels: &mut [f32],
+        value_at: impl Fn(&mut Evaluator, DVec3) -> f64 + Sync,
+    ) -> Result<()> {
+        let inputs = self.maps.inputs_for(graph, &[root])?;
+        fill_in_bands(grid, pixels, |band, pixels| {
+            let mut evaluator = Evaluator::new(graph.program(), &inputs, &[root]);
+            for (index, pixel) in pixels.iter_mut().enumerate() {
+                *pixel = value_at(&mut evaluator, band.position(index, 0.0)) as f32;
+            }
+        });
+        Ok(())
+    }
 }
 
 /// One chunk, or `None` if it has no triangles.

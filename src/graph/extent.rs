@@ -9,7 +9,7 @@ use super::source::Problem;
 use super::token::Token;
 use super::value::{Recorder, Scalar, Value, Vector, type_name};
 use crate::grid::MAX_COORDINATE;
-use crate::program::{Axes, StepId};
+use crate::program::{Axes, ExtentSteps};
 use std::ops::RangeInclusive;
 
 /// What diagnostics call the table. The brackets tell it from a node that is named `extent`.
@@ -35,22 +35,6 @@ pub struct Key<T> {
     /// Where its value starts in the graph's text.
     offset: usize,
     pub content: T,
-}
-
-/// The uniform steps that hold an extent's values. Each pair is for x and z.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ExtentSteps {
-    pub min: [StepId; 2],
-    pub max: [StepId; 2],
-    pub cell: StepId,
-    /// The number of samples.
-    pub size: [StepId; 2],
-}
-
-impl ExtentSteps {
-    pub fn all(&self) -> Vec<StepId> {
-        [&self.min[..], &self.max, &[self.cell], &self.size].concat()
-    }
 }
 
 impl ExtentKeys<Vec<Token>> {
@@ -116,6 +100,12 @@ impl<'a> ExtentKeys<Value<'a>> {
         let ids = |pair: &Vector| [pair[0].id, pair[1].id];
         Ok(ExtentSteps { min: ids(&min), max: ids(&max), cell: cell.id, size: ids(&size) })
     }
+}
+
+/// Stands in for an extent that is not known, or is invalid, so that the map nodes can still be checked.
+pub fn placeholder(recorder: &Recorder) -> ExtentSteps {
+    let one = recorder.number(1.0).id;
+    ExtentSteps { min: [one; 2], max: [one; 2], cell: one, size: [one; 2] }
 }
 
 /// The fewest samples that cover a side, and never fewer than two.

@@ -116,7 +116,7 @@ impl Graph {
         };
 
         // A definition with problems is lowered all the same, so that its type errors are reported with them.
-        let inputs = Inputs { seed: definition.seed, params: definition.default_params.clone() };
+        let inputs = Inputs::new(definition.seed, definition.default_params.clone());
         let Some(lowered) = lower(&definition, &inputs, &mut problems) else {
             return Err(source.error(problems.into_vec()));
         };
@@ -203,7 +203,7 @@ impl Graph {
 
     /// Where the terrain lies with the current params, if the graph has an `[extent]`.
     pub fn extent(&self) -> Option<Extent> {
-        let steps = self.lowered.extent?;
+        let steps = self.lowered.program.extent?;
         let mut evaluator = Evaluator::new(&self.lowered.program, &self.inputs, &steps.all());
         evaluator.evaluate(DVec3::ZERO);
         let pair = |ids: [StepId; 2]| DVec2::from(ids.map(|id| evaluator.value(id)));

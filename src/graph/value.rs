@@ -6,11 +6,11 @@
 
 use super::assets::Asset;
 use super::source::Problem;
-use crate::program::{self, Axes, Function, Inputs, Op, Tape};
+use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, Tape};
 use crate::reference;
 use arrayvec::ArrayVec;
 use glam::DVec3;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 
 /// The most steps in a program.
@@ -138,6 +138,9 @@ pub struct Argument<'a> {
 /// It can also evaluate *uniform* steps, which depend on no axis. That lets a node check its settings.
 pub struct Recorder {
     pub tape: RefCell<Tape<Function>>,
+    /// The graph's extent, which is lowered before any node.
+    pub extent: Cell<Option<ExtentSteps>>,
+    pub maps: RefCell<Vec<MapNode>>,
     inputs: Inputs,
     /// The values of the tape's first steps, as far as they have been needed. A step that is not uniform has 0.
     uniform_values: RefCell<Vec<f64>>,
@@ -145,7 +148,13 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(inputs: Inputs) -> Self {
-        Self { tape: RefCell::default(), inputs, uniform_values: RefCell::default() }
+        Self {
+            tape: RefCell::default(),
+            extent: Cell::default(),
+            maps: RefCell::default(),
+            inputs,
+            uniform_values: RefCell::default(),
+        }
     }
 
     pub fn number(&self, value: f64) -> Scalar<'_> {

@@ -85,7 +85,8 @@ pub fn plan(program: &Arc<Program>, roots: &[StepId], domain: Domain) -> Plan {
         }
     }
     let schedule = Schedule::new(&tape.borrow().steps, &outputs, domain.ends());
-    Plan { program: program.clone(), schedule, octaves: expander.octaves }
+    let map_tables = schedule.map_tables();
+    Plan { program: program.clone(), schedule, map_tables, octaves: expander.octaves }
 }
 
 struct Expander<'a> {
@@ -202,6 +203,7 @@ impl<'a> Expander<'a> {
             Function::Mandelbrot(iterations) => mandelbrot(singles[0], singles[1], *iterations),
             Function::Curve(curve) => lookups::curve(curve, singles[0]),
             Function::Texture(sampler) => lookups::texture(sampler, &doubles),
+            Function::Map(sampler) => lookups::map(*sampler, &doubles[..2], [singles[2].min, singles[3].min]),
             Function::LineDistance(segments) => lookups::nearest_point(segments, &doubles).distance,
             Function::LineOffset(segments, axis) => lookups::nearest_point(segments, &doubles).offset[*axis],
             Function::TubeDistance(tube) => lookups::tube_distance(tube, &doubles),

@@ -3,7 +3,8 @@
 //! Each is implemented twice, in `cpu/` and in `shaders/`. The matches here list every case, so that a new kernel does
 //! not compile until it has a cost and a bound on its loops.
 
-use crate::assets::{Segments, Shared, Table, Tube};
+use super::tables::TableId;
+use crate::assets::{Segments, Shared, Tube};
 #[cfg(feature = "gpu")]
 use crate::constants::CONES_PER_SECTION;
 use crate::noise::{Basis, Fold, Measure, Wave};
@@ -77,7 +78,7 @@ pub enum Kernel {
     /// The iteration at which a point escapes from the Mandelbrot set, up to this limit.
     Mandelbrot(u32),
     /// One value of a table. It takes a column and a row, which must both lie within the table.
-    Fetch(Shared<Table>),
+    Fetch(TableId),
     /// The row of the nearest segment, or of the first in a tie. It takes the high and low part of x, and then of z.
     NearestSegment(Shared<Segments>),
     /// The signed distance to a tube. It takes the high and low part of x, then of y, and then of z.

@@ -9,8 +9,8 @@
 //! that holds all of a root's values within a box. One expansion gives both: it always works on intervals, and a point
 //! is an interval whose ends are the same step.
 //!
-//! A plan is the same for every back end and for both arithmetic modes. The params and the seed are not part of it:
-//! [`Plan::bind`] turns them into data.
+//! A plan is the same for every back end and for both arithmetic modes. The params, the seed and the maps are not part
+//! of it: [`Plan::bind`] turns them into data.
 
 mod allocate;
 mod double_float;
@@ -25,6 +25,7 @@ mod octaves;
 mod precision;
 mod schedule;
 mod stage;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +33,9 @@ pub use allocate::Location;
 pub use kernel::{Kernel, OctaveRange};
 pub use schedule::Schedule;
 pub use stage::Stage;
+#[cfg(feature = "gpu")]
+pub use tables::TableId;
+pub use tables::{BoundTables, MapTable};
 
 use crate::noise::Octave;
 use crate::program::{Inputs, Program, StepId};
@@ -47,6 +51,8 @@ use std::sync::Arc;
 pub struct Plan {
     pub program: Arc<Program>,
     pub schedule: Schedule,
+    /// The tables of map nodes that it reads.
+    pub map_tables: Vec<MapTable>,
     octaves: OctaveTable,
 }
 
@@ -56,6 +62,7 @@ pub struct Bindings {
     pub uniforms: Vec<f32>,
     /// The octaves of all of the plan's noises. An [`OctaveRange`] indexes them.
     pub octaves: Vec<Octave>,
+    pub tables: BoundTables,
 }
 
 impl Plan {
@@ -94,7 +101,7 @@ impl Plan {
         self.octaves.octave_count()
     }
 
-    /// Evaluates the program's uniform steps, in f64, for some params and a seed.
+    /// Evaluates the program's uniform steps, in f64, for some params and a seed. The inputs must hold the plan's maps.
     pub fn bind(&self, inputs: &Inputs) -> Bindings {
         let mut uniform_inputs = Vec::new();
         for input in &self.schedule.inputs[Stage::Uniform] {
@@ -117,7 +124,8 @@ impl Plan {
                 Part::Low => low,
             });
         }
-        Bindings { uniforms, octaves: self.octaves.bind(inputs, values) }
+        let tables = BoundTables::new(&self.map_tables, inputs);
+        Bindings { uniforms, octaves: self.octaves.bind(inputs, values), tables }
     }
 }
 

@@ -31,7 +31,7 @@ pub enum Precision {
 pub fn choose(program: &Program, order: &[StepId]) -> Vec<Precision> {
     // A plan serves all params, so their defaults stand in for them.
     let uniforms: Vec<StepId> = order.iter().copied().filter(|&id| program.step(id).axes == Axes::NONE).collect();
-    let default_inputs = Inputs { seed: 0, params: program.default_params.clone() };
+    let default_inputs = Inputs::new(0, program.default_params.clone());
     let mut evaluator = Evaluator::new(program, &default_inputs, &uniforms);
     let defaults = evaluator.evaluate(DVec3::ZERO);
 
@@ -85,6 +85,7 @@ fn takes_double_floats(function: &Function) -> bool {
         | Function::Cellular(_)
         | Function::Phasor(..)
         | Function::Texture(_)
+        | Function::Map(_)
         | Function::LineDistance(_)
         | Function::LineOffset(..)
         | Function::TubeDistance(_) => true,
@@ -166,6 +167,7 @@ impl Facts {
             | Function::Mandelbrot(_)
             | Function::Curve(_)
             | Function::Texture(_)
+            | Function::Map(_)
             | Function::LineDistance(_)
             | Function::LineOffset(..)
             | Function::TubeDistance(_) => Growth::None,

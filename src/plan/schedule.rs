@@ -4,6 +4,7 @@
 use super::allocate::{Allocation, Location, allocate};
 use super::kernel::{End, Input, Kernel, Part};
 use super::stage::{PerStage, Stage};
+use super::tables::{MapTable, TableId};
 use crate::program::{Op, Step, StepId, reachable};
 
 /// The arithmetic operations that every step is taken to cost. A kernel costs more on top.
@@ -54,6 +55,19 @@ impl Schedule {
 
         let Allocation { locations, slot_counts, register_count } = allocate(&steps, &inputs, &outputs);
         Self { steps, locations, instructions, inputs, slot_counts, register_count, outputs }
+    }
+
+    /// The tables of map nodes that the steps read, each once.
+    pub(super) fn map_tables(&self) -> Vec<MapTable> {
+        let mut tables = Vec::new();
+        for step in &self.steps {
+            if let Op::Intrinsic(Kernel::Fetch(TableId::Map(table))) = step.op
+                && !tables.contains(&table)
+            {
+                tables.push(table);
+            }
+        }
+        tables
     }
 
     #[cfg(feature = "gpu")]

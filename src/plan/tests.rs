@@ -121,7 +121,7 @@ fn uniform_steps_are_evaluated_when_a_plan_is_bound() {
     let density = y * (builder.param() + 1.0);
     let plan = Plan::values(&builder.build(), &[density.id]);
 
-    let bindings = plan.bind(&Inputs { seed: 0, params: vec![4.0] });
+    let bindings = plan.bind(&Inputs::new(0, vec![4.0]));
 
     assert_eq!(bindings.uniforms, [5.0]);
 }
@@ -133,7 +133,7 @@ fn noises_with_equal_settings_share_their_octaves() {
     let same_seed = builder.noise(1.0, x, z) + builder.noise(1.0, z, x);
     let two_seeds = builder.noise(1.0, x, z) + builder.noise(2.0, x, z);
     let program = builder.build();
-    let inputs = Inputs { seed: 0, params: vec![0.0] };
+    let inputs = Inputs::new(0, vec![0.0]);
 
     let same_seed_bindings = Plan::values(&program, &[same_seed.id]).bind(&inputs);
     let two_seeds_bindings = Plan::values(&program, &[two_seeds.id]).bind(&inputs);

@@ -1,7 +1,7 @@
 //! What a view is handed to draw one panel, and what it hands back.
 
 use super::canvas::{Canvas, Size};
-use super::natural_box::natural_box;
+use super::natural_box::{box_over_extent, natural_box};
 use super::settings::Preview;
 use super::survey::Surveyor;
 use crate::error::Result;
@@ -70,12 +70,7 @@ impl PanelContext<'_> {
             return Ok(Some(aabb));
         }
         let Some(extent) = self.graph().extent() else { return Ok(None) };
-        let Some(density) = density else {
-            let half_height = extent.longer_side() / 2.0;
-            let min = DVec3::new(extent.min.x, -half_height, extent.min.y);
-            let max = DVec3::new(extent.max.x, half_height, extent.max.y);
-            return Ok(Some(Aabb { min, max }));
-        };
+        let Some(density) = density else { return Ok(Some(box_over_extent(&extent))) };
         // Leave a cell below the ground, and above both it and the sea.
         let mut aabb = self.generator.box_around_surface(&extent, density)?;
         aabb.min.y -= extent.cell;

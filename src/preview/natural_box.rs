@@ -1,11 +1,11 @@
 //! Guesses from a node's steps how much of the world a picture needs, to show the node's character.
 //!
-//! A node's *natural box* covers the first image that it reads, leaving aside those that repeat. Without one, it covers
-//! a few lattice cells of the node's largest noise, around the origin.
+//! A node's *natural box* covers the graph's extent, or else the first image that it reads, leaving aside those that
+//! repeat. Without either, it covers a few lattice cells of the node's largest noise, around the origin.
 
 use crate::assets::Image;
 use crate::graph::Graph;
-use crate::grid::{Aabb, MAX_COORDINATE};
+use crate::grid::{Aabb, Extent, MAX_COORDINATE};
 use crate::program::{Function, NOISE_SETTINGS, Op, StepId, reachable};
 use crate::reference::Evaluator;
 use glam::DVec3;
@@ -20,6 +20,10 @@ const PROBE_DISTANCE: f64 = 4096.0;
 const MIN_CELLS_CROSSED: f64 = 1e-5;
 
 pub fn natural_box(graph: &Graph, root: StepId) -> Aabb {
+    if let Some(extent) = graph.extent() {
+        return box_over_extent(&extent);
+    }
+
     let program = graph.program();
     let evaluate_at = |point| {
         let mut evaluator = Evaluator::new(program, graph.inputs(), &[root]);
@@ -63,6 +67,13 @@ pub fn box_within_world(center: DVec3, half_size: DVec3) -> Aabb {
     let min = (center - half_size).clamp(-limit, limit);
     let max = (center + half_size).clamp(-limit, limit);
     Aabb::from_corners(min, max)
+}
+
+/// The box over an extent. It is as tall as its longer side.
+pub fn box_over_extent(extent: &Extent) -> Aabb {
+    let center = extent.min.midpoint(extent.max);
+    let half = (extent.max - extent.min) / 2.0;
+    box_within_world(DVec3::new(center.x, 0.0, center.y), DVec3::new(half.x, half.max_element(), half.y))
 }
 
 /// The box over an image's pixel centres. It is as tall as its longer side.

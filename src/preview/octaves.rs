@@ -110,9 +110,9 @@ fn octave_titles(graph: &Graph, fbm: Fbm) -> Vec<String> {
     }
 
     // The settings do not depend on position, so any point gives them.
-    let mut evaluator = Evaluator::new(graph.program(), graph.inputs(), &[fbm.id]);
-    evaluator.evaluate(DVec3::ZERO);
     let setting_steps = &graph.program().step(fbm.id).args[..NOISE_SETTINGS];
+    let mut evaluator = Evaluator::new(graph.program(), graph.inputs(), setting_steps);
+    evaluator.evaluate(DVec3::ZERO);
     let settings: Vec<f64> = setting_steps.iter().map(|&setting| evaluator.value(setting)).collect();
 
     let mut titles = Vec::new();

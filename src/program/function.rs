@@ -1,6 +1,6 @@
-//! The intrinsics of a program: its inputs, the elementary functions, noise, and lookups in assets.
+//! The intrinsics of a program: its inputs, the elementary functions, noise, and lookups in assets and maps.
 
-use super::{Axes, Intrinsic};
+use super::{Axes, Intrinsic, MapSampler};
 use crate::assets::{Curve, Image, Segments, Shared, Tube};
 use crate::noise::{Fractal, Measure, Wave};
 
@@ -37,6 +37,8 @@ pub enum Function {
     Curve(Shared<Curve>),
     /// A filtered read of an image. It takes a column, a row and optionally a layer, in pixels.
     Texture(Sampler),
+    /// A filtered read of a map node's output. It takes a column, a row, and the output's numbers of columns and rows.
+    Map(MapSampler),
     /// The distance from a point to the nearest segment.
     LineDistance(Shared<Segments>),
     /// One axis of the offset from a point to the nearest segment.
@@ -49,6 +51,8 @@ impl Intrinsic for Function {
     fn axes(&self) -> Axes {
         match self {
             Self::Coordinate(axis) => Axes::of(*axis),
+            // Uniform steps are evaluated during lowering, before there are any maps. So this must never be one.
+            Self::Map(_) => Axes::XZ,
             Self::Param(_)
             | Self::SeedOffset(_)
             | Self::Exp
@@ -87,6 +91,8 @@ pub struct Sampler {
 pub enum Filter {
     Nearest,
     Linear,
+    /// As linear, with smoothstep applied to the fractions. It has no creases, and never overshoots.
+    Eased,
     /// A Catmull-Rom spline through four pixels on each axis.
     Cubic,
 }

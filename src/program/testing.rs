@@ -41,6 +41,12 @@ impl ProgramBuilder {
     /// The steps so far, as a program whose node is called `terrain`.
     pub fn build(&self) -> Arc<Program> {
         let steps = self.tape.borrow().steps.clone();
-        Arc::new(Program { steps, names: vec!["terrain".into()], default_params: vec![0.0] })
+        Arc::new(Program {
+            steps,
+            names: vec!["terrain".into()],
+            default_params: vec![0.0],
+            extent: None,
+            maps: Vec::new(),
+        })
     }
 }

@@ -1,6 +1,6 @@
-//! Evaluates curves, textures, lines and tubes in f64.
+//! Evaluates curves, textures, maps, lines and tubes in f64.
 
-use crate::assets::{Ball, BvhNode, Curve, Segments, Tube};
+use crate::assets::{Ball, BvhNode, Curve, Image, Segments, Tube};
 use crate::constants::{BVH_LEAF_SIZE, MAX_TUBE_OFFSET};
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
@@ -25,32 +25,48 @@ pub fn curve(curve: &Curve, x: f64) -> f64 {
 
 /// An image's filtered value at a column, a row and optionally a layer. Pixel centres lie at whole numbers.
 pub fn texture(sampler: &Sampler, position: &[f64]) -> f64 {
-    filter(sampler, position, 0)
+    Texture { image: &sampler.image, filter: sampler.filter, repeats: sampler.repeats }.filter(position, 0)
 }
 
-/// Filters along the last axis of `position`, and for each pixel there recursively along the axes before it.
-///
-/// `outer_index` is the flat index of the pixels that later axes have chosen.
-fn filter(sampler: &Sampler, position: &[f64], outer_index: usize) -> f64 {
-    let Some((&coordinate, inner_axes)) = position.split_last() else {
-        return sampler.image.pixels.values[outer_index].into();
-    };
-    let size = sampler.image.size[inner_axes.len()];
-    let pixel = |index: f64| {
-        let wrapped = if sampler.repeats { index.rem_euclid(size as f64) } else { index };
-        // The cast clamps a negative index to 0.
-        let clamped = (wrapped as usize).min(size - 1);
-        filter(sampler, inner_axes, outer_index * size + clamped)
-    };
-    let before = coordinate.floor();
-    let t = coordinate - before;
-    match sampler.filter {
-        Filter::Nearest => pixel((coordinate + 0.5).floor()),
-        Filter::Linear => pixel(before) * (1.0 - t) + pixel(before + 1.0) * t,
-        Filter::Cubic => {
-            // Catmull-Rom, between b and c.
-            let [a, b, c, d] = [-1.0, 0.0, 1.0, 2.0].map(|offset| pixel(before + offset));
-            b + t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a))) / 2.0
+/// A map node's output, filtered at a column and a row. A position beyond its samples is moved to the nearest edge.
+pub fn map(image: &Image, filter: Filter, position: [f64; 2]) -> f64 {
+    let clamped = [0, 1].map(|axis| position[axis].clamp(0.0, image.size[axis] as f64 - 1.0));
+    Texture { image, filter, repeats: false }.filter(&clamped, 0)
+}
+
+struct Texture<'a> {
+    image: &'a Image,
+    filter: Filter,
+    repeats: bool,
+}
+
+impl Texture<'_> {
+    /// Filters along the last axis of `position`, and for each pixel there recursively along the axes before it.
+    ///
+    /// `outer_index` is the flat index of the pixels that later axes have chosen.
+    fn filter(&self, position: &[f64], outer_index: usize) -> f64 {
+        let Some((&coordinate, inner_axes)) = position.split_last() else {
+            return self.image.pixels.values[outer_index].into();
+        };
+        let size = self.image.size[inner_axes.len()];
+        let pixel = |index: f64| {
+            let wrapped = if self.repeats { index.rem_euclid(size as f64) } else { index };
+            // The cast clamps a negative index to 0.
+            let clamped = (wrapped as usize).min(size - 1);
+            self.filter(inner_axes, outer_index * size + clamped)
+        };
+        let before = coordinate.floor();
+        let t = coordinate - before;
+        let blend = |weight: f64| pixel(before) * (1.0 - weight) + pixel(before + 1.0) * weight;
+        match self.filter {
+            Filter::Nearest => pixel((coordinate + 0.5).floor()),
+            Filter::Linear => blend(t),
+            Filter::Eased => blend(t * t * (3.0 - 2.0 * t)),
+            Filter::Cubic => {
+                // Catmull-Rom, between b and c.
+                let [a, b, c, d] = [-1.0, 0.0, 1.0, 2.0].map(|offset| pixel(before + offset));
+                b + t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a))) / 2.0
+            }
         }
     }
 }

@@ -90,6 +90,8 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
         Function::Mandelbrot(iterations) => mandelbrot(args[0], args[1], *iterations).into(),
         Function::Curve(curve) => assets::curve(curve, args[0]),
         Function::Texture(sampler) => assets::texture(sampler, args).clamp(f32::MIN.into(), f32::MAX.into()),
+        Function::Map(sampler) => assets::map(inputs.map(sampler.output), sampler.filter, [args[0], args[1]])
+            .clamp(f32::MIN.into(), f32::MAX.into()),
         Function::LineDistance(segments) => {
             assets::offset_to_nearest(segments, DVec2::from_slice(args)).length().min(f32::MAX.into())
         }

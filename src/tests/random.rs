@@ -35,11 +35,12 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     examples.chain(EXTRA_EXPRESSIONS).map(as_float).collect()
 });
 
-/// A graph with no nodes yet, and with the param and the assets that the formulas name.
+/// A graph with no nodes yet, and with the extent, the param and the assets that the formulas name.
 fn with_assets() -> GraphBuilder {
     let pixels: Vec<f32> = (0..37 * 21).map(|pixel| (pixel as f32 * 0.37).sin() * (pixel % 11) as f32).collect();
     let mask: Vec<f32> = (0..81).map(|pixel| f32::from(pixel % 17 == 3)).collect();
     Graph::builder()
+        .extent("[-7, -6]", "[8, 5.5]", Some("0.7"))
         .param("gain", 1.7)
         .curve("profile", &[[-2.0, 5.0], [-1.0, 0.0], [0.5, 0.25], [1.0, 3.0], [4.0, -1.0]])
         .image("dem", &pixels, 37, [-9.0, -4.0], 0.7)

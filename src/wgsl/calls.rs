@@ -7,7 +7,7 @@
 use super::Transpiled;
 use crate::constants::Literal;
 use crate::noise::{Basis, Fold, Measure};
-use crate::plan::{Kernel, OctaveRange};
+use crate::plan::{Kernel, OctaveRange, TableId};
 use crate::program::{Basic, Op};
 
 /// An operation's immediates, as WGSL. Any table that it reads is added to `module`.
@@ -22,7 +22,8 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         Kernel::Cellular(measure, octave) => vec![first(octave), measure_name(*measure).into()],
         Kernel::Phasor(wave, octave) => vec![first(octave), wave.lag().literal()],
         Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
-        Kernel::Fetch(table) => vec![module.table_offset(table).literal(), table.width.literal()],
+        Kernel::Fetch(TableId::Asset(table)) => vec![module.table_offset(table).literal(), table.width.literal()],
+        Kernel::Fetch(TableId::Map(table)) => module.map_table_layout(table),
         Kernel::NearestSegment(segments) => {
             let branches = module.table_offset(&segments.nodes);
             let rows = module.table_offset(&segments.rows);

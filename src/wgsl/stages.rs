@@ -6,7 +6,7 @@
 
 use super::grouping::statements;
 use super::statement::{Statement, operand, variable};
-use super::{Transpiled, in_comment, slot_counts};
+use super::{Transpiled, in_comment, slot_counts, uniform_word};
 use crate::constants::Literal;
 use crate::plan::{Kernel, Location, Plan, Stage};
 use crate::program::{Op, StepId};
@@ -158,9 +158,7 @@ impl<'a> PlanWriter<'a> {
             return None;
         }
         if let Location::Slot(Stage::Uniform, slot) = self.plan.schedule.locations[id.index()] {
-            let index = self.first_uniform + slot;
-            let component = ['x', 'y', 'z', 'w'][index % 4];
-            return Some(format!("uniforms[{}].{component}", index / 4));
+            return Some(uniform_word(self.first_uniform + slot));
         }
         let address = self.address(id)?;
         Some(format!("memory[{address}]"))

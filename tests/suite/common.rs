@@ -32,9 +32,10 @@ pub fn density_graph(expression: &str) -> Graph {
     Graph::builder().node("density", expression).build().unwrap()
 }
 
-/// A builder that holds the assets which the catalog's examples name.
+/// A builder that holds the extent and the assets which the catalog's examples need.
 pub fn builder_with_assets() -> GraphBuilder {
     Graph::builder()
+        .extent("-16", "16", Some("1"))
         .curve("profile", &[[0.0, 0.0], [1.0, 1.0], [2.0, 4.0]])
         .image("dem", &[0.0, 10.0, 20.0, 40.0], 2, [0.0, 0.0], 16.0)
         .image("mask", &[1.0, 0.0, 0.0, 0.0], 2, [0.0, 0.0], 3.0)

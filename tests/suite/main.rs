@@ -14,6 +14,7 @@ mod landforms;
 mod limits;
 mod loading;
 mod manual;
+mod map_nodes;
 mod meshes;
 mod nodes;
 mod pictures;

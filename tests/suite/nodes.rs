@@ -147,6 +147,17 @@ const EXPECTED: &[(&str, &[f64])] = &[
     ("cellular(p, 'cell', size = 8)", &[0.67507321]),
     ("warp(p.xz, 2, size = 8)", &[1.73033947, 12.40804962]),
     ("seed_offset()", &[-1581.0, 1233.0, -2483.0]),
+    // Whole maps. The extent has a sample at each whole x and z from -16 to 16.
+    ("erode(x, strength = 0)", &[3.0]),
+    ("slump(x / 4)", &[0.75]),
+    ("flow(x)", &[13.0]),
+    ("lakes(max(abs(x), abs(z)))", &[16.0]),
+    ("rivers(x)", &[45.254_834]),
+    ("blur(x, 0)", &[3.0]),
+    ("bake(x * z)", &[36.0]),
+    ("autolevel(x)", &[0.59375]),
+    ("distance_to_mask(x < 0)", &[4.0]),
+    ("occlusion(0)", &[1.0]),
     ("ridged_multifractal(p.xz, 3, size = 8)", &[0.44970282]),
     // Landforms. These values come from a separate implementation too.
     ("gullies(x / 2, size = 8)", &[1.28486787]),

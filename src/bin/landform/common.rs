@@ -51,9 +51,10 @@ impl Common {
         builder.build_global().map_err(|error| Failure::Runtime(format!("cannot start the threads: {error}")))
     }
 
-    /// The generator options that `--backend`, `--exact` and `--adapter` ask for.
+    /// The generator options that `--backend`, `--exact` and `--adapter` ask for, with a bar for the map nodes.
     pub fn options(&self) -> Options {
-        let mut options = Options::default().backend(self.backend).exact(self.exact);
+        let mut options =
+            Options::default().backend(self.backend).exact(self.exact).map_progress(console::map_progress_bar());
         if let Some(adapter) = &self.adapter {
             options = options.adapter(adapter);
         }

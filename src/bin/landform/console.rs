@@ -2,15 +2,23 @@
 //!
 //! Nothing here uses `println!` or `eprintln!`, since they panic on a closed pipe.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use landform::MapProgress;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::process::ExitCode;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 const EXIT_FAILURE: u8 = 1;
 const EXIT_BAD_INPUT: u8 = 2;
 /// The shells' convention for Ctrl-C: 128 plus the number of SIGINT.
 pub const EXIT_INTERRUPTED: u8 = 130;
+
+/// The steps of a progress bar. indicatif counts in whole numbers.
+const BAR_LENGTH: u64 = 1_000_000;
+/// Keeps a map node's bar and its job's from drawing over each other.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// The result of a command, or of a part of one.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -68,9 +76,35 @@ pub fn warn_all(warnings: impl IntoIterator<Item = impl Display>) {
 ///
 /// The bar shows only on a terminal, and is cleared when the callback is dropped.
 pub fn progress_bar() -> impl Fn(f64) + Sync {
-    // indicatif counts in whole numbers.
-    const LENGTH: u64 = 1_000_000;
-    let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left").expect("the template is valid");
-    let bar = ProgressBar::new(LENGTH).with_style(style).with_finish(ProgressFinish::AndClear);
-    move |fraction| bar.set_position((fraction * LENGTH as f64) as u64)
+    let bar = new_bar(String::new());
+    move |fraction| move_bar(&bar, fraction)
+}
+
+/// Returns a callback that shows a bar for each map node while it is computed. The bars show only on a terminal.
+pub fn map_progress_bar() -> impl Fn(MapProgress) -> ControlFlow<()> + Send + Sync {
+    let current = Mutex::new(None);
+    move |MapProgress { node, fraction, .. }| {
+        let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
+        if fraction < 1.0 {
+            let bar = current.get_or_insert_with(|| new_bar(format!("{} ", node.escape_debug())));
+            move_bar(bar, fraction);
+        } else {
+            *current = None;
+        }
+        // Ctrl-C ends the whole process, so there is never a need to cancel.
+        ControlFlow::Continue(())
+    }
+}
+
+/// A bar that is cleared when it is dropped.
+fn new_bar(label: String) -> ProgressBar {
+    let template = "{prefix}{wide_bar} {percent:>3}%, {eta} left";
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::hidden().with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear);
+    bar.set_length(BAR_LENGTH);
+    BARS.add(bar)
+}
+
+fn move_bar(bar: &ProgressBar, fraction: f64) {
+    bar.set_position((fraction * BAR_LENGTH as f64) as u64);
 }

@@ -76,6 +76,11 @@ impl<'a> Call<'a> {
         Problem::new(offset, format!("`{name}` of `{}` {complaint}", self.node_type.name))
     }
 
+    /// A problem with the call as a whole. `complaint` finishes a sentence that starts with the node's name.
+    pub fn node_problem(&self, complaint: &str) -> Problem {
+        Problem::new(self.offset, format!("`{}` {complaint}", self.node_type.name))
+    }
+
     /// An argument whose number of components is within `sizes`. A float has one.
     pub fn vector(&self, name: &str, sizes: RangeInclusive<usize>) -> Result<Vector<'a>, Problem> {
         match self.value(name)? {
@@ -112,6 +117,18 @@ impl<'a> Call<'a> {
             return Ok(setting);
         }
         Err(self.problem(name, &format!("must be positive, but is {value}")))
+    }
+
+    /// A float setting that lies within `range` with the current params. The range may end at infinity.
+    pub fn within(&self, name: &str, range: RangeInclusive<f64>) -> Result<Scalar<'a>, Problem> {
+        let setting = self.float(name)?;
+        let value = self.recorder.evaluate(setting);
+        if range.contains(&value) {
+            return Ok(setting);
+        }
+        let (min, max) = range.into_inner();
+        let allowed = if max.is_finite() { format!("from {min} to {max}") } else { format!("at least {min}") };
+        Err(self.problem(name, &format!("must be {allowed}, but is {value}")))
     }
 
     /// The current value of a setting that is a whole number within `range`.

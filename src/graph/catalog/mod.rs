@@ -49,6 +49,7 @@ mod shapes;
 mod shaping;
 mod surroundings;
 mod vectors;
+mod whole_maps;
 
 pub(super) use call::Call;
 
@@ -76,6 +77,7 @@ static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
         ("Noise", noise::nodes()),
         ("Landforms", landforms::nodes()),
         ("Curves, textures and lines", lookups::nodes()),
+        ("Whole maps", whole_maps::nodes()),
     ];
     let mut all = Vec::new();
     for (family, node_types) in families {
@@ -160,7 +162,8 @@ impl NodeType {
         &self.summary
     }
 
-    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads` and `tunnel`.
+    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads` and `tunnel`, and may
+    /// need an `[extent]`.
     pub fn example(&self) -> &str {
         &self.example
     }

@@ -11,11 +11,12 @@ use crate::error::suggest;
 use crate::graph::body::Node;
 use crate::graph::catalog::{self, Call, NodeType};
 use crate::graph::definition::Definition;
-use crate::graph::extent::{self, ExtentKeys, ExtentSteps};
+use crate::graph::extent::{self, ExtentKeys};
 use crate::graph::function::UserFunction;
 use crate::graph::source::{Problem, Problems};
 use crate::graph::token::{ArgumentName, Token, TokenKind};
 use crate::graph::value::{Argument, MAX_STEPS, Recorder, Value};
+use crate::program::ExtentSteps;
 
 /// The most nodes in a graph. Each call of a function counts as one, and adds all the function's nodes.
 const MAX_NODES: usize = 100_000;
@@ -37,17 +38,17 @@ impl<'a> Lowerer<'a> {
         Self { definition, recorder, node_count: 0, work: 0, call_depth: 0 }
     }
 
-    /// Gives the steps of the graph's extent, if it has one that is valid.
-    pub fn lower_extent(&mut self, problems: &mut Problems) -> Option<ExtentSteps> {
-        let keys = self.definition.extent.as_ref()?;
+    /// Hands the recorder the steps of the graph's extent, if it has one.
+    pub fn lower_extent(&mut self, problems: &mut Problems) {
+        let Some(keys) = &self.definition.extent else { return };
+        self.recorder.extent.set(Some(extent::placeholder(self.recorder)));
         match self.lower_extent_keys(keys) {
-            Ok(steps) => return Some(steps),
+            Ok(steps) => self.recorder.extent.set(Some(steps)),
             Err(Failure::AlreadyReported) => {}
             Err(Failure::Invalid(problem) | Failure::PastLimit(problem)) => {
                 problems.report(problem.within(extent::TABLE_NAME));
             }
         }
-        None
     }
 
     fn lower_extent_keys(&mut self, keys: &ExtentKeys<Vec<Token>>) -> Result<ExtentSteps, Failure> {

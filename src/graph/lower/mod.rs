@@ -14,7 +14,6 @@ mod vectors;
 
 use super::body::Body;
 use super::definition::Definition;
-use super::extent::ExtentSteps;
 use super::source::{Problem, Problems};
 use super::value::{Recorder, Scalar, Value, Vector, type_name};
 use crate::program::{Axes, Inputs, Program, StepId};
@@ -34,7 +33,6 @@ pub struct Lowered {
     pub height: Option<StepId>,
     /// The `material` node, as a whole number from 0 to 255.
     pub material: Option<StepId>,
-    pub extent: Option<ExtentSteps>,
 }
 
 /// Why an expression has no value.
@@ -58,7 +56,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
     let body = &definition.body;
     let recorder = Recorder::new(inputs.clone());
     let mut lowerer = Lowerer::new(definition, &recorder);
-    let extent = lowerer.lower_extent(problems);
+    lowerer.lower_extent(problems);
     let values = lowerer.lower_graph(problems);
 
     // Check the types of the nodes and of the outputs.
@@ -82,6 +80,8 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
         steps: recorder.tape.take().steps,
         names: body.nodes.iter().map(|node| node.name.clone()).collect(),
         default_params: definition.default_params.clone(),
+        extent: recorder.extent.get(),
+        maps: recorder.maps.take(),
     };
     Some(Lowered {
         program: Arc::new(program),
@@ -89,7 +89,6 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
         density: density.or(density_of_height).map(|density| density.id),
         height: height.map(|height| height.id),
         material: material.map(|material| material.id),
-        extent,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Curves, textures, lines and tubes, as arithmetic around reads from their tables.
+//! Curves, textures, maps, lines and tubes, as arithmetic around reads from their tables.
 //!
 //! Writing them to the tape implements each of them once for both the CPU and the GPU.
 
@@ -10,5 +10,5 @@ mod tube;
 
 pub use curve::curve;
 pub use lines::nearest_point;
-pub use texture::texture;
+pub use texture::{map, texture};
 pub use tube::tube_distance;

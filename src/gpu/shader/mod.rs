@@ -2,17 +2,23 @@
 //!
 //! Params and the seed are data in uniform buffers. So a new value only needs a new *instance*, not a new compilation.
 
+mod tables;
+
 use super::bindings::{GRAPH_GROUP, GraphBindings, JOB_GROUP};
-use super::buffers::{STORAGE, UNIFORM};
+use super::buffers::UNIFORM;
 use super::device::Gpu;
 use super::layout::{Guard, WORD_BYTES, shader_bytes};
 use super::module::Module;
+use crate::assets::{Shared, Table};
 use crate::cpu::PlanInstance;
 use crate::error::{Error, Result};
 use crate::noise::Octave;
+use crate::plan::MapTable;
+use crate::sync::lock;
 use crate::wgsl::{Library, Transpiled};
 use encase::ShaderSize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use tables::TableBuffer;
 
 /// The most steps in a graph's WGSL. With more, some drivers compile for minutes.
 const MAX_STEPS: u64 = 20_000;
@@ -24,38 +30,54 @@ const UNIFORM_ALIGNMENT: usize = 16;
 /// A compiled graph with its assets. It serves any params and seed.
 pub struct GraphShader {
     module: Module,
-    /// The tables of the graph's assets, one after another.
-    tables: wgpu::Buffer,
+    asset_tables: Vec<Shared<Table>>,
+    map_tables: Vec<MapTable>,
+    /// The buffer of the latest instance, which the next one shares unless a map has changed.
+    latest_tables: Mutex<Option<TableBuffer>>,
 }
 
 impl GraphShader {
     /// Compiles a graph together with the library that will run it.
     pub fn new(gpu: &Gpu, graph: &Transpiled, library: Library) -> Result<Self> {
-        let table_bytes: u64 = graph.tables.iter().map(|table| size_of_val(&table.values[..]) as u64).sum();
         let uniform_bytes = (WORD_BYTES * graph.uniforms) as u64;
         let octave_bytes = Octave::SHADER_SIZE.get() * graph.octaves as u64;
-        let max_table_bytes = gpu.adapter.largest_binding.min(u32::MAX.into());
         let max_uniform_bytes = gpu.device.limits().max_uniform_buffer_binding_size;
         check_limit("operations", graph.steps as u64, MAX_STEPS)?;
         check_limit("noises that follow one from another", graph.call_sites as u64, MAX_CALL_SITES)?;
-        check_limit("bytes of assets", table_bytes, max_table_bytes)?;
         check_limit("bytes of params and octaves", uniform_bytes.max(octave_bytes), max_uniform_bytes)?;
 
-        gpu.guarded(|| {
-            let tables = gpu.buffer(table_bytes, STORAGE);
-            let mut offset = 0;
-            for table in &graph.tables {
-                let bytes: &[u8] = bytemuck::cast_slice(&table.values);
-                gpu.queue.write_buffer(&tables, offset, bytes);
-                offset += bytes.len() as u64;
-            }
-            Ok(Self { module: gpu.compile(&graph.text, library), tables })
+        Ok(Self {
+            module: gpu.guarded(|| Ok(gpu.compile(&graph.text, library)))?,
+            asset_tables: graph.tables.clone(),
+            map_tables: graph.map_tables.clone(),
+            latest_tables: Mutex::default(),
         })
     }
 
     /// Compiles a library that needs no graph.
     pub(super) fn without_graph(gpu: &Gpu, library: Library) -> Self {
-        Self { module: gpu.compile("", library), tables: gpu.buffer(0, STORAGE) }
+        let module = gpu.compile("", library);
+        Self { module, asset_tables: Vec::new(), map_tables: Vec::new(), latest_tables: Mutex::default() }
+    }
+
+    /// The buffer `tables` for some instances of the shader's plans, and the uniforms that locate the maps in it.
+    fn bind_tables(&self, gpu: &Gpu, plans: &[&PlanInstance]) -> Result<(wgpu::Buffer, Vec<u32>)> {
+        let mut tables = self.asset_tables.clone();
+        let mut start: usize = tables.iter().map(|table| table.values.len()).sum();
+        let mut layouts = Vec::new();
+        for &name in &self.map_tables {
+            let table = plans.iter().find_map(|plan| plan.tables.find(name)).expect("some plan reads each table");
+            layouts.extend([start as u32, table.width as u32]);
+            start += table.values.len();
+            tables.push(table.clone());
+        }
+
+        let mut latest = lock(&self.latest_tables);
+        let current = match latest.take() {
+            Some(previous) if previous.tables == tables => previous,
+            previous => TableBuffer::new(gpu, tables, previous.as_ref())?,
+        };
+        Ok((latest.insert(current).buffer.clone(), layouts))
     }
 }
 
@@ -76,7 +98,8 @@ pub struct ShaderInstance {
 impl ShaderInstance {
     /// `plans` are instances of the plans that were transpiled, in the same order.
     pub fn new(gpu: &Gpu, shader: Arc<GraphShader>, plans: &[&PlanInstance]) -> Result<Self> {
-        let uniforms: Vec<f32> = plans.iter().flat_map(|plan| plan.uniforms.iter().copied()).collect();
+        let (tables, mut uniforms) = shader.bind_tables(gpu, plans)?;
+        uniforms.extend(plans.iter().flat_map(|plan| plan.uniforms.iter().map(|value| value.to_bits())));
         let octaves: Vec<Octave> = plans.iter().flat_map(|plan| plan.octaves.iter().copied()).collect();
         let guard = Guard { zero: 0, largest: f32::MAX };
         gpu.guarded(|| {
@@ -84,7 +107,7 @@ impl ShaderInstance {
                 guard: &uniform_buffer(gpu, &shader_bytes(&guard)),
                 uniforms: &uniform_buffer(gpu, bytemuck::cast_slice(&uniforms)),
                 octaves: &uniform_buffer(gpu, &shader_bytes(&octaves)),
-                tables: &shader.tables,
+                tables: &tables,
             });
             Ok(Self { shader, graph_group })
         })

@@ -1,0 +1,187 @@
+//! Computes a graph's *map nodes*, such as erosion, when they are first read, and keeps their outputs.
+//!
+//! Before a back end evaluates some roots, it asks the [`MapStore`] for inputs that hold the maps which they read.
+//!
+//! | file | its job |
+//! |---|---|
+//! | `recipe` | finds what each map is made from, and names it by a digest of that |
+//! | `cache` | keeps outputs under those digests |
+//! | `pins` | samples a map's pins on the extent |
+//! | `progress` | tells the application how far the work is, and lets it cancel |
+//!
+//! # Threads
+//!
+//! One map is computed at a time, and any other thread that wants one waits for a lock. But a rayon thread that waits
+//! for parallel work runs other queued jobs meanwhile. If it held the lock, and such a job wanted the same map, it would
+//! wait for itself. So the holder of the lock hands the work to a separate pool, through a plain thread, and sleeps.
+
+mod cache;
+mod pins;
+mod progress;
+mod recipe;
+
+pub use progress::{MapProgress, ProgressCallback};
+
+use super::Generator;
+use super::options::Options;
+use super::raster_jobs::RasterRunner;
+use crate::assets::{Image, Placement, Shared, Table};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::program::{Inputs, StepId};
+use crate::raster::{Job, Operation, Raster};
+use crate::simd::Target;
+use crate::stats::Meter;
+use crate::sync::lock;
+use cache::{MapCache, Outputs};
+use pins::PinSampler;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use recipe::Recipes;
+use std::borrow::Cow;
+use std::sync::Mutex;
+use std::time::Instant;
+
+/// The share of a map's progress that sampling its pins counts for, unless that is all of its work.
+const SAMPLING_SHARE: f64 = 0.25;
+
+impl Generator {
+    /// Computes all the graph's map nodes, such as `erode`, for the current params and seed.
+    ///
+    /// Any job computes the maps that it reads by itself. Call this to choose when, and on which thread, the wait
+    /// happens. A generator shares its maps with its clones.
+    pub fn compute_maps(&self) -> Result<()> {
+        let all_maps: Vec<usize> = (0..self.graph.program().maps.len()).collect();
+        self.backends.maps.inputs_with(&self.graph, &all_maps)?;
+        Ok(())
+    }
+
+    /// The params, the seed, and the maps that some roots read.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn inputs_for(&self, roots: &[StepId]) -> Result<Cow<'_, Inputs>> {
+        self.backends.maps.inputs_for(&self.graph, roots)
+    }
+}
+
+/// The maps of a generator and its clones.
+pub struct MapStore {
+    pub runner: RasterRunner,
+    cache: Mutex<MapCache>,
+    /// The threads that compute maps, once there has been one. This lock is held for as long as they work.
+    workers: Mutex<Option<ThreadPool>>,
+    /// The number of those threads. Without one, there are as many as in the caller's pool.
+    thread_count: Option<usize>,
+    /// Pins are sampled in exact mode whatever the options say, since one changed bit can move a valley.
+    exact: Target,
+    progress: Option<ProgressCallback>,
+    meter: Meter,
+}
+
+impl MapStore {
+    pub fn new(options: &Options, meter: Meter) -> Self {
+        Self {
+            runner: RasterRunner::new(options),
+            cache: Mutex::default(),
+            workers: Mutex::default(),
+            thread_count: options.threads,
+            exact: Target { instruction_set: options.instruction_set, exact: true },
+            progress: options.map_progress.clone(),
+            meter,
+        }
+    }
+
+    /// A graph's params and seed, together with the maps that some roots read. Missing maps are computed first.
+    pub fn inputs_for<'a>(&self, graph: &'a Graph, roots: &[StepId]) -> Result<Cow<'a, Inputs>> {
+        self.inputs_with(graph, &graph.program().maps_read_by(roots))
+    }
+
+    fn inputs_with<'a>(&self, graph: &'a Graph, maps: &[usize]) -> Result<Cow<'a, Inputs>> {
+        if maps.is_empty() {
+            return Ok(Cow::Borrowed(graph.inputs()));
+        }
+        Ok(Cow::Owned(self.gather(&Recipes::of(graph), maps)?))
+    }
+
+    fn gather(&self, recipes: &Recipes, maps: &[usize]) -> Result<Inputs> {
+        let mut inputs = recipes.graph.inputs().clone();
+        inputs.maps = vec![Outputs::new(); recipes.all.len()];
+        for &map in maps {
+            inputs.maps[map] = self.outputs(recipes, map)?;
+        }
+        Ok(inputs)
+    }
+
+    /// One map's outputs, from the cache if they are there.
+    fn outputs(&self, recipes: &Recipes, map: usize) -> Result<Outputs> {
+        let digest = recipes.all[map].digest;
+        let cached = || lock(&self.cache).get(&digest);
+        if let Some(outputs) = cached() {
+            return Ok(outputs);
+        }
+        let program = recipes.graph.program();
+        let inputs = self.gather(recipes, &program.maps_read_by(&program.maps[map].pins.all()))?;
+
+        let mut workers = lock(&self.workers);
+        // Another thread may have computed it while this one waited.
+        if let Some(outputs) = cached() {
+            return Ok(outputs);
+        }
+        let started = Instant::now();
+        let outputs = self.on_workers(&mut workers, || self.compute(recipes, map, &inputs))?;
+        lock(&self.cache).insert(digest, outputs.clone(), recipes);
+
+        let mut stats = self.meter.stats();
+        stats.maps_computed += 1;
+        stats.map_time += started.elapsed();
+        Ok(outputs)
+    }
+
+    /// Does some work on the store's own threads, while the calling thread sleeps.
+    fn on_workers<T: Send>(
+        &self,
+        workers: &mut Option<ThreadPool>,
+        work: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        let cannot_start = |error: &dyn std::error::Error| Error::Input(format!("cannot start the threads: {error}"));
+        let count = self.thread_count.unwrap_or_else(rayon::current_num_threads);
+        let pool = match workers.take().filter(|pool| pool.current_num_threads() == count) {
+            Some(pool) => pool,
+            None => ThreadPoolBuilder::new().num_threads(count).build().map_err(|error| cannot_start(&error))?,
+        };
+        let pool = &*workers.insert(pool);
+
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().spawn_scoped(scope, || pool.install(work));
+            let joined = thread.map_err(|error| cannot_start(&error))?.join();
+            joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// Samples a map's pins, and runs its operation. `inputs` hold the maps that the pins read.
+    fn compute(&self, recipes: &Recipes, map: usize, inputs: &Inputs) -> Result<Outputs> {
+        let program = recipes.graph.program();
+        let node = &program.maps[map];
+        let extent = recipes.extent;
+        let operation = recipes.all[map].operation;
+        let report = |fraction| match &self.progress {
+            Some(callback) => callback.report(&program.names[node.node as usize], fraction),
+            None => Ok(()),
+        };
+
+        // The input comes last, since it is the one that progress is counted by.
+        report(0.0)?;
+        let share = if operation == Operation::Bake { 1.0 } else { SAMPLING_SHARE };
+        let sampler = PinSampler { program, inputs, grid: extent.grid(), target: self.exact };
+        let hardness = sampler.pin(node.pins.hardness, &|_| report(0.0))?;
+        let rain = sampler.pin(node.pins.rain, &|_| report(0.0))?;
+        let input = sampler.raster(node.pins.input, &|done| report(share * done))?;
+
+        let job = Job { operation, cell: extent.cell, input, hardness, rain };
+        let rasters = self.runner.run(job, &|done| report(share + (1.0 - share) * done))?;
+
+        let placement = Placement { origin: extent.min.into(), pixel_size: [extent.cell; 2] };
+        let to_image = |Raster { size: [columns, rows], values }| {
+            Shared::new(Image::without_holes(Table { width: columns, values }, [columns, rows, 1], placement))
+        };
+        Ok(rasters.into_iter().map(to_image).collect())
+    }
+}
