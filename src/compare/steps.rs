@@ -125,6 +125,7 @@ fn jump_threshold(op: &Op<Function>, nudge_size: f64) -> Option<f64> {
             Function::Coordinate(_)
             | Function::Param(_)
             | Function::SeedOffset(_)
+            | Function::Unlikely
             | Function::Exp
             | Function::Log
             | Function::Sin

@@ -156,7 +156,11 @@ impl Interpreter {
         for (points, values) in
             points.chunks(Self::BATCH_LANES).zip(values.chunks_mut(Self::BATCH_LANES * output_count))
         {
-            for (lane, point) in points.iter().enumerate() {
+            // A stale point in the last packet could hold a gate open, so the first point fills the spare lanes.
+            let has_gates = self.instance.plan.schedule.has_gates();
+            let lane_count = if has_gates { points.len().next_multiple_of(PACKET_LANES) } else { points.len() };
+            for lane in 0..lane_count {
+                let point = points.get(lane).unwrap_or(&points[0]);
                 for axis in 0..3 {
                     self.set_lane_coordinate(axis, End::POINT, lane, point[axis]);
                 }

@@ -6,7 +6,7 @@
 use super::arena::Arena;
 use super::axis_noise_cache::AxisNoiseCache;
 use super::frame::{Frame, apply};
-use super::gather::GatherIndices;
+use super::gather::{GatherIndices, Storage};
 use super::nearest::nearest_segment;
 use super::tube::tube_distance;
 use super::{noise, scanline_noise};
@@ -20,6 +20,8 @@ use crate::simd::*;
 const LANE_INDICES: [u32; PACKET_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// Runs each step of a stage over the whole batch, and leaves the results in the arena.
+///
+/// A step is skipped if its gate is 0 throughout the batch.
 pub fn run_stage(
     schedule: &Schedule,
     stage: Stage,
@@ -31,7 +33,19 @@ pub fn run_stage(
 ) {
     let Arena { packets, storage, noise_cache, .. } = arena;
     noise_cache.invalidate(stage);
+    // Steps with the same gate tend to follow each other, so the latest test is kept.
+    let mut tested_gate = None;
+    let mut is_open = false;
     for &id in &schedule.instructions[stage] {
+        if let Some(gate) = schedule.gate(id) {
+            if tested_gate != Some(gate) {
+                tested_gate = Some(gate);
+                is_open = is_open_anywhere(packets, batch, storage[gate.index()]);
+            }
+            if !is_open {
+                continue;
+            }
+        }
         let step = &schedule.steps[id.index()];
         let result = batch.operand(storage[id.index()]);
         let frame = Frame { arena: packets, batch, storage, step: id, args: &step.args, result };
@@ -42,6 +56,15 @@ pub fn run_stage(
             Op::Intrinsic(kernel) => run_intrinsic(target, kernel, octaves, tables, frame, noise_cache),
         }
     }
+}
+
+/// Whether a gate is 1 in any lane of the batch.
+fn is_open_anywhere(packets: &[Packet], batch: &GatherIndices, gate: Storage) -> bool {
+    let gate = batch.operand(gate);
+    (0..batch.count()).any(|entry| {
+        let Packet(lanes) = &packets[gate.at(entry)];
+        lanes.iter().fold(0, |bits, lane| bits | lane.to_bits()) != 0
+    })
 }
 
 #[inline(always)]
@@ -80,6 +103,7 @@ fn run_intrinsic(
     }
     match kernel {
         Kernel::Input(_) => unreachable!("inputs are not run"),
+        Kernel::Unlikely => each!(l, |[condition]| condition),
         Kernel::TwoSumError => each!(l, |[a, b]| two_sum_error(l, a, b)),
         Kernel::ProductLow => each!(l, |parts| product_low(l, parts)),
         Kernel::Exponent => each!(l, |[a]| exponent(l, a)),

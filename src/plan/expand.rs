@@ -181,6 +181,7 @@ impl<'a> Expander<'a> {
         let Args { singles, doubles } = self.args(id);
         match function {
             Function::Coordinate(_) | Function::Param(_) | Function::SeedOffset(_) => unreachable!("these are inputs"),
+            Function::Unlikely => unlikely(singles[0]),
             Function::Exp => elementary::exp(singles[0]),
             Function::Log => elementary::log(singles[0]),
             Function::Sin => elementary::sin(doubles[0]),
@@ -209,6 +210,12 @@ impl<'a> Expander<'a> {
             Function::TubeDistance(tube) => lookups::tube_distance(tube, &doubles),
         }
     }
+}
+
+/// Passes the hint on. Over a box, the condition's max says whether the unlikely arm can be chosen at all.
+fn unlikely(condition: Interval<SingleFloat>) -> Interval<SingleFloat> {
+    let max = SingleFloat::intrinsic(Kernel::Unlikely, &[condition.max]);
+    if condition.is_point() { Interval::point(max) } else { Interval { min: condition.min, max } }
 }
 
 fn mandelbrot<'a>(

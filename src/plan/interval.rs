@@ -135,8 +135,9 @@ impl<'a, N: Number<'a>> Interval<N> {
             if condition.is_point() {
                 return N::select(condition.min, if_one, if_zero);
             }
-            let unless_always_one = N::select(condition.max, outermost(if_one, if_zero), if_zero);
-            N::select(condition.min, if_one, unless_always_one)
+            // The max is tested last, so that it alone can gate the steps of `if_one`.
+            let unless_always_zero = N::select(condition.min, if_one, outermost(if_one, if_zero));
+            N::select(condition.max, unless_always_zero, if_zero)
         };
         Self { min: select_end(if_one.min, if_zero.min, N::min), max: select_end(if_one.max, if_zero.max, N::max) }
     }

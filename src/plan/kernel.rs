@@ -51,6 +51,8 @@ pub struct OctaveRange {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Input(Input),
+    /// A condition, unchanged, that is nearly always 0. It can be the gate of other steps: see `gates.rs`.
+    Unlikely,
     /// The rounding error of `a + b`, by Knuth's TwoSum.
     TwoSumError,
     /// The low part of a product of two double-floats. It takes the high and low part of each factor.
@@ -103,6 +105,7 @@ impl Kernel {
             // At worst, the second of two passes over the sections measures every cone.
             Self::TubeDistance(tube) => tube.sections().len() * (CONES_PER_SECTION + 3) + 2,
             Self::Input(_)
+            | Self::Unlikely
             | Self::TwoSumError
             | Self::ProductLow
             | Self::Exponent
@@ -128,6 +131,7 @@ impl Kernel {
             Self::NearestSegment(_) => 3000,
             Self::TubeDistance(tube) => 1500 + 50 * tube.sections().len(),
             Self::Input(_)
+            | Self::Unlikely
             | Self::TwoSumError
             | Self::ProductLow
             | Self::Exponent
@@ -147,6 +151,7 @@ impl Intrinsic for Kernel {
             Self::Input(Input::Coordinate { axis, .. }) => Axes::of(*axis),
             Self::Input(Input::ColumnRange { .. }) => Axes::XZ,
             Self::Input(Input::Uniform { .. })
+            | Self::Unlikely
             | Self::TwoSumError
             | Self::ProductLow
             | Self::Exponent

@@ -3,7 +3,8 @@
 //! 1. `precision` decides which steps need a *double-float*, an unevaluated sum of two f32, far from the origin.
 //! 2. `expand` writes each of the program's steps to a new tape, as f32 arithmetic and [`Kernel`]s.
 //! 3. `schedule` drops the dead steps, and sorts the rest into *stages* by the axes that they depend on. A value that
-//!    a later stage reads gets a *slot*, and any other value gets a *register*.
+//!    a later stage reads gets a *slot*, and any other value gets a *register*. `gates` finds the steps that can
+//!    usually be skipped.
 //!
 //! A plan of *values* computes its roots at a point. A plan of *bounds* computes, by interval arithmetic, an interval
 //! that holds all of a root's values within a box. One expansion gives both: it always works on intervals, and a point
@@ -16,6 +17,7 @@ mod allocate;
 mod double_float;
 mod elementary;
 mod expand;
+mod gates;
 mod interval;
 mod kernel;
 mod lookups;

@@ -92,6 +92,7 @@ fn takes_double_floats(function: &Function) -> bool {
         Function::Coordinate(_)
         | Function::Param(_)
         | Function::SeedOffset(_)
+        | Function::Unlikely
         | Function::Exp
         | Function::Log
         | Function::Atan2
@@ -156,6 +157,7 @@ impl Facts {
             Function::Coordinate(_) => Growth::Linear,
             Function::Param(_)
             | Function::SeedOffset(_)
+            | Function::Unlikely
             | Function::Exp
             | Function::Log
             | Function::Sin

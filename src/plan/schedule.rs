@@ -2,6 +2,7 @@
 //! location.
 
 use super::allocate::{Allocation, Location, allocate};
+use super::gates::{find_gates, leading_steps};
 use super::kernel::{End, Input, Kernel, Part};
 use super::stage::{PerStage, Stage};
 use super::tables::{MapTable, TableId};
@@ -15,7 +16,8 @@ const COST_PER_STEP: usize = 3;
 const COST_PER_SAMPLE: usize = 10;
 
 pub struct Schedule {
-    /// The live steps, in tape order. Every [`StepId`] in a schedule indexes these, except those within an [`Input`].
+    /// The live steps, each after its arguments and its gate. Every [`StepId`] in a schedule indexes these, except those
+    /// within an [`Input`].
     pub steps: Vec<Step<Kernel>>,
     /// Where each step's value is stored.
     pub locations: Vec<Location>,
@@ -29,14 +31,22 @@ pub struct Schedule {
     pub register_count: usize,
     /// The steps that hold the plan's results.
     pub outputs: Vec<StepId>,
+    /// Each step's gate, or nothing at all if the plan has no unlikely condition.
+    gates: Vec<Option<StepId>>,
 }
 
 impl Schedule {
     /// Schedules the steps that `outputs` need. `ends` are those that each coordinate has: one for a point, or both.
     pub(super) fn new(tape: &[Step<Kernel>], outputs: &[StepId], ends: &[End]) -> Self {
-        // Drop the dead steps, and number the rest afresh.
-        let live = reachable(tape, outputs, |_| true);
-        let renumber = |id: &StepId| StepId(live.partition_point(|other| other < id) as u32);
+        // Drop the dead steps, move the gates to the front, and number the steps afresh.
+        let mut live = reachable(tape, outputs, |_| true);
+        let leading = leading_steps(tape, &live);
+        live.sort_by_key(|id| leading.binary_search(id).is_err());
+        let mut new_ids = vec![StepId(0); tape.len()];
+        for (position, id) in live.iter().enumerate() {
+            new_ids[id.index()] = StepId(position as u32);
+        }
+        let renumber = |id: &StepId| new_ids[id.index()];
         let mut steps = Vec::with_capacity(live.len());
         for id in &live {
             let step = &tape[id.index()];
@@ -52,9 +62,21 @@ impl Schedule {
             }
         }
         let inputs = sorted_inputs(&steps, ends);
+        let gates = find_gates(&steps, leading.len(), &outputs);
 
         let Allocation { locations, slot_counts, register_count } = allocate(&steps, &inputs, &outputs);
-        Self { steps, locations, instructions, inputs, slot_counts, register_count, outputs }
+        Self { steps, locations, instructions, inputs, slot_counts, register_count, outputs, gates }
+    }
+
+    /// The condition that must be 1 for a step to be needed, if there is one.
+    #[inline]
+    pub fn gate(&self, id: StepId) -> Option<StepId> {
+        self.gates.get(id.index()).copied().flatten()
+    }
+
+    /// Whether any step may have a gate.
+    pub fn has_gates(&self) -> bool {
+        !self.gates.is_empty()
     }
 
     /// The tables of map nodes that the steps read, each once.

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::program::testing::ProgramBuilder;
-use crate::program::{Basic, Op};
+use crate::program::{Basic, Expr, Function, Op};
 
 /// The operations that a stage runs, in order.
 fn operations(plan: &Plan, stage: Stage) -> Vec<Op<Kernel>> {
@@ -140,4 +140,25 @@ fn noises_with_equal_settings_share_their_octaves() {
 
     assert_eq!(same_seed_bindings.octaves.len(), 3);
     assert_eq!(two_seeds_bindings.octaves.len(), 6);
+}
+
+#[test]
+fn only_what_an_unlikely_arm_alone_needs_has_a_gate() {
+    let builder = ProgramBuilder::default();
+    let [x, _, z] = builder.position();
+    let cold = builder.noise(1.0, x, z);
+    let shared = builder.noise(2.0, x, z);
+    let is_far = Expr::intrinsic(Function::Unlikely, &[(x * z).greater(99.0)]);
+    let height = is_far.select(cold + shared, x) * shared;
+    let schedule = Plan::values(&builder.build(), &[height.id]).schedule;
+
+    let mut gated_noises = Vec::new();
+    for &id in &schedule.instructions[Stage::Column] {
+        let gate = schedule.gate(id);
+        assert!(gate.is_none_or(|gate| gate < id), "a gate must run before its steps");
+        if matches!(schedule.steps[id.index()].op, Op::Intrinsic(Kernel::Fractal(..))) {
+            gated_noises.push(gate.is_some());
+        }
+    }
+    assert_eq!(gated_noises, [true, false]);
 }

@@ -16,6 +16,8 @@ pub enum Function {
     Param(usize),
     /// One axis of a pseudo-random offset that depends only on the seed.
     SeedOffset(usize),
+    /// A condition, unchanged, with the hint that it is nearly always 0. A select on it then seldom pays for its first arm.
+    Unlikely,
     /// The exponential of an argument within ±80.
     Exp,
     /// The natural logarithm of a positive argument.
@@ -55,6 +57,7 @@ impl Intrinsic for Function {
             Self::Map(_) => Axes::XZ,
             Self::Param(_)
             | Self::SeedOffset(_)
+            | Self::Unlikely
             | Self::Exp
             | Self::Log
             | Self::Sin

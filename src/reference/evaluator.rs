@@ -65,6 +65,7 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
         Function::Coordinate(axis) => position[*axis],
         Function::Param(index) => inputs.params[*index],
         Function::SeedOffset(axis) => seed_offset(inputs.seed, *axis),
+        Function::Unlikely => args[0],
         // These use libm, since the fast back ends take their uniforms from here and need the same on every platform.
         Function::Exp => libm::exp(args[0]),
         Function::Log => libm::log(args[0]),

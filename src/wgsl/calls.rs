@@ -31,6 +31,7 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         }
         Kernel::TubeDistance(tube) => vec![module.table_offset(&tube.table).literal(), tube.sections().len().literal()],
         Kernel::Input(_)
+        | Kernel::Unlikely
         | Kernel::TwoSumError
         | Kernel::ProductLow
         | Kernel::Exponent
@@ -74,6 +75,7 @@ fn call_kernel(kernel: &Kernel, args: &[String], immediates: &[String]) -> Strin
     let immediate_list = immediates.join(", ");
     match kernel {
         Kernel::Input(_) => unreachable!("inputs are not run"),
+        Kernel::Unlikely => arg_list,
         Kernel::TwoSumError => format!("two_sum_error({arg_list})"),
         Kernel::ProductLow => format!("product_low({arg_list})"),
         Kernel::Exponent => format!("exponent({arg_list})"),

@@ -23,12 +23,14 @@ struct SortedStep {
     phase: usize,
     /// The text of a large call with its arguments and immediates left blank, or `None` for a small step.
     form: Option<String>,
+    /// Whether it is a large call that has a gate.
+    is_gated: bool,
     id: StepId,
 }
 
 impl SortedStep {
     fn can_share_loop_with(&self, other: &Self) -> bool {
-        self.form.is_some() && self.form == other.form && self.phase == other.phase
+        self.form.is_some() && self.form == other.form && self.phase == other.phase && self.is_gated == other.is_gated
     }
 }
 
@@ -68,7 +70,9 @@ fn sort_into_phases(
     for &id in &schedule.instructions[stage] {
         let step = schedule.step(id);
         // Inputs, and the values of earlier stages, have no phase and are ready from the start.
-        let last_arg_phase = step.args.iter().filter_map(|arg| phases.get(arg).copied()).max().unwrap_or(0);
+        let gate = schedule.gate(id).filter(|_| is_large(&step.op));
+        let last_arg_phase =
+            step.args.iter().chain(&gate).filter_map(|arg| phases.get(arg).copied()).max().unwrap_or(0);
         let mut phase = last_arg_phase.next_multiple_of(2);
         let mut form = None;
         if is_large(&step.op) {
@@ -76,7 +80,7 @@ fn sort_into_phases(
             form = Some(call(&step.op, &blanks(step.args.len()), &blanks(immediates_by_step[&id].len())));
         }
         phases.insert(id, phase);
-        sorted.push(SortedStep { phase, form, id });
+        sorted.push(SortedStep { phase, form, is_gated: gate.is_some(), id });
     }
     sorted.sort();
     sorted

@@ -77,7 +77,8 @@ impl<'a> SharedLoop<'a> {
         }
     }
 
-    /// Writes the loop for some calls of one form, none of which reads another.
+    /// Writes the loop for some calls of one form, none of which reads another. If all have gates, each is skipped
+    /// while its own is 0.
     pub fn write(mut self, calls: Bundle, immediates_by_step: &FxHashMap<StepId, Vec<String>>) -> Statement {
         let args = self.write_args(&calls);
         let select_immediate = |index: usize| {
@@ -92,6 +93,11 @@ impl<'a> SharedLoop<'a> {
             text += &format!("    var {} = 0f;\n", variable(id));
         }
         text += &format!("    for (var iteration = guard.zero; iteration < {}u; iteration++) {{\n", calls.len());
+        if let Some(gates) = calls.iter().map(|&id| self.schedule.gate(id)).collect::<Option<Bundle>>() {
+            let names: Vec<String> = gates.iter().map(|&gate| variable(gate)).collect();
+            text += &format!("        if {} == 0.0 {{ continue; }}\n", select_by_iteration(&names, 0));
+            self.reads.extend(gates);
+        }
         text += &self.body;
         text += &format!("        let result = {};\n", call(self.op(&calls), &args, &immediates));
         for (iteration, &id) in calls.iter().enumerate() {
@@ -202,6 +208,7 @@ fn is_recomputable(op: &Op<Kernel>) -> bool {
         Op::Intrinsic(Kernel::TwoSumError | Kernel::ProductLow | Kernel::Cell | Kernel::Fraction) => true,
         Op::Intrinsic(
             Kernel::Input(_)
+            | Kernel::Unlikely
             | Kernel::Exponent
             | Kernel::Mantissa
             | Kernel::PowerOfTwo

@@ -5,7 +5,7 @@ use crate::constants::Literal;
 use crate::plan::{Kernel, Schedule};
 use crate::program::{Op, StepId};
 
-/// One `let`, or one loop with the variables that it sets.
+/// One `let`, or one branch or loop with the variables that it sets.
 pub struct Statement {
     /// The steps whose variables it declares.
     pub defines: Vec<StepId>,
@@ -17,16 +17,22 @@ pub struct Statement {
 }
 
 impl Statement {
-    /// The `let` that computes one step.
+    /// The `let` that computes one step. A large call is only made while its gate is 1, if it has one.
     pub fn single(schedule: &Schedule, id: StepId, immediates: &[String]) -> Self {
         let step = schedule.step(id);
         let args: Vec<String> = step.args.iter().map(|&arg| operand(schedule, arg)).collect();
-        Self {
-            defines: vec![id],
-            reads: step.args.to_vec(),
-            text: format!("    let {} = {};\n", variable(id), call(&step.op, &args, immediates)),
-            has_large_call: is_large(&step.op),
-        }
+        let name = variable(id);
+        let value = call(&step.op, &args, immediates);
+        let has_large_call = is_large(&step.op);
+        let mut reads = step.args.to_vec();
+        // A small step costs less than a branch around it.
+        let text = if has_large_call && let Some(gate) = schedule.gate(id) {
+            reads.push(gate);
+            format!("    var {name} = 0f;\n    if {} != 0.0 {{ {name} = {value}; }}\n", variable(gate))
+        } else {
+            format!("    let {name} = {value};\n")
+        };
+        Self { defines: vec![id], reads, text, has_large_call }
     }
 }
 

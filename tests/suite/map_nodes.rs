@@ -184,6 +184,20 @@ fn a_map_fades_to_its_input_with_no_step() {
 }
 
 #[test]
+fn skipping_the_input_within_the_extent_changes_no_value() {
+    let graph = graph_with("value = 'slope(bake(hills + slope(bake(hills / 2)))) + autolevel(fbm(p.xz, size = 50))'");
+    // Some batches of this map lie inside, some outside, and some across the edge.
+    let grid = MapGrid::new(200, 200).origin([-50.0; 2]).spacing(2.0);
+    let expected = generator_on(Backend::Reference, &graph).map("value", grid).unwrap();
+    for backend in FAST_BACKENDS {
+        let actual = generator_on(backend, &graph).map("value", grid).unwrap();
+        for (pixel, (&actual, &expected)) in actual.values.iter().zip(&expected.values).enumerate() {
+            assert!((actual - expected).abs() < 0.02, "{backend} gives {actual} at pixel {pixel}, not {expected}");
+        }
+    }
+}
+
+#[test]
 fn each_node_goes_on_beyond_the_extent() {
     // Each expression, with its value 40 m to the west of the extent.
     let cases = [

@@ -96,6 +96,7 @@ impl<'a> Recipes<'a> {
                 (function, inputs.seed).hash(digester);
             }
             Function::Coordinate(_)
+            | Function::Unlikely
             | Function::Exp
             | Function::Log
             | Function::Sin

@@ -104,6 +104,8 @@ impl Splitter<'_> {
                 self.conditions.push(difference);
                 Some(Vec::new())
             }
+            // An unlikely branch is costly, and would no longer be skipped if it were a term.
+            Basic::Select if self.step(args[0]).op == Op::Intrinsic(Function::Unlikely) => None,
             Basic::Select => {
                 let (&condition, choices) = args.split_first()?;
                 self.conditions.push(condition);

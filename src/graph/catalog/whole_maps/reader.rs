@@ -101,10 +101,10 @@ impl<'a> MapReader<'a> {
         self.gaps.length()
     }
 
-    /// `inside` within the extent, and `outside` beyond it.
+    /// `inside` within the extent, and `outside` beyond it. Within it, what only `outside` needs is not computed.
     pub fn cut_to(&self, inside: Scalar<'a>, outside: Scalar<'a>) -> Scalar<'a> {
         let is_outside = self.gaps[0].max(self.gaps[1]).greater(self.cell * EDGE_TOLERANCE);
-        is_outside.select(outside, inside)
+        Scalar::intrinsic(Function::Unlikely, &[is_outside]).select(outside, inside)
     }
 
     /// `inside` within the extent, which beyond it blends into `outside`, and ends as exactly that.
