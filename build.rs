@@ -59,7 +59,34 @@ fn main() -> Result<(), Box<dyn Error>> {
         module.validate_in_each_mode(&text)?;
         std::fs::write(out_dir.join(format!("{}.wgsl", module.name)), text)?;
     }
+    std::fs::write(out_dir.join("raster_shaders.rs"), raster_shaders()?)?;
     Ok(())
+}
+
+/// Validates each shader for whole maps, and gives Rust that declares their texts. `wgsl::RasterShader` includes it.
+fn raster_shaders() -> Result<String, Box<dyn Error>> {
+    let shared = concatenate(&["raster/grid", SHARED_ARITHMETIC, "arithmetic/exact"])? + "\n" + &constants::wgsl();
+    let mut shaders = vec![("filter".to_owned(), concatenate(&["raster/filter"])?)];
+    for name in ["accumulate", "connect_basins", "fill_and_cut"] {
+        shaders.push((name.into(), concatenate(&[&format!("raster/{name}"), "raster/rounds"])?));
+    }
+    for file in std::fs::read_dir("shaders/raster/stencils")? {
+        let path = file?.path();
+        if path.extension().is_some_and(|extension| extension == "wgsl") {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let helpers = if name.ends_with("_receivers") { "raster/receivers" } else { "raster/erosion" };
+            let text = concatenate(&[&format!("raster/stencils/{name}"), helpers, "raster/stencil"])?;
+            shaders.push((name, text));
+        }
+    }
+    shaders.sort();
+    for (name, text) in &shaders {
+        if let Err(diagnostic) = validate(&format!("{text}\n{shared}")) {
+            eprintln!("{diagnostic}");
+            return Err(format!("the shader `{name}` is invalid").into());
+        }
+    }
+    Ok(format!("const SHARED_TEXT: &str = {shared:?};\nconst OWN_TEXTS: &[(&str, &str)] = &{shaders:?};\n"))
 }
 
 impl ShaderModule {

@@ -43,6 +43,12 @@ shared! {
     MAX_WEIGHT: f32 = 1_048_575.0;
     /// The multiplier of the hash that breaks ties between saddles. It must be odd.
     SADDLE_HASH_FACTOR: u32 = 0x2c1b_3c6d;
+    /// Multiplying by this undoes a multiplication by that factor.
+    SADDLE_HASH_INVERSE: u32 = 0x64ea_2d65;
+    /// The columns and rows of a workgroup.
+    RASTER_TILE: [u32; 2] = [32, 8];
+    /// The factor by which a round of pointer jumping lengthens each pointer.
+    JUMP_RADIX: u32 = 4;
 
     // Noise: `docs/noise.md` defines how these are used.
 

@@ -52,6 +52,11 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         matches!(self, Self::Graph(_) | Self::Input(_) | Self::Read(..))
     }
+
+    /// Whether the CPU could do the job that gave this error.
+    pub(crate) fn is_gpu_failure(&self) -> bool {
+        matches!(self, Self::Unsupported(_) | Self::Device(_))
+    }
 }
 
 /// Returns an [`Error::Input`] with the given message unless the condition holds.

@@ -68,7 +68,7 @@ impl Backends {
                 Ok(()) => backends.uses_gpu = AtomicBool::new(true),
                 // Having no GPU is normal, unless the user named one.
                 Err(Error::NoAdapter(_)) if may_fall_back && backends.options.adapter.is_none() => {}
-                Err(error) if may_fall_back && is_gpu_failure(&error) => backends.warn_of_fallback(&error),
+                Err(error) if may_fall_back && error.is_gpu_failure() => backends.warn_of_fallback(&error),
                 Err(error) => return Err(error),
             }
         }
@@ -95,6 +95,7 @@ impl Backends {
         if self.options.exact {
             super::self_test::check(&backend, &*self.cpu)?;
         }
+        self.maps.runner.offer(&backend.gpu);
         self.gpu = Some(backend);
         Ok(())
     }
@@ -131,7 +132,7 @@ impl Backends {
 
     /// Switches to the CPU if this error allows it. It returns whether the failed job is worth trying again.
     pub fn fall_back_after(&self, error: &Error) -> bool {
-        if self.options.backend != Backend::Auto || !is_gpu_failure(error) {
+        if self.options.backend != Backend::Auto || !error.is_gpu_failure() {
             return false;
         }
         let was_on_gpu = self.uses_gpu.swap(false, Ordering::Relaxed);
@@ -146,6 +147,8 @@ impl Backends {
     }
 
     pub fn take_warnings(&self) -> Vec<String> {
+        #[cfg(feature = "gpu")]
+        lock(&self.warnings).extend(self.maps.runner.take_warnings());
         std::mem::take(&mut lock(&self.warnings))
     }
 
@@ -166,11 +169,6 @@ impl Backends {
             None => work(),
         }
     }
-}
-
-/// Whether the CPU could do the job that gave this error.
-fn is_gpu_failure(error: &Error) -> bool {
-    matches!(error, Error::Unsupported(_) | Error::Device(_))
 }
 
 fn start_thread_pool(threads: usize) -> Result<rayon::ThreadPool> {

@@ -144,7 +144,7 @@ impl Generator {
         self.meter().stats().clone()
     }
 
-    /// Why the automatic back end left the GPU, if it did. Each warning is given once.
+    /// Why the automatic back end left the GPU, or why a map node did, if either has. Each warning is given once.
     pub fn take_warnings(&self) -> Vec<String> {
         self.backends.take_warnings()
     }

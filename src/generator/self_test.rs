@@ -4,9 +4,17 @@
 //! no such chance, and this test catches a driver that finds one anyway.
 
 use super::backend::BackendImpl;
+use super::cpu_backend::CpuBackend;
+use super::gpu_backend::GpuBackend;
+use super::map_nodes::MapStore;
+use super::options::Options;
 use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::graph::Graph;
+use crate::simd::Target;
+use crate::stats::Meter;
 use glam::DVec3;
+use std::sync::Arc;
 
 /// `sums` tempts a driver to reorder and to fuse. `built` has the operations that exact mode builds from simpler ones.
 const GRAPH: &str = r#"
@@ -15,6 +23,15 @@ sums = "[(x + y) - x, x * y + z, x * y * z, x - floor(x)]"
 built = "[x / y, sqrt(z), sin(x), simplex(p, size = 3)]"
 "#;
 const POINTS: i32 = 2048;
+
+/// Tests a device that was opened for the default mode.
+pub fn check_device(gpu: &Gpu) -> Result<()> {
+    let options = Options::default();
+    let target = Target { instruction_set: options.instruction_set, exact: true };
+    let maps = Arc::new(MapStore::new(&options, Meter::default()));
+    let cpu = Arc::new(CpuBackend::new(target, options.optimizations, maps, Meter::default()));
+    check(&GpuBackend::new(gpu.in_exact_mode(), cpu.clone()), &*cpu)
+}
 
 pub fn check(gpu: &dyn BackendImpl, cpu: &dyn BackendImpl) -> Result<()> {
     let graph = Graph::parse(GRAPH)?;

@@ -9,9 +9,9 @@ use wgpu::BufferBindingType;
 pub const GRAPH_GROUP: u32 = 0;
 pub const JOB_GROUP: u32 = 1;
 
-const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
-const READ_ONLY: BufferBindingType = BufferBindingType::Storage { read_only: true };
-const READ_WRITE: BufferBindingType = BufferBindingType::Storage { read_only: false };
+pub const UNIFORM: BufferBindingType = BufferBindingType::Uniform;
+pub const READ_ONLY: BufferBindingType = BufferBindingType::Storage { read_only: true };
+pub const READ_WRITE: BufferBindingType = BufferBindingType::Storage { read_only: false };
 
 /// Declares a struct of buffers, and derives its binding order and its layout from the same list of fields.
 macro_rules! bind_group {

@@ -84,6 +84,20 @@ impl Download {
     ) -> Result<Self> {
         let total_bytes = sources.iter().map(|source| source.bytes).sum();
         let staging = staging.reserve(gpu, total_bytes, STAGING)?.clone();
+        Ok(Self::start_in(gpu, encoder, staging, sources))
+    }
+
+    /// Like [`Download::start`], with a staging buffer that is used only once.
+    pub fn start_alone(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, source: &BufferPrefix) -> Self {
+        Self::start_in(gpu, encoder, gpu.buffer(source.bytes as u64, STAGING), &[source])
+    }
+
+    fn start_in(
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        staging: wgpu::Buffer,
+        sources: &[&BufferPrefix],
+    ) -> Self {
         let mut bytes = 0;
         for source in sources {
             encoder.copy_buffer_to_buffer(&source.buffer, 0, &staging, bytes, source.bytes as u64);
@@ -96,7 +110,7 @@ impl Download {
             // Nobody listens if the download was dropped unfinished.
             _ = sender.send(result);
         });
-        Ok(Self { staging, bytes, mapped })
+        Self { staging, bytes, mapped }
     }
 
     /// Shows the bytes to `read`, and frees the staging buffer for reuse. The submission must have been waited for.

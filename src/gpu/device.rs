@@ -4,6 +4,7 @@
 
 use super::adapter::{Adapter, AdapterChoice, describe};
 use super::module::Module;
+use super::raster::PipelineCache;
 use crate::error::{Error, Result};
 use crate::stats::Meter;
 use crate::wgsl::Library;
@@ -33,6 +34,7 @@ pub struct Gpu {
     pub(super) meter: Meter,
     mesher: OnceLock<Module>,
     editor: OnceLock<Module>,
+    pub(super) raster_pipelines: PipelineCache,
     /// Whether the driver ends long loops early, once a probe has found out.
     pub(super) caps_loops: OnceLock<bool>,
     /// A text to find in every shader, and the text to replace it with. Tests imitate a faulty driver this way.
@@ -86,10 +88,27 @@ impl Gpu {
             meter,
             mesher: OnceLock::new(),
             editor: OnceLock::new(),
+            raster_pipelines: PipelineCache::default(),
             caps_loops: OnceLock::new(),
             #[cfg(test)]
             fault: None,
         })
+    }
+
+    /// The same device, with shaders of its own that are compiled in exact mode.
+    pub fn in_exact_mode(&self) -> Self {
+        Self {
+            device: self.device.clone(),
+            queue: self.queue.clone(),
+            adapter: self.adapter.clone(),
+            exact: true,
+            meter: self.meter.clone(),
+            mesher: OnceLock::new(),
+            editor: OnceLock::new(),
+            raster_pipelines: PipelineCache::default(),
+            caps_loops: self.caps_loops.clone(),
+            ..*self
+        }
     }
 
     #[cfg(test)]
@@ -100,12 +119,16 @@ impl Gpu {
     /// Compiles a library of shaders together with a transpiled graph, which is empty if the library needs none.
     pub(super) fn compile(&self, graph: &str, library: Library) -> Module {
         let source = [graph, &library.text(self.exact)].concat();
+        Module::new(&self.device, &self.meter, library, self.with_any_fault(source))
+    }
+
+    /// A shader's text as it is, unless a test has asked for a fault in it.
+    pub(super) fn with_any_fault(&self, source: String) -> String {
         #[cfg(test)]
-        let source = match self.fault {
-            Some([right, wrong]) => source.replace(right, wrong),
-            None => source,
-        };
-        Module::new(&self.device, &self.meter, library, source)
+        if let Some([right, wrong]) = self.fault {
+            return source.replace(right, wrong);
+        }
+        source
     }
 
     /// The shaders that turn densities into meshes. They hold no graph, so all jobs share them.

@@ -7,6 +7,8 @@
 //! - Chunks are meshed in *batches*, each of which is one submission. A [`ChunkJob`] holds what all its batches share,
 //!   and a [`BatchStream`] keeps the device busy with them. The meshes go to host memory or into a [`MeshPool`].
 //!
+//! [`raster`] runs the passes of erosion and of the other operations on whole maps, which need no graph.
+//!
 //! [`layout`] and [`bindings`] hold the structs and bind groups that the host shares with `shaders/`.
 
 mod adapter;
@@ -26,6 +28,7 @@ mod peaks;
 mod pixels;
 mod pool;
 mod probes;
+mod raster;
 mod records;
 mod search;
 mod shader;

@@ -109,7 +109,7 @@ impl Module {
     }
 }
 
-fn bind_group_layout(device: &wgpu::Device, kinds: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
+pub fn bind_group_layout(device: &wgpu::Device, kinds: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
     let mut entries = Vec::new();
     for (binding, &kind) in (0..).zip(kinds) {
         entries.push(wgpu::BindGroupLayoutEntry {

@@ -30,6 +30,10 @@ pub use cpu::CpuPasses;
 pub use erosion::ErosionSettings;
 pub use grid::Raster;
 pub use passes::Passes;
+#[cfg(feature = "gpu")]
+pub use {grid::Size, passes::Axis, stencil::Stencil, taps::Taps};
+#[cfg(test)]
+pub use {grid::from_sort_key, stencils::SortKeys, water::route};
 
 use crate::assets::map_nearest;
 use crate::error::Result;
@@ -69,6 +73,18 @@ pub enum Operation {
     DistanceToMask,
     /// The share of the sky that is open.
     Occlusion { radius: f64 },
+}
+
+impl Operation {
+    /// Whether a back end has any part in it. If not, the host does it all.
+    #[cfg(feature = "gpu")]
+    pub fn has_passes(self) -> bool {
+        match self {
+            Self::Erode(_) | Self::Slump { .. } | Self::Blur { .. } => true,
+            Self::Flow | Self::Lakes { .. } | Self::Rivers { .. } => true,
+            Self::Bake | Self::Autolevel | Self::DistanceToMask | Self::Occlusion { .. } => false,
+        }
+    }
 }
 
 /// A further input of an operation, which often is the same everywhere.

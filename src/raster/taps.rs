@@ -3,6 +3,9 @@
 //! A *tap* is one input sample that an output sample reads. Weights are worked out on the host, so every back end
 //! applies the same ones.
 
+use super::grid::Size;
+use super::passes::Axis;
+
 /// A smaller weight is dropped, so that its product with a sample cannot be a denormal.
 const MIN_WEIGHT: f64 = 1e-9;
 /// A Gaussian is cut off at this many standard deviations.
@@ -91,6 +94,12 @@ impl Taps {
             taps.firsts.push(first as u32);
         }
         taps
+    }
+
+    /// The size of a field of `input_size` after this filter.
+    pub fn output_size(&self, mut input_size: Size, axis: Axis) -> Size {
+        input_size[axis as usize] = self.outputs();
+        input_size
     }
 
     /// The number of output samples.

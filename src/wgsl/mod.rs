@@ -7,6 +7,7 @@
 mod calls;
 mod grouping;
 mod library;
+mod raster;
 mod shared_loop;
 mod stages;
 mod statement;
@@ -14,6 +15,7 @@ mod statement;
 mod tests;
 
 pub use library::Library;
+pub use raster::RasterShader;
 
 use crate::assets::{Shared, Table};
 use crate::plan::{DensityPlans, MapTable, Plan, Stage};

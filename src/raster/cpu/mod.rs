@@ -66,11 +66,7 @@ impl Passes for CpuPasses {
     }
 
     fn filter(&self, field: &CpuField, axis: Axis, taps: &Taps) -> CpuField {
-        let [columns, rows] = field.size;
-        let mut filtered = self.pool.take(match axis {
-            Axis::X => [taps.outputs(), rows],
-            Axis::Z => [columns, taps.outputs()],
-        });
+        let mut filtered = self.pool.take(taps.output_size(field.size, axis));
         match axis {
             Axis::X => filter::along_x(self.instruction_set, field, taps, &mut filtered),
             Axis::Z => filter::along_z(self.instruction_set, field, taps, &mut filtered),
