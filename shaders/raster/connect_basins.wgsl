@@ -48,6 +48,7 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     let sample = at(vec2i(id.xy));
     labels[sample] = sample;
     atomicStore(&parents[sample], receivers[sample]);
+    // `relabel` follows within this same round, which nothing has asked for yet.
     if sample == 0u {
         atomicStore(&status.wanted_round, settings.round);
     }

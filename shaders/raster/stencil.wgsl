@@ -1,6 +1,7 @@
 // The entry point of every stencil, and the functions that stencils share. The twin is `src/raster/stencil.rs`.
 //
 // Each file in `stencils/` defines `apply`, and is the twin of the Rust struct of the same name, which explains it.
+// `build.rs` joins it with this file, and with `receivers.wgsl` if its name ends in `_receivers`, or else `erosion.wgsl`.
 
 const SQRT_2 = 1.4142135f;
 const FRAC_1_SQRT_2 = 0.70710677f;

@@ -1,9 +1,10 @@
-//! Times the back ends on this machine, on two jobs: meshing a region of chunks, and making a heightmap.
+//! Times the back ends on this machine, on three kinds of job: chunks, a heightmap, and map nodes such as erosion.
 //!
 //! A job is repeated and its best time counts, so the figures are those of a warm generator. For a GPU, the work is
 //! also set against the device's measured peaks of bandwidth and arithmetic, as in a roofline model.
 
 mod report;
+mod whole_maps;
 
 pub use report::{BenchReport, DeviceFigures, Figures};
 
@@ -23,10 +24,12 @@ const DEFAULT_MAP_GRAPH: &str = include_str!("../../examples/graphs/hills.toml")
 const MIN_DURATION: Duration = Duration::from_secs(1);
 /// A job is done at least this often, since the first time may include compilation.
 const MIN_REPETITIONS: usize = 2;
+/// The most cells along a side of the built-in erosion.
+const MAX_EROSION_CELLS: usize = 4096;
 /// The least memory traffic for one value of one sample: an f32 that is written once and read once.
 const MIN_BYTES_PER_VALUE: u64 = 8;
 
-/// A job that times the back ends, warm, on a region of chunks and on a heightmap.
+/// A job that times the back ends, warm, on a region of chunks, on a heightmap, and on erosion and water.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Benchmark {
@@ -49,7 +52,7 @@ struct MeshingWork {
 }
 
 impl Default for Benchmark {
-    /// The headline jobs: 2,048 chunks of hills with overhangs, and a 4096² map of hills.
+    /// The headline jobs: 2,048 chunks of hills with overhangs, a 4096² map of hills, and erosion at 2049².
     fn default() -> Self {
         Self {
             graph: None,
@@ -60,7 +63,7 @@ impl Default for Benchmark {
 }
 
 impl Benchmark {
-    /// Uses this graph for both jobs.
+    /// Uses this graph for every job. Its own map nodes, if it has any, are timed in place of the built-in ones.
     pub fn graph(self, graph: &Graph) -> Self {
         Self { graph: Some(graph.clone()), ..self }
     }
@@ -70,7 +73,7 @@ impl Benchmark {
         Self { region, ..self }
     }
 
-    /// Sets the grid of the heightmap.
+    /// Sets the grid of the heightmap. The built-in erosion has half as many cells a side, up to 4,096.
     pub fn grid(self, grid: MapGrid) -> Self {
         Self { grid, ..self }
     }
@@ -130,6 +133,15 @@ impl Benchmark {
         generator.set_graph(&map_graph);
         let heightmap_seconds = best_seconds(|| generator.heightmap(self.grid))?;
 
+        let whole_maps = match self.graph {
+            Some(_) => Vec::from_iter(whole_maps::time_maps(&generator, "map nodes")?),
+            None => {
+                let [columns, rows] = self.grid.size;
+                let cells = (columns.min(rows) / 2).clamp(1, MAX_EROSION_CELLS);
+                whole_maps::time_built_in_jobs(&mut generator, cells as u32)?
+            }
+        };
+
         Ok(Figures {
             backend: generator.backend(),
             adapter: generator.adapter().cloned(),
@@ -142,6 +154,7 @@ impl Benchmark {
             stages,
             seconds_without_shortcuts,
             heightmap_seconds,
+            whole_maps,
             device,
         })
     }

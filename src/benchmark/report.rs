@@ -40,8 +40,21 @@ pub struct Figures {
     pub seconds_without_shortcuts: Option<f64>,
     /// The time to make the heightmap in host memory.
     pub heightmap_seconds: f64,
+    /// The times of the nodes that see a whole map.
+    pub whole_maps: Vec<MapFigures>,
     /// The device's own figures, if the back end is the GPU.
     pub device: Option<DeviceFigures>,
+}
+
+/// What it takes to compute one or more map nodes, with their inputs, into host memory.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct MapFigures {
+    pub label: String,
+    /// The columns and rows of samples.
+    pub size: [usize; 2],
+    pub seconds: f64,
+    /// How often the host waits for the device.
+    pub waits: u64,
 }
 
 /// What it takes a warm GPU to mesh the region.
@@ -107,6 +120,13 @@ impl Figures {
 
         write_time(f, "cold start", self.cold_start_seconds, "")?;
         write_time(f, "heightmap", self.heightmap_seconds, &pixel_rate)?;
+        for MapFigures { label, size: [columns, rows], seconds, waits } in &self.whole_maps {
+            let mut note = format!("{:.1} million samples/s", (columns * rows) as f64 / seconds / 1e6);
+            if *waits > 0 {
+                note += &format!(", waits: {waits}");
+            }
+            write_time(f, &format!("{label}, {columns} by {rows}"), *seconds, &note)?;
+        }
         write_time(f, "chunks", self.chunk_seconds, &meshing_rates(self.chunk_seconds))?;
         if let Some(seconds) = self.seconds_without_shortcuts {
             let slowdown = format!("{:.1} times as long", seconds / self.chunk_seconds);

@@ -26,12 +26,15 @@ impl Template {
             "alpine",
             "canyons",
             "caves",
+            "desert",
             "floating_rocks",
             "gullies",
             "hills",
             "overhangs",
             "roads",
-            "shapes"
+            "shapes",
+            "valley",
+            "volcano"
         )
     }
 

@@ -47,7 +47,7 @@ impl RasterRunner {
     pub fn run(&self, job: Job, progress: Progress) -> Result<Vec<Raster>> {
         #[cfg(feature = "gpu")]
         if let Some(gpu) = self.gpu_for(&job) {
-            match gpu.run_raster_job(job.clone(), progress) {
+            match gpu.run_raster_job(&job, progress) {
                 Err(error) if error.is_gpu_failure() => self.warn(&error),
                 result => return result,
             }

@@ -20,6 +20,10 @@ impl Raster {
         Self { size, values: vec![value; size[0] * size[1]] }
     }
 
+    pub fn from_row<const N: usize>(values: [f32; N]) -> Self {
+        Self { size: [N, 1], values: values.into() }
+    }
+
     /// A raster that has `value_at(column, row)` at each sample.
     pub fn from_fn(size: Size, value_at: impl Fn(usize, usize) -> f32 + Sync) -> Self {
         let mut raster = Self::filled(size, 0.0);
@@ -93,7 +97,8 @@ impl Scale {
     pub fn normalize(raster: &mut Raster) -> Self {
         let [least, greatest] = raster.range();
         let largest = least.abs().max(greatest.abs());
-        let exponent = if largest > 0.0 { Self::LARGEST_EXPONENT - libm::ilogbf(largest) } else { 0 };
+        // A plane at 0 needs small units too, since erosion tilts it by a part of one for each cell.
+        let exponent = Self::LARGEST_EXPONENT - libm::ilogbf(if largest > 0.0 { largest } else { 1.0 });
         let scale = Self(libm::scalbn(1.0, exponent & !1));
         raster.update(|value| scale.apply(value.into()));
         scale

@@ -57,13 +57,13 @@ pub enum Operation {
     /// A square lies between four samples, and is stored at the one with the least column and row. One that touches no
     /// lake holds `f32::MIN`. So a point's result is `max(level of its square, min(height, least height))`.
     Lakes { min_depth: f64 },
-    /// The signed distance to the nearest bank; the x and the z of the offset to that river's centre line; and half of
-    /// that river's width.
+    /// The signed distance to the nearest bank, and then five rasters that give each sample a straight piece of river:
+    /// the x and z of the offset to its start, the x and z from there to its end, and its half width. Those are in cells.
     ///
     /// The distance has a crease along the centre line, which interpolation would round off until a narrow river broke
-    /// into beads. So within about a cell of the line, take the interpolated offset's length less the half width.
+    /// into beads. So within about a cell of the line, measure to the pieces of the four samples around a point.
     Rivers { min_area: f64, width: f64 },
-    /// The blurred value.
+    /// The blurred value, and then a raster of two samples in a row: the least and the greatest input.
     Blur { radius: f64 },
     /// The input itself.
     Bake,
@@ -124,13 +124,15 @@ impl Job {
             Operation::Rivers { min_area, width } => {
                 rivers::rivers(passes, input, cell, min_area, width, progress)?.into()
             }
-            Operation::Blur { radius } => vec![blur::blur(passes, input, radius / cell)?],
+            Operation::Blur { radius } => {
+                let range = Raster::from_row(input.range());
+                vec![blur::blur(passes, input, radius / cell)?, range]
+            }
             Operation::Bake => vec![input],
             Operation::Autolevel => autolevel(input).into(),
             Operation::DistanceToMask => vec![distance_to_mask(&input, cell)],
             Operation::Occlusion { radius } => vec![occlusion::occlusion(&input, cell, radius, progress)?],
         };
-        progress(1.0)?;
         Ok(outputs)
     }
 }
@@ -139,7 +141,7 @@ fn autolevel(mut values: Raster) -> [Raster; 2] {
     let [least, greatest] = values.range();
     let span = f64::from(greatest) - f64::from(least);
     values.update(|value| if span > 0.0 { ((f64::from(value) - f64::from(least)) / span) as f32 } else { 0.0 });
-    [values, Raster { size: [2, 1], values: vec![least, greatest] }]
+    [values, Raster::from_row([least, greatest])]
 }
 
 fn distance_to_mask(mask: &Raster, cell: f64) -> Raster {

@@ -29,13 +29,10 @@ pub trait Passes {
 
     fn download<const N: usize>(&self, fields: [Self::Field; N]) -> Result<[Raster; N]>;
 
-    /// Lets the back end start on the passes so far.
-    fn submit(&self);
-
     /// Returns once all passes so far are done.
     fn wait(&self) -> Result<()>;
 
-    /// Frees what the back end has kept of dropped fields, for reuse by fields of the same size.
+    /// Frees what the back end has kept of dropped fields, for reuse by fields of the same size. Wait first.
     fn free_spare_memory(&self);
 
     /// Computes each sample of the outputs from nearby samples of the inputs, which are all of one size.

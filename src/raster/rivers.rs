@@ -11,7 +11,8 @@ use super::passes::Passes;
 use super::water::route;
 use crate::constants::OUTLET;
 use crate::error::Result;
-use glam::Vec2;
+use crate::simd::sanitized;
+use glam::{UVec2, Vec2};
 
 /// The rounds of averaging. They blur the line over about one and a half cells.
 const SMOOTHING_ROUNDS: usize = 4;
@@ -35,7 +36,7 @@ pub fn rivers<P: Passes>(
     min_area: f64,
     width: f64,
     progress: Progress,
-) -> Result<[Raster; 4]> {
+) -> Result<[Raster; 6]> {
     let size = height.size;
     let diagonal = height.diagonal(cell);
     let routes = route(passes, &passes.upload(height));
@@ -50,26 +51,37 @@ pub fn rivers<P: Passes>(
     };
     let (mut reaches, mut nearest) = trace(cells_drained, receivers, half_width_for);
     if reaches.is_empty() {
-        // The offset has the same length as the distance, so that either may be read.
-        return Ok([diagonal, diagonal, 0.0, 0.0].map(|value| Raster::filled(size, value)));
+        let offset_to_nowhere = (size[0] + size[1]) as f32;
+        return Ok([diagonal, offset_to_nowhere, 0.0, 0.0, 0.0, 0.0].map(|value| Raster::filled(size, value)));
     }
+    let first_samples: Vec<UVec2> = reaches.iter().map(|reach| reach.start.as_uvec2()).collect();
     smooth(&mut reaches);
     for (sweep, fraction_done) in [(Sweep::Forwards, 0.6), (Sweep::Backwards, 0.9)] {
         sweep.spread(&reaches, &mut nearest, size);
         progress(fraction_done)?;
     }
+    let columns = size[0];
+    let distance = Raster::from_fn(size, |column, row| {
+        let cells = Piece::of(&reaches, nearest[row * columns + column], column, row).distance_to_bank();
+        sanitized(f64::from(cells) * cell)
+    });
 
-    let output = |select: fn(Bank) -> f32| {
+    // At a confluence, a reach may be the nearest to no sample. So each goes back to the sample that started it.
+    for (reach, sample) in (0..).zip(first_samples) {
+        nearest[sample.y as usize * columns + sample.x as usize] = reach;
+    }
+    let output = |select: fn(Piece) -> f32| {
         Raster::from_fn(size, |column, row| {
-            let bank = Bank::of(&reaches, nearest[row * size[0] + column], column, row);
-            crate::simd::sanitized(f64::from(select(bank)) * cell)
+            sanitized(select(Piece::of(&reaches, nearest[row * columns + column], column, row)).into())
         })
     };
     Ok([
-        output(Bank::distance),
-        output(|bank| bank.offset.x),
-        output(|bank| bank.offset.y),
-        output(|bank| bank.half_width),
+        distance,
+        output(|piece| piece.to_start.x),
+        output(|piece| piece.to_start.y),
+        output(|piece| piece.along.x),
+        output(|piece| piece.along.y),
+        output(|piece| piece.half_width),
     ])
 }
 
@@ -119,27 +131,26 @@ fn smooth(reaches: &mut [Reach]) {
     }
 }
 
-/// How a sample lies to one reach.
+/// A reach as one sample sees it.
 #[derive(Clone, Copy)]
-struct Bank {
-    /// From the sample to the nearest point on the centre line.
-    offset: Vec2,
-    /// Half of the river's width at that point.
+struct Piece {
+    to_start: Vec2,
+    /// From the start to the end.
+    along: Vec2,
     half_width: f32,
 }
 
-impl Bank {
+impl Piece {
     fn of(reaches: &[Reach], reach: u32, column: usize, row: usize) -> Self {
-        let reach = reaches[reach as usize];
-        let next = reaches[reach.next as usize];
-        let along = next.start - reach.start;
-        let to_start = reach.start - Vec2::new(column as f32, row as f32);
-        let t = (-to_start.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        Self { offset: to_start + along * t, half_width: reach.half_width + (next.half_width - reach.half_width) * t }
+        let Reach { start, next, half_width } = reaches[reach as usize];
+        let sample = Vec2::new(column as f32, row as f32);
+        Self { to_start: start - sample, along: reaches[next as usize].start - start, half_width }
     }
 
-    fn distance(self) -> f32 {
-        self.offset.length() - self.half_width
+    fn distance_to_bank(self) -> f32 {
+        let Self { to_start, along, half_width } = self;
+        let t = (-to_start.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        (to_start + along * t).length() - half_width
     }
 }
 
@@ -164,7 +175,7 @@ impl Sweep {
                 if reach == NONE || is_measured {
                     return;
                 }
-                let distance = Bank::of(reaches, reach, column, row).distance();
+                let distance = Piece::of(reaches, reach, column, row).distance_to_bank();
                 if distance < distances[column] {
                     distances[column] = distance;
                     nearest[column] = reach;

@@ -56,8 +56,19 @@ impl<L: Lanes> Site<L> {
             let start = (row * columns as isize + first_column) as usize;
             return Floats::<L>::from_slice(self.l.simd(), &field[start..start + PACKET_LANES]);
         }
-        let row = row.clamp(0, rows as isize - 1) as usize;
-        self.l.load(&load_clamped(&field[row * columns..][..columns], first_column))
+
+        // Lanes that lie beside the row read the row before or after it at first, and are then replaced.
+        let row_start = row.clamp(0, rows as isize - 1) as usize * columns;
+        let start = row_start as isize + first_column;
+        let samples = match field.get(start as usize..).and_then(<[f32]>::first_chunk::<PACKET_LANES>) {
+            Some(samples) => Floats::<L>::from_slice(self.l.simd(), samples),
+            None => self.l.load(&load_clamped(field, start)),
+        };
+        if step[0] == 0 {
+            return samples;
+        }
+        let edge = if step[0] < 0 { row_start } else { row_start + columns - 1 };
+        self.is_outside([step[0], 0]).select(self.l.splat(field[edge]), samples)
     }
 
     /// Some fields' values at any columns and rows, by bilinear interpolation. Beyond an edge, they are the edge's.
@@ -150,14 +161,12 @@ impl<L: Lanes> Site<L> {
     }
 }
 
-/// A packet of a row's samples, from a column on. Beyond either end, they are those of that end.
+/// A packet of a field's samples, from an index on. Beyond either end, they are those of that end.
+#[cold]
 #[inline(never)]
-fn load_clamped(row: &[f32], first_column: isize) -> Packet {
-    if let Some(samples) = row.get(first_column as usize..).and_then(<[f32]>::first_chunk) {
-        return Packet(*samples);
-    }
-    let last_column = row.len() as isize - 1;
-    Packet(std::array::from_fn(|lane| row[(first_column + lane as isize).clamp(0, last_column) as usize]))
+fn load_clamped(field: &[f32], start: isize) -> Packet {
+    let last = field.len() as isize - 1;
+    Packet(std::array::from_fn(|lane| field[(start + lane as isize).clamp(0, last) as usize]))
 }
 
 /// Turns -0 and magnitudes under [`NEGLIGIBLE`] into 0.

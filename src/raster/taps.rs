@@ -45,20 +45,16 @@ impl Taps {
         Self::new(spacing, GAUSSIAN_REACH * sigma, |distance| libm::exp(-0.5 * (distance / sigma) * (distance / sigma)))
     }
 
-    /// The mean of the inputs that each output covers.
-    pub fn area(spacing: Spacing) -> Self {
-        let reach = (spacing.stride + 1.0) / 2.0;
-        Self::new(spacing, reach, |distance| (reach - distance).min(1.0))
-    }
-
     /// Linear interpolation.
     pub fn linear(spacing: Spacing) -> Self {
         Self::new(spacing, 1.0, |distance| 1.0 - distance)
     }
 
-    /// Cubic interpolation, by a Catmull-Rom spline.
+    /// Cubic interpolation, by a Catmull-Rom spline. If there are fewer outputs than inputs, it is widened to suit them.
     pub fn catmull_rom(spacing: Spacing) -> Self {
-        Self::new(spacing, 2.0, |t| {
+        let width = spacing.stride.max(1.0);
+        Self::new(spacing, 2.0 * width, |distance| {
+            let t = distance / width;
             if t < 1.0 { 1.0 + t * t * (1.5 * t - 2.5) } else { 2.0 + t * (t * (2.5 - 0.5 * t) - 4.0) }
         })
     }

@@ -44,6 +44,10 @@ impl Rain {
             }
         }
     }
+
+    pub fn heaviest(&self) -> f64 {
+        if self.weights.is_some() { self.unit * f64::from(MAX_WEIGHT) } else { self.unit }
+    }
 }
 
 /// The area in m² that drains through each sample, times its rain.
@@ -89,7 +93,7 @@ pub fn lakes(passes: &impl Passes, height: Raster, min_depth: f64) -> Result<[Ra
             before = after;
         }
     });
-    Ok([height, Raster::filled([1, 1], least_height)])
+    Ok([height, Raster::from_row([least_height])])
 }
 
 /// Dries each lake that is nowhere deeper than `min_depth`, by a flood fill from every deeper sample.

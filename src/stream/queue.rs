@@ -152,6 +152,10 @@ impl<M> Queue<M> {
 
 // The worker's side.
 impl<M> Queue<M> {
+    pub fn is_closed(&self) -> bool {
+        lock(&self.state).is_closed
+    }
+
     /// Waits for work, and takes up to `max_chunks` queued chunks, nearest first. It returns `None` once closed.
     pub fn wait_for_batch(&self, max_chunks: usize) -> Option<Vec<ChunkKey>> {
         let must_wait = |state: &mut State<M>| {

@@ -38,6 +38,8 @@ impl<M: Send + 'static> Worker<M> {
             self.generator.edits = lock(&self.edits).clone();
             let mesh_batch = || {
                 let selection = Selection::of_keys(self.layout, keys.clone())?;
+                // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
+                self.generator.compute_maps_while(&self.generator.mesh_roots()?, &|| !self.queue.is_closed())?;
                 mesh(&self.generator, &selection)
             };
             // A panic must become an error, or the application would wait for these chunks for ever.

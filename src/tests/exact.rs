@@ -1,19 +1,8 @@
 //! Exact mode gives the same bits on each instruction set and each adapter that this machine has.
 
-use super::{chunks, example, on_cpu, on_gpu, random};
+use super::{chunks, example, instruction_sets, on_cpu, on_gpu, random};
 use crate::{Backend, Error, Generator, MapGrid, Options, Region, adapters};
-use fearless_simd::Level;
 use glam::DVec3;
-
-/// The instruction sets that this CPU supports.
-fn instruction_sets() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let older = [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
-    #[cfg(not(target_arch = "x86_64"))]
-    let older = [None];
-    older.into_iter().flatten().chain([best]).collect()
-}
 
 /// Runs a job in exact mode on each instruction set and each adapter, and asserts that all results are equal.
 fn assert_same_everywhere<T: PartialEq>(job: impl Fn(Options) -> T) {

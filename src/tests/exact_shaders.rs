@@ -6,7 +6,7 @@
 use super::{example, random};
 use crate::Graph;
 use crate::plan::DensityPlans;
-use crate::wgsl::{Library, Transpiled};
+use crate::wgsl::{Library, RasterShader, Transpiled};
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
 use naga::{BinaryOperator, Expression, Function, Handle, MathFunction, Module, ScalarKind, Statement};
 
@@ -103,6 +103,13 @@ fn exact_shaders_hold_only_pinned_sums_products_and_floors() {
         }
     }
     assert_nothing_is_loose(&Library::Mesher.text(true));
+}
+
+#[test]
+fn the_passes_over_whole_maps_are_always_exact() {
+    for (_, text) in RasterShader::all() {
+        assert_nothing_is_loose(&text);
+    }
 }
 
 #[test]

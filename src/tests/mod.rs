@@ -8,8 +8,10 @@ mod levels;
 mod optimizations;
 mod random;
 mod random_graphs;
+mod rasters;
 
 use crate::{Backend, Chunk, Generator, Graph, Options, Region};
+use fearless_simd::Level;
 
 fn on_cpu() -> Options {
     Options::default().backend(Backend::Cpu)
@@ -17,6 +19,16 @@ fn on_cpu() -> Options {
 
 fn on_gpu() -> Options {
     Options::default().backend(Backend::Gpu)
+}
+
+/// The instruction sets that this CPU supports.
+fn instruction_sets() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let older = [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let older = [None];
+    older.into_iter().flatten().chain([best]).collect()
 }
 
 /// One of the graphs in `examples/graphs/`.

@@ -226,6 +226,8 @@ fn the_smaller_commands_answer() {
     let bench = dir.run("bench --json --size 64 --min 0,-32,0 --max 32,32,32").json();
     assert!(bench["backends"][0]["stages"][0][1].is_f64(), "{bench}");
     assert_eq!(bench["backends"][1]["device"]["waits"], 2, "{bench}");
+    assert_eq!(bench["backends"][1]["whole_maps"][2]["label"], "erode", "{bench}");
+    assert_eq!(bench["backends"][1]["whole_maps"][2]["waits"], 2, "{bench}");
 }
 
 #[test]

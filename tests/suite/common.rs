@@ -11,8 +11,21 @@ pub const FAST_BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
 pub const ALL_BACKENDS: [Backend; 3] = [Backend::Cpu, Backend::Gpu, Backend::Reference];
 
 /// The names of the graphs in `examples/graphs`.
-pub const EXAMPLES: [&str; 10] =
-    ["alpine", "canyons", "caves", "floating_rocks", "gullies", "hills", "island", "overhangs", "roads", "shapes"];
+pub const EXAMPLES: [&str; 13] = [
+    "alpine",
+    "canyons",
+    "caves",
+    "desert",
+    "floating_rocks",
+    "gullies",
+    "hills",
+    "island",
+    "overhangs",
+    "roads",
+    "shapes",
+    "valley",
+    "volcano",
+];
 
 /// The longest that a test waits for a condition, so that it fails instead of hanging.
 const WAIT_TIMEOUT: Duration = Duration::from_secs(200);

@@ -1,14 +1,14 @@
 //! Map nodes as part of a graph: when they are computed, how they are read, and what lies beyond the extent.
 
 use crate::common::{
-    ALL_BACKENDS, FAST_BACKENDS, assert_near, collect_chunks, cpu_options, generator_on, random_points,
+    ALL_BACKENDS, FAST_BACKENDS, assert_near, collect_chunks, cpu_options, generator_on, random_points, wait_until,
 };
 use crate::scratch::ScratchDir;
-use landform::glam::DVec3;
-use landform::{Backend, Comparison, Error, Generator, Graph, MapGrid, Options, Region, World};
+use landform::glam::{DVec3, IVec3};
+use landform::{Backend, Budget, ChunkKey, Comparison, Error, Generator, Graph, MapGrid, Options, Region, World};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Barrier, Mutex, Once};
 
 /// An extent whose fade is 32 m wide, and some params and hills for the tests' nodes to read.
 const PREAMBLE: &str = r#"
@@ -166,6 +166,32 @@ fn a_cancelled_map_is_computed_by_the_next_job() {
 }
 
 #[test]
+fn dropping_a_stream_stops_the_map_that_it_started() {
+    // The work pauses in its first report, until the stream has been dropped.
+    let pause = Arc::new(Barrier::new(2));
+    let options = cpu_options().map_progress({
+        let pause = pause.clone();
+        let first_report = Once::new();
+        move |_| {
+            first_report.call_once(|| {
+                pause.wait();
+                pause.wait();
+            });
+            ControlFlow::Continue(())
+        }
+    });
+    let generator = Generator::new(&graph_with("height = 'erode(hills)'"), options).unwrap();
+    let mut stream = generator.stream(Region::new([0.0; 3], [32.0; 3]), Budget::default()).unwrap();
+    stream.request([ChunkKey::new(0, IVec3::ZERO)]).unwrap();
+    pause.wait();
+    drop(stream);
+    pause.wait();
+
+    wait_until(|| generator.stats().streamed_chunks > 0);
+    assert_eq!(generator.stats().maps_computed, 0);
+}
+
+#[test]
 fn a_map_fades_to_its_input_with_no_step() {
     let graph = graph_with("eroded = 'erode(hills)'\nslumped = 'slump(hills, 5)'\nblurred = 'blur(hills, 30)'");
     // The line leaves the extent at 256, and the fade at 288.
@@ -255,6 +281,39 @@ fn a_river_narrower_than_a_cell_is_unbroken() {
     let points: Vec<DVec3> = (400..1200).map(|index| DVec3::splat(f64::from(index) / 10.0)).collect();
     let distances = generator_on(Backend::Cpu, &graph).sample(&["bank"], &points).unwrap();
     assert!(distances.iter().all(|&distance| distance < 0.0), "{distances:?}");
+}
+
+/// Which pixels of a square mask are joined to its edge through others.
+fn joined_to_edge(mask: &[bool], side: usize) -> Vec<bool> {
+    let mut is_joined = vec![false; mask.len()];
+    let mut pending: Vec<_> = (0..side).flat_map(|i| [[i, 0], [i, side - 1], [0, i], [side - 1, i]]).collect();
+    while let Some([column, row]) = pending.pop() {
+        if column < side && row < side && mask[row * side + column] && !is_joined[row * side + column] {
+            is_joined[row * side + column] = true;
+            for neighbour in 0..9 {
+                pending.push([(column + neighbour % 3).wrapping_sub(1), (row + neighbour / 3).wrapping_sub(1)]);
+            }
+        }
+    }
+    is_joined
+}
+
+#[test]
+fn narrow_rivers_are_unbroken_where_they_meet() {
+    let graph = graph_with("height = 'rivers(erode(hills), min_area = 500, width = 0.7)'");
+    let side = 1025;
+    let distances = generator_on(Backend::Cpu, &graph).heightmap(MapGrid::new(side, side).spacing(0.25)).unwrap();
+    let is_water: Vec<bool> = distances.values.iter().map(|&distance| distance < 0.0).collect();
+    assert!(is_water.iter().filter(|&&is_water| is_water).count() > 10_000);
+    assert!(joined_to_edge(&is_water, side as usize) == is_water, "some water never reaches the edge");
+}
+
+#[test]
+fn a_blurred_mask_stays_between_0_and_1() {
+    let graph = graph_with("soft = 'blur(length(p.xz - 128) < 50, 1)'");
+    let points = random_points(20_000, DVec3::splat(128.0), 70.0);
+    let values = generator_on(Backend::Cpu, &graph).sample(&["soft"], &points).unwrap();
+    assert!(values.iter().all(|value| (0.0..=1.0).contains(value)));
 }
 
 #[test]
@@ -364,4 +423,15 @@ fn a_missing_extent_is_answered_with_one_to_paste() {
         panic!("it passed")
     };
     assert_eq!(diagnostics.len(), 1);
+}
+
+#[test]
+fn chunks_refuses_a_bad_flag_before_it_erodes() {
+    let dir = ScratchDir::new();
+    // This would take minutes, and more memory than most machines have.
+    dir.write("huge.toml", "extent = { min = 0, max = 16384, cell = 1 }\nnodes.height = 'erode(x / 9)'");
+    dir.assert_refuses("chunks huge.toml -o huge.xyz", &[".glb"]);
+    dir.assert_refuses("chunks huge.toml --chunk 17", &["16, 32 or 64"]);
+    dir.assert_refuses("chunks huge.toml --voxel 0", &["voxel"]);
+    dir.assert_refuses("chunks huge.toml --shard 5/2", &["5/2"]);
 }

@@ -1,8 +1,8 @@
 //! A graph and a seed give the same world in every release. If a value here changes, users' worlds have changed.
 
-use crate::common::{EXAMPLES, collect_chunks, cpu_options, example, generator_on};
+use crate::common::{EXAMPLES, collect_chunks, cpu_options, example, generator_on, random_points};
 use landform::glam::DVec3;
-use landform::{Backend, Chunk, Generator, Region};
+use landform::{Backend, Chunk, Generator, Graph, Region};
 
 /// A short hash of all the vertices and indices, in hexadecimal.
 fn mesh_hash(chunks: &[Chunk]) -> String {
@@ -30,6 +30,47 @@ fn each_example_is_pinned() {
         let exact: Vec<f32> = densities.into_iter().map(|density| density as f32).collect();
 
         pinned += &format!("{name}\n  reference {reference:.6?}\n  exact {exact:?}\n  mesh {hash}\n");
+    }
+    insta::assert_snapshot!(pinned);
+}
+
+/// Each map node, and each setting and output of `erode`, on an extent that is neither square nor a power of two.
+const MAP_NODES: &str = r#"
+    seed = 9
+    extent = { min = [-700, 100], max = [1500, 1700], cell = 8 }
+    [nodes]
+    hills = "200 * fbm(p.xz, 'simplex', size = 900, octaves = 7)"
+    eroded = "erode(hills)"
+    wear = "erode(hills, output = 'wear')"
+    deposit = "erode(hills, output = 'deposit')"
+    weak = "erode(hills, strength = 0.3, sediment = 0, rain = 0.5, seed = 1)"
+    strong = "erode(hills, strength = 3, valley_size = 1000, talus_angle = 25, sediment = 3, rain = 2)"
+    varied = "erode(hills, hardness = x / 1000, rain = z / 1000, sea_level = -30)"
+    slumped = "slump(hills, angle = 12)"
+    drained = "flow(hills, rain = z / 1000)"
+    lake = "lakes(hills, min_depth = 3)"
+    bank = "rivers(hills, min_area = 50000)"
+    narrow_blur = "blur(hills, 10)"
+    wide_blur = "blur(hills, 150)"
+    baked = "bake(hills)"
+    levelled = "autolevel(hills)"
+    to_summits = "distance_to_mask(hills > 60)"
+    sky = "occlusion(hills)"
+"#;
+
+#[test]
+fn each_map_node_is_pinned() {
+    let graph = Graph::parse(MAP_NODES).unwrap();
+    let generator = Generator::new(&graph, cpu_options().exact(true)).unwrap();
+    // These lie between the samples, and reach past the fade.
+    let points = random_points(20_000, DVec3::new(400.0, 0.0, 900.0), 1500.0);
+
+    let mut pinned = String::new();
+    for node in graph.nodes() {
+        let values = generator.sample(&[node], &points).unwrap();
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let hash = blake3::hash(bytemuck::cast_slice(&values)).to_hex();
+        pinned += &format!("{node}: mean {mean:.4}, hash {}\n", &hash[..16]);
     }
     insta::assert_snapshot!(pinned);
 }

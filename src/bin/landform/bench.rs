@@ -20,7 +20,7 @@ pub struct Command {
     graph: Option<PathBuf>,
     #[command(flatten)]
     extent: BoxFlags,
-    /// Pixels in the heightmap
+    /// Pixels in the heightmap; the built-in erosion has half as many cells a side
     #[arg(long, value_name = "W[xH]", default_value = "4096", value_parser = values::size)]
     size: [u32; 2],
 }

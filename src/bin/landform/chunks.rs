@@ -6,7 +6,7 @@ use crate::console::{self, Outcome};
 use crate::report::{self, JobStats};
 use crate::values::{self, Shard};
 use landform::glam::DVec3;
-use landform::{Generator, MeshExport, MeshReport, MesherKind, World};
+use landform::{Generator, MeshExport, MeshReport, MesherKind, Region, World};
 use std::path::PathBuf;
 
 /// How far the default box reaches from the origin, in metres.
@@ -72,13 +72,22 @@ impl Command {
     /// The export that the flags describe. A world or the graph's extent supplies the defaults.
     fn export(&self, generator: &Generator, world: Option<&World>) -> Outcome<MeshExport> {
         let voxel = voxel_size(self.extent.voxel, world, generator.graph());
-        let region = self.extent.region(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
-        let region = region.voxel(voxel).chunk_cells(self.chunk).mesher(self.mesher);
-        let mut export = MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard.index, self.shard.count);
-        if let Some(path) = &self.output {
-            export = export.file(path);
+        if generator.graph().extent().is_some() {
+            // Finding the default box may take a whole erosion, so try the other flags on one voxel first.
+            let one_voxel = Region::new(DVec3::ZERO, DVec3::splat(voxel));
+            self.export_of(one_voxel.voxel(voxel)).lod(self.lod, DVec3::ZERO).check(generator)?;
         }
-        Ok(export)
+        let region = self.extent.region(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
+        Ok(self.export_of(region.voxel(voxel)))
+    }
+
+    fn export_of(&self, region: Region) -> MeshExport {
+        let region = region.chunk_cells(self.chunk).mesher(self.mesher);
+        let export = MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard.index, self.shard.count);
+        match &self.output {
+            Some(path) => export.file(path),
+            None => export,
+        }
     }
 
     fn summary(&self, exported: &MeshReport, timing: &str) -> String {

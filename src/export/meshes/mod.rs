@@ -52,6 +52,15 @@ struct Lod {
     focus: DVec3,
 }
 
+/// What an export is about to do.
+struct ExportPlan {
+    /// The chunks of all shards.
+    selection: Selection,
+    /// Those of this shard.
+    ordinals: Range<u64>,
+    files: Option<MeshFiles>,
+}
+
 /// What a [`MeshExport`] made.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
@@ -107,9 +116,13 @@ impl MeshExport {
         self.export(generator, &progress)
     }
 
-    /// Not generic, so that it is compiled once for all callbacks.
-    fn export(&self, generator: &Generator, progress: Progress) -> Result<MeshReport> {
-        // Check all that can be checked before anything is written.
+    /// Reports any mistake in the job's settings, as [`run`](Self::run) would. It computes and writes nothing.
+    pub fn check(&self, generator: &Generator) -> Result<()> {
+        self.plan(generator).map(drop)
+    }
+
+    /// Checks all that can be checked before anything is written.
+    fn plan(&self, generator: &Generator) -> Result<ExportPlan> {
         let selection = self.selection()?;
         let ordinals = self.shard.ordinals(selection.ordinals().end)?;
         generator.graph().density()?;
@@ -117,6 +130,12 @@ impl MeshExport {
             Some(path) => Some(self.checked_files(path, generator, &selection, ordinals.clone())?),
             None => None,
         };
+        Ok(ExportPlan { selection, ordinals, files })
+    }
+
+    /// Not generic, so that it is compiled once for all callbacks.
+    fn export(&self, generator: &Generator, progress: Progress) -> Result<MeshReport> {
+        let ExportPlan { selection, ordinals, files } = self.plan(generator)?;
 
         // If the GPU fails, all of this starts again on the CPU.
         generator.with_fallback(|_backend| {

@@ -35,6 +35,7 @@ use crate::stats::Meter;
 use crate::sync::lock;
 use cache::{MapCache, Outputs};
 use pins::PinSampler;
+use progress::{IsWanted, Reporter};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use recipe::Recipes;
 use std::borrow::Cow;
@@ -51,8 +52,20 @@ impl Generator {
     /// happens. A generator shares its maps with its clones.
     pub fn compute_maps(&self) -> Result<()> {
         let all_maps: Vec<usize> = (0..self.graph.program().maps.len()).collect();
-        self.backends.maps.inputs_with(&self.graph, &all_maps)?;
+        self.backends.maps.inputs_with(&self.graph, &all_maps, &|| true)?;
         Ok(())
+    }
+
+    /// Computes the maps that some roots read. It stops with [`Error::Cancelled`] once they are no longer wanted.
+    pub(crate) fn compute_maps_while(&self, roots: &[StepId], is_wanted: IsWanted) -> Result<()> {
+        self.backends.maps.inputs_with(&self.graph, &self.graph.program().maps_read_by(roots), is_wanted)?;
+        Ok(())
+    }
+
+    /// Empties the cache of maps, so that a benchmark can compute them again.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn forget_maps(&self) {
+        *lock(&self.backends.maps.cache) = MapCache::default();
     }
 
     /// The params, the seed, and the maps that some roots read.
@@ -91,34 +104,34 @@ impl MapStore {
 
     /// A graph's params and seed, together with the maps that some roots read. Missing maps are computed first.
     pub fn inputs_for<'a>(&self, graph: &'a Graph, roots: &[StepId]) -> Result<Cow<'a, Inputs>> {
-        self.inputs_with(graph, &graph.program().maps_read_by(roots))
+        self.inputs_with(graph, &graph.program().maps_read_by(roots), &|| true)
     }
 
-    fn inputs_with<'a>(&self, graph: &'a Graph, maps: &[usize]) -> Result<Cow<'a, Inputs>> {
+    fn inputs_with<'a>(&self, graph: &'a Graph, maps: &[usize], is_wanted: IsWanted) -> Result<Cow<'a, Inputs>> {
         if maps.is_empty() {
             return Ok(Cow::Borrowed(graph.inputs()));
         }
-        Ok(Cow::Owned(self.gather(&Recipes::of(graph), maps)?))
+        Ok(Cow::Owned(self.gather(&Recipes::of(graph), maps, is_wanted)?))
     }
 
-    fn gather(&self, recipes: &Recipes, maps: &[usize]) -> Result<Inputs> {
+    fn gather(&self, recipes: &Recipes, maps: &[usize], is_wanted: IsWanted) -> Result<Inputs> {
         let mut inputs = recipes.graph.inputs().clone();
         inputs.maps = vec![Outputs::new(); recipes.all.len()];
         for &map in maps {
-            inputs.maps[map] = self.outputs(recipes, map)?;
+            inputs.maps[map] = self.outputs(recipes, map, is_wanted)?;
         }
         Ok(inputs)
     }
 
     /// One map's outputs, from the cache if they are there.
-    fn outputs(&self, recipes: &Recipes, map: usize) -> Result<Outputs> {
+    fn outputs(&self, recipes: &Recipes, map: usize, is_wanted: IsWanted) -> Result<Outputs> {
         let digest = recipes.all[map].digest;
         let cached = || lock(&self.cache).get(&digest);
         if let Some(outputs) = cached() {
             return Ok(outputs);
         }
         let program = recipes.graph.program();
-        let inputs = self.gather(recipes, &program.maps_read_by(&program.maps[map].pins.all()))?;
+        let inputs = self.gather(recipes, &program.maps_read_by(&program.maps[map].pins.all()), is_wanted)?;
 
         let mut workers = lock(&self.workers);
         // Another thread may have computed it while this one waited.
@@ -126,7 +139,7 @@ impl MapStore {
             return Ok(outputs);
         }
         let started = Instant::now();
-        let outputs = self.on_workers(&mut workers, || self.compute(recipes, map, &inputs))?;
+        let outputs = self.on_workers(&mut workers, || self.compute(recipes, map, &inputs, is_wanted))?;
         lock(&self.cache).insert(digest, outputs.clone(), recipes);
 
         let mut stats = self.meter.stats();
@@ -157,15 +170,13 @@ impl MapStore {
     }
 
     /// Samples a map's pins, and runs its operation. `inputs` hold the maps that the pins read.
-    fn compute(&self, recipes: &Recipes, map: usize, inputs: &Inputs) -> Result<Outputs> {
+    fn compute(&self, recipes: &Recipes, map: usize, inputs: &Inputs, is_wanted: IsWanted) -> Result<Outputs> {
         let program = recipes.graph.program();
         let node = &program.maps[map];
         let extent = recipes.extent;
         let operation = recipes.all[map].operation;
-        let report = |fraction| match &self.progress {
-            Some(callback) => callback.report(&program.names[node.node as usize], fraction),
-            None => Ok(()),
-        };
+        let reporter = Reporter::new(&program.names[node.node as usize], self.progress.as_ref(), is_wanted);
+        let report = |fraction| reporter.report(fraction);
 
         // The input comes last, since it is the one that progress is counted by.
         report(0.0)?;
@@ -177,6 +188,7 @@ impl MapStore {
 
         let job = Job { operation, cell: extent.cell, input, hardness, rain };
         let rasters = self.runner.run(job, &|done| report(share + (1.0 - share) * done))?;
+        reporter.finish()?;
 
         let placement = Placement { origin: extent.min.into(), pixel_size: [extent.cell; 2] };
         let to_image = |Raster { size: [columns, rows], values }| {

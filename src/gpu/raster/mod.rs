@@ -34,13 +34,13 @@ struct FilterSettings {
 
 impl Gpu {
     /// Does a job with this device's passes, which are always in exact mode.
-    pub fn run_raster_job(&self, job: Job, progress: Progress) -> Result<Vec<Raster>> {
+    pub fn run_raster_job(&self, job: &Job, progress: Progress) -> Result<Vec<Raster>> {
         let bytes = size_of_val(&job.input.values[..]) as u64;
         let limit = self.adapter.largest_binding.min(self.device.limits().max_buffer_size);
         if bytes > limit {
             return Err(Error::Unsupported(format!("a map needs a buffer of {bytes} bytes, and the limit is {limit}")));
         }
-        self.with_passes(|passes| job.run(passes, progress))
+        self.with_passes(|passes| job.clone().run(passes, progress))
     }
 
     pub fn with_passes<T>(&self, work: impl FnOnce(&GpuPasses) -> Result<T>) -> Result<T> {
@@ -60,10 +60,6 @@ impl<'a> Passes for GpuPasses<'a> {
     fn download<const N: usize>(&self, fields: [GpuField; N]) -> Result<[Raster; N]> {
         self.pool.clear();
         self.recorder.download(&fields)
-    }
-
-    fn submit(&self) {
-        self.recorder.submit();
     }
 
     fn wait(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use super::field::GpuField;
 use crate::constants::RASTER_TILE;
 use crate::error::{Error, Result};
 use crate::gpu::buffers::{BufferPrefix, Download, STORAGE, UNIFORM};
-use crate::gpu::device::Gpu;
+use crate::gpu::device::{Gpu, MAX_SUBMISSION_COST};
 use crate::gpu::layout::{Guard, shader_bytes};
 use crate::raster::{Raster, Size};
 use crate::wgsl::RasterShader;
@@ -19,6 +19,8 @@ use std::num::NonZero;
 const SLOT_BYTES: usize = 256;
 /// A batch is submitted when it has filled this many slots, if not before.
 const BATCH_SLOTS: usize = 512;
+/// What one invocation counts for against [`MAX_SUBMISSION_COST`]. Most of its time goes to memory, not arithmetic.
+const INVOCATION_COST: usize = 300;
 
 /// What one or more dispatches work on.
 pub struct Bindings<'a> {
@@ -51,6 +53,14 @@ pub struct Recorder<'a> {
 struct Batch {
     uniform_bytes: Vec<u8>,
     dispatches: Vec<Dispatch>,
+    invocations: usize,
+}
+
+impl Batch {
+    fn is_full(&self) -> bool {
+        self.uniform_bytes.len() == BATCH_SLOTS * SLOT_BYTES
+            || self.invocations >= MAX_SUBMISSION_COST / INVOCATION_COST
+    }
 }
 
 struct Dispatch {
@@ -82,8 +92,9 @@ impl<'a> Recorder<'a> {
     /// Records a dispatch of each entry point, in order.
     pub fn dispatch(&self, shader: RasterShader, entry_points: &[&'static str], bindings: &Bindings) {
         let gpu = self.gpu;
-        if self.batch.borrow().uniform_bytes.len() == BATCH_SLOTS * SLOT_BYTES {
-            self.submit();
+        if self.batch.borrow().is_full() {
+            // A lost device fails the next download too, which reports it.
+            _ = gpu.submit(self.encode_batch());
         }
         let size = bindings.size.map(|samples| samples as u32);
         let uniforms =
@@ -95,9 +106,11 @@ impl<'a> Recorder<'a> {
         let pipelines = gpu.raster_pipelines.get(gpu, shader, bindings.inputs.len(), bindings.outputs.len());
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipelines.layout, entries: &entries };
         let group = gpu.device.create_bind_group(&descriptor);
+        let mut batch = self.batch.borrow_mut();
         for entry_point in entry_points {
             let pipeline = pipelines.get(gpu, entry_point);
-            self.batch.borrow_mut().dispatches.push(Dispatch { pipeline, group: group.clone(), size: bindings.size });
+            batch.dispatches.push(Dispatch { pipeline, group: group.clone(), size: bindings.size });
+            batch.invocations += bindings.size[0] * bindings.size[1];
         }
     }
 
@@ -111,13 +124,8 @@ impl<'a> Recorder<'a> {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: offset as u64, size })
     }
 
-    pub fn submit(&self) {
-        // A lost device fails the next download too, which reports it.
-        _ = self.gpu.submit(self.encode_batch());
-    }
-
     fn encode_batch(&self) -> wgpu::CommandEncoder {
-        let Batch { uniform_bytes, dispatches } = self.batch.take();
+        let Batch { uniform_bytes, dispatches, .. } = self.batch.take();
         self.gpu.queue.write_buffer(&self.uniforms, 0, &uniform_bytes);
         let mut encoder = self.gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
@@ -143,7 +151,7 @@ impl<'a> Recorder<'a> {
         self.gpu.wait(self.gpu.submit(encoder)?)?;
 
         if status.finish(bytemuck::pod_read_unaligned::<Status>)?.has_failed != 0 {
-            return Err(Error::Unsupported("the map's hollows are too long and winding for a shader's loops".into()));
+            return Err(Error::Unsupported("the map's hollows are too many or too winding for the shaders".into()));
         }
         let mut rasters = fields.each_ref().map(|field| Raster { size: field.size, values: Vec::new() });
         for (raster, download) in rasters.iter_mut().zip(downloads) {

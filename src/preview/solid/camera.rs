@@ -6,7 +6,7 @@ use crate::error::{Result, require};
 use crate::grid::{Aabb, MAX_COORDINATE};
 use crate::preview::context::PanelContext;
 use crate::preview::survey::{Surface, Surveyor};
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 use std::ops::Range;
 
 /// The vertical field of view, in degrees.
@@ -63,10 +63,12 @@ impl Camera {
         let target = preview.target.unwrap_or(surface.aabb.center());
 
         // Place the eye.
+        let aspect_ratio = width / height;
         let mut default_eye = if surface.is_endless {
             eye_over_land(surveyor, target, scene_radius)?
+        } else if context.generator.graph().extent().is_some() {
+            eye_before_box(target, surface.aabb, tan_half_fov, aspect_ratio)
         } else {
-            let aspect_ratio = width / height;
             eye_before_shape(target, scene_radius, tan_half_fov * aspect_ratio.min(1.0))
         };
         if let Some(sea_level) = context.sea_level() {
@@ -131,5 +133,26 @@ fn eye_over_land(surveyor: &Surveyor, target: DVec3, scene_radius: f64) -> Resul
 /// `tan_half_fov` is for the narrower of the picture's two axes.
 fn eye_before_shape(target: DVec3, scene_radius: f64, tan_half_fov: f64) -> DVec3 {
     let distance_in_radii = 1.02 / tan_half_fov.atan().sin();
-    target + compass_direction(145.0, 27.0) * scene_radius * distance_in_radii
+    target + direction_to_eye() * scene_radius * distance_in_radii
+}
+
+/// An eye in the south-east, just far enough away to see all of a box. An extent is flat, and would look tiny if its
+/// bounding sphere were framed.
+fn eye_before_box(target: DVec3, aabb: Aabb, tan_half_fov: f64, aspect_ratio: f64) -> DVec3 {
+    let back = direction_to_eye();
+    let right = DVec3::Y.cross(back).normalize();
+    let up = back.cross(right);
+    let mut distance: f64 = 0.0;
+    for corner in 0..8 {
+        let is_at_max = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        let offset = DVec3::select(is_at_max, aabb.max, aabb.min) - target;
+        let half_height = offset.dot(up).abs().max(offset.dot(right).abs() / aspect_ratio);
+        distance = distance.max(offset.dot(back) + half_height / tan_half_fov);
+    }
+    target + back * distance
+}
+
+/// The direction from a closed shape or a box to the default eye.
+fn direction_to_eye() -> DVec3 {
+    compass_direction(145.0, 27.0)
 }

@@ -4,19 +4,24 @@
 
 use super::field::{CpuField, Pool};
 use super::forest::Forest;
-use crate::constants::SADDLE_HASH_FACTOR;
+use crate::constants::{SADDLE_HASH_FACTOR, SADDLE_HASH_INVERSE};
 use crate::raster::grid::sort_key;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// The neighbours that are compared with each sample at once, to pass quickly over the inside of a basin.
 const RUN_SAMPLES: usize = 32;
+/// If basins are smaller than this many samples on average, their saddles take much memory.
+const SMALL_BASIN_SAMPLES: usize = 64;
 
-/// Two neighbouring samples in different basins.
+/// Two neighbouring samples in different basins. Its upper half is the sort key of the higher sample's height, and its
+/// lower half is the hash that breaks ties, from which the samples can be found again.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Saddle(u64);
+
+/// A saddle of the spanning tree.
 #[derive(Clone, Copy)]
-struct Saddle {
-    /// The sort key of the higher sample's height, and below it the hash that breaks ties.
-    rank: u64,
+struct Link {
     samples: [u32; 2],
     basins: [u32; 2],
 }
@@ -27,12 +32,15 @@ pub fn connect(pool: &Pool, ground: &CpuField, forest: Forest) -> Forest {
     if basin_count == 1 {
         return forest;
     }
+    if basin_count * SMALL_BASIN_SAMPLES > ground.values.len() {
+        pool.clear();
+    }
     let saddles = lowest_saddles(ground, labels.words(), forest.band_samples);
+    let tree = spanning_tree(saddles, &labels, basin_count);
     drop(labels);
 
-    let tree = spanning_tree(saddles, basin_count);
     let mut receivers = forest.into_receivers();
-    for [inside, outside] in orient(&tree, basin_count) {
+    for [inside, outside] in orient(tree, basin_count) {
         reverse_path(receivers.words_mut(), inside, outside);
     }
     Forest::new(pool, receivers)
@@ -60,9 +68,7 @@ fn label_basins(forest: &Forest, labels: &mut [u32]) -> usize {
 
 /// The lowest saddle between each two basins in each band, from the lowest to the highest.
 fn lowest_saddles(ground: &CpuField, labels: &[u32], band_samples: usize) -> Vec<Saddle> {
-    let columns = ground.size[0];
-    // A saddle belongs to its first sample. A step that wraps round a row joins two outlets, and so is no saddle.
-    let steps = [1, columns - 1, columns, columns + 1];
+    let steps = Saddle::steps(ground.size[0]);
     let saddles_in_band = |start: usize| {
         let mut lowest = FxHashMap::<[u32; 2], Saddle>::default();
         for run_start in (start..labels.len().min(start + band_samples)).step_by(RUN_SAMPLES) {
@@ -71,12 +77,10 @@ fn lowest_saddles(ground: &CpuField, labels: &[u32], band_samples: usize) -> Vec
                 let others = labels.get(run_start + step..).unwrap_or_default();
                 for offset in crate::simd::set_bits(differences(run, others)) {
                     let first = run_start + offset;
-                    let saddle = Saddle::new(ground, labels, first, first + step, direction);
-                    let [a, b] = saddle.basins;
+                    let saddle = Saddle::new(ground, first, first + step, direction);
+                    let [a, b] = [labels[first], labels[first + step]];
                     let known = lowest.entry([a.min(b), a.max(b)]).or_insert(saddle);
-                    if saddle.rank < known.rank {
-                        *known = saddle;
-                    }
+                    *known = saddle.min(*known);
                 }
             }
         }
@@ -84,7 +88,7 @@ fn lowest_saddles(ground: &CpuField, labels: &[u32], band_samples: usize) -> Vec
     };
     let starts = (0..labels.len()).into_par_iter().step_by(band_samples);
     let mut saddles: Vec<Saddle> = starts.flat_map_iter(saddles_in_band).collect();
-    saddles.par_sort_unstable_by_key(|saddle| saddle.rank);
+    saddles.par_sort_unstable();
     saddles
 }
 
@@ -102,47 +106,61 @@ fn differences(a: &[u32], b: &[u32]) -> u64 {
 }
 
 impl Saddle {
-    /// `direction` is from 0 to 3, for the step from `first` to `second`.
-    fn new(ground: &CpuField, labels: &[u32], first: usize, second: usize, direction: u32) -> Self {
+    /// The indices from a saddle's first sample to its second, in each of the four directions.
+    ///
+    /// A step that wraps round a row joins two outlets, and so is no saddle.
+    fn steps(columns: usize) -> [usize; 4] {
+        [1, columns - 1, columns, columns + 1]
+    }
+
+    fn new(ground: &CpuField, first: usize, second: usize, direction: u32) -> Self {
         let height = sort_key(ground.values[first]).max(sort_key(ground.values[second]));
         // Each step can be undone, so no two saddles have one hash.
         let mut hash = (first as u32 * 4 + direction).wrapping_mul(SADDLE_HASH_FACTOR);
         hash = (hash ^ hash >> 16).wrapping_mul(SADDLE_HASH_FACTOR);
-        Self {
-            rank: u64::from(height) << 32 | u64::from(hash),
-            samples: [first as u32, second as u32],
-            basins: [labels[first], labels[second]],
-        }
+        Self(u64::from(height) << 32 | u64::from(hash))
+    }
+
+    fn samples(self, columns: usize) -> [u32; 2] {
+        let halfway = (self.0 as u32).wrapping_mul(SADDLE_HASH_INVERSE);
+        let number = (halfway ^ halfway >> 16).wrapping_mul(SADDLE_HASH_INVERSE);
+        let first = number / 4;
+        [first, first + Self::steps(columns)[number as usize % 4] as u32]
     }
 }
 
 /// Keeps each of the sorted saddles that joins two groups of basins which no lower one has joined.
-fn spanning_tree(mut saddles: Vec<Saddle>, basin_count: usize) -> Vec<Saddle> {
+fn spanning_tree(saddles: Vec<Saddle>, labels: &CpuField, basin_count: usize) -> Vec<Link> {
+    let mut tree = Vec::with_capacity(basin_count - 1);
     // A disjoint-set forest, with path halving.
     let mut parents: Vec<u32> = (0..basin_count as u32).collect();
-    saddles.retain(|saddle| {
-        let [a, b] = saddle.basins.map(|mut basin| {
+    for saddle in saddles {
+        let samples = saddle.samples(labels.size[0]);
+        let basins = samples.map(|sample| labels.words()[sample as usize]);
+        let [a, b] = basins.map(|mut basin| {
             while parents[basin as usize] != basin {
                 parents[basin as usize] = parents[parents[basin as usize] as usize];
                 basin = parents[basin as usize];
             }
             basin
         });
-        parents[a.max(b) as usize] = a.min(b);
-        a != b
-    });
-    saddles
+        if a != b {
+            parents[a.max(b) as usize] = a.min(b);
+            tree.push(Link { samples, basins });
+        }
+    }
+    tree
 }
 
 /// For each basin but 0, the saddle that leads towards basin 0, as its sample inside the basin and its sample outside.
 ///
 /// A leaf of the tree has only one saddle, which must be its way out. Removing it may make another basin a leaf.
-fn orient(tree: &[Saddle], basin_count: usize) -> Vec<[u32; 2]> {
+fn orient(tree: Vec<Link>, basin_count: usize) -> Vec<[u32; 2]> {
     let mut degrees = vec![0u32; basin_count];
     // The xor of the indices of a basin's saddles, which for a leaf is the index of its one saddle.
     let mut saddles_of = vec![0u32; basin_count];
-    for (index, saddle) in (0..).zip(tree) {
-        for basin in saddle.basins {
+    for (index, link) in (0..).zip(&tree) {
+        for basin in link.basins {
             degrees[basin as usize] += 1;
             saddles_of[basin as usize] ^= index;
         }
@@ -151,7 +169,7 @@ fn orient(tree: &[Saddle], basin_count: usize) -> Vec<[u32; 2]> {
     for mut basin in 1..basin_count {
         while basin != 0 && degrees[basin] == 1 {
             let index = saddles_of[basin];
-            let Saddle { samples, basins, .. } = tree[index as usize];
+            let Link { samples, basins } = tree[index as usize];
             let inside = usize::from(basins[1] as usize == basin);
             ways_out.push([samples[inside], samples[1 - inside]]);
             degrees[basin] = 0;

@@ -45,8 +45,6 @@ impl Passes for CpuPasses {
         Ok(fields.map(CpuField::into_raster))
     }
 
-    fn submit(&self) {}
-
     fn wait(&self) -> Result<()> {
         Ok(())
     }
@@ -95,6 +93,8 @@ impl Passes for CpuPasses {
             counts.update_words(|count| (count as i32 as f32 * unit).to_bits());
             return counts;
         };
+        // Without this, the sums would add to the peak of memory.
+        self.pool.clear();
         let mut sums: Vec<i64> = weights.values.par_iter().map(|&weight| weight as i64).collect();
         forest.push_downstream(&mut sums, |total, sum, _| total + sum);
         let mut totals = self.pool.take(weights.size);

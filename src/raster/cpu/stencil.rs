@@ -1,12 +1,14 @@
 //! Runs a stencil over a field, a packet at a time.
 
-use super::TASK_SAMPLES;
 use super::field::CpuField;
 use crate::raster::grid::Size;
 use crate::raster::stencil::{Site, Stencil};
 use crate::simd::*;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+
+/// The least samples in a band. A stencil does much work on each, so even a draft's levels are worth sharing.
+const BAND_SAMPLES: usize = 1 << 12;
 
 pub fn run<S: Stencil<INPUTS, OUTPUTS>, const INPUTS: usize, const OUTPUTS: usize>(
     instruction_set: Level,
@@ -18,7 +20,7 @@ pub fn run<S: Stencil<INPUTS, OUTPUTS>, const INPUTS: usize, const OUTPUTS: usiz
     let [columns, rows] = size;
     // Inputs whose length is known to be the same share their bounds checks.
     let inputs = inputs.map(|field| &field.values[..columns * rows]);
-    let band_rows = TASK_SAMPLES.div_ceil(columns);
+    let band_rows = BAND_SAMPLES.div_ceil(columns);
     let mut bands_of_outputs = outputs.each_mut().map(|field| field.values.chunks_mut(band_rows * columns));
     let next_band = |_| bands_of_outputs.each_mut().map(|bands| bands.next().unwrap_or_default());
     let bands: Vec<[&mut [f32]; OUTPUTS]> = (0..rows.div_ceil(band_rows)).map(next_band).collect();

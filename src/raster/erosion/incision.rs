@@ -52,17 +52,23 @@ impl RiverLaw {
     const FAN_CONTRAST: f32 = 1.6;
     /// A fan gets up to this many times the sediment of a valley's floor.
     const FAN_SUPPLY: f32 = 3.0;
+    /// The `fan_slope` and the `supply` at the default settings, on the scale of the coarsest level.
+    const FAN_SLOPE: f32 = 0.12;
+    const SUPPLY: f32 = 0.18;
+    /// Each level's supply is this share of the last one's, counted in its own cells.
+    const THINNING: f32 = 0.8;
 
     pub fn new(level: &Level) -> Self {
         // The coarsest level shapes the bedrock alone. Each finer one adds a thinner layer of sediment.
-        let thinning: f32 = std::iter::repeat_n(0.8, level.index).product();
-        let supply = if level.index == 0 { 0.0 } else { 0.18 * thinning * level.relative_cell * level.sediment };
+        let thinning: f32 = std::iter::repeat_n(Self::THINNING, level.index).product();
+        let supply =
+            if level.index == 0 { 0.0 } else { Self::SUPPLY * thinning * level.relative_cell * level.sediment };
         Self {
             relative_cell: level.relative_cell,
             relative_area: level.relative_area,
             max_rise: level.max_rise,
             cover_per_sediment: level.cover_per_sediment,
-            fan_slope: 0.12 * level.sediment,
+            fan_slope: Self::FAN_SLOPE * level.sediment,
             supply,
         }
     }
@@ -108,8 +114,12 @@ pub struct Relaxation {
 }
 
 impl Relaxation {
+    /// The rates at a strength of 1. The coarsest level takes many small steps, so that its rivers can move.
+    const COARSEST_RATE: f32 = 0.08;
+    const FINER_RATE: f32 = 0.23;
+
     pub fn new(level: &Level) -> Self {
-        let rate = if level.index == 0 { 0.08 } else { 0.23 };
+        let rate = if level.index == 0 { Self::COARSEST_RATE } else { Self::FINER_RATE };
         Self { rate: rate * level.strength, seed: level.seed(Purpose::Rock), sea_level: level.sea_level }
     }
 }

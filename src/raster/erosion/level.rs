@@ -7,6 +7,7 @@ use super::ErosionSettings;
 use crate::raster::Pin;
 use crate::raster::grid::{Raster, Scale, Size};
 use crate::raster::passes::Passes;
+use crate::raster::water::Rain;
 
 /// The default valley size goes this many times into the map's longer side.
 const VALLEYS_PER_SIDE: f64 = 8.0;
@@ -34,6 +35,8 @@ pub struct Level {
     pub relative_area: f32,
     /// What a weight of rain counts for in an area.
     pub rain_unit: f32,
+    /// The heaviest rain on the map, but at least 1.
+    pub ample_rain: f32,
     /// The rise across one cell at the talus angle.
     pub max_rise: f32,
     /// One over the thickness of sediment that covers the ground fully.
@@ -46,7 +49,7 @@ pub struct Level {
 
 impl Level {
     /// The levels for a map, from the coarsest to the map's own.
-    pub fn all(settings: &ErosionSettings, size: Size, cell: f64, scale: Scale, rain_unit: f64) -> Vec<Self> {
+    pub fn all(settings: &ErosionSettings, size: Size, cell: f64, scale: Scale, rain: &Rain) -> Vec<Self> {
         let longer_side = (size[0].max(size[1]) - 1) as f64 * cell;
         let valley_size = settings.valley_size.unwrap_or(longer_side / VALLEYS_PER_SIDE).min(longer_side);
         let valley_cell = (valley_size / CELLS_PER_VALLEY).max(cell);
@@ -62,7 +65,8 @@ impl Level {
                 size: size.map(|samples| (samples - 1).div_ceil(1 << halvings_left) + 1),
                 relative_cell: 1.0 / (1 << index) as f32,
                 relative_area: (level_cell * level_cell / (valley_cell * valley_cell)) as f32,
-                rain_unit: rain_unit.clamp(RAIN_RANGE[0], RAIN_RANGE[1]) as f32,
+                rain_unit: rain.unit.clamp(RAIN_RANGE[0], RAIN_RANGE[1]) as f32,
+                ample_rain: rain.heaviest().clamp(1.0, RAIN_RANGE[1]) as f32,
                 max_rise: scale.length(level_cell * libm::tan(settings.talus_angle.to_radians())),
                 cover_per_sediment: 1.0 / scale.length(level_cell * COVER_THICKNESS),
                 sea_level: sea_level.clamp(-MAX_HEIGHT, MAX_HEIGHT),

@@ -69,11 +69,12 @@ pub fn erode(
     }
     let scale = Scale::normalize(&mut height);
     let rain = Rain::new(rain);
-    let levels = Level::all(settings, height.size, cell, scale, rain.unit);
+    let levels = Level::all(settings, height.size, cell, scale, &rain);
     let sea_level = levels[0].sea_level;
     let mut sources = Sources::new(height, hardness, rain.weights, sea_level);
 
-    let total_work: usize = levels.iter().map(|level| level.steps() * level.samples()).sum();
+    // Refining and finishing together count as one more step on each level.
+    let total_work: usize = levels.iter().map(|level| (level.steps() + 1) * level.samples()).sum();
     let mut work_done = 0;
     let mut simulation = Simulation::start(passes, levels[0], sources.upload(passes, &levels[0]));
     for level in &levels {
@@ -82,10 +83,14 @@ pub fn erode(
         }
         for step in 0..level.steps() {
             simulation.step(step);
-            passes.submit();
+            // A GPU runs behind the host. This keeps it near enough for progress and cancelling to mean something.
+            if step == level.steps() / 2 {
+                passes.wait()?;
+            }
             work_done += level.samples();
             progress(work_done as f64 / total_work as f64)?;
         }
+        work_done += level.samples();
     }
     let effect = (settings.strength / FULL_EFFECT_STRENGTH).min(1.0) as f32;
     Ok(outputs(passes.download(simulation.finish())?, effect, sea_level, scale))

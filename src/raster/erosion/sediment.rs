@@ -46,9 +46,11 @@ impl Spread {
     /// The share of its excess that flows to a neighbour on an axis, and to one on a diagonal. All add up to under 1.
     const SHARES: [f32; 2] = [0.17, 0.06];
     const DISTANCES: [f32; 2] = [1.0, std::f32::consts::SQRT_2];
+    /// The slope at which sediment rests, as a share of its catchment's steepness.
+    const RESTING_SLOPE: f32 = 0.22;
 
     pub fn new(level: &Level) -> Self {
-        Self { repose: 0.11 * level.relative_cell, max_rise: level.max_rise }
+        Self { repose: 0.5 * Self::RESTING_SLOPE * level.relative_cell, max_rise: level.max_rise }
     }
 }
 

@@ -74,7 +74,6 @@ impl<'a, P: Passes> Simulation<'a, P> {
         if self.level.index == 0 {
             self.measure_catchments();
         }
-        passes.wait()?;
 
         let spacing =
             |axis: usize| Spacing { inputs: self.level.size[axis], outputs: level.size[axis], start: 0.0, stride: 0.5 };
@@ -96,6 +95,7 @@ impl<'a, P: Passes> Simulation<'a, P> {
 
         let mut finer = Self { passes, level, inputs, ground, sediment, steepness, catchment_steepness, goal: None };
         drop(self);
+        passes.wait()?;
         passes.free_spare_memory();
         finer.remember_goal();
         Ok(finer)
@@ -136,9 +136,14 @@ impl<'a, P: Passes> Simulation<'a, P> {
     }
 
     fn tilts(&self, drainage: &Drainage<P>, share: f32) -> P::Field {
-        let tilt =
-            Tilt { rise_per_steepness: share * self.level.relative_cell, relative_area: self.level.relative_area };
-        let [tilts] = self.passes.stencil(tilt, [P::receivers(&drainage.routes), &drainage.area, &self.steepness]);
+        let level = &self.level;
+        // A drier river needs a steeper tilt, and so would be cut deeper. To avoid that, tilts assume ample rain.
+        let is_ample = self.inputs.rain_weights.is_none() && level.rain_unit >= 1.0;
+        let ample_area = (!is_ample).then(|| self.passes.accumulate(&drainage.routes, None, level.ample_rain));
+        let area = ample_area.as_ref().unwrap_or(&drainage.area);
+
+        let tilt = Tilt { rise_per_steepness: share * level.relative_cell, relative_area: level.relative_area };
+        let [tilts] = self.passes.stencil(tilt, [P::receivers(&drainage.routes), area, &self.steepness]);
         tilts
     }
 
