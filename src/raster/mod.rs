@@ -57,11 +57,12 @@ pub enum Operation {
     /// A square lies between four samples, and is stored at the one with the least column and row. One that touches no
     /// lake holds `f32::MIN`. So a point's result is `max(level of its square, min(height, least height))`.
     Lakes { min_depth: f64 },
-    /// The signed distance to the nearest bank, and then five rasters that give each sample a straight piece of river:
-    /// the x and z of the offset to its start, the x and z from there to its end, and its half width. Those are in cells.
+    /// The signed distance to the nearest bank; the x and the z of the offset to that river's centre line; half of that
+    /// river's width; and a widening.
     ///
     /// The distance has a crease along the centre line, which interpolation would round off until a narrow river broke
-    /// into beads. So within about a cell of the line, measure to the pieces of the four samples around a point.
+    /// into beads. So within about a cell of the line, take the interpolated offset's length less the half width. Then
+    /// subtract the widening, which is 0 except where even that would leave a gap.
     Rivers { min_area: f64, width: f64 },
     /// The blurred value, and then a raster of two samples in a row: the least and the greatest input.
     Blur { radius: f64 },

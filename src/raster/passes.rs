@@ -32,7 +32,9 @@ pub trait Passes {
     /// Returns once all passes so far are done.
     fn wait(&self) -> Result<()>;
 
-    /// Frees what the back end has kept of dropped fields, for reuse by fields of the same size. Wait first.
+    /// Frees what the back end has kept of dropped fields, for reuse by fields of the same size.
+    ///
+    /// Memory that a pass still needs is freed only after the next wait.
     fn free_spare_memory(&self);
 
     /// Computes each sample of the outputs from nearby samples of the inputs, which are all of one size.

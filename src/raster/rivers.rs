@@ -4,6 +4,7 @@
 //! 2. The reaches' ends are averaged along each river, which removes the grid's stair steps.
 //! 3. Two sweeps over the raster hand each sample's nearest reach on to its neighbours, as in Danielsson's vector
 //!    distance transform.
+//! 4. Where narrow rivers meet, interpolation mixes up their offsets and would leave a gap. They are widened there.
 
 use super::Progress;
 use super::grid::{Raster, Size};
@@ -11,11 +12,14 @@ use super::passes::Passes;
 use super::water::route;
 use crate::constants::OUTLET;
 use crate::error::Result;
-use crate::simd::sanitized;
-use glam::{UVec2, Vec2};
+use glam::Vec2;
 
 /// The rounds of averaging. They blur the line over about one and a half cells.
 const SMOOTHING_ROUNDS: usize = 4;
+/// The points on each reach that are checked for a gap.
+const GAP_CHECKS: usize = 12;
+/// In cells. Only a river that is narrower than two cells can have a gap.
+const MAX_WIDENING: f32 = 1.0;
 /// Stands for no reach.
 const NONE: u32 = u32::MAX;
 
@@ -36,7 +40,7 @@ pub fn rivers<P: Passes>(
     min_area: f64,
     width: f64,
     progress: Progress,
-) -> Result<[Raster; 6]> {
+) -> Result<[Raster; 5]> {
     let size = height.size;
     let diagonal = height.diagonal(cell);
     let routes = route(passes, &passes.upload(height));
@@ -51,38 +55,52 @@ pub fn rivers<P: Passes>(
     };
     let (mut reaches, mut nearest) = trace(cells_drained, receivers, half_width_for);
     if reaches.is_empty() {
-        let offset_to_nowhere = (size[0] + size[1]) as f32;
-        return Ok([diagonal, offset_to_nowhere, 0.0, 0.0, 0.0, 0.0].map(|value| Raster::filled(size, value)));
+        // The offset has the same length as the distance, so that either may be read.
+        return Ok([diagonal, diagonal, 0.0, 0.0, 0.0].map(|value| Raster::filled(size, value)));
     }
-    let first_samples: Vec<UVec2> = reaches.iter().map(|reach| reach.start.as_uvec2()).collect();
     smooth(&mut reaches);
     for (sweep, fraction_done) in [(Sweep::Forwards, 0.6), (Sweep::Backwards, 0.9)] {
         sweep.spread(&reaches, &mut nearest, size);
         progress(fraction_done)?;
     }
-    let columns = size[0];
-    let distance = Raster::from_fn(size, |column, row| {
-        let cells = Piece::of(&reaches, nearest[row * columns + column], column, row).distance_to_bank();
-        sanitized(f64::from(cells) * cell)
-    });
 
-    // At a confluence, a reach may be the nearest to no sample. So each goes back to the sample that started it.
-    for (reach, sample) in (0..).zip(first_samples) {
-        nearest[sample.y as usize * columns + sample.x as usize] = reach;
-    }
-    let output = |select: fn(Piece) -> f32| {
-        Raster::from_fn(size, |column, row| {
-            sanitized(select(Piece::of(&reaches, nearest[row * columns + column], column, row)).into())
-        })
-    };
+    let bank_at = |column, row| Bank::of(&reaches, nearest[row * size[0] + column], column, row);
+    let to_metres = |cells: f32| crate::simd::sanitized(f64::from(cells) * cell);
+    let output = |select: fn(Bank) -> f32| Raster::from_fn(size, |column, row| to_metres(select(bank_at(column, row))));
+    let mut widening = close_gaps(&reaches, size, bank_at);
+    widening.update(to_metres);
     Ok([
-        distance,
-        output(|piece| piece.to_start.x),
-        output(|piece| piece.to_start.y),
-        output(|piece| piece.along.x),
-        output(|piece| piece.along.y),
-        output(|piece| piece.half_width),
+        output(Bank::distance),
+        output(|bank| bank.offset.x),
+        output(|bank| bank.offset.y),
+        output(|bank| bank.half_width),
+        widening,
     ])
+}
+
+/// How much nearer each sample's bank must come, so that all of each centre line is well within the water.
+fn close_gaps(reaches: &[Reach], size: Size, bank_at: impl Fn(usize, usize) -> Bank) -> Raster {
+    let mut widening = Raster::filled(size, 0.0);
+    let last_square = Vec2::from(size.map(|samples| (samples - 2) as f32));
+    for reach in reaches.iter().filter(|reach| reach.half_width < MAX_WIDENING) {
+        for check in 0..GAP_CHECKS {
+            let point = reach.start.lerp(reaches[reach.next as usize].start, check as f32 / GAP_CHECKS as f32);
+            let square = point.floor().min(last_square);
+            let within = point - square;
+            let corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, z]| [square.x as usize + x, square.y as usize + z]);
+
+            let [a, b, c, d] = corners.map(|[column, row]| bank_at(column, row));
+            let interpolated = a.lerp(b, within.x).lerp(c.lerp(d, within.x), within.y);
+            let shortfall = interpolated.distance() + 0.5 * reach.half_width.min(interpolated.half_width);
+            for [column, row] in corners {
+                let widening = &mut widening.values[row * size[0] + column];
+                if shortfall > *widening {
+                    *widening = shortfall.min(MAX_WIDENING);
+                }
+            }
+        }
+    }
+    widening
 }
 
 /// The reaches, and for each sample the one that starts there. `half_width_for` gives `None` where there is no river.
@@ -131,26 +149,32 @@ fn smooth(reaches: &mut [Reach]) {
     }
 }
 
-/// A reach as one sample sees it.
+/// How a sample lies to one reach.
 #[derive(Clone, Copy)]
-struct Piece {
-    to_start: Vec2,
-    /// From the start to the end.
-    along: Vec2,
+struct Bank {
+    /// From the sample to the nearest point on the centre line.
+    offset: Vec2,
+    /// Half of the river's width at that point.
     half_width: f32,
 }
 
-impl Piece {
+impl Bank {
     fn of(reaches: &[Reach], reach: u32, column: usize, row: usize) -> Self {
-        let Reach { start, next, half_width } = reaches[reach as usize];
-        let sample = Vec2::new(column as f32, row as f32);
-        Self { to_start: start - sample, along: reaches[next as usize].start - start, half_width }
+        let reach = reaches[reach as usize];
+        let next = reaches[reach.next as usize];
+        let along = next.start - reach.start;
+        let to_start = reach.start - Vec2::new(column as f32, row as f32);
+        let t = (-to_start.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        Self { offset: to_start + along * t, half_width: reach.half_width + (next.half_width - reach.half_width) * t }
     }
 
-    fn distance_to_bank(self) -> f32 {
-        let Self { to_start, along, half_width } = self;
-        let t = (-to_start.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        (to_start + along * t).length() - half_width
+    fn lerp(self, other: Self, t: f32) -> Self {
+        let half_width = self.half_width + (other.half_width - self.half_width) * t;
+        Self { offset: self.offset.lerp(other.offset, t), half_width }
+    }
+
+    fn distance(self) -> f32 {
+        self.offset.length() - self.half_width
     }
 }
 
@@ -175,7 +199,7 @@ impl Sweep {
                 if reach == NONE || is_measured {
                     return;
                 }
-                let distance = Piece::of(reaches, reach, column, row).distance_to_bank();
+                let distance = Bank::of(reaches, reach, column, row).distance();
                 if distance < distances[column] {
                     distances[column] = distance;
                     nearest[column] = reach;

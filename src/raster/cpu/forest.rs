@@ -50,7 +50,7 @@ impl Forest {
     }
 
     /// From the springs down, replaces each receiver's value with `merge(its value, the donor's value, the donor)`.
-    pub(super) fn push_downstream<T: Copy + Send>(&self, values: &mut [T], merge: impl Fn(T, T, usize) -> T + Sync) {
+    pub(super) fn push_downstream(&self, values: &mut [u32], merge: impl Fn(u32, u32, usize) -> u32 + Sync) {
         self.for_each_band(values, |start, order, receivers, values| {
             for &sample in order {
                 let receiver = receivers[sample as usize] as usize - start;
@@ -60,6 +60,26 @@ impl Forest {
         for &sample in &self.trunk_order {
             let receiver = self.receivers.words()[sample as usize] as usize;
             values[receiver] = merge(values[receiver], values[sample as usize], sample as usize);
+        }
+    }
+
+    /// From the springs down, adds each donor's value to its receiver's. A value has a low and a high word.
+    pub(super) fn add_downstream(&self, lows: &mut [u32], highs: &mut [u32]) {
+        let add = |lows: &mut [u32], highs: &mut [u32], donor: usize, receiver: usize| {
+            let (low, carries) = lows[receiver].overflowing_add(lows[donor]);
+            lows[receiver] = low;
+            highs[receiver] += highs[donor] + u32::from(carries);
+        };
+        let receivers = self.receivers.words();
+        let bands = lows.par_chunks_mut(self.band_samples).zip(highs.par_chunks_mut(self.band_samples));
+        bands.enumerate().for_each(|(band, (lows, highs))| {
+            let start = band * self.band_samples;
+            for &sample in self.local_samples(band) {
+                add(lows, highs, sample as usize, receivers[start + sample as usize] as usize - start);
+            }
+        });
+        for &sample in &self.trunk_order {
+            add(lows, highs, sample as usize, receivers[sample as usize] as usize);
         }
     }
 
@@ -78,12 +98,16 @@ impl Forest {
     }
 
     /// Calls `work` with each band's first index, its local samples, its receivers and its values.
-    fn for_each_band<T: Send>(&self, values: &mut [T], work: impl Fn(usize, &[u32], &[u32], &mut [T]) + Sync) {
+    fn for_each_band(&self, values: &mut [u32], work: impl Fn(usize, &[u32], &[u32], &mut [u32]) + Sync) {
         values.par_chunks_mut(self.band_samples).enumerate().for_each(|(band, values)| {
             let start = band * self.band_samples;
-            let order = &self.local_order.words()[start..][..self.local_counts[band]];
-            work(start, order, &self.receivers.words()[start..][..values.len()], values);
+            work(start, self.local_samples(band), &self.receivers.words()[start..][..values.len()], values);
         });
+    }
+
+    /// A band's local samples, in order.
+    fn local_samples(&self, band: usize) -> &[u32] {
+        &self.local_order.words()[band * self.band_samples..][..self.local_counts[band]]
     }
 }
 

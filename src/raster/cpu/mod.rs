@@ -93,13 +93,18 @@ impl Passes for CpuPasses {
             counts.update_words(|count| (count as i32 as f32 * unit).to_bits());
             return counts;
         };
-        // Without this, the sums would add to the peak of memory.
-        self.pool.clear();
-        let mut sums: Vec<i64> = weights.values.par_iter().map(|&weight| weight as i64).collect();
-        forest.push_downstream(&mut sums, |total, sum, _| total + sum);
-        let mut totals = self.pool.take(weights.size);
-        totals.values.par_iter_mut().zip(sums).for_each(|(total, sum)| *total = sum as f32 * unit);
-        totals
+        // These sums need two words. Two of the pool's fields hold them, so they add nothing to the peak of memory.
+        let [mut lows, mut highs] = [(); 2].map(|()| self.pool.take(weights.size));
+        (lows.words_mut(), highs.words_mut(), &weights.values).into_par_iter().for_each(|(low, high, &weight)| {
+            *low = weight as u32;
+            *high = 0;
+        });
+        forest.add_downstream(lows.words_mut(), highs.words_mut());
+        (lows.words_mut(), highs.words()).into_par_iter().for_each(|(low, &high)| {
+            let sum = i64::from(high) << 32 | i64::from(*low);
+            *low = (sum as f32 * unit).to_bits();
+        });
+        lows
     }
 
     fn fill(&self, forest: &Forest, mut heights: CpuField, tilts: Option<&CpuField>) -> CpuField {

@@ -74,6 +74,7 @@ impl<'a, P: Passes> Simulation<'a, P> {
         if self.level.index == 0 {
             self.measure_catchments();
         }
+        passes.free_spare_memory();
 
         let spacing =
             |axis: usize| Spacing { inputs: self.level.size[axis], outputs: level.size[axis], start: 0.0, stride: 0.5 };

@@ -5,14 +5,14 @@
 //! `raster/`, whose `Operation` lists each node's outputs.
 
 mod reader;
-mod rivers;
 
 use super::call::Call;
 use super::declaration::node;
-use super::maths::divide;
+use super::maths::{divide, lerp, smooth_step};
 use super::parameter::{pin, setting, word};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
+use crate::graph::value::Vector;
 use crate::program::{ErosionSteps, Filter, MapKind, StepId};
 use reader::MapReader;
 use std::ops::RangeInclusive;
@@ -23,6 +23,8 @@ const AMOUNTS: RangeInclusive<f64> = 0.0..=4.0;
 const ANGLES: RangeInclusive<f64> = 1.0..=89.0;
 const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
 
+/// The distances from a river's centre line, in cells, between which one way of reading it blends into the other.
+const RIVER_BLEND: [f64; 2] = [0.7, 1.3];
 /// The outputs of `erode`, numbered as its map node has them.
 #[derive(Clone, Copy)]
 enum ErosionOutput {
@@ -89,7 +91,7 @@ pub fn nodes() -> Vec<NodeType> {
                  extent's diagonal. Beyond the extent the rivers end, and the distance to the extent is added.",
             )
             .example("rivers(abs(x) + z / 2, min_area = 40, width = 1)")
-            .lower_with(rivers::lower),
+            .lower_with(rivers),
         node("blur", [pin("value"), setting("radius")])
             .summary(
                 "A Gaussian blur whose standard deviation is `radius` metres. Its cost does not grow with the radius. \
@@ -176,6 +178,24 @@ fn lakes<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let [least_height] = map.read_numbers(1);
     let dry_level = map.input.min(least_height);
     Ok(map.cut_to(level, level.number(f32::MIN.into())).max(dry_level).into())
+}
+
+fn rivers<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let kind = MapKind::Rivers { min_area: call.positive("min_area")?.id, width: call.positive("width")?.id };
+    let map = MapReader::new(call, "height", kind)?;
+
+    // Interpolating the distance rounds off its crease at the centre line. Interpolating the offset to that line keeps
+    // the crease, but invents a river midway between two. So each is used where the other fails.
+    let far_distance = map.read(0, Filter::Cubic);
+    let [offset_x, offset_z, half_width, widening] = [1, 2, 3, 4].map(|output| map.read(output, Filter::Linear));
+    let near_distance = Vector::from_iter([offset_x, offset_z]).length() - half_width;
+    let [near, far] = RIVER_BLEND.map(|cells| map.cell * cells);
+    let distance = lerp(near_distance, far_distance, smooth_step(near, far, far_distance + half_width)) - widening;
+
+    // A river that leaves the extent runs dry within a cell.
+    let gap = map.gap();
+    let distance_at_edge = lerp(distance, distance.max(0.0), gap / map.cell);
+    Ok((distance_at_edge + gap).into())
 }
 
 fn blur<'a>(call: &Call<'a>) -> NodeResult<'a> {

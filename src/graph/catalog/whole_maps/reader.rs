@@ -35,14 +35,6 @@ pub struct MapReader<'a> {
     fade_width: Scalar<'a>,
 }
 
-/// One of the four samples around a point.
-pub struct Corner<'a> {
-    /// Its column and row.
-    position: Vector<'a>,
-    /// The offset from it to the point, in cells.
-    pub to_point: Vector<'a>,
-}
-
 impl<'a> MapReader<'a> {
     /// Checks a call's pins, of which `input` names the first, and adds its map node unless an equal one is there.
     pub fn new(call: &Call<'a>, input: &str, kind: MapKind) -> Result<Self, Problem> {
@@ -89,20 +81,6 @@ impl<'a> MapReader<'a> {
     pub fn read_square(&self, output: usize) -> Scalar<'a> {
         let [column, row] = [0, 1].map(|axis| self.position[axis] - 0.5);
         self.read_at(output, Filter::Nearest, [column, row, self.size[0], self.size[1]])
-    }
-
-    /// The samples around the sample's position, or around the nearest point on the edge.
-    pub fn corners(&self) -> [Corner<'a>; 4] {
-        let point: Vector = (0..2).map(|axis| self.position[axis].max(0.0).min(self.size[axis] - 1.0)).collect();
-        let first = [0, 1].map(|axis| point[axis].floor().min(self.size[axis] - 2.0));
-        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|step| {
-            let position: Vector = (0..2).map(|axis| first[axis] + step[axis]).collect();
-            Corner { to_point: point.minus(&position), position }
-        })
-    }
-
-    pub fn read_corner(&self, output: usize, Corner { position, .. }: &Corner<'a>) -> Scalar<'a> {
-        self.read_at(output, Filter::Nearest, [position[0], position[1], self.size[0], self.size[1]])
     }
 
     /// An output that is a row of `N` numbers.
