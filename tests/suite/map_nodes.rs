@@ -428,10 +428,12 @@ fn a_missing_extent_is_answered_with_one_to_paste() {
 #[test]
 fn chunks_refuses_a_bad_flag_before_it_erodes() {
     let dir = ScratchDir::new();
-    // This would take minutes, and more memory than most machines have.
-    dir.write("huge.toml", "extent = { min = 0, max = 16384, cell = 1 }\nnodes.height = 'erode(x / 9)'");
-    dir.assert_refuses("chunks huge.toml -o huge.xyz", &[".glb"]);
-    dir.assert_refuses("chunks huge.toml --chunk 17", &["16, 32 or 64"]);
-    dir.assert_refuses("chunks huge.toml --voxel 0", &["voxel"]);
-    dir.assert_refuses("chunks huge.toml --shard 5/2", &["5/2"]);
+    dir.write("slope.toml", "extent = { min = 0, max = 64, cell = 1 }\nnodes.height = 'erode(x / 9)'");
+    // Only the eroded ground shows that this box is empty, so any other error was found sooner.
+    let command = "chunks slope.toml --min 0,9999,0";
+    dir.assert_refuses(command, &["the box is empty"]);
+    dir.assert_refuses(&format!("{command} -o slope.xyz"), &[".glb"]);
+    dir.assert_refuses(&format!("{command} --chunk 17"), &["16, 32 or 64"]);
+    dir.assert_refuses(&format!("{command} --voxel 0"), &["voxel"]);
+    dir.assert_refuses(&format!("{command} --shard 5/2"), &["5/2"]);
 }
