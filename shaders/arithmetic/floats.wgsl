@@ -118,6 +118,11 @@ fn product_low(a_high: f32, a_low: f32, b_high: f32, b_low: f32) -> f32 {
 
     // What rounding took from the high part, unless that is close to overflowing.
     let error = product_error(a_high, b_high);
-    let is_in_range = abs(fp_barrier(mul(a_high, b_high))) < HUGE;
-    return sanitize(add(select(0.0, error, is_in_range), cross_terms));
+    let magnitude = abs(sanitize(mul(a_high, b_high)));
+    let is_in_range = magnitude < HUGE;
+    let low = sanitize(add(select(0.0, error, is_in_range), cross_terms));
+
+    // If both parts overflowed, with opposite signs, they would cancel.
+    let high_fits = magnitude < guard.largest;
+    return select(0.0, low, high_fits);
 }

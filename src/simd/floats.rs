@@ -86,8 +86,13 @@ pub fn product_low<L: Lanes>(l: L, [a_high, a_low, b_high, b_low]: [Floats<L>; 4
 
     // What rounding took from the high part, unless that is close to overflowing.
     let error = product_error(l, a_high, b_high);
-    let is_in_range = fp_barrier(l, a_high * b_high).abs().simd_lt(HUGE);
-    l.sanitize(is_in_range.select(error, l.splat(0.0)) + cross_terms)
+    let magnitude = l.sanitize(a_high * b_high).abs();
+    let is_in_range = magnitude.simd_lt(HUGE);
+    let low = l.sanitize(is_in_range.select(error, l.splat(0.0)) + cross_terms);
+
+    // If both parts overflowed, with opposite signs, they would cancel.
+    let high_fits = magnitude.simd_lt(f32::MAX);
+    high_fits.select(low, l.splat(0.0))
 }
 
 /// `a / b`, sanitized.

@@ -98,3 +98,17 @@ fn exact_multiples_leave_no_remainder() {
         }
     }
 }
+
+#[test]
+fn a_product_that_overflows_in_double_float_is_the_largest_f32() {
+    // Subtracting a large number asks for double-float.
+    let expressions = ["(x * 1e25) * (z * 1e25) - 1000"];
+    let points = random_points(200, DVec3::ZERO, 9.0);
+    for backend in FAST_BACKENDS {
+        let rows = evaluate(backend, builder_with_assets(), &expressions, &points);
+        for (row, point) in rows.iter().zip(&points) {
+            let expected = f64::from(f32::MAX).copysign(point.x * point.z);
+            assert_eq!(*row, [expected], "{backend} at {point}");
+        }
+    }
+}
