@@ -48,8 +48,9 @@ fn erosion_stays_near_the_input_s_range_at_the_extremes_of_its_settings() {
     ];
     for (name, ground) in hills_and_awkward_grounds() {
         let [least, greatest] = ground.range().map(f64::from);
-        // A plane has to be tilted a little, so that it drains.
-        let tilt = (1e-4 * greatest.abs()).max(1e-3);
+        // To drain a plane, each of 32 steps cuts a river one float deeper for each sample that it passes.
+        let floats_cut = 32 * (SIZE[0] + SIZE[1]);
+        let tilt = (floats_cut as f64 * f64::from(f32::EPSILON) * greatest.abs()).max(1e-3);
         let margin = 0.5 * (greatest - least) + tilt;
         for settings in extremes {
             for rain in [0.0, 1.0, 1e30] {
