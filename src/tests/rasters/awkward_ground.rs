@@ -51,7 +51,10 @@ fn erosion_stays_near_the_input_s_range_at_the_extremes_of_its_settings() {
         // To drain a plane, each of 32 steps cuts a river one float deeper for each sample that it passes.
         let floats_cut = 32 * (SIZE[0] + SIZE[1]);
         let tilt = (floats_cut as f64 * f64::from(f32::EPSILON) * greatest.abs()).max(1e-3);
-        let margin = 0.5 * (greatest - least) + tilt;
+        // Valleys are as steep as their input, so these two get valleys that are deeper than their bumps are high.
+        let is_steep_at_every_sample = matches!(name, "checkers" | "white noise");
+        let share_of_relief = if is_steep_at_every_sample { 1.5 } else { 0.5 };
+        let margin = share_of_relief * (greatest - least) + tilt;
         for settings in extremes {
             for rain in [0.0, 1.0, 1e30] {
                 let job = Job { rain: Pin::Uniform(rain), ..job(Operation::Erode(settings), ground.clone()) };
