@@ -38,16 +38,25 @@ struct ShaderModule {
     files: &'static [&'static str],
 }
 
-const MODULES: [ShaderModule; 6] = [
-    ShaderModule { name: "pixels", has_graph: true, files: &["jobs/pixels"] },
-    ShaderModule { name: "search", has_graph: true, files: &["jobs/pixels", "jobs/search"] },
-    ShaderModule { name: "density", has_graph: true, files: &["chunks/batch", "chunks/density"] },
+const MODULES: [ShaderModule; 7] = [
+    ShaderModule { name: "pixels", has_graph: true, files: &["jobs/pixels", "jobs/point"] },
+    ShaderModule { name: "search", has_graph: true, files: &["jobs/pixels", "jobs/point", "jobs/search"] },
+    ShaderModule { name: "density", has_graph: true, files: &["chunks/batch", "chunks/control", "chunks/density"] },
     ShaderModule {
         name: "mesher",
         has_graph: false,
-        files: &["chunks/batch", "chunks/classify", "chunks/scan", "chunks/emit", "chunks/vertex", "chunks/faces"],
+        files: &[
+            "chunks/batch",
+            "chunks/control",
+            "chunks/classify",
+            "chunks/scan",
+            "chunks/emit",
+            "chunks/vertex",
+            "chunks/faces",
+        ],
     },
-    ShaderModule { name: "edits", has_graph: false, files: &["chunks/batch", "chunks/edits"] },
+    ShaderModule { name: "edits", has_graph: false, files: &["chunks/batch", "chunks/control", "chunks/edits"] },
+    ShaderModule { name: "surface", has_graph: true, files: &["chunks/control", "chunks/surface", "jobs/point"] },
     ShaderModule { name: "probes", has_graph: false, files: &["jobs/probes"] },
 ];
 

@@ -113,8 +113,23 @@ shared! {
     MIN_CORNER_MAGNITUDE: f32 = 1.0 / (1u64 << 40) as f32;
     /// The squared length of a cell's scaled gradient below which its normal follows a crossed edge instead.
     MIN_GRADIENT_SQUARED: f32 = 1.0 / (1u64 << 60) as f32;
+    /// The most samples along a chunk's side, margins included, at which a face of a cube can start.
+    FACE_POSITIONS_PER_SIDE: u32 = 68;
     /// The most vertices in a mesh with u16 indices. The index 65,535 stays unused, since it restarts a strip.
     MAX_U16_VERTICES: usize = 65_535;
+
+    // Surface values: `cpu/surface.rs` and `shaders/surface/`. Their plan always has the same roots, in this order.
+
+    /// The root of the red byte, which green and blue follow. It is negative if the graph has no `surface.color`.
+    COLOR_ROOT: usize = 0;
+    /// The root of the material. It is negative if the graph has no `surface.material`.
+    MATERIAL_ROOT: usize = 3;
+    /// The root of the first layer's byte. A layer that the graph lacks has 0.
+    FIRST_LAYER_ROOT: usize = 4;
+    MAX_LAYERS: usize = 8;
+    WATER_DEPTH_ROOT: usize = FIRST_LAYER_ROOT + MAX_LAYERS;
+    /// While a world is meshed, this is added to the graph's materials, to tell them from those that an edit has set.
+    UNEDITED_MARK: u32 = 256;
 
     // Edits: `edit/` and `shaders/chunks/edits.wgsl`. A stroke is one edit's shape and effect.
 

@@ -25,9 +25,10 @@
 //! |---|---|
 //! | describe terrain | [`Graph`], [`GraphBuilder`], [`Template`] |
 //! | get meshes, maps and values | [`Generator`], [`Region`], [`MapGrid`] |
+//! | get colours and layers, and place objects | [`SurfaceValues`], [`Generator::scatter`], [`Object`] |
 //! | follow a moving viewer | [`Scene`], [`Stream`], [`LodPlanner`] |
 //! | dig and build | `World`, with the `world` feature |
-//! | write files | [`MeshExport`], [`HeightmapExport`], and `Preview` with the `preview` feature |
+//! | write files | [`MeshExport`], [`HeightmapExport`], [`ScatterExport`], and `Preview` with the `preview` feature |
 //!
 //! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. The `cli` feature implements
 //! clap's traits for some types, and those implementations are not part of the API.
@@ -38,6 +39,7 @@
 mod assets;
 #[cfg(feature = "gpu")]
 mod benchmark;
+mod color;
 #[cfg(feature = "gpu")]
 mod compare;
 mod constants;
@@ -60,6 +62,7 @@ mod preview;
 mod program;
 mod raster;
 mod reference;
+mod scatter;
 mod simd;
 mod stats;
 mod stream;
@@ -77,19 +80,21 @@ pub use compare::{BackendPair, Comparison, ComparisonReport, Divergence, MeshDif
 pub use edit::{BlockType, Brush, Edit, Metadata};
 pub use error::{Diagnostic, Error, Result};
 pub use export::{
-    HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, Template, abandon_outputs,
+    HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, ScatterExport, ScatterReport, Template,
+    abandon_outputs,
 };
-pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, Options, Volume};
+pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPatches, Options, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, adapters};
 pub use graph::catalog::NodeType;
-pub use graph::{Graph, GraphBuilder, Loader, ParamValue};
+pub use graph::{Graph, GraphBuilder, Loader, ParamValue, SavedExport};
 pub use grid::{ChunkKey, Extent, MapGrid, MesherKind, Region};
 pub use lod::{LodChange, LodPlanner};
-pub use mesh::{Chunk, Indices, Mesh, Vertex};
+pub use mesh::{Chunk, Indices, Mesh, SurfaceValues, Vertex};
 #[cfg(feature = "preview")]
 pub use preview::{Picture, Plane, Preview, View};
+pub use scatter::{Object, ObjectPatch};
 pub use stats::Stats;
 pub use stream::{Budget, Scene, Stream};
 #[cfg(feature = "gpu")]

@@ -14,8 +14,14 @@ pub fn best<T>(runs: usize, mut job: impl FnMut() -> T) -> f64 {
     best
 }
 
+/// One of the graphs in `benches/graphs`. They are the templates' terrains without colours or objects, and never change.
 pub fn example_text(name: &str) -> &'static str {
-    landform::Template::named(name).unwrap().text()
+    match name {
+        "alpine" => include_str!("../graphs/alpine.toml"),
+        "hills" => include_str!("../graphs/hills.toml"),
+        "overhangs" => include_str!("../graphs/overhangs.toml"),
+        _ => panic!("there is no graph `{name}` for benchmarks"),
+    }
 }
 
 pub fn headline_box() -> landform::Region {

@@ -1,15 +1,14 @@
 // Lists the faces of a blocky mesh. A face between a solid voxel and air is a crossed edge, and takes one word of
 // `indices`. The host reads the words as the `Face`s of `src/mesher/blocky.rs`, and merges them.
 //
-//     bit   31       24   23   22  21  20     14  13      7  6       0
-//           | material | solid | axis |    z    |    y     |    x    |
+//     bit   30       22   21   20  19  18                0
+//           | material | solid | axis | x + 68 (y + 68 z) |
 //
 // x, y and z are the edge's lower end, and `solid` says whether that is the end in the ground.
 
-const FACE_COORDINATE_BITS = 7u;
-const FACE_AXIS_SHIFT = 21u;
-const FACE_SOLID_SHIFT = 23u;
-const FACE_MATERIAL_SHIFT = 24u;
+const FACE_AXIS_SHIFT = 19u;
+const FACE_SOLID_SHIFT = 21u;
+const FACE_MATERIAL_SHIFT = 22u;
 
 // The word for the edge that leads from a sample along an axis.
 fn pack_face(block: u32, bit: u32, axis: u32) -> u32 {
@@ -22,7 +21,7 @@ fn pack_face(block: u32, bit: u32, axis: u32) -> u32 {
         let address = sample_address(block / blocks_per_chunk(), solid_end);
         material = u32(pool[address + field_offset(MATERIAL_FIELD)]);
     }
-    var face = dot(start, vec3(1u, 1u << FACE_COORDINATE_BITS, 1u << (2u * FACE_COORDINATE_BITS)));
+    var face = dot(start, vec3(1u, FACE_POSITIONS_PER_SIDE, FACE_POSITIONS_PER_SIDE * FACE_POSITIONS_PER_SIDE));
     face |= axis << FACE_AXIS_SHIFT;
     face |= u32(starts_in_ground) << FACE_SOLID_SHIFT;
     face |= material << FACE_MATERIAL_SHIFT;

@@ -16,8 +16,8 @@
 // The lengths of `uniforms` and `octaves`.
 const UNIFORM_COUNT = 1u;
 const OCTAVE_COUNT = 1u;
-// The number of values that the job asked for.
-const ROOTS = 1u;
+// The number of values that the job asked for. `surface.wgsl` reads the most.
+const ROOTS = WATER_DEPTH_ROOT + 1u;
 // The number of column ranges that the plan of bounds reads.
 const COLUMN_RANGES = 0u;
 
@@ -31,7 +31,9 @@ fn value_column(addresses: vec4u) {}
 
 // The value of each root.
 fn value_sample(addresses: vec4u) -> array<f32, ROOTS> {
-    return array(load(addresses.y));
+    var values: array<f32, ROOTS>;
+    values[0] = load(addresses.y);
+    return values;
 }
 
 // One column's value of each step that has a column range. An array cannot be empty, so a zero follows them.

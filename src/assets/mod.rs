@@ -7,6 +7,8 @@
 //! | lines | `geojson` or `lsystem` | [`Lines`], with a tree of [`Segments`] for each width |
 //! | a path | its points | a [`Tube`] of [`Section`]s |
 //!
+//! A [`Model`] is no table: it is what a scatter layer's objects look like in files and pictures.
+//!
 //! [`Geo`] ties the world to the Earth, for assets that come with longitudes or on a map grid.
 //!
 //! Errors here are plain sentences. The graph adds the file, line and asset that they belong to.
@@ -23,6 +25,7 @@ mod geotiff;
 mod image;
 mod lines;
 mod lsystem;
+mod model;
 mod png_jpeg;
 mod pyramid;
 mod raw;
@@ -42,6 +45,7 @@ pub use self::geokeys::geo_keys;
 pub use self::image::{Fill, Image, Placement};
 pub use self::lines::{Line, Lines};
 pub use self::lsystem::LSystem;
+pub use self::model::{Model, ModelPart};
 pub use self::pyramid::Pyramid;
 pub use self::segments::{BvhNode, Segment, Segments};
 pub use self::shared::Shared;

@@ -1,9 +1,10 @@
-//! Times the back ends on this machine, on three kinds of job: chunks, a heightmap, and map nodes such as erosion.
+//! Times the back ends on this machine, on chunks, a heightmap, map nodes such as erosion, and scattering.
 //!
 //! A job is repeated and its best time counts, so the figures are those of a warm generator. For a GPU, the work is
 //! also set against the device's measured peaks of bandwidth and arithmetic, as in a roofline model.
 
 mod report;
+mod surface;
 mod whole_maps;
 
 pub use report::{BenchReport, DeviceFigures, Figures};
@@ -17,8 +18,8 @@ use crate::grid::{MapGrid, Region, Selection};
 use crate::plan::Stage;
 use std::time::{Duration, Instant};
 
-const DEFAULT_CHUNK_GRAPH: &str = include_str!("../../examples/graphs/overhangs.toml");
-const DEFAULT_MAP_GRAPH: &str = include_str!("../../examples/graphs/hills.toml");
+const DEFAULT_CHUNK_GRAPH: &str = include_str!("../../benches/graphs/overhangs.toml");
+const DEFAULT_MAP_GRAPH: &str = include_str!("../../benches/graphs/hills.toml");
 
 /// A job is repeated for at least this long.
 const MIN_DURATION: Duration = Duration::from_secs(1);
@@ -129,6 +130,19 @@ impl Benchmark {
             seconds_without_shortcuts = Some(best_seconds(|| export.run(&unoptimised))?);
         }
 
+        // What lies on the ground.
+        let mut with_surface = None;
+        let mut scatter = Vec::new();
+        if self.graph.is_none() {
+            with_surface = Some(surface::time_coloured_chunks(&generator, &export)?);
+        }
+        if generator.backend() == Backend::Cpu {
+            scatter = match &self.graph {
+                Some(graph) => surface::time_own_layers(&generator, graph, self.region)?,
+                None => surface::time_built_in_layers(&generator, self.region)?,
+            };
+        }
+
         // The heightmap.
         generator.set_graph(&map_graph);
         let heightmap_seconds = best_seconds(|| generator.heightmap(self.grid))?;
@@ -153,6 +167,8 @@ impl Benchmark {
             evaluated_share,
             stages,
             seconds_without_shortcuts,
+            with_surface,
+            scatter,
             heightmap_seconds,
             whole_maps,
             device,

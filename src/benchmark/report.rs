@@ -38,12 +38,32 @@ pub struct Figures {
     pub stages: Vec<(String, f64)>,
     /// The time to mesh the region with culling and hoisting switched off, if the back end is the CPU.
     pub seconds_without_shortcuts: Option<f64>,
+    /// The time to mesh the region with a colour and four layers, if the graph is the built-in one.
+    pub with_surface: Option<SurfaceFigures>,
+    /// The times of scattering objects over the region, if the back end is the CPU.
+    pub scatter: Vec<ScatterFigures>,
     /// The time to make the heightmap in host memory.
     pub heightmap_seconds: f64,
     /// The times of the nodes that see a whole map.
     pub whole_maps: Vec<MapFigures>,
     /// The device's own figures, if the back end is the GPU.
     pub device: Option<DeviceFigures>,
+}
+
+/// What surface values add to meshing.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct SurfaceFigures {
+    pub seconds: f64,
+    /// The time without them, measured in turns with that one.
+    pub plain_seconds: f64,
+}
+
+/// What it takes to place one layer's objects, into host memory.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ScatterFigures {
+    pub label: String,
+    pub objects: usize,
+    pub seconds: f64,
 }
 
 /// What it takes to compute one or more map nodes, with their inputs, into host memory.
@@ -127,7 +147,19 @@ impl Figures {
             }
             write_time(f, &format!("{label}, {columns} by {rows}"), *seconds, &note)?;
         }
+        for ScatterFigures { label, objects, seconds } in &self.scatter {
+            let rate = format!("{:.2} million objects/s", *objects as f64 / seconds / 1e6);
+            write_time(f, &format!("scatter, {}", label.escape_debug()), *seconds, &rate)?;
+        }
         write_time(f, "chunks", self.chunk_seconds, &meshing_rates(self.chunk_seconds))?;
+        if let Some(SurfaceFigures { seconds, plain_seconds }) = self.with_surface {
+            write_time(
+                f,
+                "  a colour, four layers",
+                seconds,
+                &format!("{:.2} times as long", seconds / plain_seconds),
+            )?;
+        }
         if let Some(seconds) = self.seconds_without_shortcuts {
             let slowdown = format!("{:.1} times as long", seconds / self.chunk_seconds);
             write_time(f, "  no skipping, hoisting", seconds, &slowdown)?;

@@ -4,6 +4,7 @@
 //!                  gpu, cpu    gpu, reference   cpu, reference
 //! from above      [ x by z ]     [ x by z ]       [ x by z ]      north is up
 //! from the south  [ x by y ]     [ x by y ]       [ x by y ]
+//!                 the legend
 //! ```
 //!
 //! Errors are gathered in *bins*, one for each sample along an axis, or one for each pixel if that is fewer.
@@ -14,12 +15,16 @@ use image::{Rgb, RgbImage};
 
 /// The pixels along a side of a panel.
 const PANEL_SIDE: usize = 256;
-/// The pixels between panels, and around them all.
-const GAP: usize = 8;
+/// The pixels between panels, and around them all. Each panel's title stands in the gap above it.
+const GAP: usize = 24;
 /// The pixels from one panel's edge to the same edge of the next.
 const PANEL_PITCH: usize = PANEL_SIDE + GAP;
 
-const GAP_COLOUR: [u8; 3] = [255; 3];
+/// The side of a swatch of colour in the legend, and the pixels from one line of the legend to the next.
+const SWATCH_SIDE: usize = 12;
+const LEGEND_PITCH: usize = 20;
+
+const GAP_COLOUR: [u8; 3] = [52, 56, 64];
 const FAILED_COLOUR: [u8; 3] = [230, 30, 30];
 const EXCUSED_COLOUR: [u8; 3] = [250, 200, 40];
 /// The colour of an error that only just passes.
@@ -36,6 +41,13 @@ enum View {
 impl View {
     /// The views in the order of the picture's rows.
     const ALL: [Self; 2] = [Self::FromAbove, Self::FromSouth];
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::FromAbove => "from above",
+            Self::FromSouth => "from the south",
+        }
+    }
 
     /// The world's axis that lies up or down the panel.
     fn vertical_axis(self) -> usize {
@@ -99,9 +111,41 @@ impl ErrorPicture {
     }
 
     pub fn draw(&self) -> RgbImage {
+        let of_error = |max_relative_error| Bin { max_relative_error, has_excused_sample: false }.colour();
+        let legend = [
+            (FAILED_COLOUR, "over the allowed error"),
+            (EXCUSED_COLOUR, "excused, since it lies on a step in the values"),
+            (of_error(1.0), "just within the allowed error"),
+            (of_error(0.01), "a hundredth of it"),
+            (of_error(0.0), "under a ten-thousandth of it"),
+        ];
         let width = Pair::ALL.len() * PANEL_PITCH + GAP;
-        let height = View::ALL.len() * PANEL_PITCH + GAP;
-        RgbImage::from_fn(width as u32, height as u32, |x, y| Rgb(self.colour_at(x as usize, y as usize)))
+        let legend_top = View::ALL.len() * PANEL_PITCH + GAP;
+        let height = legend_top + legend.len() * LEGEND_PITCH + GAP / 2;
+        let mut picture = RgbImage::from_pixel(width as u32, height as u32, Rgb(GAP_COLOUR));
+        let mut labels = Vec::new();
+
+        for (x, y, pixel) in picture.enumerate_pixels_mut().take(width * legend_top) {
+            *pixel = Rgb(self.colour_at(x as usize, y as usize));
+        }
+        for (column, pair) in Pair::ALL.into_iter().enumerate() {
+            let [a, b] = pair.sides().map(|side| side.backend());
+            for (row, view) in View::ALL.into_iter().enumerate() {
+                let corner = [column * PANEL_PITCH + GAP, row * PANEL_PITCH + GAP - LEGEND_PITCH];
+                labels.push((corner, format!("{a}, {b}: {}", view.description())));
+            }
+        }
+        for (line, (colour, meaning)) in legend.into_iter().enumerate() {
+            let top = legend_top + line * LEGEND_PITCH;
+            let swatch = RgbImage::from_pixel(SWATCH_SIDE as u32, SWATCH_SIDE as u32, Rgb(colour));
+            image::imageops::replace(&mut picture, &swatch, GAP as i64, top as i64 + 2);
+            labels.push(([GAP + 2 * SWATCH_SIDE, top], meaning.into()));
+        }
+
+        // Only a build with previews has a font.
+        #[cfg(feature = "preview")]
+        let picture = crate::preview::write_labels(&picture, &labels);
+        picture
     }
 
     fn colour_at(&self, x: usize, y: usize) -> [u8; 3] {

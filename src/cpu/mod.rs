@@ -9,7 +9,8 @@
 //! - A *scanline* is a line of samples that differ along one axis only. Noise shares most of its work along one.
 //!
 //! [`Interpreter`] is the core. [`map()`] and [`top_surface`] make heightmaps with it. [`ChunkCuller`] finds the chunks
-//! that may hold a surface, and [`ChunkBuilder`] evaluates and meshes them. All of this runs on the caller's thread.
+//! that may hold a surface, and [`ChunkBuilder`] evaluates and meshes them. [`evaluate_surface`] colours their
+//! vertices, and [`LineSearch`] finds places for scattered objects. All of this runs on the caller's thread.
 
 mod arena;
 mod axis_noise_cache;
@@ -22,17 +23,23 @@ mod inputs;
 mod instance;
 mod interpreter;
 mod kernels;
+mod lines;
 mod map;
 mod nearest;
 mod noise;
 mod patches;
 mod scanline_noise;
 mod search;
+mod surface;
 mod tube;
 
 pub use chunks::{ChunkBuilder, ChunkStack, Optimizations};
 pub use cull_chunks::ChunkCuller;
 pub use instance::{DensityInstances, PlanInstance};
 pub use interpreter::Interpreter;
+pub use lines::{Crossing, LineGrid, LineSearch, TooManySamples};
 pub use map::map;
 pub use search::top_surface;
+#[cfg(feature = "gpu")]
+pub use surface::ChunkPlacement;
+pub use surface::evaluate_surface;

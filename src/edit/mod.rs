@@ -23,6 +23,7 @@ mod replay;
 mod snapshot;
 mod source;
 mod stroke;
+mod walls;
 
 #[cfg(feature = "world")]
 pub use change::{BlockType, Brush, Change, Edit, Metadata, require_in_range};

@@ -13,6 +13,7 @@ use super::footprint::ChunkFootprint;
 use super::replay::{Replay, ReplayCache};
 use super::source::StrokeSource;
 use super::stroke::Stroke;
+use super::walls::WalledLog;
 use crate::error::Result;
 use crate::grid::{Aabb, ChunkKey, ChunkLayout, Selection};
 use glam::IVec3;
@@ -40,6 +41,13 @@ impl Edits {
     #[cfg(feature = "world")]
     pub fn at_revision(&self, revision: u64) -> Self {
         Self { revision, ..self.clone() }
+    }
+
+    /// These edits, and then the removal of all that lies outside `inside` and within `outside`. Both are in metres.
+    pub fn cut_to(&self, inside: Aabb, outside: Aabb) -> Self {
+        let in_voxels = |aabb: Aabb| Aabb { min: aabb.min / self.voxel, max: aabb.max / self.voxel };
+        let log = WalledLog::new(self.log.clone(), self.revision, in_voxels(inside), in_voxels(outside));
+        Self { revision: log.revision(), log: Arc::new(log), replays: Arc::default(), voxel: self.voxel }
     }
 
     /// The revision that the log has reached, which may be past this snapshot's.
@@ -91,9 +99,7 @@ impl Edits {
     pub fn touched_since(&self, revision: u64, footprint: ChunkFootprint, within: Aabb) -> Result<FxHashSet<IVec3>> {
         let mut touched = FxHashSet::default();
         for stroke in self.strokes_since(revision, within)? {
-            let aabb = stroke.aabb();
-            let clipped = Aabb { min: aabb.min.max(within.min), max: aabb.max.min(within.max) };
-            touched.extend(footprint.chunks_meeting(clipped));
+            touched.extend(footprint.chunks_meeting(stroke.aabb().intersection(within)));
         }
         Ok(touched)
     }

@@ -13,7 +13,8 @@ use glam::DVec3;
 pub struct GroundSample {
     /// In metres, and negative in the ground.
     pub density: f64,
-    pub material: u8,
+    /// It is under 256, except while a world with a surface is meshed: see `UNEDITED_MARK`.
+    pub material: u16,
 }
 
 impl GroundSample {
@@ -100,20 +101,20 @@ impl Stroke {
             Effect::Add { material } => {
                 sample.density = sample.density.min(metres);
                 if is_inside {
-                    sample.material = material;
+                    sample.material = material.into();
                 }
             }
             // Unlike a negation, the subtraction never gives -0.
             Effect::Remove => sample.density = sample.density.max(0.0 - metres),
             Effect::Paint { material } => {
                 if is_inside {
-                    sample.material = material;
+                    sample.material = material.into();
                 }
             }
             Effect::Set { density, material } => {
                 // The cube is half-open, so that a ray finds no gap between two neighbouring voxels.
                 if (point + 0.5).floor() == self.center {
-                    *sample = GroundSample { density: density.into(), material };
+                    *sample = GroundSample { density: density.into(), material: material.into() };
                 }
             }
         }

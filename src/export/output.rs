@@ -188,6 +188,22 @@ pub fn write_error(path: &Path) -> impl Fn(io::Error) -> Error {
     move |error| Error::Write(path.into(), error)
 }
 
+/// The error, inside an [`io::Error`], for a file that would pass its format's limit.
+#[derive(Debug, thiserror::Error)]
+#[error("{limit}")]
+pub struct TooLarge {
+    /// The limit in words, such as "4 GiB for a GLB".
+    pub limit: &'static str,
+}
+
+/// Like [`write_error`], but a [`TooLarge`] is the user's to mend, in the way that `remedy` says.
+pub fn encoding_error(path: &Path, remedy: &str) -> impl Fn(io::Error) -> Error {
+    move |error| match error.downcast::<TooLarge>() {
+        Ok(limit) => Error::Input(format!("{} would pass the limit of {limit}; {remedy}", path.display())),
+        Err(error) => write_error(path)(error),
+    }
+}
+
 /// The error for a new file whose name is taken.
 pub fn already_exists(path: &Path) -> Error {
     Error::Input(format!("{} already exists; choose another name, or remove it", path.display()))

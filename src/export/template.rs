@@ -31,6 +31,7 @@ impl Template {
             "gullies",
             "hills",
             "overhangs",
+            "planet",
             "roads",
             "shapes",
             "valley",

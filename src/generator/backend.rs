@@ -6,7 +6,7 @@ use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::grid::{ChunkColumn, ChunkColumns, ChunkKey, MapGrid, Selection};
-use crate::mesh::Chunk;
+use crate::mesh::{Chunk, SurfaceRules};
 use crate::program::StepId;
 use glam::DVec3;
 use std::ops::Range;
@@ -34,6 +34,8 @@ pub struct MeshRequest<'a> {
     pub graph: &'a Graph,
     /// The density, and then the material if the graph has one.
     pub roots: Vec<StepId>,
+    /// How to finish the vertices, if the graph gives them surface values.
+    pub surface: Option<SurfaceRules>,
     /// A world's edits, or `None` if no edit touches these chunks.
     pub edits: Option<Edits>,
     pub selection: Selection,

@@ -3,8 +3,8 @@
 use super::Generator;
 use super::backend::{Batches, MeshRequest};
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, ChunkLayout, Region, Selection};
-use crate::mesh::Chunk;
+use crate::grid::{Aabb, ChunkKey, ChunkLayout, Region, Selection};
+use crate::mesh::{Chunk, SurfaceRules};
 use crate::program::StepId;
 use std::ops::Range;
 
@@ -75,7 +75,15 @@ impl Generator {
     fn mesh_request(&self, selection: &Selection, ordinals: Range<u64>) -> Result<MeshRequest<'_>> {
         self.check_voxel(selection.layout())?;
         let edits = self.edits.clone().filter(|edits| edits.may_touch_any(selection));
-        Ok(MeshRequest { graph: &self.graph, roots: self.mesh_roots()?, edits, selection: selection.clone(), ordinals })
+        let is_world = self.edits.is_some();
+        let surface = self.graph.has_surface_values().then(|| SurfaceRules::new(self.graph.palette(), is_world));
+
+        // All of a world's chunks have the same roots, edited or not. Another plan might round differently.
+        let roots = match self.graph.surface().marked_material {
+            Some(marked_material) if is_world => vec![self.graph.density()?, marked_material],
+            _ => self.mesh_roots()?,
+        };
+        Ok(MeshRequest { graph: &self.graph, roots, surface, edits, selection: selection.clone(), ordinals })
     }
 
     /// Refuses to mesh a world at another voxel size than its edits were made for.
@@ -89,6 +97,17 @@ impl Generator {
             );
         }
         Ok(())
+    }
+
+    /// A clone whose ground ends at a box, in metres, and is closed there. `meshed` holds all that will be meshed.
+    pub(crate) fn cut_to(&self, aabb: Aabb, meshed: Aabb) -> Self {
+        let edits = self.edits.as_ref().map(|edits| edits.cut_to(aabb, meshed));
+        Self { graph: self.graph.cut_to(aabb), edits, ..self.clone() }
+    }
+
+    /// A clone whose terrain is the surface of this one's water, wherever the ground may be.
+    pub(crate) fn water_as_terrain(&self) -> Option<Self> {
+        Some(Self { graph: self.graph.water_as_terrain()?, edits: None, ..self.clone() })
     }
 
     /// Whether a vertex can have another material than 0.

@@ -15,7 +15,7 @@ use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::grid::{ChunkKey, ChunkLayout, MapGrid};
-use crate::mesh::Chunk;
+use crate::mesh::{Chunk, SurfaceRules};
 use crate::plan::{DensityPlans, Plan};
 use crate::program::StepId;
 use crate::simd::{Target, to_double_float};
@@ -35,6 +35,8 @@ pub struct CpuBackend {
     value_plans: CompileCache<Arc<Plan>, PlanInstance>,
     density_plans: CompileCache<DensityPlans, DensityInstances>,
     interpreters: ObjectPool<PooledInterpreter>,
+    /// Interpreters for the values at vertices. They have their own pool, since samples are taken between batches.
+    surface_interpreters: ObjectPool<PooledInterpreter>,
     builders: ObjectPool<PooledBuilder>,
     /// Builders for chunks beside a coarser one, which have one more block on each axis.
     extended_builders: ObjectPool<PooledBuilder>,
@@ -44,6 +46,24 @@ pub struct CpuBackend {
 struct PooledInterpreter {
     instance: Arc<PlanInstance>,
     interpreter: Interpreter,
+}
+
+impl ObjectPool<PooledInterpreter> {
+    /// Lends `work` an interpreter for scattered points, from the pool if one fits.
+    fn lend(&self, instance: &Arc<PlanInstance>, work: impl FnOnce(&mut Interpreter)) {
+        let mut interpreter = match self.take(|pooled| Arc::ptr_eq(&pooled.instance, instance)) {
+            Some(pooled) => pooled.interpreter,
+            None => Interpreter::for_scattered(instance),
+        };
+        work(&mut interpreter);
+        self.give_back(PooledInterpreter { instance: instance.clone(), interpreter });
+    }
+}
+
+/// What gives finished chunks their surface values.
+pub struct SurfacePass {
+    instance: Arc<PlanInstance>,
+    rules: SurfaceRules,
 }
 
 /// A chunk builder, with what it was made for.
@@ -63,6 +83,7 @@ impl CpuBackend {
             value_plans: CompileCache::default(),
             density_plans: CompileCache::default(),
             interpreters: ObjectPool::default(),
+            surface_interpreters: ObjectPool::default(),
             builders: ObjectPool::default(),
             extended_builders: ObjectPool::default(),
         }
@@ -119,6 +140,24 @@ impl CpuBackend {
         result
     }
 
+    /// What a request's chunks need once they are meshed, if anything.
+    pub fn surface_pass(&self, request: &MeshRequest) -> Result<Option<SurfacePass>> {
+        let Some(rules) = request.surface.clone() else { return Ok(None) };
+        let instance = self.value_instance(request.graph, &request.graph.surface().vertex_roots)?;
+        Ok(Some(SurfacePass { instance, rules }))
+    }
+
+    /// Gives chunks their surface values, on the caller's thread.
+    pub fn evaluate_surface(&self, pass: &SurfacePass, chunks: &mut [Chunk]) {
+        let mut stopwatch = self.meter.stopwatch();
+        self.surface_interpreters.lend(&pass.instance, |interpreter| {
+            for chunk in chunks {
+                cpu::evaluate_surface(interpreter, &pass.rules, chunk);
+            }
+        });
+        stopwatch.lap("surface");
+    }
+
     /// Takes the next batch's chunks, and groups those that stand on each other. A stack is one thread's task.
     fn next_stacks(&self, candidates: &mut dyn Iterator<Item = ChunkKey>) -> Vec<ChunkStack> {
         let mut stopwatch = self.meter.stopwatch();
@@ -136,10 +175,16 @@ impl CpuBackend {
         density: &Arc<DensityInstances>,
         layout: ChunkLayout,
         edits: Option<&Edits>,
+        surface: Option<&SurfacePass>,
     ) -> Result<Vec<Chunk>> {
         let mesh_stack = |stack: &ChunkStack| {
             let needs_extra_block = stack.keys.iter().any(|key| key.seams.needs_extra_block());
-            self.with_builder(density, layout, needs_extra_block, |builder| builder.build(stack, edits, &self.meter))
+            let build = |builder: &mut ChunkBuilder| builder.build(stack, edits, &self.meter);
+            let mut chunks = self.with_builder(density, layout, needs_extra_block, build)?;
+            if let Some(surface) = surface {
+                self.evaluate_surface(surface, &mut chunks);
+            }
+            Ok(chunks)
         };
         // Stacks differ widely in cost, so each can be stolen on its own.
         let by_stack: Vec<Vec<Chunk>> = stacks.par_iter().with_max_len(1).map(mesh_stack).collect::<Result<_>>()?;
@@ -154,12 +199,7 @@ impl BackendImpl for CpuBackend {
         let point_batches = points.par_chunks(Interpreter::BATCH_LANES);
         let value_batches = values.par_chunks_mut(Interpreter::BATCH_LANES * roots.len());
         point_batches.zip(value_batches).for_each(|(points, values)| {
-            let mut interpreter = match self.interpreters.take(|pooled| Arc::ptr_eq(&pooled.instance, &instance)) {
-                Some(pooled) => pooled.interpreter,
-                None => Interpreter::for_scattered(&instance),
-            };
-            interpreter.eval_points(points, values);
-            self.interpreters.give_back(PooledInterpreter { instance: instance.clone(), interpreter });
+            self.interpreters.lend(&instance, |interpreter| interpreter.eval_points(points, values));
         });
         Ok(values.into_iter().map(f64::from).collect())
     }
@@ -180,13 +220,14 @@ impl BackendImpl for CpuBackend {
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
         let (_, density) = self.density_plans(request.graph, &request.roots)?;
         let layout = request.selection.layout();
+        let surface = self.surface_pass(&request)?;
         let mut candidates = self.cull(&density, &request);
         Ok(Box::new(std::iter::from_fn(move || {
             let stacks = self.next_stacks(&mut candidates);
             if stacks.is_empty() {
                 return None;
             }
-            Some(self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref()))
+            Some(self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref(), surface.as_ref()))
         })))
     }
 }

@@ -9,13 +9,16 @@ use super::cpu_backend::CpuBackend;
 use super::object_pool::ObjectPool;
 use crate::cpu::DensityInstances;
 use crate::error::Result;
-use crate::gpu::{BatchBuffers, BatchStream, ChunkJob, DeviceMeshSink, Gpu, GraphShader, PixelBuffers, ShaderInstance};
+use crate::gpu::{
+    BatchBuffers, BatchStream, ChunkJob, DeviceMeshSink, Gpu, GraphShader, PixelBuffers, ShaderInstance, SurfaceShader,
+};
 use crate::graph::Graph;
 use crate::grid::MapGrid;
 use crate::plan::{DensityPlans, Plan};
 use crate::program::StepId;
 use crate::wgsl::{Library, Transpiled};
 use glam::DVec3;
+use rayon::prelude::*;
 use std::sync::Arc;
 
 type ShaderCache = CompileCache<GraphShader, ShaderInstance>;
@@ -29,6 +32,8 @@ pub struct GpuBackend {
     search_shaders: ShaderCache,
     /// Shaders that evaluate chunks.
     density_shaders: ShaderCache,
+    /// Shaders that evaluate the vertices of chunks.
+    surface_shaders: ShaderCache,
     pixel_buffers: ObjectPool<PixelBuffers>,
     batch_buffers: ObjectPool<BatchBuffers>,
 }
@@ -48,6 +53,7 @@ impl GpuBackend {
             pixel_shaders: ShaderCache::default(),
             search_shaders: ShaderCache::default(),
             density_shaders: ShaderCache::default(),
+            surface_shaders: ShaderCache::default(),
             pixel_buffers: ObjectPool::default(),
             batch_buffers: ObjectPool::default(),
         }
@@ -55,10 +61,29 @@ impl GpuBackend {
 
     /// The shader that evaluates some roots at a point, and the plan that it was transpiled from.
     fn value_shader(&self, graph: &Graph, roots: &[StepId]) -> Result<(ShaderInstance, Arc<Plan>)> {
+        self.value_shader_in(graph, roots, Library::Pixels, &self.pixel_shaders)
+    }
+
+    /// The shader for a request's surface values, if it has any.
+    fn surface_shader(&self, request: &MeshRequest) -> Result<Option<SurfaceShader>> {
+        let Some(rules) = request.surface.clone() else { return Ok(None) };
+        let roots = &request.graph.surface().vertex_roots;
+        let (shader, plan) = self.value_shader_in(request.graph, roots, Library::Surface, &self.surface_shaders)?;
+        SurfaceShader::new(&self.gpu, shader, &plan, rules).map(Some)
+    }
+
+    /// `cache` holds the shaders that were built with `library`.
+    fn value_shader_in(
+        &self,
+        graph: &Graph,
+        roots: &[StepId],
+        library: Library,
+        cache: &ShaderCache,
+    ) -> Result<(ShaderInstance, Arc<Plan>)> {
         let on_host = self.cpu.value_instance(graph, roots)?;
-        let compile = || GraphShader::new(&self.gpu, &Transpiled::values(&on_host.plan), Library::Pixels);
+        let compile = || GraphShader::new(&self.gpu, &Transpiled::values(&on_host.plan), library);
         let instantiate = |shader: &Arc<GraphShader>| ShaderInstance::new(&self.gpu, shader.clone(), &[&on_host]);
-        let (_, shader) = self.pixel_shaders.get(graph, roots, compile, instantiate)?;
+        let (_, shader) = cache.get(graph, roots, compile, instantiate)?;
         Ok((ShaderInstance::clone(&shader), on_host.plan.clone()))
     }
 
@@ -94,9 +119,10 @@ impl GpuBackend {
         mut sink: Option<DeviceMeshSink<'a>>,
     ) -> Result<Batches<'a>> {
         let density = self.density_shader(request.graph, &request.roots, Library::Density, &self.density_shaders)?;
+        let surface = self.surface_shader(&request)?;
         let buffers = self.batch_buffers.take(|_| true).unwrap_or_default();
         let candidates = self.cpu.cull(&density.on_host, &request);
-        let job = ChunkJob::new(&self.gpu, density.shader, density.plans, &request.selection, request.edits)?;
+        let job = ChunkJob::new(&self.gpu, density.shader, density.plans, surface, &request.selection, request.edits)?;
         let mut stream = Some(BatchStream::new(self.gpu.clone(), job, buffers, candidates));
         Ok(Box::new(std::iter::from_fn(move || {
             let batch = stream.as_mut()?.next_batch(&mut sink).transpose();
@@ -129,6 +155,17 @@ impl BackendImpl for GpuBackend {
     }
 
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
+        if request.selection.layout().is_blocky()
+            && let Some(pass) = self.cpu.surface_pass(&request)?
+        {
+            // Cubes only get their vertices on the host, so they get their surface values there too.
+            let batches = self.start_meshing(MeshRequest { surface: None, ..request }, None)?;
+            return Ok(Box::new(batches.map(move |batch| {
+                let mut chunks = batch?;
+                chunks.par_chunks_mut(1).for_each(|chunk| self.cpu.evaluate_surface(&pass, chunk));
+                Ok(chunks)
+            })));
+        }
         self.start_meshing(request, None)
     }
 }

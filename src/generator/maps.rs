@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::backend::BackendImpl;
+use crate::color::Rgb;
 use crate::error::{Error, Result};
 use crate::grid::MapGrid;
 use crate::program::StepId;
@@ -73,14 +74,31 @@ impl Generator {
         pixels: &mut [f32],
     ) -> Result<()> {
         for (batch, pixels) in pixels.chunks_mut(MAX_BATCH_POINTS).enumerate() {
-            let first_pixel = batch * MAX_BATCH_POINTS;
-            let point = |(index, &height): (usize, &f32)| grid.position(first_pixel + index, height.into());
-            let points: Vec<DVec3> = pixels.iter().enumerate().map(point).collect();
-            let values = backend.sample(&self.graph, &[node], &points)?;
+            let values = backend.sample(&self.graph, &[node], &points_on_surface(grid, batch, pixels))?;
             for (pixel, value) in pixels.iter_mut().zip(values) {
                 *pixel = value as f32;
             }
         }
         Ok(())
     }
+
+    /// The ground's colour at each pixel, given the pixels' heights.
+    pub(crate) fn colors_on_surface(
+        &self,
+        backend: &dyn BackendImpl,
+        grid: &MapGrid,
+        heights: &[f32],
+    ) -> Result<Vec<Rgb>> {
+        let mut colors = Vec::with_capacity(heights.len());
+        for (batch, heights) in heights.chunks(MAX_BATCH_POINTS).enumerate() {
+            colors.extend(self.colors_at(backend, &points_on_surface(grid, batch, heights))?);
+        }
+        Ok(colors)
+    }
+}
+
+/// The positions of one batch of a grid's pixels, at these heights.
+fn points_on_surface(grid: &MapGrid, batch: usize, heights: &[f32]) -> Vec<DVec3> {
+    let pixels = batch * MAX_BATCH_POINTS..;
+    pixels.zip(heights).map(|(pixel, &height)| grid.position(pixel, height.into())).collect()
 }

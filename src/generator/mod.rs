@@ -4,8 +4,8 @@
 //!
 //! | files | their job |
 //! |---|---|
-//! | `chunks`, `maps`, `queries`, `raycast`, `region` | the public jobs |
-//! | `services` | what the crate's other modules may ask of a generator |
+//! | `chunks`, `maps`, `queries`, `raycast`, `region`, `scatter` | the public jobs |
+//! | `services`, `surface` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
 //! | `map_nodes`, `raster_jobs` | computing and keeping the results of nodes that see a whole map |
 //! | `backends` | starting a back end, and falling back to the CPU |
@@ -28,9 +28,11 @@ mod raster_jobs;
 mod raycast;
 mod reference_backend;
 mod region;
+mod scatter;
 #[cfg(feature = "gpu")]
 mod self_test;
 mod services;
+mod surface;
 
 pub(crate) use backend::BackendImpl;
 pub use chunks::Chunks;
@@ -39,6 +41,7 @@ pub use maps::Map;
 pub use options::{Backend, Options};
 pub use queries::Volume;
 pub use raycast::Hit;
+pub use scatter::ObjectPatches;
 
 use crate::edit::Edits;
 use crate::error::Result;

@@ -39,14 +39,18 @@ impl<'a> Probe<'a> {
         let values = self.generator.sample_on_cpu(&self.roots, points)?;
         let mut samples = Vec::with_capacity(points.len());
         for (values, point) in values.chunks(self.roots.len()).zip(points) {
-            let material = values.get(1).map_or(0, |&material| material as u8);
-            let mut sample = GroundSample { density: values[0], material };
-            for stroke in strokes {
-                stroke.apply(&mut sample, point / self.voxel, EDIT_REACH.into(), self.voxel);
-            }
-            samples.push(sample);
+            let material = values.get(1).map_or(0, |&material| material as u16);
+            samples.push(self.edit(GroundSample { density: values[0], material }, *point, strokes));
         }
         Ok(samples)
+    }
+
+    /// Applies strokes to the sample that the graph gives at a point.
+    pub fn edit(&self, mut sample: GroundSample, point: DVec3, strokes: &[Stroke]) -> GroundSample {
+        for stroke in strokes {
+            stroke.apply(&mut sample, point / self.voxel, EDIT_REACH.into(), self.voxel);
+        }
+        sample
     }
 
     /// A vector along the density's gradient, from samples `step` metres to each side. It is not normalized.

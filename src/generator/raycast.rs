@@ -108,7 +108,7 @@ fn first_sample_in_ground(ray: &Ray, segment: &Segment, probe: &Probe) -> Result
     let samples = probe.sample(&points, segment.strokes.as_deref().unwrap_or_default())?;
     let Some(first) = samples.iter().position(|sample| sample.is_ground()) else { return Ok(None) };
     let normal = probe.gradient_direction(points[first], NORMAL_STEP)?.normalize_or(-ray.direction);
-    Ok(Some(Hit { distance: cuts[first], position: points[first], normal, material: samples[first].material }))
+    Ok(Some(Hit { distance: cuts[first], position: points[first], normal, material: samples[first].material as u8 }))
 }
 
 /// Cuts a segment, and pushes the parts that are not proven to be air, farthest first.

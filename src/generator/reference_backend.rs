@@ -49,7 +49,8 @@ impl BackendImpl for ReferenceBackend {
     }
 
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
-        let inputs = self.maps.inputs_for(request.graph, &request.roots)?;
+        let vertex_roots = &request.graph.surface().vertex_roots;
+        let inputs = self.maps.inputs_for(request.graph, &[&request.roots[..], vertex_roots].concat())?;
         let mut keys = request.every_chunk();
         Ok(Box::new(std::iter::from_fn(move || {
             let batch_size = BATCH_CHUNKS_PER_THREAD * rayon::current_num_threads();
@@ -58,7 +59,14 @@ impl BackendImpl for ReferenceBackend {
                 return None;
             }
             let evaluator = Evaluator::new(request.graph.program(), &inputs, &request.roots);
-            let chunks = batch.par_iter().map(|&key| mesh_chunk(&request, evaluator.clone(), key));
+            let surface_evaluator = Evaluator::new(request.graph.program(), &inputs, vertex_roots);
+            let chunks = batch.par_iter().map(|&key| {
+                let mut chunk = mesh_chunk(&request, evaluator.clone(), key)?;
+                if let (Some(chunk), Some(rules)) = (&mut chunk, &request.surface) {
+                    reference::evaluate_surface(&mut surface_evaluator.clone(), vertex_roots, rules, chunk);
+                }
+                Ok(chunk)
+            });
             Some(chunks.filter_map(Result::transpose).collect())
         })))
     }

@@ -1,11 +1,12 @@
 //! Suballocates meshes from three fixed buffers: one of vertices, one of indices, and one of indirect draws.
 //!
 //! Each buffer has a free list, which counts in that buffer's *units*: vertices, words of indices, or draws.
+//! Surface values, if there are any, lie in a fourth buffer, at the same indices as their vertices.
 
 use super::device::guarded;
 use super::layout::WORD_BYTES;
 use crate::error::Result;
-use crate::mesh::Vertex;
+use crate::mesh::{SurfaceValues, Vertex};
 use crate::sync::lock;
 use range_alloc::RangeAllocator;
 use std::ops::Range;
@@ -30,24 +31,29 @@ pub const UNIT_BYTES: PerBuffer<u64> = PerBuffer {
 
 /// Each buffer's fraction of the budget. A vertex comes with about two triangles, whose indices usually have 16 bits.
 const BUDGET_FRACTIONS: PerBuffer<f64> = PerBuffer { vertices: 0.69, indices: 0.30, draws: 0.01 };
+/// The same if vertices have surface values, which take the rest.
+const BUDGET_FRACTIONS_WITH_SURFACE: PerBuffer<f64> = PerBuffer { vertices: 0.49, indices: 0.22, draws: 0.01 };
+pub const SURFACE_UNIT_BYTES: u64 = size_of::<SurfaceValues>() as u64;
 
 #[derive(Debug)]
 pub struct MeshAllocator {
     buffers: PerBuffer<wgpu::Buffer>,
+    surface: Option<wgpu::Buffer>,
     free_lists: Mutex<PerBuffer<RangeAllocator<u64>>>,
 }
 
 impl MeshAllocator {
     /// Creates the buffers. Together they take about `budget_bytes`, or less if the device limits their size.
-    pub fn new(device: &wgpu::Device, budget_bytes: usize) -> Result<Self> {
+    pub fn new(device: &wgpu::Device, budget_bytes: usize, has_surface: bool) -> Result<Self> {
         let max_buffer_bytes = device.limits().max_buffer_size.min(u32::MAX.into());
         let capacity = |fraction: f64, unit_bytes: u64| {
             let bytes = ((budget_bytes as f64 * fraction) as u64).min(max_buffer_bytes);
             (bytes / unit_bytes).max(1)
         };
-        let vertices = capacity(BUDGET_FRACTIONS.vertices, UNIT_BYTES.vertices);
-        let index_words = capacity(BUDGET_FRACTIONS.indices, UNIT_BYTES.indices);
-        let draws = capacity(BUDGET_FRACTIONS.draws, UNIT_BYTES.draws);
+        let fractions = if has_surface { BUDGET_FRACTIONS_WITH_SURFACE } else { BUDGET_FRACTIONS };
+        let vertices = capacity(fractions.vertices, UNIT_BYTES.vertices);
+        let index_words = capacity(fractions.indices, UNIT_BYTES.indices);
+        let draws = capacity(fractions.draws, UNIT_BYTES.draws);
 
         let buffers = guarded(device, || {
             Ok(PerBuffer {
@@ -56,12 +62,14 @@ impl MeshAllocator {
                 draws: create_buffer(device, draws * UNIT_BYTES.draws, BufferUsages::INDIRECT),
             })
         })?;
+        let create_surface = || create_buffer(device, vertices * SURFACE_UNIT_BYTES, BufferUsages::VERTEX);
+        let surface = guarded(device, || Ok(has_surface.then(create_surface)))?;
         let free_lists = PerBuffer {
             vertices: RangeAllocator::new(0..vertices),
             indices: RangeAllocator::new(0..index_words),
             draws: RangeAllocator::new(0..draws),
         };
-        Ok(Self { buffers, free_lists: Mutex::new(free_lists) })
+        Ok(Self { buffers, surface, free_lists: Mutex::new(free_lists) })
     }
 
     /// Reserves space for one mesh and its draw. If any buffer lacks it, nothing is reserved.
@@ -101,6 +109,11 @@ impl MeshAllocation {
     /// The whole buffers, which all allocations share.
     pub fn buffers(&self) -> &PerBuffer<wgpu::Buffer> {
         &self.allocator.buffers
+    }
+
+    /// The whole buffer of surface values, and where this mesh's start in it, in bytes.
+    pub fn surface(&self) -> Option<(&wgpu::Buffer, u64)> {
+        Some((self.allocator.surface.as_ref()?, self.units.vertices.start * SURFACE_UNIT_BYTES))
     }
 
     /// Where the space starts in each buffer, in bytes.

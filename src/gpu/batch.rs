@@ -14,10 +14,11 @@ use super::edits::BatchEdits;
 use super::job::ChunkJob;
 use super::layout::{BLOCK_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
 use super::records::BatchDescription;
+use super::surface::SurfaceBuffers;
 use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::{Error, Result};
 use crate::grid::ChunkKey;
-use crate::mesh::Vertex;
+use crate::mesh::{SurfaceValues, Vertex};
 use crate::mesher::BLOCK_SAMPLES;
 use std::time::Duration;
 use wgpu::BufferUsages;
@@ -41,6 +42,7 @@ pub struct BatchBuffers {
     strokes: GrowableBuffer,
     /// [`BatchEdits::words`], which the edits' shaders get in place of `memory`.
     baked: GrowableBuffer,
+    surface: SurfaceBuffers,
     /// A copy of the [`DispatchSizes`] in `control`, for indirect dispatches to read.
     indirect_sizes: GrowableBuffer,
     timestamps: GrowableBuffer,
@@ -57,6 +59,7 @@ pub struct PendingBatch {
     timed_entry_points: Vec<&'static str>,
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
+    surface: Option<wgpu::Buffer>,
 }
 
 /// What became of a batch.
@@ -73,10 +76,12 @@ pub enum Outcome {
 /// A batch's meshes on the device, which the next batch will overwrite.
 pub struct BatchOutput {
     pub(super) chunks: Vec<ChunkKey>,
-    /// Where the mesh of each of those chunks lies in the two buffers.
+    /// Where the mesh of each of those chunks lies in the buffers.
     pub(super) draws: Vec<Draw>,
     pub(super) vertices: BufferPrefix,
     pub(super) indices: BufferPrefix,
+    /// The surface values of each vertex, if the job has them.
+    pub(super) surface: Option<BufferPrefix>,
 }
 
 impl BatchBuffers {
@@ -117,6 +122,10 @@ impl BatchBuffers {
             }
             None => job_group.clone(),
         };
+        let surface = match &job.surface {
+            Some(shader) => Some(self.surface.bind(gpu, shader, job.layout, &chunks, &bindings)?),
+            None => None,
+        };
         let indirect_sizes = self.indirect_sizes.reserve(gpu, size_of::<DispatchSizes>(), INDIRECT)?;
 
         // Record the dispatches.
@@ -135,6 +144,7 @@ impl BatchBuffers {
         let resources = DispatchResources {
             job_group: &job_group,
             edit_group: &edit_group,
+            surface_group: surface.as_ref().map(|surface| &surface.group),
             control: bindings.control,
             indirect_sizes,
             queries: queries.as_ref(),
@@ -155,12 +165,13 @@ impl BatchBuffers {
 
         let vertices = bindings.vertices.clone();
         let indices = bindings.indices.clone();
-        Ok(PendingBatch { chunks, report, timed_entry_points, vertices, indices })
+        let surface = surface.map(|surface| surface.output);
+        Ok(PendingBatch { chunks, report, timed_entry_points, vertices, indices, surface })
     }
 
     /// Reads the report of a batch that has been waited for, and grows the buffers if they were too small.
     pub(super) fn finish(&mut self, gpu: &Gpu, job: &ChunkJob, pending: PendingBatch) -> Result<Outcome> {
-        let PendingBatch { chunks, report, timed_entry_points, vertices, indices } = pending;
+        let PendingBatch { chunks, report, timed_entry_points, vertices, indices, surface } = pending;
         let report = report.finish(|bytes| Report::parse(bytes, chunks.len()))?;
         for (entry_point, [start, end]) in timed_entry_points.into_iter().zip(report.timestamps) {
             let nanoseconds = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period());
@@ -170,11 +181,13 @@ impl BatchBuffers {
         let needed = OutputBytes::new(job, report.needs);
         if self.can_hold(&needed) {
             gpu.meter.stats().samples += u64::from(report.needs.pages) * BLOCK_SAMPLES as u64;
+            let surface_bytes = size_of::<SurfaceValues>() * report.needs.vertices as usize;
             return Ok(Outcome::Finished(BatchOutput {
                 chunks,
                 draws: report.draws,
                 vertices: BufferPrefix { buffer: vertices, bytes: needed.vertices },
                 indices: BufferPrefix { buffer: indices, bytes: needed.indices },
+                surface: surface.map(|buffer| BufferPrefix { buffer, bytes: surface_bytes }),
             }));
         }
         let max_batch_chunks = match self.grow_to(gpu, &needed) {
@@ -186,7 +199,7 @@ impl BatchBuffers {
         Ok(Outcome::Overflowed { chunks, max_batch_chunks })
     }
 
-    /// Records the download of a finished batch's vertices and then its indices.
+    /// Records the download of a finished batch's vertices, then its indices, and then any surface values.
     pub(super) fn download_meshes(
         &mut self,
         gpu: &Gpu,
@@ -194,7 +207,9 @@ impl BatchBuffers {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Download> {
         self.mesh_staging.swap(0, 1);
-        Download::start(gpu, encoder, &mut self.mesh_staging[0], &[&output.vertices, &output.indices])
+        let sources: Vec<&BufferPrefix> =
+            [&output.vertices, &output.indices].into_iter().chain(&output.surface).collect();
+        Download::start(gpu, encoder, &mut self.mesh_staging[0], &sources)
     }
 
     fn can_hold(&self, needed: &OutputBytes) -> bool {

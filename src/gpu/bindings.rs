@@ -51,7 +51,7 @@ bind_group! {
 }
 
 bind_group! {
-    /// Group 1 of the shaders in `shaders/chunks/`. `batch.wgsl` describes each buffer.
+    /// Group 1 of the shaders in `shaders/chunks/`, but for `surface.wgsl`. `batch.wgsl` describes each buffer.
     BatchBindings {
         batch: UNIFORM,
         records: READ_ONLY,
@@ -61,6 +61,17 @@ bind_group! {
         control: READ_WRITE,
         vertices: READ_WRITE,
         indices: READ_WRITE,
+    }
+}
+
+bind_group! {
+    /// Group 1 of `shaders/chunks/surface.wgsl`, which describes each buffer.
+    SurfaceBindings {
+        job: UNIFORM,
+        placements: READ_ONLY,
+        control: READ_WRITE,
+        vertices: READ_WRITE,
+        surface: READ_WRITE,
     }
 }
 
@@ -87,6 +98,7 @@ pub fn job_binding_kinds(library: Library) -> &'static [BufferBindingType] {
     match library {
         Library::Pixels | Library::Search => PixelBindings::KINDS,
         Library::Density | Library::Mesher | Library::Edits => BatchBindings::KINDS,
+        Library::Surface => SurfaceBindings::KINDS,
         Library::Probes => ProbeBindings::KINDS,
     }
 }

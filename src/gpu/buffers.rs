@@ -33,8 +33,8 @@ impl GrowableBuffer {
         let bytes = bytes as u64;
         let mut limit = gpu.max_working_buffer_bytes();
         if usage.contains(BufferUsages::MAP_READ) {
-            // A staging buffer receives a batch's vertices and its indices together.
-            limit *= 2;
+            // A staging buffer receives a batch's vertices, indices and surface values together.
+            limit = (3 * limit).min(gpu.device.limits().max_buffer_size);
         }
         if bytes > limit {
             return Err(Error::Unsupported(format!("it needs a buffer of {bytes} bytes, and the limit is {limit}")));

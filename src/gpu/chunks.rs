@@ -152,9 +152,13 @@ impl MeshDownload {
     fn unpack(self, layout: ChunkLayout) -> Result<Vec<Chunk>> {
         let Self { output, download } = self;
         download.finish(|bytes| {
-            let (vertices, indices) = bytes.split_at(output.vertices.bytes);
+            let (vertices, rest) = bytes.split_at(output.vertices.bytes);
+            let (indices, surface) = rest.split_at(output.indices.bytes);
             let unpack_chunk = |(&key, draw): (&ChunkKey, &Draw)| {
-                let mesh = unpack_mesh(layout, draw, vertices, indices)?;
+                let mut mesh = unpack_mesh(layout, draw, vertices, indices)?;
+                if output.surface.is_some() {
+                    mesh.surface = copy_elements(surface, draw.first_vertex, draw.vertex_count);
+                }
                 Some(Chunk::new(layout, key, mesh))
             };
             output.chunks.par_iter().zip(&output.draws).filter_map(unpack_chunk).collect()
@@ -175,7 +179,7 @@ fn unpack_mesh(layout: ChunkLayout, draw: &Draw, vertices: &[u8], indices: &[u8]
         IndexFormat::Uint16 => Indices::U16(copy_elements(indices, draw.first_index, draw.index_count)),
         IndexFormat::Uint32 => Indices::U32(copy_elements(indices, draw.first_index, draw.index_count)),
     };
-    Some(Mesh { vertices: copy_elements(vertices, draw.first_vertex, draw.vertex_count), indices })
+    Some(Mesh::new(copy_elements(vertices, draw.first_vertex, draw.vertex_count), indices))
 }
 
 /// Reads bytes as an array of `T`, and copies `count` elements from the index `first` on.

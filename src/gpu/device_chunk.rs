@@ -2,7 +2,7 @@
 
 use super::allocator::MeshAllocation;
 use crate::grid::ChunkKey;
-use crate::mesh::Vertex;
+use crate::mesh::{SurfaceValues, Vertex};
 use glam::DVec3;
 
 /// A chunk's mesh on the device. Dropping it frees its space in the pool, so submit the frames that draw it first.
@@ -29,6 +29,20 @@ impl DeviceChunk {
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Uint32],
     };
+
+    /// The layout of [`SurfaceValues`]: the colour in sRGB at location 3, four layers each at 4 and 5, and the water's
+    /// depth at 6.
+    pub const SURFACE_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<SurfaceValues>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![3 => Unorm8x4, 4 => Unorm8x4, 5 => Unorm8x4, 6 => Float32],
+    };
+
+    /// The pool's surface values, if the graph [has any](crate::Graph::has_surface_values). They have the indices of
+    /// their vertices, so bind the buffer whole, to a slot of your choice, before you [`draw`](Self::draw).
+    pub fn surface_buffer(&self) -> Option<&wgpu::Buffer> {
+        self.allocation.surface().map(|(buffer, _)| buffer)
+    }
 
     /// The pool's vertices. All its chunks share the buffer, so bind it whole.
     pub fn vertex_buffer(&self) -> &wgpu::Buffer {

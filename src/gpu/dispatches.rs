@@ -10,6 +10,7 @@ use super::layout::{Batch, Control, DispatchSizes};
 use super::module::Module;
 use crate::constants::{MAX_WORKGROUPS_PER_ROW, WORKGROUP_SIZE};
 use crate::error::Result;
+use crate::mesher::BlockGrid;
 use crate::wgsl::Library;
 use rayon::prelude::*;
 use std::mem::offset_of;
@@ -90,6 +91,9 @@ pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Ve
         add(mesher, "list_cells", PER_PAGE_OR_BLOCK);
         add(mesher, "emit", PER_SAMPLE_OR_VERTEX);
     }
+    if let Some(surface) = &job.surface {
+        add(surface.shader.module(), "evaluate_surface", PER_SAMPLE_OR_VERTEX);
+    }
     dispatches
 }
 
@@ -99,11 +103,10 @@ pub fn precompile_pipelines(gpu: &Gpu, job: &ChunkJob, dispatches: &[Dispatch]) 
     if gpu.adapter.api == "gl" {
         return Ok(());
     }
-    let blocks = Some(job.blocks);
     let mut missing: Vec<&Dispatch> = Vec::new();
     for dispatch in dispatches {
         let is_listed = missing.iter().any(|listed| listed.entry_point == dispatch.entry_point);
-        if !is_listed && !dispatch.module.has_pipeline(dispatch.entry_point, blocks) {
+        if !is_listed && !dispatch.module.has_pipeline(dispatch.entry_point, dispatch.blocks(job)) {
             missing.push(dispatch);
         }
     }
@@ -113,7 +116,7 @@ pub fn precompile_pipelines(gpu: &Gpu, job: &ChunkJob, dispatches: &[Dispatch]) 
     // Error scopes belong to a thread, so each task needs its own.
     let precompile = |dispatch: &&Dispatch| {
         gpu.guarded(|| {
-            dispatch.module.precompile(dispatch.entry_point, blocks);
+            dispatch.module.precompile(dispatch.entry_point, dispatch.blocks(job));
             Ok(())
         })
     };
@@ -126,6 +129,8 @@ pub struct DispatchResources<'a> {
     pub job_group: &'a wgpu::BindGroup,
     /// Bind group 1 of the shaders that replay edits.
     pub edit_group: &'a wgpu::BindGroup,
+    /// Bind group 1 of the shader for surface values, if the job has one.
+    pub surface_group: Option<&'a wgpu::BindGroup>,
     /// The buffer in which the shaders write the [`DispatchSizes`].
     pub control: &'a wgpu::Buffer,
     /// The buffer from which indirect dispatches read them.
@@ -170,10 +175,19 @@ impl Dispatch<'_> {
         matches!(self.entry_point, "open_pages" | "scan_chunks")
     }
 
+    /// The grid that its pipeline is made for. Vertices know nothing of blocks.
+    fn blocks(&self, job: &ChunkJob) -> Option<BlockGrid> {
+        (self.module.library != Library::Surface).then_some(job.blocks)
+    }
+
     fn record(&self, job: &ChunkJob, resources: &DispatchResources, pass: &mut wgpu::ComputePass) {
-        let group = if self.module.library == Library::Edits { resources.edit_group } else { resources.job_group };
-        pass.set_pipeline(&self.module.pipeline(self.entry_point, Some(job.blocks)));
-        pass.set_bind_group(JOB_GROUP, group, &[]);
+        pass.set_pipeline(&self.module.pipeline(self.entry_point, self.blocks(job)));
+        match (self.module.library, &job.surface, resources.surface_group) {
+            // It has a graph group of its own. It comes last, so the density's need not be bound again.
+            (Library::Surface, Some(surface), Some(group)) => surface.shader.bind(pass, group),
+            (Library::Edits, ..) => pass.set_bind_group(JOB_GROUP, resources.edit_group, &[]),
+            _ => pass.set_bind_group(JOB_GROUP, resources.job_group, &[]),
+        }
         match self.size {
             Size::Workgroups { x, y } => pass.dispatch_workgroups(x as u32, y as u32, 1),
             Size::Invocations(count) => {

@@ -5,6 +5,7 @@
 use super::device::{Gpu, MAX_SUBMISSION_COST};
 use super::layout::{BLOCK_BYTES, WORD_BYTES};
 use super::shader::ShaderInstance;
+use super::surface::SurfaceShader;
 use crate::constants::{BLOCK_SIDE, MAX_BATCH_CHUNKS};
 use crate::edit::Edits;
 use crate::error::Result;
@@ -17,12 +18,16 @@ use std::sync::Arc;
 
 /// The most blocks in a batch: those of a full batch of the usual 32-cell chunks, which have nine blocks a side.
 const MAX_BATCH_BLOCKS: usize = MAX_BATCH_CHUNKS * 9 * 9 * 9;
+/// The vertices that a chunk's column of samples is taken to have, for the cost of their surface values.
+const MAX_LIKELY_VERTICES_PER_COLUMN: usize = 8;
 
 /// A graph that is ready to be meshed in chunks of one layout.
 #[derive(Clone)]
 pub struct ChunkJob {
     pub(super) shader: ShaderInstance,
     plans: Arc<DensityPlans>,
+    /// What gives the vertices their surface values, if they have any.
+    pub(super) surface: Option<SurfaceShader>,
     pub(super) layout: ChunkLayout,
     pub(super) blocks: BlockGrid,
     pub(super) edits: Option<Edits>,
@@ -38,6 +43,7 @@ impl ChunkJob {
         gpu: &Gpu,
         shader: ShaderInstance,
         plans: Arc<DensityPlans>,
+        surface: Option<SurfaceShader>,
         selection: &Selection,
         edits: Option<Edits>,
     ) -> Result<Self> {
@@ -50,8 +56,8 @@ impl ChunkJob {
             Some(_) => 2 + usize::from(selection.may_have_seams()),
             None => plans.root_count,
         };
-        let max_batch_chunks = max_batch_chunks(gpu, &plans, blocks);
-        Ok(Self { shader, plans, layout, blocks, edits, field_count, max_batch_chunks })
+        let max_batch_chunks = max_batch_chunks(gpu, &plans, surface.as_ref(), blocks);
+        Ok(Self { shader, plans, surface, layout, blocks, edits, field_count, max_batch_chunks })
     }
 
     /// Lays out the slots of a batch with these numbers of rows on each axis, and of chunk columns.
@@ -70,10 +76,11 @@ fn max_loop_iterations(plans: &DensityPlans) -> usize {
 }
 
 /// How many chunks fit in a batch, even if they share no rows and every sample is evaluated. It is at least 1.
-fn max_batch_chunks(gpu: &Gpu, plans: &DensityPlans, blocks: BlockGrid) -> usize {
+fn max_batch_chunks(gpu: &Gpu, plans: &DensityPlans, surface: Option<&SurfaceShader>, blocks: BlockGrid) -> usize {
     let values = &plans.values.schedule;
     let side = blocks.samples_per_side();
-    let column_cost = values.cost(&[Stage::Column]) + side * values.cost(&[Stage::Sample]);
+    let surface_cost = surface.map_or(0, |surface| MAX_LIKELY_VERTICES_PER_COLUMN * surface.cost);
+    let column_cost = values.cost(&[Stage::Column]) + side * values.cost(&[Stage::Sample]) + surface_cost;
     let chunk_cost = side.pow(2) * column_cost;
 
     let slot_bytes = WORD_BYTES * SlotLayout::new(plans, blocks, [1; 3], 1).words;

@@ -81,7 +81,15 @@ pub struct EditHeader {
     pub page_table: u32,
 }
 
-/// The part of `Control` in `shaders/chunks/batch.wgsl` that comes before its two arrays.
+/// The rules for a batch's surface values. See `shaders/chunks/surface.wgsl`.
+#[derive(ShaderType)]
+pub struct SurfaceJob {
+    pub palette: [UVec4; 64],
+    pub min_unedited_material: u32,
+    pub chunk_count: u32,
+}
+
+/// The part of `Control` in `shaders/chunks/control.wgsl` that comes before its two arrays.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Control {
@@ -99,7 +107,7 @@ impl Control {
     }
 }
 
-/// The workgroup counts of the indirect dispatches, each padded to four words. See `shaders/chunks/batch.wgsl`.
+/// The workgroup counts of the indirect dispatches, each padded to four words. See `shaders/chunks/control.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct DispatchSizes {
@@ -108,7 +116,7 @@ pub struct DispatchSizes {
     pub per_stored_sample: [u32; 4],
 }
 
-/// How much a batch has to store. See `shaders/chunks/batch.wgsl`.
+/// How much a batch has to store. See `shaders/chunks/control.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Needs {
@@ -117,7 +125,7 @@ pub struct Needs {
     pub index_words: u32,
 }
 
-/// Where one chunk's mesh lies in a batch's buffers. See `shaders/chunks/batch.wgsl`.
+/// Where one chunk's mesh lies in a batch's buffers. See `shaders/chunks/control.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Draw {

@@ -32,6 +32,7 @@ mod raster;
 mod records;
 mod search;
 mod shader;
+mod surface;
 
 pub use adapter::{Adapter, AdapterChoice, adapters};
 pub use batch::{BatchBuffers, BatchOutput};
@@ -42,4 +43,5 @@ pub use job::ChunkJob;
 pub use pixels::PixelBuffers;
 pub use pool::MeshPool;
 pub use shader::{GraphShader, ShaderInstance};
+pub use surface::SurfaceShader;
 pub use wgpu::{CommandEncoder as Encoder, Device, Queue};

@@ -2,7 +2,7 @@
 //!
 //! A mesh that the GPU made is copied from buffer to buffer, and never visits the host. Any other is uploaded.
 
-use super::allocator::{MeshAllocator, UNIT_BYTES};
+use super::allocator::{MeshAllocator, SURFACE_UNIT_BYTES, UNIT_BYTES};
 use super::batch::BatchOutput;
 use super::device::guarded;
 use super::device_chunk::DeviceChunk;
@@ -27,8 +27,14 @@ pub struct MeshPool {
 }
 
 impl MeshPool {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, layout: ChunkLayout, budget_bytes: usize) -> Result<Self> {
-        let allocator = Arc::new(MeshAllocator::new(&device, budget_bytes)?);
+    pub fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        layout: ChunkLayout,
+        budget_bytes: usize,
+        has_surface: bool,
+    ) -> Result<Self> {
+        let allocator = Arc::new(MeshAllocator::new(&device, budget_bytes, has_surface)?);
         Ok(Self { device, queue, layout, allocator })
     }
 
@@ -80,6 +86,10 @@ impl MeshPool {
             offsets.indices,
             index_count * index_bytes,
         );
+        if let (Some(source), Some((buffer, offset))) = (&batch.surface, chunk.allocation.surface()) {
+            let start = u64::from(draw.first_vertex) * SURFACE_UNIT_BYTES;
+            encoder.copy_buffer_to_buffer(&source.buffer, start, buffer, offset, vertex_count * SURFACE_UNIT_BYTES);
+        }
         Some(chunk)
     }
 
@@ -94,6 +104,9 @@ impl MeshPool {
         let offsets = chunk.allocation.offsets();
         self.queue.write_buffer(chunk.vertex_buffer(), offsets.vertices, bytemuck::cast_slice(&mesh.vertices));
         self.queue.write_buffer(chunk.index_buffer(), offsets.indices, mesh.indices.as_bytes());
+        if let Some((buffer, offset)) = chunk.allocation.surface() {
+            self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(&mesh.surface));
+        }
         Some(chunk)
     }
 

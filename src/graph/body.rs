@@ -35,7 +35,8 @@ impl Body {
         let indices_by_name = nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect();
         let mut body = Self { nodes, order: Vec::new(), indices_by_name };
 
-        let dependencies: Vec<Vec<usize>> = body.nodes.iter().map(|node| body.nodes_read_by(node).collect()).collect();
+        let dependencies: Vec<Vec<usize>> =
+            body.nodes.iter().map(|node| body.nodes_read_by(&node.tokens).collect()).collect();
         let sorted = topological_sort(&dependencies);
         if let Some(cycle) = sorted.cycle {
             let path = describe_cycle(&cycle, |index| &body.nodes[index].name);
@@ -61,7 +62,7 @@ impl Body {
         // In reverse order a node comes after all its readers, so one pass is enough.
         for &index in self.order.iter().rev() {
             if is_reachable[index] {
-                for dependency in self.nodes_read_by(&self.nodes[index]) {
+                for dependency in self.nodes_read_by(&self.nodes[index].tokens) {
                     is_reachable[dependency] = true;
                 }
             }
@@ -69,9 +70,9 @@ impl Body {
         is_reachable
     }
 
-    /// The indices of this body's nodes that a node's expression names.
-    fn nodes_read_by(&self, node: &Node) -> impl Iterator<Item = usize> {
-        node.tokens.iter().filter_map(|token| match &token.kind {
+    /// The indices of this body's nodes that an expression names.
+    pub fn nodes_read_by(&self, tokens: &[Token]) -> impl Iterator<Item = usize> {
+        tokens.iter().filter_map(|token| match &token.kind {
             TokenKind::Name(name) => self.find(name),
             _ => None,
         })

@@ -88,14 +88,8 @@ impl GraphBuilder {
     }
 
     /// Adds any asset, as the inline table that a graph file would hold: `{ type = "image", path = "dem.tif" }`.
-    pub fn asset(mut self, name: &str, inline_table: &str) -> Self {
-        match inline_table.parse() {
-            Ok(asset) => self.add("assets", name, asset),
-            Err(error) => {
-                self.fault = Some(format!("the asset `{name}` is not an inline TOML table: {error}"));
-                self
-            }
-        }
+    pub fn asset(self, name: &str, inline_table: &str) -> Self {
+        self.add_inline_table("assets", "asset", name, inline_table)
     }
 
     /// Supplies the bytes of the asset whose `path` is exactly this, in place of a file.
@@ -122,12 +116,43 @@ impl GraphBuilder {
         }
     }
 
+    /// Sets `color`, `material`, `water` or `water_radius` of the graph's `[surface]` to an expression.
+    pub fn surface(self, key: &str, expression: &str) -> Self {
+        self.add("surface", key, expression.into())
+    }
+
+    /// Names the nodes that are the surface's layers.
+    pub fn layers(self, nodes: &[&str]) -> Self {
+        self.add("surface", "layers", nodes.to_vec().into())
+    }
+
+    /// Names a material's number, and gives it a colour such as `"#d8c38a"`.
+    pub fn material(self, name: &str, id: u8, color: &str) -> Self {
+        self.add("materials", name, table([("id", id.into()), ("color", color.into())]))
+    }
+
+    /// Adds a scatter layer, as the inline table that a graph file would hold: `{ spacing = 6, chance = "grass" }`.
+    pub fn scatter(self, name: &str, inline_table: &str) -> Self {
+        self.add_inline_table("scatter", "scatter layer", name, inline_table)
+    }
+
     /// Checks the graph and reads its assets.
     pub fn build(self) -> Result<Graph> {
         if let Some(message) = self.fault {
             return Err(Error::Input(message));
         }
         self.loader.parse("built graph", &self.file.to_string())
+    }
+
+    /// Like [`Self::add`], for the text of a table. `kind` is what an error calls it.
+    fn add_inline_table(mut self, section: &str, kind: &str, name: &str, inline_table: &str) -> Self {
+        match inline_table.parse() {
+            Ok(value) => self.add(section, name, value),
+            Err(error) => {
+                self.fault = Some(format!("the {kind} `{name}` is not an inline TOML table: {error}"));
+                self
+            }
+        }
     }
 
     /// Adds `name = value` to a table at the top level, such as `[nodes]`.

@@ -10,15 +10,30 @@ use super::files::{AssetFiles, AssetPath};
 use super::function::{UserFunction, read_functions};
 use super::names::{FunctionNames, Namespace, canonical};
 use super::reader::NodeReader;
-use super::source::{Problem, Problems};
+use super::source::{Problem, Problems, Source};
+use super::tables::{Materials, SavedExport, ScatterKeys, SurfaceKeys, read_exports, read_scatter_layers};
 use super::token::Token;
 use crate::assets::Geo;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The version of the file format that this release reads.
 const VERSION: i64 = 1;
-const TOP_LEVEL_KEYS: [&str; 8] = ["version", "seed", "params", "assets", "nodes", "functions", "geo", "extent"];
+const TOP_LEVEL_KEYS: [&str; 12] = [
+    "version",
+    "seed",
+    "params",
+    "assets",
+    "nodes",
+    "functions",
+    "geo",
+    "extent",
+    "surface",
+    "materials",
+    "scatter",
+    "exports",
+];
 /// The names of the nodes that jobs read.
 const OUTPUTS: [&str; 3] = ["density", "height", "material"];
 
@@ -42,6 +57,10 @@ pub struct Definition {
     pub body: Body,
     /// Where `[nodes]` starts in the graph's text, or 0 if it is absent.
     pub nodes_offset: usize,
+    pub surface: SurfaceKeys,
+    pub materials: Materials,
+    pub scatter: Vec<ScatterKeys>,
+    pub exports: Vec<SavedExport>,
     /// Warnings about the assets.
     pub warnings: Vec<Problem>,
 }
@@ -63,8 +82,9 @@ impl Definition {
     /// Reads a graph's text and its assets.
     ///
     /// It fails only if it cannot go on. Other problems are reported to `problems`, and leave gaps in the definition.
-    pub fn read(text: &str, files: &AssetFiles, problems: &mut Problems) -> Result<Self, Problem> {
+    pub fn read(source: &Arc<Source>, files: &AssetFiles, problems: &mut Problems) -> Result<Self, Problem> {
         // The outline of the file.
+        let text = &source.text;
         let root = document::parse(text)?;
         check_version(&root)?;
         root.allow_only_keys(&TOP_LEVEL_KEYS)?;
@@ -103,7 +123,6 @@ impl Definition {
             assets.push(problems.ok_or_report(asset));
             warnings.extend(asset_reader.warnings.drain(..).map(|warning| warning.within(key)));
         }
-        let asset_paths = asset_reader.paths;
 
         // Nodes and functions. The functions' names are needed first, since they hide built-in nodes.
         let names: Vec<&str> = function_entries.iter().map(|entry| entry.key.as_str()).collect();
@@ -113,6 +132,14 @@ impl Definition {
         let functions = read_functions(function_entries, &node_reader, problems)?;
         let extent = root.optional("extent", |table| ExtentKeys::read(table, &node_reader));
         let extent = extent.map_err(|problem| problem.within(extent::TABLE_NAME))?;
+
+        // What lies on the ground, and the exports.
+        let surface = root.optional("surface", |table| SurfaceKeys::read(table, &node_reader, &body));
+        let surface = problems.ok_or_report(surface.map_err(|problem| problem.within(SurfaceKeys::TABLE_NAME)));
+        let materials = root.optional("materials", Materials::read)?;
+        let scatter = read_scatter_layers(section("scatter")?, &node_reader, &mut asset_reader, problems);
+        let asset_paths = asset_reader.paths;
+        let exports = read_exports(section("exports")?, source, problems);
 
         Ok(Self {
             seed,
@@ -127,6 +154,10 @@ impl Definition {
             function_names,
             body,
             nodes_offset: root.get("nodes").map_or(0, |nodes| nodes.offset),
+            surface: surface.flatten().unwrap_or_default(),
+            materials: materials.unwrap_or_default(),
+            scatter,
+            exports,
             warnings,
         })
     }
@@ -144,10 +175,20 @@ impl Definition {
         })
     }
 
-    /// A warning for each node that no output and no `visualize` node reads.
+    /// A warning for each node that nothing reads: no output, `visualize` node, surface, scatter layer or export.
     pub fn unused_node_warnings(&self) -> Vec<Problem> {
         let outputs = OUTPUTS.iter().filter_map(|name| self.body.find(name));
-        let shown: Vec<usize> = outputs.chain(self.visualized_nodes()).collect();
+        let mut shown: Vec<usize> = outputs.chain(self.visualized_nodes()).collect();
+        for key in self.surface.all().chain(self.scatter.iter().flat_map(ScatterKeys::all)) {
+            shown.extend(self.body.nodes_read_by(&key.content));
+        }
+        for (flag, values) in self.exports.iter().flat_map(SavedExport::flags) {
+            if matches!(flag, "node" | "weights") {
+                let names = values.iter().flat_map(|value| value.split(','));
+                shown.extend(names.filter_map(|name| self.body.find(name.trim())));
+            }
+        }
+
         let mut warnings = Vec::new();
         for (node, is_used) in self.body.nodes.iter().zip(self.body.reachable_from(&shown)) {
             if !is_used {

@@ -4,12 +4,13 @@
 //! and so does the number of samples. A param that moves or refines the extent then leaves the program as it is.
 
 use super::document::Item;
+use super::key::{Key, ParsedKey};
 use super::reader::NodeReader;
 use super::source::Problem;
 use super::token::Token;
-use super::value::{Recorder, Scalar, Value, Vector, type_name};
+use super::value::{Recorder, Scalar, Value, Vector};
 use crate::grid::MAX_COORDINATE;
-use crate::program::{Axes, ExtentSteps};
+use crate::program::ExtentSteps;
 use std::ops::RangeInclusive;
 
 /// What diagnostics call the table. The brackets tell it from a node that is named `extent`.
@@ -30,29 +31,20 @@ pub struct ExtentKeys<T> {
     pub cell: Option<Key<T>>,
 }
 
-pub struct Key<T> {
-    name: &'static str,
-    /// Where its value starts in the graph's text.
-    offset: usize,
-    pub content: T,
-}
-
 impl ExtentKeys<Vec<Token>> {
     pub fn read(table: &Item, reader: &NodeReader) -> Result<Self, Problem> {
         table.allow_only_keys(&["min", "max", "cell"])?;
-        let read_key = |name, item: &Item| Ok(Key { name, offset: item.offset, content: reader.read(item)? });
         Ok(Self {
-            min: read_key("min", table.required("min")?)?,
-            max: read_key("max", table.required("max")?)?,
-            cell: table.optional("cell", |item| read_key("cell", item))?,
+            min: ParsedKey::required(table, "min", reader)?,
+            max: ParsedKey::required(table, "max", reader)?,
+            cell: ParsedKey::optional(table, "cell", reader)?,
         })
     }
 }
 
 impl<T> ExtentKeys<T> {
     pub fn try_map<U, E>(&self, mut convert: impl FnMut(&T) -> Result<U, E>) -> Result<ExtentKeys<U>, E> {
-        let mut convert_key =
-            |key: &Key<T>| Ok(Key { name: key.name, offset: key.offset, content: convert(&key.content)? });
+        let mut convert_key = |key: &Key<T>| Ok(key.with(convert(&key.content)?));
         Ok(ExtentKeys {
             min: convert_key(&self.min)?,
             max: convert_key(&self.max)?,
@@ -65,8 +57,8 @@ impl<'a> ExtentKeys<Value<'a>> {
     /// Checks the values with the current params, and appends the steps that count the samples.
     pub fn check(&self, recorder: &'a Recorder) -> Result<ExtentSteps, Problem> {
         // The corners.
-        let min = self.min.corner(recorder)?;
-        let max = self.max.corner(recorder)?;
+        let min = corner(&self.min, recorder)?;
+        let max = corner(&self.max, recorder)?;
         let sides = max.minus(&min);
         if sides.iter().any(|&side| recorder.evaluate(side) <= 0.0) {
             let [min, max] = [&min, &max].map(|corner| [0, 1].map(|axis| recorder.evaluate(corner[axis])));
@@ -114,30 +106,11 @@ fn samples_to_cover<'a>(side: Scalar<'a>, cell: Scalar<'a>) -> Scalar<'a> {
     cells_rounded_up.max(1.0) + 1.0
 }
 
-impl<'a> Key<Value<'a>> {
-    /// The value as a vector of this size that is the same everywhere.
-    fn uniform(&self, size: usize) -> Result<Vector<'a>, Problem> {
-        match &self.content {
-            Value::Numbers(vector) if vector.axes() != Axes::NONE => Err(self.problem("must not depend on position")),
-            Value::Numbers(vector) if vector.len() == size => Ok(vector.clone()),
-            other => Err(self.problem(&format!("must be a {}, but is {}", type_name(size), other.describe()))),
-        }
+/// A key's value as an x and a z.
+fn corner<'a>(key: &Key<Value<'a>>, recorder: &'a Recorder) -> Result<Vector<'a>, Problem> {
+    let corner = key.uniform_pair()?;
+    if corner.iter().any(|&coordinate| recorder.evaluate(coordinate).abs() > MAX_COORDINATE) {
+        return Err(key.problem("is past the limit of 2^30 m from the origin"));
     }
-
-    /// The value as an x and a z. A float stands for both.
-    fn corner(&self, recorder: &'a Recorder) -> Result<Vector<'a>, Problem> {
-        let corner = match self.uniform(1) {
-            Ok(float) => [float[0]; 2].into_iter().collect(),
-            Err(_) => self.uniform(2)?,
-        };
-        if corner.iter().any(|&coordinate| recorder.evaluate(coordinate).abs() > MAX_COORDINATE) {
-            return Err(self.problem("is past the limit of 2^30 m from the origin"));
-        }
-        Ok(corner)
-    }
-
-    /// A problem with this key. `complaint` finishes a sentence that starts with its name.
-    fn problem(&self, complaint: &str) -> Problem {
-        Problem::new(self.offset, format!("`{}` {complaint}", self.name))
-    }
+    Ok(corner)
 }

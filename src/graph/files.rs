@@ -28,7 +28,7 @@ pub struct AssetFiles {
     /// A folder outside which no file may be opened.
     pub root: Option<PathBuf>,
     /// Files' bytes, by their paths as written. They hide files on disk.
-    pub in_memory: HashMap<String, Arc<[u8]>>,
+    pub in_memory: Arc<HashMap<String, Arc<[u8]>>>,
     /// Whether the disk is out of bounds. A world holds all its assets, so its graph must read no others.
     pub is_memory_only: bool,
 }

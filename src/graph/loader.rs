@@ -56,7 +56,7 @@ impl Loader {
 
     /// Supplies the bytes of the asset whose `path` is exactly this, in place of a file.
     pub fn file(mut self, path: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
-        self.files.in_memory.insert(path.into(), bytes.into());
+        Arc::make_mut(&mut self.files.in_memory).insert(path.into(), bytes.into());
         self
     }
 

@@ -14,6 +14,8 @@
 //! 2. **Check.** `definition` walks that tree, and checks its keys and names. `reader` and `expression` turn each node
 //!    into the tokens of `token`. `body` sorts the nodes, with `order`, and refuses cycles. `function` reads the user's
 //!    functions, `extent` reads the extent, and `assets` decodes the assets, which `files` opens.
+//!    `tables` reads the surface, the materials, the scatter layers and the exports. Those and the extent hold
+//!    their expressions as `key`s.
 //! 3. **Lower.** `lower` runs the tokens on a stack of the values of `value`. That checks their types, inlines
 //!    functions, splits vectors into components, and writes the program. `catalog` says what each built-in node writes.
 //!
@@ -21,7 +23,7 @@
 //! names by the rules in `names`.
 //!
 //! A [`Graph`] holds the result. Users make one with `loader` or `builder`, and set its params with the type in
-//! `param`. The rest of the crate reads it through `queries`. `tests` has small examples of all this.
+//! `param`. The rest of the crate reads it through `queries` and `surface`. `tests` has small examples of all this.
 
 mod assets;
 mod body;
@@ -33,6 +35,7 @@ mod expression;
 mod extent;
 mod files;
 mod function;
+mod key;
 mod loader;
 mod lower;
 mod names;
@@ -41,6 +44,8 @@ mod param;
 mod queries;
 mod reader;
 mod source;
+mod surface;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -48,7 +53,9 @@ mod value;
 
 pub use builder::GraphBuilder;
 pub use loader::Loader;
+pub use lower::{ScatterLayer, Water, WaterShape};
 pub use param::ParamValue;
+pub use tables::SavedExport;
 
 use crate::error::{Diagnostic, Error, Result, require, suggest};
 use crate::grid::Extent;
@@ -109,8 +116,9 @@ impl Graph {
 
     /// Parses, checks and lowers a graph's text.
     fn compile(source: Source, files: &AssetFiles) -> Result<Self> {
+        let source = Arc::new(source);
         let mut problems = Problems::default();
-        let definition = Definition::read(&source.text, files, &mut problems);
+        let definition = Definition::read(&source, files, &mut problems);
         let Some(definition) = problems.ok_or_report(definition) else {
             return Err(source.error(problems.into_vec()));
         };
@@ -124,7 +132,7 @@ impl Graph {
         Ok(Self {
             path: None,
             files: Arc::new(files.clone()),
-            source: Arc::new(source),
+            source,
             definition: Arc::new(definition),
             inputs,
             lowered: Arc::new(lowered),
@@ -190,13 +198,14 @@ impl Graph {
         }
         // Lowering checks the settings against the new values. A few, such as `octaves`, also shape the program.
         let mut problems = Problems::default();
-        let Some(lowered) = lower(&self.definition, &inputs, &mut problems) else {
+        let Some(mut lowered) = lower(&self.definition, &inputs, &mut problems) else {
             return Err(self.source.error(problems.into_vec()));
         };
         // An unchanged program stays in its `Arc`, so that caches of plans and shaders know it by its address.
-        if lowered.program != self.lowered.program || lowered.nodes != self.lowered.nodes {
-            self.lowered = Arc::new(lowered);
+        if lowered.program == self.lowered.program {
+            lowered.program = self.lowered.program.clone();
         }
+        self.lowered = Arc::new(lowered);
         self.inputs = inputs;
         Ok(())
     }
@@ -225,9 +234,14 @@ impl Graph {
         self.definition.visualized_nodes().map(|index| self.definition.body.nodes[index].name.as_str())
     }
 
-    /// Whether the graph has a `material` node.
+    /// Whether the graph has a `material` node, or a `material` in its `[surface]`.
     pub fn has_materials(&self) -> bool {
-        self.lowered.material.is_some()
+        self.lowered.material.is_some() || self.lowered.surface.material.is_some()
+    }
+
+    /// The graph's `[exports]`, in the file's order.
+    pub fn exports(&self) -> &[SavedExport] {
+        &self.definition.exports
     }
 
     /// The asset files that the graph read.

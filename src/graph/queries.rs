@@ -38,6 +38,11 @@ impl Graph {
         (Self { lowered: Arc::new(lowered), ..self.clone() }, added)
     }
 
+    /// The step of the `height` node, if the terrain is no more than that: if there is no `density` node.
+    pub(crate) fn plain_height(&self) -> Option<StepId> {
+        self.height().filter(|_| self.definition.body.find("density").is_none())
+    }
+
     /// The step of the `height` node, if there is one.
     pub(crate) fn height(&self) -> Option<StepId> {
         self.lowered.height
@@ -128,12 +133,14 @@ impl Graph {
         add(bytemuck::cast_slice(&self.inputs.params));
         for asset in self.definition.assets.iter().flatten() {
             match asset {
-                // The points of a curve or a path are all in the text.
-                Asset::Curve(_) | Asset::Path(_) => {}
-                Asset::Image(image) => {
-                    add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
-                    add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
-                    add(bytemuck::cast_slice(&image.pixels.values));
+                // The points of a curve, a path or a ramp are all in the text.
+                Asset::Curve(_) | Asset::Path(_) | Asset::Ramp(_) => {}
+                Asset::Image(asset) => {
+                    for image in asset.decoded() {
+                        add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
+                        add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
+                        add(bytemuck::cast_slice(&image.pixels.values));
+                    }
                 }
                 Asset::Lines(lines) => {
                     for (half_width, segments) in &lines.by_half_width {

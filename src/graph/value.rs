@@ -6,10 +6,11 @@
 
 use super::assets::Asset;
 use super::source::Problem;
-use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, Tape};
+use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, StepId, Tape, reachable};
 use crate::reference;
 use arrayvec::ArrayVec;
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 
@@ -114,6 +115,7 @@ impl<'a> Value<'a> {
             Self::Asset(Asset::Image(_)) => "an image asset".into(),
             Self::Asset(Asset::Lines(_)) => "a lines asset".into(),
             Self::Asset(Asset::Path(_)) => "a path asset".into(),
+            Self::Asset(Asset::Ramp(_)) => "a ramp asset".into(),
         }
     }
 
@@ -131,6 +133,13 @@ pub struct Argument<'a> {
     pub value: Value<'a>,
     /// Where the token that gave it stands in the graph's text.
     pub offset: usize,
+}
+
+/// A value as it is at another position.
+pub struct Substitution<'a> {
+    pub value: Vector<'a>,
+    /// The number of steps that were visited to make it.
+    pub steps_copied: usize,
 }
 
 /// The tape that a graph is lowered to.
@@ -169,6 +178,35 @@ impl Recorder {
     /// The position of the sample, which a graph calls `p`.
     pub fn position(&self) -> Vector<'_> {
         (0..3).map(|axis| self.leaf(Function::Coordinate(axis))).collect()
+    }
+
+    /// Copies the steps that give `value`, with the components of `position` in place of the coordinates.
+    ///
+    /// It gives `None` if that would take the tape past [`MAX_STEPS`].
+    pub fn substitute<'a>(&self, value: &Vector<'a>, position: &Vector<'a>) -> Option<Substitution<'a>> {
+        let mut tape = self.tape.borrow_mut();
+        let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
+        // A step that depends on no axis is its own copy, so the search need not look behind it.
+        let originals = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
+
+        // The originals are in the tape's order, so a step's arguments are copied before it.
+        let mut copies = FxHashMap::<StepId, StepId>::default();
+        for &original in &originals {
+            let step = tape.steps[original.index()].clone();
+            let copy = if step.axes == Axes::NONE {
+                original
+            } else if let Op::Intrinsic(Function::Coordinate(axis)) = step.op {
+                position[axis].id
+            } else {
+                tape.push(step.op, step.args.iter().map(|arg| copies[arg]).collect())
+            };
+            copies.insert(original, copy);
+            if tape.steps.len() > MAX_STEPS {
+                return None;
+            }
+        }
+        let value = value.map(|component| Scalar { id: copies[&component.id], ..component });
+        Some(Substitution { value, steps_copied: originals.len() })
     }
 
     /// The value of a uniform step, with the current params and seed.

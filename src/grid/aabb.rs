@@ -33,8 +33,18 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The part that both boxes have. If they have none, its min is above its max on some axis.
+    pub fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Whether a point lies in the box, taken as half-open: its max is left out.
+    #[inline]
+    pub fn holds(self, point: DVec3) -> bool {
+        (self.min.cmple(point) & point.cmplt(self.max)).all()
+    }
+
     /// Whether the boxes overlap or touch.
-    #[cfg(any(feature = "preview", feature = "world"))]
     pub fn intersects(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }

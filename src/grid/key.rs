@@ -1,6 +1,6 @@
 //! The name of one chunk's mesh.
 
-use super::{ChunkLayout, MAX_COORDINATE, Seams};
+use super::{Aabb, ChunkLayout, MAX_COORDINATE, Seams};
 use crate::error::{Result, require};
 use glam::{DVec3, IVec3};
 
@@ -30,6 +30,12 @@ impl ChunkKey {
     /// Orders chunks by level, then z, x and y. That keeps each vertical column of chunks together.
     pub(crate) fn sort_key(&self) -> (u8, [i32; 3], Seams) {
         (self.level, [self.index.z, self.index.x, self.index.y], self.seams)
+    }
+
+    /// The chunk's box in metres. `layout` is level 0's.
+    pub(crate) fn aabb(&self, layout: ChunkLayout) -> Aabb {
+        let layout = layout.at_level(self.level);
+        Aabb { min: layout.position(self.index, IVec3::ZERO), max: layout.position(self.index + 1, IVec3::ZERO) }
     }
 
     /// The distance in metres from the chunk's box to a point, or 0 if the point is inside. `layout` is level 0's.

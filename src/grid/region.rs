@@ -1,6 +1,6 @@
 //! The box that a user asks to mesh, and the chunks and samples that it covers.
 
-use super::{ChunkLayout, ChunkRange, MAX_COORDINATE, MAX_PIECES, MesherKind, SampleBox};
+use super::{Aabb, ChunkLayout, ChunkRange, MAX_COORDINATE, MAX_PIECES, MesherKind, SampleBox, is_in_range};
 use crate::error::{Result, require};
 use glam::{DVec3, IVec3};
 
@@ -53,10 +53,23 @@ impl Region {
         let ChunkLayout { voxel, cells, .. } = layout;
         require!((1e-9..=1e9).contains(&voxel), "the voxel size must be a positive number from 1e-9 to 1e9");
         require!(matches!(cells, 16 | 32 | 64), "a chunk must have 16, 32 or 64 cells a side, not {cells}");
-        require!(min.cmplt(max).all(), "the box is empty: its min {min} must be below its max {max} on each axis");
+        self.check_not_empty()?;
         let farthest = min.abs().max(max.abs()).max_element();
         require!(farthest / voxel <= MAX_COORDINATE, "the box is past the limit of 2^30 voxels from the origin");
         Ok(layout)
+    }
+
+    /// Checks the box alone, for a job that has no voxels.
+    pub(crate) fn check_box(&self) -> Result<()> {
+        self.check_not_empty()?;
+        require!(is_in_range(self.min) && is_in_range(self.max), "the box is past the limit of 2^30 m from the origin");
+        Ok(())
+    }
+
+    fn check_not_empty(&self) -> Result<()> {
+        let Self { min, max, .. } = *self;
+        require!(min.cmplt(max).all(), "the box is empty: its min {min} must be below its max {max} on each axis");
+        Ok(())
     }
 
     /// The samples that lie within the box.
@@ -66,6 +79,14 @@ impl Region {
         let end = snap_to_integers(self.max / voxel).ceil().as_ivec3();
         let size = (end.as_i64vec3() - first.as_i64vec3()).as_uvec3();
         Ok(SampleBox { first, size, voxel })
+    }
+
+    /// The box, rounded out to whole voxels.
+    pub(crate) fn rounded_out(&self) -> Aabb {
+        let voxel = self.layout.voxel;
+        let first = snap_to_integers(self.min / voxel).floor();
+        let end = snap_to_integers(self.max / voxel).ceil();
+        Aabb { min: first * voxel, max: end.max(first + 1.0) * voxel }
     }
 
     /// The chunks of a level that overlap the box: the lowest index, and one past the highest.

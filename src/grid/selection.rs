@@ -3,7 +3,7 @@
 //! A selection has a fixed order. A chunk's *ordinal* is its number in that order, from 0. A job that is split into
 //! shards or files works on ranges of ordinals.
 
-use super::{ChunkKey, ChunkLayout, ChunkRange};
+use super::{Aabb, ChunkKey, ChunkLayout, ChunkRange, MesherKind};
 use crate::error::Result;
 use glam::IVec3;
 use std::ops::Range;
@@ -60,9 +60,27 @@ impl Selection {
         }
     }
 
+    /// The same chunks, for another mesher.
+    pub fn with_mesher(&self, mesher: MesherKind) -> Self {
+        let layout = ChunkLayout { mesher, ..self.layout() };
+        match self {
+            Self::Range(range) => Self::Range(ChunkRange { layout, ..*range }),
+            Self::Keys(_, keys) => Self::Keys(layout, keys.clone()),
+        }
+    }
+
     /// Whether some chunk may have a neighbour of another level.
     pub fn may_have_seams(&self) -> bool {
         matches!(self, Self::Keys(..))
+    }
+
+    /// The box around all its chunks, in metres. It must have at least one.
+    pub fn aabb(&self) -> Aabb {
+        let aabb_at = |ordinal| self.key_at(ordinal).aabb(self.layout());
+        match self {
+            Self::Range(range) => aabb_at(0).union(aabb_at(range.count() - 1)),
+            Self::Keys(..) => self.ordinals().map(aabb_at).fold(aabb_at(0), Aabb::union),
+        }
     }
 
     /// The ordinals of all its chunks.

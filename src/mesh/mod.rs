@@ -1,4 +1,13 @@
 //! Indexed triangle meshes in host memory, as plain arrays that can be uploaded to a GPU as they are.
+//!
+//! `surface` has the values that lie beside the vertices. `weld` and `simplify` rework finished meshes for export.
+
+mod simplify;
+mod surface;
+mod weld;
+
+pub use surface::{SurfaceRules, SurfaceValues};
+pub use weld::Welder;
 
 use crate::constants::MAX_U16_VERTICES;
 use crate::grid::{ChunkKey, ChunkLayout};
@@ -73,12 +82,54 @@ pub struct Mesh {
     pub vertices: Vec<Vertex>,
     /// The triangles, as indices into `vertices`.
     pub indices: Indices,
+    /// The colour, layers and water of each vertex. It is empty unless
+    /// [`Graph::has_surface_values`](crate::Graph::has_surface_values).
+    pub surface: Vec<SurfaceValues>,
 }
 
 impl Mesh {
-    /// The size of the vertices and the indices together.
+    /// A mesh that has no surface values yet.
+    pub(crate) fn new(vertices: Vec<Vertex>, indices: Indices) -> Self {
+        Self { vertices, indices, surface: Vec::new() }
+    }
+
+    /// A mesh with other triangles between this one's vertices, or `None` if there are none. Unused vertices go.
+    pub(crate) fn with_triangles(&self, triangles: &[[u32; 3]]) -> Option<Self> {
+        if triangles.is_empty() {
+            return None;
+        }
+        let mut vertices = Vec::new();
+        let mut surface = Vec::new();
+        let mut new_indices: Vec<Option<u32>> = vec![None; self.vertices.len()];
+        let mut indices = Vec::with_capacity(3 * triangles.len());
+        for &old_index in triangles.as_flattened() {
+            let old_index = old_index as usize;
+            indices.push(*new_indices[old_index].get_or_insert_with(|| {
+                vertices.push(self.vertices[old_index]);
+                surface.extend(self.surface.get(old_index));
+                vertices.len() as u32 - 1
+            }));
+        }
+        Some(Self { indices: Indices::narrowest(&indices, vertices.len()), vertices, surface })
+    }
+
+    /// The mesh without its triangles that have two corners at one position, or `None` if that leaves none.
+    ///
+    /// Such a triangle has the same edge in both directions, so a closed surface stays closed without it.
+    pub(crate) fn without_degenerate_triangles(self) -> Option<Self> {
+        let is_proper = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
+            a != b && b != c && c != a
+        };
+        if self.triangles().all(|triangle| is_proper(&triangle)) {
+            return Some(self);
+        }
+        self.with_triangles(&self.triangles().filter(is_proper).collect::<Vec<_>>())
+    }
+
+    /// The size of all its arrays together.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(self.vertices.as_slice()) + self.indices.as_bytes().len()
+        size_of_val(self.vertices.as_slice()) + self.indices.as_bytes().len() + size_of_val(self.surface.as_slice())
     }
 
     /// The number of triangles.
@@ -121,7 +172,16 @@ impl Chunk {
     /// Chunks that share a vertex give exactly the same result for it, so their meshes can be welded by position.
     pub fn world_position(&self, vertex: &Vertex) -> DVec3 {
         // The sum in voxels is exact, which leaves one rounding that is the same for each chunk.
-        let origin_in_voxels = (self.origin / self.voxel).round();
-        (origin_in_voxels + Vec3::from(vertex.position).as_dvec3()) * self.voxel
+        (self.origin_in_voxels() + Vec3::from(vertex.position).as_dvec3()) * self.voxel
+    }
+
+    /// The origin, in whole voxels of the chunk's level.
+    pub(crate) fn origin_in_voxels(&self) -> DVec3 {
+        (self.origin / self.voxel).round()
+    }
+
+    /// The chunk with its mesh reworked, or `None` if that leaves no mesh.
+    pub(crate) fn map_mesh(self, rework: impl FnOnce(Mesh) -> Option<Mesh>) -> Option<Self> {
+        Some(Self { mesh: rework(self.mesh)?, ..self })
     }
 }

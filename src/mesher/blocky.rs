@@ -9,7 +9,7 @@
 use super::Mesher;
 use super::blocks::BlockGrid;
 use super::masks::is_set;
-use crate::constants::MARGIN;
+use crate::constants::{FACE_POSITIONS_PER_SIDE, MARGIN};
 use crate::mesh::{Indices, Mesh, Vertex};
 use crate::simd::set_bits;
 use glam::{IVec3, Vec3};
@@ -23,11 +23,12 @@ const RECTANGLE_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
 /// A crossed edge, packed into one word. `shaders/chunks/faces.wgsl` writes the same form.
 ///
 /// ```text
-/// bits   31..24     23                 22..21   20..14   13..7   6..0
-///        material   starts in ground   axis     z        y       x
+/// bits   30..22     21                 20..19   18..0
+///        material   starts in ground   axis     x + 68 (y + 68 z)
 /// ```
 ///
-/// x, y and z are those of the edge's lower end, counted from the margin's start. The material is the solid end's.
+/// x, y and z are those of the edge's lower end, counted from the margin's start. The material is the solid end's. Its
+/// ninth bit is for `UNEDITED_MARK`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Face(u32);
@@ -41,7 +42,7 @@ struct Sheet {
     faces_forward: bool,
     /// The faces' coordinate on that axis, in voxels from the chunk's origin.
     plane: u8,
-    material: u8,
+    material: u16,
 }
 
 /// A face's position in its sheet. Columns count along the axis after the sheet's, and rows along the one after that.
@@ -52,16 +53,17 @@ struct SheetFace {
 }
 
 impl Face {
-    const COORDINATE_SHIFTS: IVec3 = IVec3::new(0, 7, 14);
-    const COORDINATE_MASK: i32 = 0x7f;
-    const AXIS_SHIFT: u32 = 21;
+    const SIDE: i32 = FACE_POSITIONS_PER_SIDE as i32;
+    const POSITION_STRIDES: IVec3 = IVec3::new(1, Self::SIDE, Self::SIDE * Self::SIDE);
+    const POSITION_MASK: u32 = (1 << Self::AXIS_SHIFT) - 1;
+    const AXIS_SHIFT: u32 = 19;
     const AXIS_MASK: u32 = 0b11;
-    const STARTS_IN_GROUND_SHIFT: u32 = 23;
-    const MATERIAL_SHIFT: u32 = 24;
+    const STARTS_IN_GROUND_SHIFT: u32 = 21;
+    const MATERIAL_SHIFT: u32 = 22;
 
     /// The face on the edge that leads from `start` along `axis`. `start` is relative to the chunk's origin.
-    pub fn new(start: IVec3, axis: usize, starts_in_ground: bool, material: u8) -> Self {
-        let position = ((start + MARGIN as i32) << Self::COORDINATE_SHIFTS).element_sum() as u32;
+    pub fn new(start: IVec3, axis: usize, starts_in_ground: bool, material: u16) -> Self {
+        let position = (start + MARGIN as i32).dot(Self::POSITION_STRIDES) as u32;
         let axis = (axis as u32) << Self::AXIS_SHIFT;
         let starts_in_ground = u32::from(starts_in_ground) << Self::STARTS_IN_GROUND_SHIFT;
         let material = u32::from(material) << Self::MATERIAL_SHIFT;
@@ -71,10 +73,11 @@ impl Face {
     /// Unpacks the face, or returns `None` if its voxel lies outside a chunk of `cells` a side.
     fn in_chunk(self, cells: u32) -> Option<SheetFace> {
         let Self(word) = self;
-        let start = ((IVec3::splat(word as i32) >> Self::COORDINATE_SHIFTS) & Self::COORDINATE_MASK) - MARGIN as i32;
+        let position = (word & Self::POSITION_MASK) as i32;
+        let start = IVec3::splat(position) / Self::POSITION_STRIDES % Self::SIDE - MARGIN as i32;
         let axis = ((word >> Self::AXIS_SHIFT) & Self::AXIS_MASK) as usize;
         let starts_in_ground = (word >> Self::STARTS_IN_GROUND_SHIFT) & 1 == 1;
-        let material = (word >> Self::MATERIAL_SHIFT) as u8;
+        let material = (word >> Self::MATERIAL_SHIFT) as u16;
 
         // The cubes at the edge's two ends meet in this plane.
         let plane = start[axis] + 1;
@@ -100,7 +103,7 @@ impl Mesher {
                     let start = block_start + BlockGrid::offset_of_bit(bit);
                     let starts_in_ground = is_set(signs, bit);
                     let solid_sample = start.dot(strides) + if starts_in_ground { 0 } else { strides[axis] };
-                    let material = self.materials().map_or(0, |materials| materials[solid_sample as usize] as u8);
+                    let material = self.materials().map_or(0, |materials| materials[solid_sample as usize] as u16);
                     faces.push(Face::new(start - MARGIN as i32, axis, starts_in_ground, material));
                 }
             }
@@ -128,7 +131,8 @@ pub fn merge_faces(faces: &[Face], cells: u32) -> Option<Mesh> {
 
     let first_corners = (0..vertices.len() as u32).step_by(4);
     let indices: Vec<u32> = first_corners.flat_map(|first| RECTANGLE_INDICES.map(|corner| first + corner)).collect();
-    Some(Mesh { indices: Indices::narrowest(&indices, vertices.len()), vertices })
+    let indices = Indices::narrowest(&indices, vertices.len());
+    Some(Mesh::new(vertices, indices))
 }
 
 /// Cuts a sheet's bitmap into rectangles, each as wide and then as long as it can be. That leaves the bitmap empty.

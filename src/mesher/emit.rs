@@ -34,7 +34,7 @@ impl Mesher {
                 }
             }
         }
-        Some(Mesh { vertices, indices })
+        Some(Mesh::new(vertices, indices))
     }
 
     /// Numbers the cells that get a vertex, and returns the triangles that join them.

@@ -1,13 +1,13 @@
 //! What a view is handed to draw one panel, and what it hands back.
 
 use super::canvas::{Canvas, Size};
-use super::natural_box::{box_over_extent, natural_box};
+use super::natural_box::{box_over_extent, image_extent, natural_box};
 use super::settings::Preview;
 use super::survey::Surveyor;
 use crate::error::Result;
 use crate::generator::{BackendImpl, Generator};
 use crate::graph::Graph;
-use crate::grid::Aabb;
+use crate::grid::{Aabb, Extent};
 use crate::program::StepId;
 use glam::DVec3;
 
@@ -58,18 +58,23 @@ impl PanelContext<'_> {
         self.backend.sample(self.graph(), &[root], points)
     }
 
-    /// The height of the water in metres, from the settings or else from a param named `sea_level`.
+    /// The height of the water in metres, from the settings or else from the graph, if it is the same everywhere.
     pub fn sea_level(&self) -> Option<f64> {
-        let param = self.graph().params().find(|(name, _)| *name == "sea_level");
-        self.preview.sea_level.or(param.map(|(_, components)| components[0]))
+        self.preview.sea_level.or_else(|| self.graph().sea_level())
     }
 
-    /// The box that was asked for, or else that of the graph's extent, around the surface of `density` if there is one.
+    /// Where the land of a step ends: at the graph's extent, or else at the edges of an image that it reads.
+    pub fn land_extent(&self, root: StepId) -> Option<Extent> {
+        self.graph().extent().or_else(|| image_extent(self.graph(), root))
+    }
+
+    /// The box that was asked for, or else that of the land's extent, around the surface of `density` if there is one.
     pub fn chosen_box(&self, density: Option<StepId>) -> Result<Option<Aabb>> {
         if let Some(aabb) = self.preview.requested_box() {
             return Ok(Some(aabb));
         }
-        let Some(extent) = self.graph().extent() else { return Ok(None) };
+        let extent = density.or(self.node).and_then(|root| self.land_extent(root));
+        let Some(extent) = extent else { return Ok(None) };
         let Some(density) = density else { return Ok(Some(box_over_extent(&extent))) };
         // Leave a cell below the ground, and above both it and the sea.
         let mut aabb = self.generator.box_around_surface(&extent, density)?;

@@ -64,6 +64,18 @@ fn shorten_title(title: &str, max_chars: usize) -> String {
     title.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// Writes lines of white text on any picture, each from the pixel at its top left corner.
+#[cfg(feature = "gpu")]
+pub fn write_labels(picture: &image::RgbImage, labels: &[([usize; 2], String)]) -> image::RgbImage {
+    let size = super::canvas::Size { width: picture.width() as usize, height: picture.height() as usize };
+    let colour_at = |x: usize, y: usize| glam::U8Vec3::from(picture.get_pixel(x as u32, y as u32).0).as_vec3() / 255.0;
+    let mut canvas = Canvas::from_fn(size, &colour_at);
+    for ([left, top], text) in labels {
+        canvas.draw_text(Vec2::new(*left as f32, *top as f32), text);
+    }
+    canvas.into_image()
+}
+
 impl Canvas {
     /// Draws a title in the top left corner.
     pub fn draw_title(&mut self, title: &str) {
@@ -77,6 +89,17 @@ impl Canvas {
         let width = (self.text_width(&title) + line).min(canvas_width);
         self.draw_backdrop(Vec2::ZERO, Vec2::new(width, 1.5 * line));
         self.draw_text(Vec2::new(line / 2.0, line / 4.0), &title);
+    }
+
+    /// Draws a caption in the bottom left corner, unless the panel is too small.
+    pub fn draw_caption(&mut self, caption: &str) {
+        let line = self.line_height();
+        let size = Vec2::new(self.text_width(caption) + line, 1.5 * line);
+        let top = self.size().height as f32 - size.y.floor();
+        if size.x <= self.size().width as f32 && top >= MIN_LINES_ABOVE_LEGEND * line {
+            self.draw_backdrop(Vec2::new(0.0, top), size);
+            self.draw_text(Vec2::new(line / 2.0, top + line / 4.0), caption);
+        }
     }
 
     /// Draws a colour bar under a caption, in the bottom left corner. A small panel drops the caption, or both.

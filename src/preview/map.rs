@@ -1,9 +1,13 @@
 //! The map view: the terrain's heights or a node's values from above, with hillshade and contours.
 //!
+//! Terrain has the graph's own colours if it has any, and otherwise the tints of an atlas.
+//!
 //! The hillshade is Lambertian, with no cast shadows. It is lit from the north-west, as is usual on maps.
 
+use super::border::Border;
 use super::canvas::Canvas;
 use super::context::{Frame, Panel, PanelContext};
+use super::cover::Cover;
 use super::labels::format_rounded;
 use super::palette;
 use super::pixel_plane::PixelPlane;
@@ -28,6 +32,7 @@ const MAX_HEIGHT_CONTOURS: f64 = 25.0;
 const MAX_NODE_CONTOURS: f64 = 8.0;
 const CONTOUR_COLOUR: Vec3 = palette::rgb(0x33261a);
 const CONTOUR_OPACITY: f32 = 0.4;
+const CONTOUR_OPACITY_OVER_COLOURS: f32 = 0.12;
 /// The colour of a column that has no ground.
 const VOID_COLOUR: Vec3 = palette::rgb(0x232a36);
 
@@ -87,22 +92,33 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
         Some(_) => palette::viridis(value, values.range),
         None => palette::hypsometric(value, values.range, sea_level),
     };
+    let cover = if node.is_none() { Cover::evaluate(context, &pixels, &grid, &values)? } else { Cover::default() };
+    let border = Border::of(context, root, &frame, &pixels);
     let mut canvas = Canvas::from_fn(context.size, &|x, y| {
+        let index = y * context.size.width + x;
         let value = values.at(x, y);
         if is_void(value as f32) {
-            return VOID_COLOUR;
+            return border.draw_over(VOID_COLOUR, index);
         }
         let light = hillshade(relief.gradient(x, y) * gradient_to_slope);
-        let is_under_water = node.is_none() && sea_level.is_some_and(|sea_level| value < sea_level);
         // The sea bed has less contrast than the land.
-        let brightness = if is_under_water { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light };
-        let shaded = colour_of(value) * brightness as f32;
-        shaded.lerp(CONTOUR_COLOUR, CONTOUR_OPACITY * values.contour_coverage(x, y, contour_spacing))
+        let brightness = if cover.is_under_water(index) { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light };
+        let shaded = cover.colour(index, colour_of(value)) * brightness as f32;
+        let contour_opacity = if cover.colours.is_empty() { CONTOUR_OPACITY } else { CONTOUR_OPACITY_OVER_COLOURS };
+        border.draw_over(
+            shaded.lerp(CONTOUR_COLOUR, contour_opacity * values.contour_coverage(x, y, contour_spacing)),
+            index,
+        )
     });
 
     canvas.draw_title(context.title);
     let caption = format!("{}; lines every {}", pixels.caption(), format_rounded(contour_spacing, contour_spacing));
-    canvas.draw_legend(values.range, &caption, &colour_of);
+    if cover.colours.is_empty() {
+        canvas.draw_legend(values.range, &caption, &colour_of);
+    } else {
+        let [lowest, highest] = [values.range.min, values.range.max].map(|y| format_rounded(y, values.range.spread()));
+        canvas.draw_caption(&format!("{caption}, from {lowest} to {highest}"));
+    }
 
     let mut warning = None;
     if is_blank {

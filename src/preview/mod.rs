@@ -7,10 +7,13 @@
 //! - [`solid`], [`map`], [`slice`](mod@slice) and [`octaves`] each draw a panel of one view from a [`context`].
 //! - [`survey`] and [`natural_box`] choose the part of the world to show.
 //! - [`pixel_plane`] and [`value_image`] sample a plane, and find its contours.
+//! - [`cover`] and [`border`] add colours, water and an outline to a map.
 //! - [`canvas`], [`labels`] and [`palette`] put colours and text into pixels.
 
+mod border;
 mod canvas;
 mod context;
+mod cover;
 mod labels;
 mod map;
 mod natural_box;
@@ -25,6 +28,8 @@ mod survey;
 mod value_image;
 mod value_range;
 
+#[cfg(feature = "gpu")]
+pub(crate) use labels::write_labels;
 pub use settings::{Plane, Preview, View};
 
 use crate::error::Result;
@@ -50,9 +55,15 @@ pub struct Picture {
 }
 
 impl Preview {
+    /// Reports a mistake in the job's settings or nodes, as [`run`](Self::run) would. It computes and writes nothing.
+    pub fn check(&self, generator: &Generator) -> Result<()> {
+        self.check_settings(generator.graph())?;
+        panels::check_subjects(self, generator.graph())
+    }
+
     /// Draws the picture, and writes it if a [`file`](Self::file) was named.
     pub fn run(&self, generator: &Generator) -> Result<Picture> {
-        self.check(generator.graph())?;
+        self.check_settings(generator.graph())?;
         let [width, height] = self.size_or_default();
         let size = Size { width: width as usize, height: height as usize };
 

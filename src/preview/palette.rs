@@ -1,20 +1,7 @@
-//! The colour scales for values, and the colours of materials. All are in sRGB, from 0 to 1.
+//! The colour scales for values. All are in sRGB, from 0 to 1.
 
 use super::value_range::ValueRange;
 use glam::{U8Vec3, Vec3};
-
-pub const ROCK: Vec3 = rgb(0x857b72);
-pub const GRASS: Vec3 = rgb(0x5f7f3a);
-pub const SNOW: Vec3 = rgb(0xf2f4f8);
-const SAND: Vec3 = rgb(0xcdb98c);
-const RED_SANDSTONE: Vec3 = rgb(0xb0623c);
-const PALE_SANDSTONE: Vec3 = rgb(0xd6a676);
-const TARMAC: Vec3 = rgb(0x47474b);
-
-/// The colours of the first materials, which are numbered as in the example graphs.
-const MATERIALS: [Vec3; 7] = [ROCK, GRASS, SAND, SNOW, RED_SANDSTONE, PALE_SANDSTONE, TARMAC];
-pub const GRASS_MATERIAL: u8 = 1;
-pub const SNOW_MATERIAL: u8 = 3;
 
 /// Blues, from deep water to the shore.
 const SEA_STOPS: [u32; 3] = [0x2b5a8c, 0x4a86b5, 0x9fd0e0];
@@ -27,7 +14,7 @@ const OUTSIDE_STOPS: [u32; 3] = [0xb4dcee, 0x4a8cc4, 0x14254f];
 
 /// The colour that is written as `0xRRGGBB`.
 pub const fn rgb(hex: u32) -> Vec3 {
-    let [_, red, green, blue] = hex.to_be_bytes();
+    let [red, green, blue] = crate::color::rgb(hex);
     Vec3::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0)
 }
 
@@ -55,23 +42,18 @@ pub fn hypsometric(height: f64, range: ValueRange, sea_level: Option<f64>) -> Ve
     ramp(&LAND_STOPS, land.fraction_of(height))
 }
 
+/// The colour of water over a bed of this colour, where `depth` is a fraction of the deepest that is shown.
+pub fn under_water(bed: Vec3, depth: f64) -> Vec3 {
+    let opacity = 0.55 + 0.45 * depth.clamp(0.0, 1.0).sqrt();
+    bed.lerp(ramp(&SEA_STOPS, 0.75 * (1.0 - depth.sqrt())), opacity as f32)
+}
+
 /// A diverging scale for densities: warm below 0, cool above, and darker away from 0.
 pub fn diverging(value: f64, range: ValueRange) -> Vec3 {
     let max_magnitude = (-range.min).max(range.max).max(f64::MIN_POSITIVE);
     let stops = if value < 0.0 { &INSIDE_STOPS } else { &OUTSIDE_STOPS };
     // The root gives more of the scale to values near the surface.
     ramp(stops, (value.abs() / max_magnitude).sqrt())
-}
-
-pub fn material(index: u8) -> Vec3 {
-    if let Some(&colour) = MATERIALS.get(usize::from(index)) {
-        return colour;
-    }
-    // Steps of the golden ratio around the colour wheel keep consecutive materials far apart.
-    let hue = (f64::from(index) * 0.618).fract();
-    let vivid = U8Vec3::from(colorous::SINEBOW.eval_continuous(hue).into_array());
-    // Muted, to sit beside the natural colours.
-    0.25 + vivid.as_vec3() / 450.0
 }
 
 /// Interpolates between evenly spaced colours, from the first at 0 to the last at 1.

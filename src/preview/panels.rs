@@ -74,6 +74,14 @@ fn panels_of_one_seed(preview: &Preview, generator: &Generator, title_prefix: &s
     Ok(specs)
 }
 
+/// Fails if the graph lacks a node that was asked for, or the terrain that is to be shown.
+pub fn check_subjects(preview: &Preview, graph: &Graph) -> Result<()> {
+    if subjects(preview, graph)?.iter().any(|subject| subject.node.is_none()) {
+        graph.density()?;
+    }
+    Ok(())
+}
+
 /// The nodes that were asked for, or else those of the type `visualize`, or else the terrain.
 fn subjects(preview: &Preview, graph: &Graph) -> Result<Vec<Subject>> {
     let names: Vec<&str> = if preview.nodes.is_empty() {

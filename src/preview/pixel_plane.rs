@@ -79,6 +79,13 @@ impl PixelPlane {
         Aabb::from_corners(self.origin - half_pixel, last + half_pixel)
     }
 
+    /// How far a pixel's centre lies outside a box, in pixels, within the plane. It is negative inside.
+    pub fn pixels_outside(&self, aabb: Aabb, index: usize) -> f64 {
+        let beyond_faces = (self.pixel_center(index) - aabb.center()).abs() - aabb.size() / 2.0;
+        let [horizontal, vertical] = self.plane.axes();
+        beyond_faces[horizontal].max(beyond_faces[vertical]) / self.spacing
+    }
+
     /// The extent in words, such as "x -64 to 64, z -36 to 36".
     pub fn caption(&self) -> String {
         let aabb = self.aabb();
@@ -105,7 +112,7 @@ impl PixelPlane {
     }
 
     /// The position of the pixel at an index, counting row by row from the top.
-    fn pixel_center(&self, index: usize) -> DVec3 {
+    pub fn pixel_center(&self, index: usize) -> DVec3 {
         let x = index % self.size.width;
         let y = index / self.size.width;
         self.origin + self.right * x as f64 + self.down * y as f64

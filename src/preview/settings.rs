@@ -130,7 +130,7 @@ impl Preview {
         Self { sun: Some([bearing, elevation]), ..self }
     }
 
-    /// Draws water up to this height. By default a param named `sea_level` sets it, if the graph has one.
+    /// Draws water up to this height. By default it is the graph's water, or a param named `sea_level`.
     pub fn sea_level(self, y: f64) -> Self {
         Self { sea_level: Some(y), ..self }
     }
@@ -160,7 +160,7 @@ impl Preview {
     }
 
     /// Fails if a setting is out of range, or makes no sense in the view.
-    pub(super) fn check(&self, graph: &Graph) -> Result<()> {
+    pub(super) fn check_settings(&self, graph: &Graph) -> Result<()> {
         for side in self.size_or_default() {
             require!(
                 (1..=MAX_PIXELS_PER_SIDE).contains(&side),

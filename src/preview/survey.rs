@@ -26,7 +26,7 @@ const SPANNING_FRACTION: f64 = 0.99;
 /// Searches for the surface of one density.
 pub struct Surveyor<'a> {
     generator: &'a Generator,
-    density: StepId,
+    pub density: StepId,
     /// The plan that bounds the density over boxes.
     pub bounds: PlanInstance,
 }

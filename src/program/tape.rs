@@ -50,6 +50,11 @@ impl<I> Default for Tape<I> {
 }
 
 impl<I: Intrinsic> Tape<I> {
+    /// A tape that goes on after some finished steps. New steps may read those, but are not merged with them.
+    pub fn after(steps: Vec<Step<I>>) -> Self {
+        Self { steps, ..Self::default() }
+    }
+
     /// The step for a constant, rounded to the tape's precision.
     pub fn constant(&mut self, value: f64) -> StepId {
         // Adding 0 turns -0 into 0, so that there is only one zero.

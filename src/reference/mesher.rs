@@ -67,7 +67,7 @@ impl ChunkSamples {
         for index in cube(-margin, side) {
             let values = evaluator.evaluate(layout.at_level(key.level).position(key.index, index));
             let density = values.value(roots[0]);
-            let material = roots.get(1).map_or(0, |&material| values.value(material) as u8);
+            let material = roots.get(1).map_or(0, |&material| values.value(material) as u16);
             let generated = GroundSample { density, material };
 
             let point = (key.index.as_dvec3() * f64::from(cells) + index.as_dvec3()) * spacing;
@@ -163,7 +163,8 @@ fn surface_nets(samples: &ChunkSamples, cells: i32, seams: Seams) -> Option<Mesh
     if indices.is_empty() {
         return None;
     }
-    Some(Mesh { indices: Indices::narrowest(&indices, vertices.len()), vertices })
+    let indices = Indices::narrowest(&indices, vertices.len());
+    Some(Mesh::new(vertices, indices))
 }
 
 /// The cell whose vertex stands in for that of a crossed cell which lies in a coarser neighbour.

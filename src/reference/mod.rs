@@ -8,8 +8,10 @@ mod evaluator;
 mod mesher;
 mod noise;
 mod search;
+mod surface;
 mod vertex;
 
 pub use evaluator::{Evaluator, apply, arguments};
 pub use mesher::mesh;
 pub use search::top_surface;
+pub use surface::evaluate_surface;

@@ -26,7 +26,7 @@ impl Generator {
             let why = "a stream on the device needs the application's own; give it with Options::device";
             return Err(Error::Input(why.into()));
         };
-        let pool = MeshPool::new(device, queue, region.layout()?, budget.bytes)?;
+        let pool = MeshPool::new(device, queue, region.layout()?, budget.bytes, self.graph().has_surface_values())?;
         // The pool already bounds the memory, so meshing need never pause for a poll.
         let max_unpolled_bytes = usize::MAX;
         Stream::start(self, region, budget, max_unpolled_bytes, move |generator, selection| {

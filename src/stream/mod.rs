@@ -8,11 +8,12 @@
 //! ```
 //!
 //! A chunk is *pending* from its request until a poll returns it or it is cancelled. A [`Scene`] drives a stream from a
-//! level-of-detail planner.
+//! level-of-detail planner, and `objects` places its scattered objects.
 
 mod budget;
 #[cfg(feature = "gpu")]
 mod device;
+mod objects;
 mod queue;
 mod scene;
 mod worker;
@@ -63,6 +64,8 @@ pub struct Stream<M> {
     chunks_per_poll: usize,
     /// A world's edits, as far as the stream has caught up with them. It is `None` for a plain graph.
     edits: Arc<Mutex<Option<Edits>>>,
+    /// The generator as it was when the stream started, for a scene's objects.
+    generator: Generator,
 }
 
 impl Generator {
@@ -105,7 +108,7 @@ impl<M: Send + 'static> Stream<M> {
         let edits = Arc::new(Mutex::new(generator.edits.clone()));
         let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
         worker.spawn(mesh)?;
-        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits })
+        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator: generator.clone() })
     }
 }
 

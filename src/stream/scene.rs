@@ -4,9 +4,12 @@
 //! meshes are held back until the whole change has arrived, and then replace the old ones within one update.
 
 use super::Stream;
+use super::objects::ObjectStream;
 use crate::error::{Error, Result, require};
 use crate::grid::ChunkKey;
 use crate::lod::LodPlanner;
+use crate::scatter::{Object, ObjectPatch};
+use crate::sync::lock;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -30,6 +33,9 @@ pub struct Scene<M> {
     leaving: Vec<ChunkKey>,
     /// Whether the last poll found the device's pool full, in which case the current change may never finish.
     was_pool_full: bool,
+    viewer: DVec3,
+    /// The scattered objects, once any layer is shown.
+    objects: Option<ObjectStream>,
 }
 
 impl<M> Scene<M> {
@@ -52,6 +58,8 @@ impl<M> Scene<M> {
             arrived: Vec::new(),
             leaving: Vec::new(),
             was_pool_full: false,
+            viewer: DVec3::ZERO,
+            objects: None,
         })
     }
 
@@ -66,6 +74,7 @@ impl<M> Scene<M> {
     /// calling this method.
     pub fn update(&mut self, viewer: impl Into<DVec3>) -> Result<()> {
         let viewer = viewer.into();
+        self.viewer = viewer;
         self.stream.set_viewer(viewer);
         let was_pool_full = std::mem::take(&mut self.was_pool_full);
         if was_pool_full || self.stream.pending() == 0 {
@@ -78,7 +87,42 @@ impl<M> Scene<M> {
         if self.was_pool_full || self.stream.pending() == 0 || self.leaving.is_empty() {
             self.swap_meshes();
         }
+        if let Some(objects) = &mut self.objects {
+            objects.update(viewer, lock(&self.stream.edits).clone())?;
+        }
         result
+    }
+
+    /// Keeps a scatter layer's objects out to a distance from the viewer, in metres. A distance of 0 drops them.
+    ///
+    /// They are placed on another thread, and arrive in later updates. In a world they follow its edits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the graph has no such layer, or the distance is over 1,024 times its spacing.
+    pub fn show_objects(&mut self, layer: &str, distance: f64) -> Result<()> {
+        let objects = match &mut self.objects {
+            Some(objects) => objects,
+            None => self.objects.insert(ObjectStream::start(&self.stream.generator)?),
+        };
+        objects.set_distance(layer, distance)
+    }
+
+    /// A layer's objects that are within its distance of the viewer, in no set order.
+    pub fn objects(&self, layer: &str) -> impl Iterator<Item = &Object> {
+        let distance = self.objects.as_ref().and_then(|objects| objects.distance(layer)).unwrap_or(0.0);
+        let patches = self.object_patches().filter(move |patch| patch.layer == layer);
+        patches.flat_map(|patch| &patch.objects).filter(move |object| object.position.distance(self.viewer) <= distance)
+    }
+
+    /// The patches that hold the objects of all layers, for instanced drawing. They also hold some that are farther.
+    pub fn object_patches(&self) -> impl Iterator<Item = &ObjectPatch> {
+        self.objects.iter().flat_map(ObjectStream::patches)
+    }
+
+    /// Whether later updates will bring more objects, even if the viewer stays still.
+    pub fn is_placing_objects(&self) -> bool {
+        self.objects.as_ref().is_some_and(ObjectStream::is_busy)
     }
 
     /// The number of chunks that the current change still waits for. Once it is 0, the next update starts a new change.

@@ -39,7 +39,9 @@ impl<M: Send + 'static> Worker<M> {
             let mesh_batch = || {
                 let selection = Selection::of_keys(self.layout, keys.clone())?;
                 // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
-                self.generator.compute_maps_while(&self.generator.mesh_roots()?, &|| !self.queue.is_closed())?;
+                let mut roots = self.generator.mesh_roots()?;
+                roots.extend(&self.generator.graph().surface().vertex_roots);
+                self.generator.compute_maps_while(&roots, &|| !self.queue.is_closed())?;
                 mesh(&self.generator, &selection)
             };
             // A panic must become an error, or the application would wait for these chunks for ever.

@@ -3,6 +3,7 @@
 //! naga parses the shaders and lays out their structs. Where a shader reads plain words instead of a struct, it names
 //! their offsets as constants, and those are compared.
 
+use crate::constants::UNEDITED_MARK;
 use crate::constants::{EFFECT_ADD, MARGIN, MAX_BATCH_CHUNKS};
 use crate::edit::{LocalStroke, Overlay};
 use crate::gpu::DeviceChunk;
@@ -47,7 +48,7 @@ struct Shaders {
 impl Shaders {
     fn parse(library: Library) -> Self {
         let graph = match library {
-            Library::Pixels | Library::Search | Library::Density => {
+            Library::Pixels | Library::Search | Library::Density | Library::Surface => {
                 include_str!("../../shaders/graph/placeholder.wgsl")
             }
             Library::Mesher | Library::Edits | Library::Probes => "",
@@ -172,10 +173,10 @@ fn the_host_reads_a_blocky_face_as_the_shader_packs_it() {
     let shaders = Shaders::parse(Library::Mesher);
     // The top face of a solid voxel: its edge starts at the voxel, and leads up the y axis.
     let voxel = [3, 20, 9];
-    let material = 201;
+    let material = 201 + UNEDITED_MARK as usize;
     let mut word = 0;
-    for (axis, coordinate) in voxel.into_iter().enumerate() {
-        word |= (coordinate + MARGIN) << (axis * shaders.constant("FACE_COORDINATE_BITS"));
+    for (axis, coordinate) in (0..).zip(voxel) {
+        word += (coordinate + MARGIN) * shaders.constant("FACE_POSITIONS_PER_SIDE").pow(axis);
     }
     word |= 1 << shaders.constant("FACE_AXIS_SHIFT");
     word |= 1 << shaders.constant("FACE_SOLID_SHIFT");
@@ -251,6 +252,7 @@ fn bindings_have_the_shaders_order_and_kinds() {
         (Library::Density, BatchBindings::NAMES),
         (Library::Mesher, BatchBindings::NAMES),
         (Library::Edits, BatchBindings::NAMES),
+        (Library::Surface, SurfaceBindings::NAMES),
         (Library::Probes, ProbeBindings::NAMES),
     ] {
         for (_, variable) in Shaders::parse(library).module.global_variables.iter() {

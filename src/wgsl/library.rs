@@ -13,6 +13,8 @@ pub enum Library {
     Mesher,
     /// Applies edits to the blocks of chunks.
     Edits,
+    /// Evaluates a graph at the vertices of chunks.
+    Surface,
     /// Measures the adapter.
     Probes,
 }
@@ -31,6 +33,7 @@ impl Library {
             Self::Density => composed!("density"),
             Self::Mesher => composed!("mesher"),
             Self::Edits => composed!("edits"),
+            Self::Surface => composed!("surface"),
             Self::Probes => composed!("probes"),
         };
         // Edits are always exact, so that a stroke that the GPU replays matches one that the CPU has baked.

@@ -41,7 +41,7 @@ pub struct Transpiled {
 }
 
 impl Transpiled {
-    /// Transpiles a plan of values, for [`Library::Pixels`].
+    /// Transpiles a plan of values, for [`Library::Pixels`] and [`Library::Surface`].
     pub fn values(plan: &Plan) -> Self {
         let mut module = Self::reading_maps_of(&[plan]);
         module.write_values(plan, plan.schedule.outputs.len());

@@ -1,13 +1,13 @@
-//! Meshes a world. Each method hands its job to the generator that applies the world's edits.
+//! Meshes a world, and scatters its objects. Each method hands its job to the generator that applies the world's edits.
 
 use super::World;
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::export::{MeshExport, MeshReport};
-use crate::generator::Chunks;
+use crate::export::{MeshExport, MeshReport, ScatterExport, ScatterReport};
 #[cfg(doc)]
 use crate::generator::Generator;
+use crate::generator::{Chunks, ObjectPatches};
 use crate::grid::{ChunkKey, Region};
 use crate::mesh::Chunk;
 use crate::stream::{Budget, Stream};
@@ -39,6 +39,17 @@ impl World {
 
     /// Runs [`World::export`], and calls `progress` with the fraction that is done, from 0 to 1.
     pub fn export_with_progress(&self, export: &MeshExport, progress: impl Fn(f64) + Sync) -> Result<MeshReport> {
+        export.run_with_progress(&self.edited, progress)
+    }
+
+    /// Places the objects in a region, but for those whose ground an edit has dug away or buried. Edits add none. See
+    /// [`Generator::scatter`].
+    pub fn scatter(&self, region: Region, layers: &[&str]) -> ObjectPatches<'_> {
+        self.edited.scatter(region, layers)
+    }
+
+    /// Writes the objects of [`World::scatter`] to a file, and calls `progress` with the fraction that is done.
+    pub fn export_objects(&self, export: &ScatterExport, progress: impl Fn(f64) + Sync) -> Result<ScatterReport> {
         export.run_with_progress(&self.edited, progress)
     }
 

@@ -4,20 +4,26 @@
 
 use crate::console::{Failure, Outcome};
 use crate::values;
-use landform::glam::DVec3;
+use landform::glam::{DVec2, DVec3};
 use landform::{Generator, Graph, Region, World};
 
 /// The distance between samples, in metres, if nothing else sets it.
 const DEFAULT_VOXEL: f64 = 1.0;
 
 #[derive(clap::Args)]
-pub struct BoxFlags {
+pub struct CornerFlags {
     /// The box's least corner, in metres
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     min: Option<DVec3>,
     /// The box's greatest corner, which is not itself included
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     max: Option<DVec3>,
+}
+
+#[derive(clap::Args)]
+pub struct BoxFlags {
+    #[command(flatten)]
+    pub corners: CornerFlags,
     /// Metres between samples [default: a world's own, or the extent's cell, or 1]
     #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
     pub voxel: Option<f64>,
@@ -26,8 +32,19 @@ pub struct BoxFlags {
 impl BoxFlags {
     /// The region that the flags describe. A missing corner is that of the default box.
     pub fn region(&self, default_box: impl FnOnce() -> Outcome<Corners>) -> Outcome<Region> {
-        let corners = Corners::from_flags(self.min, self.max, default_box)?;
-        Ok(Region::new(corners.min, corners.max).voxel(self.voxel.unwrap_or(DEFAULT_VOXEL)))
+        Ok(self.corners.or(default_box)?.region().voxel(self.voxel.unwrap_or(DEFAULT_VOXEL)))
+    }
+}
+
+impl CornerFlags {
+    /// The box that the flags describe. A missing corner is that of the default box.
+    pub fn or(&self, default_box: impl FnOnce() -> Outcome<Corners>) -> Outcome<Corners> {
+        Corners::from_flags(self.min, self.max, default_box)
+    }
+
+    /// The box, or a stand-in for it on which other flags can be checked.
+    pub fn for_checking(&self, graph: &Graph, half_size: DVec3) -> Outcome<Corners> {
+        Corners::for_checking(self.min, self.max, graph, half_size)
     }
 }
 
@@ -53,6 +70,21 @@ impl Corners {
         Ok(match generator.extent_region()?.map(|region| region.corners()) {
             Some([min, max]) => Self { min, max },
             None => Self::around(DVec3::ZERO, half_size),
+        })
+    }
+
+    pub fn region(&self) -> Region {
+        Region::new(self.min, self.max)
+    }
+
+    /// Like [`Self::from_flags`] with [`Self::of_extent_or`], but quick. Finding the height of an extent's terrain may
+    /// take a whole erosion, so the default box is one cell tall instead, and lies next to any corner that is given.
+    pub fn for_checking(min: Option<DVec3>, max: Option<DVec3>, graph: &Graph, half_size: DVec3) -> Outcome<Self> {
+        Self::from_flags(min, max, || {
+            let Some(extent) = graph.extent() else { return Ok(Self::around(DVec3::ZERO, half_size)) };
+            let bottom = min.or(max.map(|max| max - extent.cell)).unwrap_or_default().y;
+            let at_height = |corner: DVec2, y| DVec3::new(corner.x, y, corner.y);
+            Ok(Self { min: at_height(extent.min, bottom), max: at_height(extent.max, bottom + extent.cell) })
         })
     }
 

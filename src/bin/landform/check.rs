@@ -1,13 +1,14 @@
 //! `landform check`: loads a graph only to report what is wrong with it.
 
+use crate::build;
 use crate::common::Common;
-use crate::console::{self, Outcome};
+use crate::console::{self, Failure, Outcome};
 use crate::report::{self, JobStats};
-use landform::Error;
+use landform::Graph;
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-/// Reports every error in a graph, warns of unused nodes, and lists the files that it reads
+/// Reports every error in a graph and its exports, warns of unused nodes, and lists the files that it reads
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  landform check island.toml")]
 pub struct Command {
@@ -17,10 +18,10 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let loaded = common.load_graph(&self.graph);
+        let loaded = self.load_and_check_exports(common);
         // Under `--json` the errors are the results, so they go to stdout as well as to stderr.
         if common.json
-            && let Err(Error::Graph(errors)) = &loaded
+            && let Err(Failure::BadGraph(errors)) = &loaded
         {
             report::print_json(common, JobStats::default(), json!({ "ok": false, "errors": errors }))?;
         }
@@ -37,5 +38,11 @@ impl Command {
             let file_lines: String = files.iter().map(|file| format!("\nreads {file}")).collect();
             format!("{} is valid{file_lines}", self.graph.display())
         })
+    }
+
+    fn load_and_check_exports(&self, common: &Common) -> Outcome<Graph> {
+        let graph = common.load_graph(&self.graph)?;
+        build::checked_jobs(&graph, &self.graph, Path::new(build::DEFAULT_FOLDER), common)?;
+        Ok(graph)
     }
 }

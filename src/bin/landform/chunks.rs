@@ -3,19 +3,20 @@
 use crate::box_flags::{BoxFlags, Corners, voxel_size};
 use crate::common::{Common, is_world};
 use crate::console::{self, Outcome};
-use crate::report::{self, JobStats};
+use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
 use landform::glam::DVec3;
-use landform::{Generator, MeshExport, MeshReport, MesherKind, Region, World};
+use landform::{Generator, MeshExport, MeshReport, MesherKind, Preset, Region, World};
 use std::path::PathBuf;
 
 /// How far the default box reaches from the origin, in metres.
-const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(128.0);
+pub const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(128.0);
 
 /// Meshes every chunk that overlaps a box, which by default is the graph's extent, or else -128 to 128 on each axis
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  landform chunks island.toml -o island.glb
+  landform chunks island.toml --water --scatter --simplify 0.2 -o island.glb
+  landform chunks island.toml --capped -o print.stl
   landform chunks island.toml --min -512,-64,-512 --max 512,192,512 -o 'chunks/{x}_{y}_{z}.glb'")]
 pub struct Command {
     /// A TOML or JSON graph, or a world
@@ -45,54 +46,97 @@ pub struct Command {
     /// Cuts the job into N parts and does only part K, where K counts from 0
     #[arg(long, value_name = "K/N", default_value = "0/1", value_parser = values::shard)]
     shard: Shard,
-    /// A .glb, .obj or .ply file; with {x}, {y} and {z} in its name, one for each chunk
+    /// Uses fewer triangles, and moves the surface by about this much at most
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
+    simplify: Option<f64>,
+    /// Cuts the ground at the box and closes it there, so that the mesh is a solid
+    #[arg(long)]
+    capped: bool,
+    /// Writes one mesh with shared vertices, in place of one for each chunk
+    #[arg(long)]
+    merge: bool,
+    /// Adds the graph's water to a GLB
+    #[arg(long)]
+    water: bool,
+    /// Adds the graph's scattered objects to a GLB
+    #[arg(long)]
+    scatter: bool,
+    /// Writes a GLB that an engine imports whole
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true)]
+    preset: Option<Engine>,
+    /// A .glb, .obj, .ply or .stl file; with {x}, {y} and {z} in its name, one for each chunk
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    /// Colliders, layers in UV and UV2, and import settings that keep the seams shut
+    Godot,
+}
+
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let (generator, exported) = if is_world(&self.source) {
+        let report = if is_world(&self.source) {
             let world = common.open_world(&self.source, common.options())?;
-            let export = self.export(world.unedited(), Some(&world))?;
-            let exported = world.export_with_progress(&export, console::progress_bar())?;
-            (world.unedited().clone(), exported)
+            self.write(world.unedited(), Some(&world))?
         } else {
-            let generator = common.load_generator(&self.source)?;
-            let export = self.export(&generator, None)?;
-            let exported = export.run_with_progress(&generator, console::progress_bar())?;
-            (generator, exported)
+            self.write(&common.load_generator(&self.source)?, None)?
         };
-        console::warn_all(&exported.warnings);
-
-        let stats = JobStats::collect(&generator, exported.write_time);
-        report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
+        report.print(common)
     }
 
-    /// The export that the flags describe. A world or the graph's extent supplies the defaults.
-    fn export(&self, generator: &Generator, world: Option<&World>) -> Outcome<MeshExport> {
-        let voxel = voxel_size(self.extent.voxel, world, generator.graph());
-        if generator.graph().extent().is_some() {
-            // Finding the default box may take a whole erosion, so try the other flags on one voxel first.
-            let one_voxel = Region::new(DVec3::ZERO, DVec3::splat(voxel));
-            self.export_of(one_voxel.voxel(voxel)).lod(self.lod, DVec3::ZERO).check(generator)?;
-        }
+    /// Meshes a world, or else the generator's graph.
+    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
+        self.check(generator, world)?;
         let region = self.extent.region(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
-        Ok(self.export_of(region.voxel(voxel)))
+        let export = self.export_of(region.voxel(voxel_size(self.extent.voxel, world, generator.graph())));
+        let exported = match world {
+            Some(world) => world.export_with_progress(&export, console::progress_bar())?,
+            None => export.run_with_progress(generator, console::progress_bar())?,
+        };
+        console::warn_all(&exported.warnings);
+        let stats = JobStats::collect(generator, exported.write_time);
+        Ok(JobReport::new(stats, &exported, self.summary(&exported)))
+    }
+
+    /// Reports the mistakes that can be found without computing any terrain.
+    pub fn check(&self, generator: &Generator, world: Option<&World>) -> Outcome {
+        let voxel = voxel_size(self.extent.voxel, world, generator.graph());
+        let corners = self.extent.corners.for_checking(generator.graph(), DEFAULT_HALF_SIZE)?;
+        Ok(self.export_of(corners.region().voxel(voxel)).check(generator)?)
     }
 
     fn export_of(&self, region: Region) -> MeshExport {
         let region = region.chunk_cells(self.chunk).mesher(self.mesher);
-        let export = MeshExport::new(region).lod(self.lod, self.focus).shard(self.shard.index, self.shard.count);
-        match &self.output {
-            Some(path) => export.file(path),
-            None => export,
+        let mut export = MeshExport::new(region)
+            .lod(self.lod, self.focus)
+            .shard(self.shard.index, self.shard.count)
+            .capped(self.capped)
+            .merge(self.merge)
+            .water(self.water)
+            .scatter(self.scatter);
+        if let Some(metres) = self.simplify {
+            export = export.simplify(metres);
         }
+        if let Some(Engine::Godot) = self.preset {
+            export = export.preset(Preset::Godot);
+        }
+        if let Some(path) = &self.output {
+            export = export.file(path);
+        }
+        export
     }
 
-    fn summary(&self, exported: &MeshReport, timing: &str) -> String {
-        let MeshReport { chunks, meshed_chunks, triangles, .. } = exported;
-        let counts = format!("{triangles} triangles in {meshed_chunks} of {chunks} chunks, {timing}");
+    fn summary(&self, exported: &MeshReport) -> String {
+        let MeshReport { chunks, meshed_chunks, triangles, water_triangles, objects, .. } = exported;
+        let mut counts = format!("{triangles} triangles in {meshed_chunks} of {chunks} chunks,");
+        if self.water {
+            counts += &format!(" {water_triangles} triangles of water,");
+        }
+        if self.scatter {
+            counts += &format!(" {objects} objects,");
+        }
         match &self.output {
             Some(path) => format!("{}: {counts}", path.display()),
             None => counts,

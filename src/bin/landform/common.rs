@@ -65,7 +65,8 @@ impl Common {
     pub fn load_graph(&self, path: &Path) -> landform::Result<Graph> {
         if is_world(path) {
             let path = path.display();
-            let message = format!("{path} is a world, and this takes a graph; `chunks` and `view` take worlds");
+            let message =
+                format!("{path} is a world, and this takes a graph; `chunks`, `scatter` and `view` take worlds");
             return Err(landform::Error::Input(message));
         }
         let mut loader = Loader::new();
@@ -73,10 +74,7 @@ impl Common {
             loader = loader.asset_root(folder);
         }
         let mut graph = loader.load(path)?;
-        self.override_params(&mut graph)?;
-        if let Some(seed) = self.seed {
-            graph.set_seed(seed)?;
-        }
+        self.override_inputs(&mut graph)?;
         console::warn_all(graph.warnings());
         Ok(graph)
     }
@@ -103,6 +101,32 @@ impl Common {
         };
         let message = format!("a world keeps its seed and params; leave out {conflicting_flag}, or make a new world");
         Err(Failure::BadInput(message))
+    }
+
+    /// These flags, but with those that `other` sets in their place.
+    pub fn overridden_by(mut self, other: &Self) -> Self {
+        if other.backend != Backend::Auto {
+            self.backend = other.backend;
+        }
+        self.adapter = other.adapter.clone().or(self.adapter);
+        self.seed = other.seed.or(self.seed);
+        self.set.extend(other.set.iter().cloned());
+        self.exact |= other.exact;
+        self
+    }
+
+    /// Whether one generator can serve both sets of flags.
+    pub fn has_same_back_end(&self, other: &Self) -> bool {
+        self.backend == other.backend && self.adapter == other.adapter && self.exact == other.exact
+    }
+
+    /// Applies `--set` and `--seed` to a graph.
+    pub fn override_inputs(&self, graph: &mut Graph) -> landform::Result<()> {
+        self.override_params(graph)?;
+        if let Some(seed) = self.seed {
+            graph.set_seed(seed)?;
+        }
+        Ok(())
     }
 
     fn override_params(&self, graph: &mut Graph) -> landform::Result<()> {

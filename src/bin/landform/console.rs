@@ -3,7 +3,7 @@
 //! Nothing here uses `println!` or `eprintln!`, since they panic on a closed pipe.
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use landform::MapProgress;
+use landform::{Diagnostic, Error, MapProgress};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -25,7 +25,9 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 /// Why a command did not simply succeed. It decides the exit code, and holds any message that is yet to be printed.
 pub enum Failure {
-    /// A flag or an input file is wrong.
+    /// A graph is wrong, in these places.
+    BadGraph(Vec<Diagnostic>),
+    /// A flag or another input is wrong.
     BadInput(String),
     /// The input is valid, but the machine could not do the job.
     Runtime(String),
@@ -35,23 +37,27 @@ pub enum Failure {
     ClosedOutput,
 }
 
-impl From<landform::Error> for Failure {
-    fn from(error: landform::Error) -> Self {
-        let message = error.to_string();
-        if error.is_bad_input() { Self::BadInput(message) } else { Self::Runtime(message) }
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Graph(diagnostics) => Self::BadGraph(diagnostics),
+            _ if error.is_bad_input() => Self::BadInput(error.to_string()),
+            _ => Self::Runtime(error.to_string()),
+        }
     }
 }
 
 /// Prints a command's error, if it has one, and returns its exit code.
 pub fn finish(outcome: Outcome) -> ExitCode {
-    if let Err(Failure::BadInput(message) | Failure::Runtime(message)) = &outcome {
-        _ = writeln!(io::stderr(), "error: {message}");
-    }
-    match outcome {
-        Ok(()) | Err(Failure::ClosedOutput) => ExitCode::SUCCESS,
-        Err(Failure::Runtime(_) | Failure::BackendsDiffer) => ExitCode::from(EXIT_FAILURE),
-        Err(Failure::BadInput(_)) => ExitCode::from(EXIT_BAD_INPUT),
-    }
+    let (message, code) = match outcome {
+        Ok(()) | Err(Failure::ClosedOutput) => return ExitCode::SUCCESS,
+        Err(Failure::BackendsDiffer) => return ExitCode::from(EXIT_FAILURE),
+        Err(Failure::Runtime(message)) => (message, EXIT_FAILURE),
+        Err(Failure::BadInput(message)) => (message, EXIT_BAD_INPUT),
+        Err(Failure::BadGraph(diagnostics)) => (Error::Graph(diagnostics).to_string(), EXIT_BAD_INPUT),
+    };
+    _ = writeln!(io::stderr(), "error: {message}");
+    ExitCode::from(code)
 }
 
 /// Prints results to stdout, and ends the line.

@@ -3,7 +3,7 @@
 use crate::common::Common;
 use crate::console::{self, Outcome};
 use crate::map_flags::{MapFlags, Tiling};
-use crate::report::{self, JobStats};
+use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
 use landform::{Generator, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
 use std::ops::Range;
@@ -67,22 +67,29 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let generator = common.load_generator(&self.graph)?;
-        let export = self.export(self.grid(&generator)?);
-        let exported = export.run_with_progress(&generator, console::progress_bar())?;
-        console::warn_all(&exported.warnings);
-
-        let stats = JobStats::collect(&generator, exported.write_time);
-        report::print(common, stats, &exported, |timing| self.summary(&exported, timing))
+        self.write(&common.load_generator(&self.graph)?)?.print(common)
     }
 
-    fn grid(&self, generator: &Generator) -> Outcome<MapGrid> {
+    pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
+        let grid = self.grid(generator, || default_y_range(generator))?;
+        let exported = self.export(grid).run_with_progress(generator, console::progress_bar())?;
+        console::warn_all(&exported.warnings);
+
+        let stats = JobStats::collect(generator, exported.write_time);
+        let noun = if exported.files == 1 { "file" } else { "files" };
+        let summary = format!("{}: {} {noun}", self.output.display(), exported.files);
+        Ok(JobReport { details: self.details(&exported), ..JobReport::new(stats, &exported, summary) })
+    }
+
+    /// Reports the mistakes that can be found without computing any terrain.
+    pub fn check(&self, generator: &Generator) -> Outcome {
+        Ok(self.export(self.grid(generator, || Ok(DEFAULT_Y_RANGE))?).check(generator)?)
+    }
+
+    fn grid(&self, generator: &Generator, default_y_range: impl FnOnce() -> Outcome<[f64; 2]>) -> Outcome<MapGrid> {
         let overlap = self.overlap.unwrap_or(self.preset.map_or(1, Preset::default_overlap));
         let grid = self.place.grid(generator.graph().extent(), Tiling { tiles: self.tiles, overlap })?;
-        let [min_y, max_y] = match self.y_range {
-            Some(range) => range,
-            None => default_y_range(generator)?,
-        };
+        let [min_y, max_y] = self.y_range.map_or_else(default_y_range, Ok)?;
         Ok(grid.y_range(min_y, max_y).y_step(self.y_step))
     }
 
@@ -113,9 +120,8 @@ impl Command {
         export
     }
 
-    fn summary(&self, exported: &HeightmapReport, timing: &str) -> String {
-        let noun = if exported.files == 1 { "file" } else { "files" };
-        let mut text = format!("{}: {} {noun} {timing}", self.output.display(), exported.files);
+    fn details(&self, exported: &HeightmapReport) -> String {
+        let mut text = String::new();
         if self.resume {
             text += &format!("; {} were complete", exported.skipped_files);
         }

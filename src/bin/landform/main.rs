@@ -8,12 +8,14 @@
 //! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
 //! - [`box_flags`] has the flags that describe a box of samples, and [`map_flags`] those that place a map;
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
+//! - [`saved_export`] turns one of a graph's exports into a command;
 //! - [`report`] prints a command's results, as text or as JSON;
 //! - [`console`] has the standard streams, the progress bar and the exit codes.
 
 mod adapters;
 mod bench;
 mod box_flags;
+mod build;
 mod check;
 mod chunks;
 mod common;
@@ -28,6 +30,8 @@ mod points;
 mod preview;
 mod report;
 mod sample;
+mod saved_export;
+mod scatter;
 mod values;
 #[cfg(feature = "viewer")]
 mod view;
@@ -57,6 +61,8 @@ enum Command {
     View(view::Command),
     Chunks(chunks::Command),
     Heightmap(heightmap::Command),
+    Scatter(scatter::Command),
+    Build(build::Command),
     World(world::Command),
     Compare(compare::Command),
     Sample(sample::Command),
@@ -84,6 +90,8 @@ fn run(command: Command, common: &Common) -> Outcome {
         Command::View(command) => command.run(common),
         Command::Chunks(command) => command.run(common),
         Command::Heightmap(command) => command.run(common),
+        Command::Scatter(command) => command.run(common),
+        Command::Build(command) => command.run(common),
         Command::World(command) => command.run(common),
         Command::Compare(command) => command.run(common),
         Command::Sample(command) => command.run(common),

@@ -3,7 +3,7 @@
 use crate::box_flags::Corners;
 use crate::common::Common;
 use crate::console::{self, Outcome};
-use crate::report::{self, JobStats};
+use crate::report::{JobReport, JobStats};
 use crate::values;
 use landform::glam::DVec3;
 use landform::{Generator, Plane, Preview, View};
@@ -58,7 +58,7 @@ pub struct Command {
     /// The sun's compass bearing and height, in degrees [default: 245,27]
     #[arg(long, value_name = "BEARING,ELEVATION", allow_hyphen_values = true, value_parser = values::array::<2>)]
     sun: Option<[f64; 2]>,
-    /// Draws water up to this height [default: a param named sea_level, if there is one]
+    /// Draws water up to this height [default: the graph's water, or a param named sea_level]
     #[arg(long, value_name = "Y", allow_hyphen_values = true, value_parser = values::number)]
     sea_level: Option<f64>,
     /// A slice's plane [default: xy]
@@ -74,26 +74,35 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let generator = common.load_generator(&self.graph)?;
-        let picture = self.preview(&generator)?.run(&generator)?;
-        console::warn_all(&picture.warnings);
-
-        let stats = JobStats::collect(&generator, Duration::ZERO);
-        let fields = json!({ "size": self.size, "warnings": picture.warnings });
-        report::print(common, stats, fields, |timing| {
-            format!("{}: {} by {} pixels {timing}", self.output.display(), picture.width, picture.height)
-        })
+        self.write(&common.load_generator(&self.graph)?)?.print(common)
     }
 
-    /// The preview that the flags describe.
-    fn preview(&self, generator: &Generator) -> Outcome<Preview> {
+    pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
+        let corners =
+            || Corners::from_flags(self.min, self.max, || Corners::of_extent_or(generator, DEFAULT_HALF_SIZE));
+        let picture = self.preview(corners)?.run(generator)?;
+        console::warn_all(&picture.warnings);
+
+        let stats = JobStats::collect(generator, Duration::ZERO);
+        let fields = json!({ "size": self.size, "warnings": picture.warnings });
+        let summary = format!("{}: {} by {} pixels", self.output.display(), picture.width, picture.height);
+        Ok(JobReport::new(stats, fields, summary))
+    }
+
+    /// Reports the mistakes that can be found without computing any terrain.
+    pub fn check(&self, generator: &Generator) -> Outcome {
+        let corners = || Corners::for_checking(self.min, self.max, generator.graph(), DEFAULT_HALF_SIZE);
+        Ok(self.preview(corners)?.check(generator)?)
+    }
+
+    /// The preview that the flags describe. `corners` gives the box, if either corner has a flag.
+    fn preview(&self, corners: impl FnOnce() -> Outcome<Corners>) -> Outcome<Preview> {
         let [width, height] = self.size;
         let mut preview = Preview::new(self.view).size(width, height).supersample(self.supersample).file(&self.output);
 
         // What to show.
         if self.min.is_some() || self.max.is_some() {
-            let corners =
-                Corners::from_flags(self.min, self.max, || Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
+            let corners = corners()?;
             preview = preview.extent(corners.min, corners.max);
         }
         for node in &self.node {

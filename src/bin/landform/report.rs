@@ -31,6 +31,32 @@ impl JobStats {
         let adapter = generator.adapter().map(|adapter| adapter.name.clone());
         Self { backend: generator.backend(), adapter, compile_time: generator.stats().compile, write_time }
     }
+
+    /// A phrase such as "in 0.25 s on the cpu".
+    pub fn timing(&self, elapsed: Duration) -> String {
+        let device = self.adapter.clone().unwrap_or_else(|| format!("the {}", self.backend));
+        format!("in {:.2} s on {device}", elapsed.as_secs_f64())
+    }
+}
+
+/// The results of a job that writes files, for its own command to print, or for `build`.
+pub struct JobReport {
+    pub stats: JobStats,
+    pub fields: serde_json::Value,
+    /// What was written. The timing follows it.
+    pub summary: String,
+    /// What follows the timing, which may be more lines.
+    pub details: String,
+}
+
+impl JobReport {
+    pub fn new(stats: JobStats, fields: impl Serialize, summary: String) -> Self {
+        Self { stats, fields: json!(fields), summary, details: String::new() }
+    }
+
+    pub fn print(self, common: &Common) -> Outcome {
+        print(common, self.stats, self.fields, |timing| format!("{} {timing}{}", self.summary, self.details))
+    }
 }
 
 /// Prints `fields` under `--json`, and otherwise what `text` returns.
@@ -40,10 +66,7 @@ pub fn print(common: &Common, stats: JobStats, fields: impl Serialize, text: imp
     if common.json {
         return print_json(common, stats, fields);
     }
-    let seconds = common.started.elapsed().as_secs_f64();
-    let device = stats.adapter.unwrap_or_else(|| format!("the {}", stats.backend));
-    let timing = format!("in {seconds:.2} s on {device}");
-    console::print(text(&timing))
+    console::print(text(&stats.timing(common.started.elapsed())))
 }
 
 /// Prints `fields`, which must serialise as an object, with the stats added to it.

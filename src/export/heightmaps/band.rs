@@ -12,6 +12,7 @@
 
 use super::extremes::Extremes;
 use super::settings::{Content, MapKind};
+use crate::color::Rgb;
 use crate::error::Result;
 use crate::generator::{BackendImpl, Generator};
 use crate::grid::MapGrid;
@@ -51,6 +52,8 @@ pub struct Band {
     values: Vec<Packet>,
     /// The pixels of each weight, row by row. A band with weights has no border.
     pub weights: Vec<Vec<f32>>,
+    /// For a map of the colour, that of each pixel. Such a band has no border either.
+    pub colors: Vec<Rgb>,
 }
 
 impl Band {
@@ -69,7 +72,7 @@ impl Band {
             content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<StepId>>>()?;
 
         // Size the buffer.
-        let border = if content.kind == MapKind::Height { 0 } else { 1 };
+        let border = usize::from(content.kind.needs_neighbours());
         let grid = rows.window([-(border as i64); 2], rows.size.map(|side| side + 2 * border));
         [self.width, self.height] = rows.size;
         self.border = border;
@@ -95,6 +98,10 @@ impl Band {
         }
         let row_extremes = rows_without_border(values, &grid, border).map(Extremes::of);
         stats.extremes = row_extremes.reduce(|| stats.extremes, Extremes::union);
+
+        if content.kind == MapKind::Color {
+            self.colors = generator.colors_on_surface(backend, &grid, values)?;
+        }
 
         // Evaluate the weights. Each starts as a copy of the heights, which `sample_on_surface` reads.
         self.weights.resize_with(weight_nodes.len(), Vec::new);

@@ -32,6 +32,8 @@ pub enum Encoding {
     Weight,
     /// Up to four weights, as 8-bit RGBA.
     FourWeights,
+    /// A colour, as 8-bit sRGB.
+    Color,
 }
 
 impl Encoding {
@@ -39,7 +41,7 @@ impl Encoding {
         match self {
             Self::Shade | Self::Weight => 1,
             Self::Code => 2,
-            Self::Normal | Self::Terrarium | Self::TerrainRgb => 3,
+            Self::Normal | Self::Terrarium | Self::TerrainRgb | Self::Color => 3,
             Self::Float | Self::FourWeights => 4,
         }
     }
@@ -51,7 +53,7 @@ impl Encoding {
             Self::Normal => Some([-1.0, 1.0]),
             Self::Terrarium => Some([-32_768.0, 32_768.0 - 1.0 / 256.0]),
             Self::TerrainRgb => Some([-10_000.0, 1_667_721.5]),
-            Self::Weight | Self::FourWeights => Some([0.0, 1.0]),
+            Self::Weight | Self::FourWeights | Self::Color => Some([0.0, 1.0]),
         }
     }
 }

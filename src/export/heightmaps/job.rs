@@ -46,6 +46,7 @@ impl Job {
         if content.overlap.is_none() {
             content.overlap = Some(content.preset.map_or(1, Preset::default_overlap));
         }
+        content.resolve_layers(graph)?;
         content.check(graph)?;
 
         // Choose the format.

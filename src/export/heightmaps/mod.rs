@@ -182,6 +182,11 @@ impl HeightmapExport {
         self.export(generator, &progress)
     }
 
+    /// Reports any mistake in the job's settings, as [`run`](Self::run) would. It computes and writes nothing.
+    pub fn check(&self, generator: &Generator) -> Result<()> {
+        Job::new(self, generator.graph()).map(drop)
+    }
+
     /// Not generic, so that it is compiled once for all callbacks.
     fn export(&self, generator: &Generator, progress: Progress) -> Result<HeightmapReport> {
         let job = Job::new(self, generator.graph())?;

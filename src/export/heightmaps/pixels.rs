@@ -43,7 +43,12 @@ impl PixelEncoder {
                 }
                 0
             }
-            (_, MapKind::Height) => self.encode_values(band.bordered_row(row), bytes),
+            (_, MapKind::Color) => {
+                bytes.copy_from_slice(band.colors[row * band.width..][..band.width].as_flattened());
+                0
+            }
+            // The job has turned layers into weights.
+            (_, MapKind::Height | MapKind::Layers) => self.encode_values(band.bordered_row(row), bytes),
             (_, MapKind::Slope) => {
                 let slopes: Vec<f32> = self.normals(band, row).map(slope_in_degrees).collect();
                 self.encode_values(&slopes, bytes)

@@ -9,7 +9,7 @@ use crate::export::pattern::Pattern;
 use crate::graph::Graph;
 use crate::grid::MapGrid;
 
-/// What a map shows of the heights.
+/// What a map shows.
 // The variants' names go into fingerprints and sidecars, so they must not change. Their docs are the command's help.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +25,17 @@ pub enum MapKind {
     Slope,
     /// Light from the north-west at 45°, from 0 to 1
     Hillshade,
+    /// The colour of the surface, as an 8-bit sRGB PNG
+    Color,
+    /// The surface's layers, written as weights are
+    Layers,
+}
+
+impl MapKind {
+    /// Whether a pixel depends on its neighbours' heights.
+    pub(super) fn needs_neighbours(self) -> bool {
+        matches!(self, Self::Normal | Self::Slope | Self::Hillshade)
+    }
 }
 
 /// An engine's or a map service's rules for size, format, orientation and tiles.
@@ -97,6 +108,17 @@ impl Content {
         self.weights.iter().chain(&self.node)
     }
 
+    /// Turns a map of the layers into the weights that it stands for.
+    pub fn resolve_layers(&mut self, graph: &Graph) -> Result<()> {
+        if self.kind == MapKind::Layers {
+            require!(self.weights.is_empty(), "a map of the layers takes its weights from the graph; leave yours out");
+            self.kind = MapKind::Height;
+            self.weights = graph.layers().map(String::from).collect();
+            require!(!self.weights.is_empty(), "the graph has no layers; name some nodes in `layers` of its [surface]");
+        }
+        Ok(())
+    }
+
     /// Refuses settings that are out of range, contradict each other, or ask for what the graph lacks.
     pub fn check(&self, graph: &Graph) -> Result<()> {
         self.grid.check()?;
@@ -120,6 +142,9 @@ impl Content {
                 self.node.is_none() && self.kind == MapKind::Height && self.range.is_none(),
                 "weights go in files of their own, with no node, map or range"
             );
+        }
+        if self.kind == MapKind::Color {
+            require!(self.node.is_none() && self.range.is_none(), "a map of the colour takes no node and no range");
         }
 
         let nodes = self.node_names().map(|name| graph.float_node(name)).collect::<Result<Vec<_>>>()?;
@@ -145,6 +170,7 @@ impl Content {
         let encoding = if self.weights.is_empty() {
             match (self.kind, self.preset) {
                 (MapKind::Normal, _) => Encoding::Normal,
+                (MapKind::Color, _) => Encoding::Color,
                 (MapKind::Hillshade, _) if container == Container::Png => Encoding::Shade,
                 (MapKind::Height, Some(Preset::Terrarium)) => Encoding::Terrarium,
                 (MapKind::Height, Some(Preset::TerrainRgb)) => Encoding::TerrainRgb,

@@ -1,242 +1,205 @@
-//! Binary glTF, with a node for each chunk.
+//! Terrain in binary glTF: a node for each chunk, one named `water` over all the water, and those of any objects.
 //!
 //! Vertices keep their chunk's own coordinates, which are small enough for f32. The node's translation and scale put
 //! them in the world.
-//!
-//! ```text
-//! │ "glTF" version length │ length "JSON" the scene │ length "BIN\0" vertices, indices, vertices, indices, … │
-//! ```
-//!
-//! The JSON describes every chunk, yet comes first, so the binary buffer is spooled until the end. glTF calls those two
-//! parts chunks as well; here they are *sections*.
 
-use super::encoder::{Encoder, Spool, TooLarge, chunk_name};
-use crate::mesh::{Chunk, Mesh};
-use glam::Vec3;
+use super::encoder::{Encoder, Piece, VertexContent};
+use crate::color::to_linear;
+use crate::export::gltf::{ARRAY_BUFFER, Component, Document, ObjectWriter};
+use crate::mesh::{Chunk, Mesh, SurfaceValues, Vertex};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 
-// glTF's codes for component types and for the targets of buffer views, which are OpenGL's.
-const FLOAT: u32 = 5126;
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-const ARRAY_BUFFER: u32 = 34_962;
-const ELEMENT_ARRAY_BUFFER: u32 = 34_963;
+/// The water's colour in linear light, and its opacity.
+const WATER_COLOR: [f64; 4] = [0.02, 0.13, 0.22, 0.78];
+const WATER_ROUGHNESS: f64 = 0.12;
+/// Godot gives a collider to a node whose name ends in this.
+const GODOT_COLLIDER_SUFFIX: &str = "-col";
 
-// Where each attribute starts in an interleaved vertex, in floats. Without materials, a vertex ends after its normal.
-const POSITION_OFFSET: usize = 0;
-const NORMAL_OFFSET: usize = 3;
-const MATERIAL_OFFSET: usize = 6;
+/// Each sRGB byte as 16 bits of linear light. Eight would band in the shadows.
+static LINEAR_SHORTS: LazyLock<[u16; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| (to_linear(byte as u8) * f32::from(u16::MAX)).round() as u16));
 
-const GLB_VERSION: u32 = 2;
-const FILE_HEADER_BYTES: usize = 12;
-const SECTION_HEADER_BYTES: usize = 8;
-/// A section's length is a multiple of this many bytes.
-const SECTION_ALIGNMENT: usize = 4;
-/// The most bytes that the chunks may take. A file's length is a u32, and 1 KiB is left for the headers and fixed JSON.
-const MAX_BYTES: u64 = u32::MAX as u64 - 1024;
+/// One of the attributes that are interleaved in a vertex.
+#[derive(Clone, Copy)]
+enum Attribute {
+    Position,
+    Normal,
+    Material,
+    Color,
+    /// Four layers, in the set with this index.
+    Layers(usize),
+    /// Two layers as the texture coordinates with this index, since Godot drops attributes that it does not know.
+    LayersForGodot(usize),
+    /// The material and a 0 as the first texture coordinates, for the same reason.
+    MaterialForGodot,
+}
+
+impl Attribute {
+    fn list(content: &VertexContent, is_for_godot: bool) -> Vec<Self> {
+        let mut attributes = vec![Self::Position, Self::Normal];
+        attributes.extend(content.has_materials.then_some(Self::Material));
+        attributes.extend(content.has_colors.then_some(Self::Color));
+        if !content.layers.is_empty() {
+            attributes.extend([0, 1].map(Self::Layers));
+            attributes.extend(is_for_godot.then_some([0, 1].map(Self::LayersForGodot)).into_iter().flatten());
+        } else if is_for_godot && content.has_materials {
+            attributes.push(Self::MaterialForGodot);
+        }
+        attributes
+    }
+
+    /// Its name, its type of component, and the number of those.
+    fn format(self) -> (String, Component, usize) {
+        match self {
+            Self::Position => ("POSITION".into(), Component::Float, 3),
+            Self::Normal => ("NORMAL".into(), Component::Float, 3),
+            Self::Material => ("_MATERIAL".into(), Component::Float, 1),
+            Self::Color => ("COLOR_0".into(), Component::Short, 4),
+            Self::Layers(set) => (format!("_LAYERS_{set}"), Component::Byte, 4),
+            Self::LayersForGodot(set) => (format!("TEXCOORD_{set}"), Component::Float, 2),
+            Self::MaterialForGodot => ("TEXCOORD_0".into(), Component::Float, 2),
+        }
+    }
+
+    #[inline]
+    fn append(self, vertex: &Vertex, surface: &SurfaceValues, bytes: &mut Vec<u8>) {
+        match self {
+            Self::Position => bytes.extend(bytemuck::bytes_of(&vertex.position)),
+            Self::Normal => bytes.extend(bytemuck::bytes_of(&vertex.normal)),
+            Self::Material => bytes.extend((vertex.material as f32).to_le_bytes()),
+            Self::Color => {
+                bytes.extend(bytemuck::bytes_of(&surface.color.map(|byte| LINEAR_SHORTS[usize::from(byte)])))
+            }
+            Self::Layers(set) => bytes.extend(&surface.layers[4 * set..][..4]),
+            Self::LayersForGodot(set) => {
+                let weights = [0, 1].map(|layer| f32::from(surface.layers[2 * set + layer]) / 255.0);
+                bytes.extend(bytemuck::bytes_of(&weights));
+            }
+            Self::MaterialForGodot => bytes.extend(bytemuck::bytes_of(&[vertex.material as f32, 0.0])),
+        }
+    }
+}
 
 pub struct Glb {
-    binary: Spool,
-    binary_bytes: u64,
-    has_materials: bool,
-    /// The indices of the scene's nodes, which is all of them.
-    scene_nodes: JsonArray,
-    nodes: JsonArray,
-    meshes: JsonArray,
-    accessors: JsonArray,
-    buffer_views: JsonArray,
-}
-
-/// The items of a JSON array. They are stored as text, which takes a tenth of the memory of a [`Value`].
-#[derive(Default)]
-struct JsonArray {
-    /// The items with commas between them, and no brackets.
-    text: String,
-    count: usize,
-}
-
-impl JsonArray {
-    /// Appends an item, and returns its index.
-    fn push(&mut self, item: Value) -> usize {
-        let index = self.count;
-        if index > 0 {
-            self.text.push(',');
-        }
-        self.text += &item.to_string();
-        self.count += 1;
-        index
-    }
+    document: Document,
+    attributes: Vec<Attribute>,
+    is_for_godot: bool,
+    objects: ObjectWriter,
+    /// The index of each material, once something uses it.
+    ground_material: Option<usize>,
+    water_material: Option<usize>,
+    /// The nodes of the water's meshes. They wait for the end, when it is known whether there is only one.
+    water_nodes: Vec<Value>,
 }
 
 impl Glb {
-    pub fn new(folder: &Path, has_materials: bool) -> Self {
+    pub fn new(folder: &Path, content: &VertexContent, is_for_godot: bool, objects: ObjectWriter) -> Self {
         Self {
-            binary: Spool::new(folder),
-            binary_bytes: 0,
-            has_materials,
-            scene_nodes: JsonArray::default(),
-            nodes: JsonArray::default(),
-            meshes: JsonArray::default(),
-            accessors: JsonArray::default(),
-            buffer_views: JsonArray::default(),
+            document: Document::new(folder),
+            attributes: Attribute::list(content, is_for_godot),
+            is_for_godot,
+            objects,
+            ground_material: None,
+            water_material: None,
+            water_nodes: Vec::new(),
         }
-    }
-
-    /// Appends bytes to the buffer, completes `view` with their position, and returns the view's index.
-    fn add_buffer_view(&mut self, bytes: &[u8], mut view: Value) -> io::Result<usize> {
-        view["buffer"] = 0.into();
-        view["byteOffset"] = self.binary_bytes.into();
-        view["byteLength"] = bytes.len().into();
-        self.binary_bytes += bytes.len() as u64;
-        self.binary.append(bytes)?;
-        Ok(self.buffer_views.push(view))
-    }
-
-    /// Adds a mesh's vertices, and returns its primitive's `attributes`.
-    fn add_vertices(&mut self, mesh: &Mesh) -> io::Result<Value> {
-        let floats_per_vertex = MATERIAL_OFFSET + usize::from(self.has_materials);
-        let mut floats: Vec<f32> = Vec::with_capacity(floats_per_vertex * mesh.vertices.len());
-        let mut min = Vec3::MAX;
-        let mut max = Vec3::MIN;
-        for vertex in &mesh.vertices {
-            floats.extend([vertex.position, vertex.normal].as_flattened());
-            if self.has_materials {
-                floats.push(vertex.material as f32);
-            }
-            min = min.min(vertex.position.into());
-            max = max.max(vertex.position.into());
-        }
-        let view = json!({ "target": ARRAY_BUFFER, "byteStride": size_of::<f32>() * floats_per_vertex });
-        let view_index = self.add_buffer_view(bytemuck::cast_slice(&floats), view)?;
-
-        let accessor = |offset: usize, element_type: &str| {
-            json!({
-                "bufferView": view_index,
-                "byteOffset": size_of::<f32>() * offset,
-                "componentType": FLOAT,
-                "count": mesh.vertices.len(),
-                "type": element_type,
-            })
-        };
-        // glTF requires the bounds of positions.
-        let mut positions = accessor(POSITION_OFFSET, "VEC3");
-        positions["min"] = json!(min.to_array());
-        positions["max"] = json!(max.to_array());
-
-        let mut attributes = json!({});
-        attributes["POSITION"] = self.accessors.push(positions).into();
-        attributes["NORMAL"] = self.accessors.push(accessor(NORMAL_OFFSET, "VEC3")).into();
-        if self.has_materials {
-            attributes["_MATERIAL"] = self.accessors.push(accessor(MATERIAL_OFFSET, "SCALAR")).into();
-        }
-        Ok(attributes)
-    }
-
-    /// Adds a mesh's indices, and returns the index of their accessor.
-    fn add_indices(&mut self, mesh: &Mesh) -> io::Result<usize> {
-        // Triangles come in pairs, so even 16-bit indices end on a multiple of four bytes and need no padding.
-        let view_index = self.add_buffer_view(mesh.indices.as_bytes(), json!({ "target": ELEMENT_ARRAY_BUFFER }))?;
-        let component_type = if mesh.indices.width() == 2 { UNSIGNED_SHORT } else { UNSIGNED_INT };
-        Ok(self.accessors.push(json!({
-            "bufferView": view_index,
-            "componentType": component_type,
-            "count": 3 * mesh.triangle_count(),
-            "type": "SCALAR",
-        })))
-    }
-
-    /// The bytes that the chunks so far take in both sections.
-    fn chunk_bytes(&self) -> u64 {
-        let arrays = [&self.scene_nodes, &self.nodes, &self.meshes, &self.accessors, &self.buffer_views];
-        self.binary_bytes + arrays.iter().map(|array| array.text.len() as u64).sum::<u64>()
-    }
-
-    /// The text of the JSON section.
-    fn json(&self) -> String {
-        let mut json = String::from(r#"{"asset":{"version":"2.0","generator":"landform"},"scene":0,"#);
-        if self.nodes.count == 0 {
-            // glTF allows no empty array, and no empty buffer.
-            return json + r#""scenes":[{}]}"#;
-        }
-        // glTF's default material is a metal.
-        let material = json!({ "name": "ground", "pbrMetallicRoughness": { "metallicFactor": 0 } });
-        json += &format!(r#""scenes":[{{"nodes":[{}]}}],"#, self.scene_nodes.text);
-        json += &format!(r#""nodes":[{}],"#, self.nodes.text);
-        json += &format!(r#""meshes":[{}],"#, self.meshes.text);
-        json += &format!(r#""accessors":[{}],"#, self.accessors.text);
-        json += &format!(r#""bufferViews":[{}],"#, self.buffer_views.text);
-        json += &format!(r#""materials":[{material}],"#);
-        json += &format!(r#""buffers":[{{"byteLength":{}}}]"#, self.binary_bytes);
-        json + "}"
     }
 }
 
 impl Encoder for Glb {
-    fn add(&mut self, chunk: &Chunk, _file: &mut dyn Write) -> io::Result<()> {
-        let attributes = self.add_vertices(&chunk.mesh)?;
-        let indices = self.add_indices(&chunk.mesh)?;
-        let primitive = json!({ "attributes": attributes, "indices": indices, "material": 0 });
-        let mesh_index = self.meshes.push(json!({ "primitives": [primitive] }));
-
-        let scale = [chunk.voxel; 3];
-        let node_index = self.nodes.push(json!({
-            "name": chunk_name(&chunk.key),
-            "mesh": mesh_index,
-            "translation": chunk.origin.to_array(),
-            "scale": scale,
-        }));
-        self.scene_nodes.push(node_index.into());
-
-        if self.chunk_bytes() > MAX_BYTES {
-            return Err(io::Error::other(TooLarge { limit: "4 GiB for a GLB" }));
+    fn add(&mut self, piece: &Piece, _file: &mut dyn Write) -> io::Result<()> {
+        let document = &mut self.document;
+        if let Some(chunk) = &piece.ground {
+            let material = *self.ground_material.get_or_insert_with(|| document.add_plain_material("ground"));
+            let suffix = if self.is_for_godot { GODOT_COLLIDER_SUFFIX } else { "" };
+            let node = add_chunk(document, &format!("{}{suffix}", piece.name), chunk, &self.attributes, material)?;
+            document.add_root(node);
         }
-        Ok(())
+        if let Some(chunk) = &piece.water {
+            let material = *self.water_material.get_or_insert_with(|| document.materials.push(water_material()));
+            let attributes = [Attribute::Position, Attribute::Normal];
+            self.water_nodes.push(add_chunk(document, &format!("water_{}", piece.name), chunk, &attributes, material)?);
+        }
+        for patch in &piece.objects {
+            self.objects.add(document, patch)?;
+        }
+        document.check_size()
     }
 
     fn finish(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        let mut json = self.json().into_bytes();
-        json.resize(json.len().next_multiple_of(SECTION_ALIGNMENT), b' ');
-        let has_binary = self.binary_bytes > 0;
-        let mut file_bytes = (FILE_HEADER_BYTES + SECTION_HEADER_BYTES + json.len()) as u32;
-        if has_binary {
-            file_bytes += SECTION_HEADER_BYTES as u32 + self.binary_bytes as u32;
+        if !self.water_nodes.is_empty() {
+            let mut water = match <[Value; 1]>::try_from(std::mem::take(&mut self.water_nodes)) {
+                Ok([only]) => only,
+                Err(nodes) => {
+                    let children: Vec<usize> = nodes.into_iter().map(|node| self.document.nodes.push(node)).collect();
+                    json!({ "children": children })
+                }
+            };
+            water["name"] = "water".into();
+            self.document.add_root(water);
         }
-
-        file.write_all(b"glTF")?;
-        file.write_all(&GLB_VERSION.to_le_bytes())?;
-        file.write_all(&file_bytes.to_le_bytes())?;
-
-        file.write_all(&(json.len() as u32).to_le_bytes())?;
-        file.write_all(b"JSON")?;
-        file.write_all(&json)?;
-
-        if has_binary {
-            file.write_all(&(self.binary_bytes as u32).to_le_bytes())?;
-            file.write_all(b"BIN\0")?;
-            self.binary.copy_to(file)?;
-        }
-        Ok(())
+        self.document.write_to(file)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::grid::{ChunkKey, ChunkLayout};
-    use crate::mesh::{Indices, Vertex};
-    use glam::IVec3;
+fn water_material() -> Value {
+    json!({
+        "name": "water",
+        "alphaMode": "BLEND",
+        "doubleSided": true,
+        "pbrMetallicRoughness": { "baseColorFactor": WATER_COLOR, "metallicFactor": 0, "roughnessFactor": WATER_ROUGHNESS },
+    })
+}
 
-    #[test]
-    fn a_file_that_would_pass_4_gib_is_refused() {
-        let quad = Mesh { vertices: vec![Vertex::default(); 4], indices: Indices::U16(vec![0, 1, 2, 0, 2, 3]) };
-        let layout = ChunkLayout { cells: 16, ..Default::default() };
-        let chunk = Chunk::new(layout, ChunkKey::new(0, IVec3::ZERO), quad);
-        // One more chunk fits, but not two.
-        let mut glb = Glb { binary_bytes: MAX_BYTES - 1000, ..Glb::new(Path::new("."), false) };
+/// Adds a chunk's mesh, and returns a node that places it.
+fn add_chunk(
+    document: &mut Document,
+    name: &str,
+    chunk: &Chunk,
+    attributes: &[Attribute],
+    material: usize,
+) -> io::Result<Value> {
+    let attributes = add_vertices(document, &chunk.mesh, attributes)?;
+    let indices = document.add_indices(&chunk.mesh.indices)?;
+    let primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
+    let mesh = document.meshes.push(json!({ "primitives": [primitive] }));
+    let scale = [chunk.voxel; 3];
+    Ok(json!({ "name": name, "mesh": mesh, "translation": chunk.origin.to_array(), "scale": scale }))
+}
 
-        assert!(glb.add(&chunk, &mut io::sink()).is_ok());
-        assert!(glb.add(&chunk, &mut io::sink()).unwrap_err().downcast::<TooLarge>().is_ok());
+/// Adds a mesh's vertices, and returns its primitive's `attributes`.
+fn add_vertices(document: &mut Document, mesh: &Mesh, attributes: &[Attribute]) -> io::Result<Value> {
+    // One vertex shows where each attribute starts.
+    let no_surface = SurfaceValues::default();
+    let mut sample = Vec::new();
+    let mut offsets = Vec::new();
+    for attribute in attributes {
+        offsets.push(sample.len());
+        attribute.append(&Vertex::default(), &no_surface, &mut sample);
     }
+    let stride = sample.len();
+
+    let mut bytes = Vec::with_capacity(stride * mesh.vertices.len());
+    for (index, vertex) in mesh.vertices.iter().enumerate() {
+        let surface = mesh.surface.get(index).unwrap_or(&no_surface);
+        for attribute in attributes {
+            attribute.append(vertex, surface, &mut bytes);
+        }
+    }
+    let view = document.add_buffer_view(&bytes, json!({ "target": ARRAY_BUFFER, "byteStride": stride }))?;
+
+    let mut accessors = json!({});
+    for (attribute, offset) in attributes.iter().zip(offsets) {
+        let (name, component, size) = attribute.format();
+        accessors[name] = match attribute {
+            Attribute::Position => {
+                document.add_position_accessor(view, mesh.vertices.iter().map(|vertex| vertex.position))
+            }
+            _ => document.add_accessor(Document::accessor(view, offset, component, size, mesh.vertices.len())),
+        };
+    }
+    Ok(accessors)
 }

@@ -1,30 +1,34 @@
 //! Exports a region's chunks as meshes, all in one file or each in a file of its own.
 //!
-//! The chunks come from the generator in batches, ordered by *ordinal*: a chunk's number in the job. One batch is
-//! written while the next is meshed. [`sink`] sends each chunk to its file, [`files`] names and opens the files, and
-//! [`glb`], [`obj`] and [`ply`] each implement [`encoder::Encoder`].
+//! The chunks come from the generator in batches, ordered by *ordinal*: a chunk's number in the job. This file checks
+//! the settings, and [`job`] runs them. [`pieces`] finishes each chunk, and adds its [`water`] and objects. [`sink`]
+//! sends each to its file, [`files`] names and opens the files, and [`glb`], [`obj`], [`ply`] and [`stl`] each implement
+//! [`encoder::Encoder`].
 
 mod encoder;
 mod files;
 mod glb;
+mod job;
 mod obj;
+mod pieces;
 mod ply;
 mod sink;
+mod stl;
+mod water;
 
-use super::Progress;
 use super::inputs::InputFiles;
 use super::shard::Shard;
+use super::{Preset, Progress};
 use crate::error::{Result, require};
 use crate::generator::Generator;
 use crate::grid::{Region, Selection};
 use crate::lod::LodPlanner;
-use crate::mesh::Chunk;
-use files::MeshFiles;
-use glam::{DVec3, IVec3};
-use sink::Sink;
+use files::{Format, MeshFiles};
+use glam::DVec3;
+use job::Job;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A job that meshes a region.
 ///
@@ -42,6 +46,13 @@ pub struct MeshExport {
     file: Option<PathBuf>,
     shard: Shard,
     lod: Option<Lod>,
+    /// The metres by which simplifying may move the surface.
+    simplify: Option<f64>,
+    is_capped: bool,
+    is_merged: bool,
+    has_water: bool,
+    has_objects: bool,
+    preset: Option<Preset>,
 }
 
 /// The levels of detail of an export.
@@ -52,15 +63,6 @@ struct Lod {
     focus: DVec3,
 }
 
-/// What an export is about to do.
-struct ExportPlan {
-    /// The chunks of all shards.
-    selection: Selection,
-    /// Those of this shard.
-    ordinals: Range<u64>,
-    files: Option<MeshFiles>,
-}
-
 /// What a [`MeshExport`] made.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
@@ -69,10 +71,14 @@ pub struct MeshReport {
     pub chunks: u64,
     /// The number of chunks that have triangles.
     pub meshed_chunks: u64,
-    /// The number of vertices in all chunks. One on a seam counts in each chunk that has it.
+    /// The number of the ground's vertices. One on a seam counts in each chunk that has it, unless they are merged.
     pub vertices: u64,
-    /// The number of triangles in all chunks.
+    /// The number of the ground's triangles.
     pub triangles: u64,
+    /// The number of the water's triangles.
+    pub water_triangles: u64,
+    /// The number of scattered objects.
+    pub objects: u64,
     /// Messages for the user about results that may not be what was meant.
     pub warnings: Vec<String>,
     /// The time spent on encoding and writing. Some of it overlaps the meshing of later chunks.
@@ -83,10 +89,21 @@ pub struct MeshReport {
 impl MeshExport {
     /// An export of a region. Until it has a [`file`](Self::file), it only counts the meshes and drops them.
     pub fn new(region: Region) -> Self {
-        Self { region, file: None, shard: Shard::WHOLE, lod: None }
+        Self {
+            region,
+            file: None,
+            shard: Shard::WHOLE,
+            lod: None,
+            simplify: None,
+            is_capped: false,
+            is_merged: false,
+            has_water: false,
+            has_objects: false,
+            preset: None,
+        }
     }
 
-    /// Names a `.glb`, `.obj` or `.ply` file.
+    /// Names a `.glb`, `.obj`, `.ply` or `.stl` file.
     ///
     /// With `{x}`, `{y}` and `{z}` in the name, each chunk that has triangles gets a file of its own. Any older file of
     /// a chunk that has none is removed.
@@ -106,6 +123,39 @@ impl MeshExport {
         Self { lod: Some(Lod { levels, focus: focus.into() }), ..self }
     }
 
+    /// Uses fewer triangles, and moves the surface by about `metres` at most. See [`Chunk::simplified`](crate::Chunk::simplified).
+    pub fn simplify(self, metres: f64) -> Self {
+        Self { simplify: Some(metres), ..self }
+    }
+
+    /// Cuts the ground at the region's box, rounded out to whole voxels, and closes it there. The mesh is then a solid.
+    pub fn capped(self, is_capped: bool) -> Self {
+        Self { is_capped, ..self }
+    }
+
+    /// Writes one mesh with shared vertices, in place of one for each chunk. All of it is then held in memory.
+    pub fn merge(self, is_merged: bool) -> Self {
+        Self { is_merged, ..self }
+    }
+
+    /// Adds the graph's water to a GLB, as a translucent node named `water`.
+    pub fn water(self, has_water: bool) -> Self {
+        Self { has_water, ..self }
+    }
+
+    /// Adds the scattered objects of every chunk to a GLB.
+    pub fn scatter(self, has_objects: bool) -> Self {
+        Self { has_objects, ..self }
+    }
+
+    /// Writes a GLB that an engine imports whole. Only [`Preset::Godot`] applies to meshes.
+    ///
+    /// For Godot, the ground has colliders, and its first four layers or else its material are in `UV` and `UV2`. Each
+    /// object is a node. `FILE.import` is written too, unless it exists.
+    pub fn preset(self, preset: Preset) -> Self {
+        Self { preset: Some(preset), ..self }
+    }
+
     /// Runs the job.
     pub fn run(&self, generator: &Generator) -> Result<MeshReport> {
         self.export(generator, &|_| {})
@@ -122,37 +172,46 @@ impl MeshExport {
     }
 
     /// Checks all that can be checked before anything is written.
-    fn plan(&self, generator: &Generator) -> Result<ExportPlan> {
+    fn plan<'a>(&'a self, generator: &'a Generator) -> Result<Job<'a>> {
         let selection = self.selection()?;
         let ordinals = self.shard.ordinals(selection.ordinals().end)?;
         generator.graph().density()?;
+        self.check_contents(generator, &selection)?;
         let files = match &self.file {
             Some(path) => Some(self.checked_files(path, generator, &selection, ordinals.clone())?),
             None => None,
         };
-        Ok(ExportPlan { selection, ordinals, files })
+        Ok(Job { export: self, generator, selection, ordinals, files })
     }
 
     /// Not generic, so that it is compiled once for all callbacks.
     fn export(&self, generator: &Generator, progress: Progress) -> Result<MeshReport> {
-        let ExportPlan { selection, ordinals, files } = self.plan(generator)?;
+        let job = self.plan(generator)?;
+        // If the GPU fails, all of it starts again on the CPU.
+        generator.with_fallback(|_backend| job.run(progress))
+    }
 
-        // If the GPU fails, all of this starts again on the CPU.
-        generator.with_fallback(|_backend| {
-            let sink = Sink::open(files.as_ref(), &selection, ordinals.clone())?;
-            // A shard cannot tell older files from those of the other shards.
-            let may_overlap = selection.may_have_seams() && self.shard.is_whole() && sink.may_meet_older_files();
-
-            let mut report = mesh_and_write(generator, &selection, ordinals.clone(), sink, progress)?;
-            if may_overlap {
-                let warning = "the folder was not empty; any files there from another focus now overlap these";
-                report.warnings.push(warning.into());
-            }
-            if report.triangles == 0 && self.shard.is_whole() {
-                report.warnings.push(no_surface_warning(generator, &selection)?);
-            }
-            Ok(report)
-        })
+    /// Refuses what the graph cannot give, and settings that contradict each other.
+    fn check_contents(&self, generator: &Generator, selection: &Selection) -> Result<()> {
+        if let Some(metres) = self.simplify {
+            require!(metres > 0.0 && metres.is_finite(), "simplify takes a positive number of metres, not {metres}");
+            require!(
+                !selection.layout().is_blocky(),
+                "only surface nets can be simplified; blocky faces are merged already"
+            );
+        }
+        if self.has_water {
+            require!(
+                generator.graph().surface().water.is_some(),
+                "the graph has no water; give its [surface] a `water` or a `water_radius`"
+            );
+        }
+        if self.has_objects {
+            generator.find_scatter_layers(&[])?;
+        }
+        require!(!self.is_merged || self.shard.is_whole(), "a merged mesh is made whole, so it cannot have shards");
+        require!(self.preset.is_none_or(|preset| preset == Preset::Godot), "the only preset for meshes is godot");
+        Ok(())
     }
 
     /// The chunks of the whole job, over all shards.
@@ -175,8 +234,14 @@ impl MeshExport {
         selection: &Selection,
         ordinals: Range<u64>,
     ) -> Result<MeshFiles> {
-        let files = MeshFiles::new(path, generator.has_materials())?;
+        let files = MeshFiles::new(path, generator, self.preset.is_some())?;
+        for (is_used, what) in
+            [(self.has_water, "water"), (self.has_objects, "scatter"), (self.preset.is_some(), "a preset")]
+        {
+            require!(!is_used || files.format == Format::Glb, "with {what}, {} must end in .glb", path.display());
+        }
         let one_ordinal_per_file = if files.pattern.has_fields() {
+            require!(!self.is_merged, "a merged mesh is one file; take the fields out of {}", path.display());
             let [first, end] = self.region.chunk_corners(0);
             let [x, y, z] = (end - first).to_array().map(|chunks| chunks as u64);
             let levels = self.lod.map_or(1, |lod| lod.levels);
@@ -192,66 +257,5 @@ impl MeshExport {
         let mut paths = one_ordinal_per_file.map(|ordinal| files.path(selection.key_at(ordinal)));
         InputFiles::of(generator.graph()).refuse_overwrite(&files.pattern.extension(), &mut paths)?;
         Ok(files)
-    }
-}
-
-/// Meshes the chunks with these ordinals, and writes each batch while the next is meshed.
-fn mesh_and_write(
-    generator: &Generator,
-    selection: &Selection,
-    ordinals: Range<u64>,
-    mut sink: Sink,
-    progress: Progress,
-) -> Result<MeshReport> {
-    let mut report = MeshReport { chunks: ordinals.end - ordinals.start, ..MeshReport::default() };
-    let mut chunks = generator.chunks_at(selection, ordinals.clone());
-
-    // The first iteration has nothing to write yet.
-    let mut pending = Some(Vec::new());
-    while let Some(batch) = pending {
-        report.count(&batch);
-        if let Some(last) = batch.last() {
-            let chunks_done = selection.ordinal_of(&last.key) - ordinals.start;
-            progress(chunks_done as f64 / report.chunks as f64);
-        }
-        let write_batch = || {
-            let started = Instant::now();
-            let written = sink.add(&batch);
-            // Freeing the meshes here overlaps the meshing too.
-            drop(batch);
-            report.write_time += started.elapsed();
-            written
-        };
-        let (written, next_batch) = rayon::join(write_batch, || chunks.next_batch());
-        written?;
-        pending = next_batch.transpose()?;
-    }
-
-    let started = Instant::now();
-    sink.finish()?;
-    report.write_time += started.elapsed();
-    Ok(report)
-}
-
-/// Advice for a selection without triangles. It is all ground or all air, so one point tells which.
-fn no_surface_warning(generator: &Generator, selection: &Selection) -> Result<String> {
-    let key = selection.key_at(0);
-    let corner = selection.layout().at_level(key.level).position(key.index, IVec3::ZERO);
-    let density = generator.ground_at(corner)?.density;
-    let advice = if density < 0.0 {
-        "it is all ground; try a higher or larger one"
-    } else {
-        "it is all air; try a lower or larger one"
-    };
-    Ok(format!("the box holds no surface: {advice}"))
-}
-
-impl MeshReport {
-    fn count(&mut self, chunks: &[Chunk]) {
-        for chunk in chunks {
-            self.meshed_chunks += 1;
-            self.vertices += chunk.mesh.vertices.len() as u64;
-            self.triangles += chunk.mesh.triangle_count() as u64;
-        }
     }
 }

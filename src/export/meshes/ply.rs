@@ -2,8 +2,9 @@
 //!
 //! The header holds both counts, and all vertices come before all faces. So each list is spooled until the end.
 
-use super::encoder::{Encoder, Spool, TooLarge};
-use crate::mesh::Chunk;
+use super::encoder::{Encoder, Piece, VertexContent};
+use crate::export::output::TooLarge;
+use crate::export::spool::Spool;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -15,12 +16,18 @@ pub struct Ply {
     faces: Spool,
     vertex_count: u32,
     face_count: u64,
-    has_materials: bool,
+    content: VertexContent,
 }
 
 impl Ply {
-    pub fn new(folder: &Path, has_materials: bool) -> Self {
-        Self { vertices: Spool::new(folder), faces: Spool::new(folder), vertex_count: 0, face_count: 0, has_materials }
+    pub fn new(folder: &Path, content: &VertexContent) -> Self {
+        Self {
+            vertices: Spool::new(folder),
+            faces: Spool::new(folder),
+            vertex_count: 0,
+            face_count: 0,
+            content: content.clone(),
+        }
     }
 
     fn write_header(&self, file: &mut dyn Write) -> io::Result<()> {
@@ -30,8 +37,14 @@ impl Ply {
         for property in ["double x", "double y", "double z", "float nx", "float ny", "float nz"] {
             writeln!(file, "property {property}")?;
         }
-        if self.has_materials {
+        if self.content.has_materials {
             writeln!(file, "property uchar material")?;
+        }
+        if self.content.has_colors {
+            writeln!(file, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
+        }
+        for name in layer_properties(&self.content.layers) {
+            writeln!(file, "property float {name}")?;
         }
         writeln!(file, "element face {}", self.face_count)?;
         writeln!(file, "property list uchar uint vertex_indices")?;
@@ -39,19 +52,39 @@ impl Ply {
     }
 }
 
+/// A property's name for each layer. A header is ASCII words, so any other character becomes an underscore.
+fn layer_properties(layers: &[String]) -> Vec<String> {
+    let mut properties = Vec::new();
+    for layer in layers {
+        let mut property = format!("layer_{}", layer.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        while properties.contains(&property) {
+            property.push('_');
+        }
+        properties.push(property);
+    }
+    properties
+}
+
 impl Encoder for Ply {
-    fn add(&mut self, chunk: &Chunk, _file: &mut dyn Write) -> io::Result<()> {
+    fn add(&mut self, piece: &Piece, _file: &mut dyn Write) -> io::Result<()> {
+        let Some(chunk) = &piece.ground else { return Ok(()) };
         let first_vertex = self.vertex_count;
         let Some(vertex_count) = first_vertex.checked_add(chunk.mesh.vertices.len() as u32) else {
             return Err(io::Error::other(TooLarge { limit: "2^32 vertices for a PLY" }));
         };
 
         let mut vertices = Vec::new();
-        for vertex in &chunk.mesh.vertices {
+        for (index, vertex) in chunk.mesh.vertices.iter().enumerate() {
             vertices.extend(chunk.world_position(vertex).to_array().map(f64::to_le_bytes).as_flattened());
             vertices.extend(vertex.normal.map(f32::to_le_bytes).as_flattened());
-            if self.has_materials {
+            if self.content.has_materials {
                 vertices.push(vertex.material as u8);
+            }
+            if self.content.has_colors {
+                vertices.extend(&chunk.mesh.surface[index].color[..3]);
+            }
+            for layer in 0..self.content.layers.len() {
+                vertices.extend((f32::from(chunk.mesh.surface[index].layers[layer]) / 255.0).to_le_bytes());
             }
         }
         let mut faces = Vec::new();

@@ -1,13 +1,13 @@
-//! Sends an export's chunks to one file, or each to a file of its own.
+//! Sends an export's pieces to one file, or each to a file of its own.
 //!
 //! Only chunks with triangles arrive, in order of their ordinals. So a gap between ordinals shows empty chunks. If an
 //! earlier export wrote a file for such a chunk, that file is *stale*, and is removed.
 
+use super::encoder::Piece;
 use super::files::{MeshFile, MeshFiles};
 use crate::error::Result;
 use crate::export::output::remove_if_exists;
 use crate::grid::Selection;
-use crate::mesh::Chunk;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -35,15 +35,15 @@ impl<'a> Sink<'a> {
         matches!(self, Self::FilePerChunk(files) if !files.maybe_stale.is_empty())
     }
 
-    pub fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
+    pub fn add(&mut self, pieces: &[Piece]) -> Result<()> {
         match self {
             Self::Discard => {}
             Self::OneFile(file) => {
-                for chunk in chunks {
-                    file.add(chunk)?;
+                for piece in pieces {
+                    file.add(piece)?;
                 }
             }
-            Self::FilePerChunk(files) => files.add(chunks)?,
+            Self::FilePerChunk(files) => files.add(pieces)?,
         }
         Ok(())
     }
@@ -74,15 +74,16 @@ impl<'a> ChunkFiles<'a> {
         Self { files, selection, maybe_stale }
     }
 
-    fn add(&mut self, chunks: &[Chunk]) -> Result<()> {
-        for chunk in chunks {
-            let ordinal = self.selection.ordinal_of(&chunk.key);
+    fn add(&mut self, pieces: &[Piece]) -> Result<()> {
+        for key in pieces.iter().filter_map(Piece::key) {
+            let ordinal = self.selection.ordinal_of(&key);
             self.remove_stale_before(ordinal)?;
             self.maybe_stale.start = ordinal + 1;
         }
-        chunks.par_iter().try_for_each(|chunk| {
-            let mut file = self.files.create(chunk.key)?;
-            file.add(chunk)?;
+        pieces.par_iter().try_for_each(|piece| {
+            let Some(key) = piece.key() else { return Ok(()) };
+            let mut file = self.files.create(key)?;
+            file.add(piece)?;
             file.finish()
         })
     }

@@ -125,9 +125,14 @@ impl ShaderInstance {
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> wgpu::ComputePass<'a> {
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        self.bind(&mut pass, job_group);
+        pass
+    }
+
+    /// Binds the graph's group and a job's group.
+    pub(super) fn bind(&self, pass: &mut wgpu::ComputePass, job_group: &wgpu::BindGroup) {
         pass.set_bind_group(GRAPH_GROUP, &self.graph_group, &[]);
         pass.set_bind_group(JOB_GROUP, job_group, &[]);
-        pass
     }
 
     /// Records a pass that dispatches each entry point in order. `job_buffers` are in binding order.

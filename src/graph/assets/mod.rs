@@ -5,22 +5,26 @@
 mod image;
 mod lines;
 mod path;
+mod ramp;
+
+pub use image::ImageAsset;
 
 use super::document::Item;
 use super::files::{AssetFile, AssetFiles, AssetPath};
 use super::source::Problem;
-use crate::assets::{Curve, Geo, Image, Interpolation, Lines, Shared, Tube};
+use crate::assets::{Curve, Geo, Interpolation, Lines, Model, Shared, Tube};
 use std::io;
 
 /// The distance from the origin, in kilometres, beyond which geographic data earns a warning.
 const MAX_LIKELY_KILOMETRES: f64 = 100.0;
 
-const ASSET_TYPES: [(&str, AssetType); 5] = [
+const ASSET_TYPES: [(&str, AssetType); 6] = [
     ("curve", AssetType::Curve),
     ("image", AssetType::Image),
     ("lines", AssetType::Lines),
     ("lsystem", AssetType::LSystem),
     ("path", AssetType::Path),
+    ("ramp", AssetType::Ramp),
 ];
 const INTERPOLATIONS: [(&str, Interpolation); 3] =
     [("smooth", Interpolation::Smooth), ("linear", Interpolation::Linear), ("step", Interpolation::Step)];
@@ -33,15 +37,18 @@ enum AssetType {
     Lines,
     LSystem,
     Path,
+    Ramp,
 }
 
 /// A decoded asset. An L-system has been drawn, and is lines like any others.
 #[derive(Clone)]
 pub enum Asset {
     Curve(Shared<Curve>),
-    Image(Shared<Image>),
+    Image(Shared<ImageAsset>),
     Lines(Shared<Lines>),
     Path(Shared<Tube>),
+    /// A curve each for red, green and blue.
+    Ramp([Shared<Curve>; 3]),
 }
 
 pub fn read_geo(table: &Item) -> Result<Geo, Problem> {
@@ -72,7 +79,19 @@ impl<'a> AssetReader<'a> {
             AssetType::Lines => Asset::Lines(Shared::new(self.read_lines(table)?)),
             AssetType::LSystem => Asset::Lines(Shared::new(lines::read_lsystem(table)?)),
             AssetType::Path => Asset::Path(Shared::new(path::read_path(table)?)),
+            AssetType::Ramp => Asset::Ramp(ramp::read_ramp(table)?),
         })
+    }
+
+    /// Reads a scatter layer's `model`: the name of a built-in one, or the path of a GLB.
+    pub fn read_model(&mut self, item: &Item) -> Result<Model, Problem> {
+        if item.text()?.contains('.') {
+            return self.decode_file(item, Model::from_glb);
+        }
+        let built_in = item.word(&Model::BUILT_IN).map_err(|problem| {
+            item.problem(format!("`model` takes a .glb file or a built-in model: {}", problem.message))
+        })?;
+        Ok(built_in())
     }
 
     /// Opens the file that `path` names, and decodes it. Any error points at `path`, and names the file.

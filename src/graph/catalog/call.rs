@@ -5,7 +5,7 @@
 
 use super::{NodeResult, NodeType};
 use crate::assets::{Curve, Image, Lines, Shared, Tube};
-use crate::graph::assets::Asset;
+use crate::graph::assets::{Asset, ImageAsset};
 use crate::graph::names::choose;
 use crate::graph::source::Problem;
 use crate::graph::value::{Argument, MAX_COMPONENTS, Recorder, Scalar, Value, Vector, type_name};
@@ -163,6 +163,21 @@ impl<'a> Call<'a> {
         }
     }
 
+    pub fn text(&self, name: &str) -> Result<&str, Problem> {
+        match self.value(name)? {
+            Value::Word(text) => Ok(text),
+            other => Err(self.wrong_type(name, "text in quotes", other)),
+        }
+    }
+
+    /// A ramp's curves for red, green and blue.
+    pub fn ramp(&self, name: &str) -> Result<[Shared<Curve>; 3], Problem> {
+        match self.value(name)? {
+            Value::Asset(Asset::Ramp(channels)) => Ok(channels.clone()),
+            other => Err(self.wrong_type(name, "a ramp asset", other)),
+        }
+    }
+
     pub fn curve(&self, name: &str) -> Result<Shared<Curve>, Problem> {
         match self.value(name)? {
             Value::Asset(Asset::Curve(curve)) => Ok(curve.clone()),
@@ -171,8 +186,18 @@ impl<'a> Call<'a> {
     }
 
     pub fn image(&self, name: &str) -> Result<Shared<Image>, Problem> {
+        Ok(self.image_asset(name)?.image.clone())
+    }
+
+    /// An image's red, green and blue.
+    pub fn color_image(&self, name: &str) -> Result<[Shared<Image>; 3], Problem> {
+        let channels = self.image_asset(name)?.color_channels();
+        channels.map_err(|cause| self.problem(name, &format!("cannot be read in colour: {cause}")))
+    }
+
+    fn image_asset(&self, name: &str) -> Result<&ImageAsset, Problem> {
         match self.value(name)? {
-            Value::Asset(Asset::Image(image)) => Ok(image.clone()),
+            Value::Asset(Asset::Image(asset)) => Ok(asset),
             other => Err(self.wrong_type(name, "an image asset", other)),
         }
     }

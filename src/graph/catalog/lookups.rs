@@ -2,10 +2,11 @@
 
 use super::call::Call;
 use super::declaration::node;
-use super::parameter::{pin, setting, word};
+use super::parameter::{Parameter, pin, setting, word};
 use super::shaping::ridge;
 use super::{NodeResult, NodeType};
-use crate::assets::{Image, Placement};
+use crate::assets::{Image, Placement, Shared};
+use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
 use crate::program::{Filter, Function, Sampler};
 
@@ -26,19 +27,14 @@ enum Wrap {
 
 pub fn nodes() -> Vec<NodeType> {
     let position = || pin("position").default("p.xz");
-    let texture_parameters = [
-        setting("image"),
-        position(),
-        word("filter", &FILTERS).default("'bilinear'"),
-        word("wrap", &WRAPS).default("'clamp'"),
-        setting("ridge").default("false"),
-    ];
+    let mut with_ridge = texture_parameters();
+    with_ridge.push(setting("ridge").default("false"));
     vec![
         node("curve", [setting("curve"), pin("value")])
             .summary("Looks the value up on a curve asset, and holds the end values outside it.")
             .example("curve(profile, x / 4)")
             .lower_with(curve),
-        node("texture", texture_parameters)
+        node("texture", with_ridge)
             .summary(
                 "The image there, at full f32 precision. A vec3 position reads its layers, and bilinear is then \
                  trilinear. Bicubic is Catmull-Rom. `ridge` applies the `ridge` node.",
@@ -75,15 +71,29 @@ fn curve<'a>(call: &Call<'a>) -> NodeResult<'a> {
 }
 
 fn texture<'a>(call: &Call<'a>) -> NodeResult<'a> {
-    let image = call.image("image")?;
-    let pixel = pixel_coordinates(&image, &call.vector("position", 2..=3)?);
-    let filter = call.word("filter", &FILTERS)?;
-    let repeats = call.word("wrap", &WRAPS)? == Wrap::Repeat;
-    let mut value = Scalar::intrinsic(Function::Texture(Sampler { image, filter, repeats }), &pixel);
+    let mut value = sample_image(call, call.image("image")?)?;
     if call.flag("ridge")? {
         value = ridge(value);
     }
     Ok(value.into())
+}
+
+/// The parameters that say which image to read, where, and how.
+pub fn texture_parameters() -> Vec<Parameter> {
+    vec![
+        setting("image"),
+        pin("position").default("p.xz"),
+        word("filter", &FILTERS).default("'bilinear'"),
+        word("wrap", &WRAPS).default("'clamp'"),
+    ]
+}
+
+/// Reads an image as a call's [`texture_parameters`] say.
+pub fn sample_image<'a>(call: &Call<'a>, image: Shared<Image>) -> Result<Scalar<'a>, Problem> {
+    let pixel = pixel_coordinates(&image, &call.vector("position", 2..=3)?);
+    let filter = call.word("filter", &FILTERS)?;
+    let repeats = call.word("wrap", &WRAPS)? == Wrap::Repeat;
+    Ok(Scalar::intrinsic(Function::Texture(Sampler { image, filter, repeats }), &pixel))
 }
 
 /// Turns a position in metres into a column, a row and, for a vec3, a layer.

@@ -39,6 +39,7 @@
 //! lowering changes the text of the shaders.
 
 mod call;
+mod colors;
 mod declaration;
 mod landforms;
 mod lookups;
@@ -77,6 +78,7 @@ static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
         ("Noise", noise::nodes()),
         ("Landforms", landforms::nodes()),
         ("Curves, textures and lines", lookups::nodes()),
+        ("Colour", colors::nodes()),
         ("Whole maps", whole_maps::nodes()),
     ];
     let mut all = Vec::new();
@@ -162,15 +164,15 @@ impl NodeType {
         &self.summary
     }
 
-    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads` and `tunnel`, and may
-    /// need an `[extent]`.
+    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads`, `tunnel` and
+    /// `strata`, and may need an `[extent]`.
     pub fn example(&self) -> &str {
         &self.example
     }
 
-    /// Whether the parameter of this name takes a word.
+    /// Whether the parameter of this name takes a word, or other text.
     pub(super) fn takes_word(&self, name: &str) -> bool {
-        self.parameters.iter().any(|parameter| parameter.name == name && !parameter.words.is_empty())
+        self.parameters.iter().any(|parameter| parameter.name == name && parameter.is_quoted)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The parameters of built-in nodes. They have nothing to do with a graph's *params*.
 //!
-//! One starts as a [`pin`], a [`setting`] or a [`word`]. A call must pass it, unless it has a default or is optional.
+//! One starts as a [`pin`], a [`setting`], a [`word`] or [`text`]. A call must pass it, unless it has a default or is
+//! optional.
 
 use crate::graph::expression;
 use crate::graph::token::{Token, TokenKind};
@@ -15,6 +16,8 @@ pub struct Parameter {
     pub is_named_only: bool,
     /// Whether it must be the same at every position.
     pub is_setting: bool,
+    /// Whether its argument is text in quotes, and not an expression.
+    pub is_quoted: bool,
     /// The words that it accepts. There are none unless it is a [`word`].
     pub words: Vec<&'static str>,
 }
@@ -27,7 +30,15 @@ pub struct DefaultArgument {
 
 /// A parameter that may vary from sample to sample.
 pub fn pin(name: &'static str) -> Parameter {
-    Parameter { name, default: None, is_optional: false, is_named_only: false, is_setting: false, words: Vec::new() }
+    Parameter {
+        name,
+        default: None,
+        is_optional: false,
+        is_named_only: false,
+        is_setting: false,
+        is_quoted: false,
+        words: Vec::new(),
+    }
 }
 
 /// A parameter that is the same at every position, so that its value can be checked during lowering.
@@ -37,7 +48,12 @@ pub fn setting(name: &'static str) -> Parameter {
 
 /// A setting that is one of some words. `choices` pairs each word with its meaning, as for `Call::word`.
 pub fn word<T>(name: &'static str, choices: &[(&'static str, T)]) -> Parameter {
-    Parameter { words: choices.iter().map(|&(word, _)| word).collect(), ..setting(name) }
+    Parameter { words: choices.iter().map(|&(word, _)| word).collect(), ..text(name) }
+}
+
+/// A setting that is any text in quotes.
+pub fn text(name: &'static str) -> Parameter {
+    Parameter { is_quoted: true, ..setting(name) }
 }
 
 impl Parameter {

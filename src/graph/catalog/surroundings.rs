@@ -9,9 +9,7 @@ use super::maths::atan2;
 use super::parameter::{pin, setting};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
-use crate::graph::value::{MAX_COMPONENTS, MAX_STEPS, Scalar, Vector};
-use crate::program::{Axes, Function, Op, StepId, reachable};
-use rustc_hash::FxHashMap;
+use crate::graph::value::{MAX_COMPONENTS, Scalar, Substitution, Vector};
 
 pub const X: usize = 0;
 const Y: usize = 1;
@@ -32,6 +30,13 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("Of a height: `atan(length(gradient.xz))`, in degrees.")
             .example("slope(x * z / 8)")
             .lower_with(slope),
+        node("steepness", value_and_step())
+            .summary(
+                "Of a density: the degrees between its gradient and straight up. That is 0 on a floor, 90 on a wall \
+                 and 180 on a ceiling.",
+            )
+            .example("steepness(y + x - z / 2)")
+            .lower_with(steepness),
         node("curvature", value_and_step())
             .summary(
                 "Of a height: the sum of its second differences in x and z, over step². It is positive in hollows.",
@@ -52,11 +57,22 @@ fn at<'a>(call: &Call<'a>) -> NodeResult<'a> {
 }
 
 fn slope<'a>(call: &Call<'a>) -> NodeResult<'a> {
-    let gradient = Vector::from_iter([derivative(call, X)?, derivative(call, Z)?]);
-    let rise_per_metre = gradient.length();
-    let radians = atan2(rise_per_metre, call.recorder.number(1.0));
+    let rise_per_metre = horizontal_gradient(call)?.length();
+    Ok(atan2_in_degrees(rise_per_metre, call.recorder.number(1.0)).into())
+}
+
+fn steepness<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let sideways = horizontal_gradient(call)?.length();
+    Ok(atan2_in_degrees(sideways, derivative(call, Y)?).into())
+}
+
+fn horizontal_gradient<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    Ok(Vector::from_iter([derivative(call, X)?, derivative(call, Z)?]))
+}
+
+fn atan2_in_degrees<'a>(y: Scalar<'a>, x: Scalar<'a>) -> Scalar<'a> {
     let degrees_per_radian = 1f64.to_degrees();
-    Ok((radians * degrees_per_radian).into())
+    atan2(y, x) * degrees_per_radian
 }
 
 /// The Laplacian in x and z, by the five-point stencil.
@@ -107,27 +123,9 @@ pub fn neighbours_at<'a>(
 ///
 /// `name` is the argument that `value` comes from, for an error to point at.
 fn substitute_position<'a>(call: &Call<'a>, name: &str, value: &Vector<'a>, position: &Vector<'a>) -> NodeResult<'a> {
-    let mut tape = call.recorder.tape.borrow_mut();
-    let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
-    // A step that depends on no axis is its own copy, so the search need not look behind it.
-    let originals = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
-    call.add_work(originals.len());
-
-    // The originals are in the tape's order, so a step's arguments are copied before it.
-    let mut copies = FxHashMap::<StepId, StepId>::default();
-    for original in originals {
-        let step = tape.steps[original.index()].clone();
-        let copy = if step.axes == Axes::NONE {
-            original
-        } else if let Op::Intrinsic(Function::Coordinate(axis)) = step.op {
-            position[axis].id
-        } else {
-            tape.push(step.op, step.args.iter().map(|arg| copies[arg]).collect())
-        };
-        copies.insert(original, copy);
-        if tape.steps.len() > MAX_STEPS {
-            return Err(call.problem(name, "takes the graph past the limit of 2^21 operations"));
-        }
-    }
-    Ok(value.map(|component| Scalar { id: copies[&component.id], ..component }))
+    let Some(Substitution { value, steps_copied }) = call.recorder.substitute(value, position) else {
+        return Err(call.problem(name, "takes the graph past the limit of 2^21 operations"));
+    };
+    call.add_work(steps_copied);
+    Ok(value)
 }

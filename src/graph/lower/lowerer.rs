@@ -13,9 +13,10 @@ use crate::graph::catalog::{self, Call, NodeType};
 use crate::graph::definition::Definition;
 use crate::graph::extent::{self, ExtentKeys};
 use crate::graph::function::UserFunction;
+use crate::graph::key::{Key, ParsedKey};
 use crate::graph::source::{Problem, Problems};
 use crate::graph::token::{ArgumentName, Token, TokenKind};
-use crate::graph::value::{Argument, MAX_STEPS, Recorder, Value};
+use crate::graph::value::{Argument, MAX_STEPS, Recorder, Scalar, Value};
 use crate::program::ExtentSteps;
 
 /// The most nodes in a graph. Each call of a function counts as one, and adds all the function's nodes.
@@ -26,8 +27,8 @@ const MAX_WORK: usize = 1 << 25;
 const MAX_CALL_DEPTH: usize = 256;
 
 pub struct Lowerer<'a> {
-    definition: &'a Definition,
-    recorder: &'a Recorder,
+    pub definition: &'a Definition,
+    pub recorder: &'a Recorder,
     node_count: usize,
     work: usize,
     call_depth: usize,
@@ -44,10 +45,7 @@ impl<'a> Lowerer<'a> {
         self.recorder.extent.set(Some(extent::placeholder(self.recorder)));
         match self.lower_extent_keys(keys) {
             Ok(steps) => self.recorder.extent.set(Some(steps)),
-            Err(Failure::AlreadyReported) => {}
-            Err(Failure::Invalid(problem) | Failure::PastLimit(problem)) => {
-                problems.report(problem.within(extent::TABLE_NAME));
-            }
+            Err(failure) => failure.report(extent::TABLE_NAME, problems),
         }
     }
 
@@ -57,10 +55,10 @@ impl<'a> Lowerer<'a> {
         Ok(values.check(self.recorder)?)
     }
 
-    /// Gives the value of each of the graph's nodes, or `None` where it has none.
+    /// Gives the scope that holds the value of each of the graph's nodes.
     ///
     /// It goes on after a node fails, so that all errors are reported together.
-    pub fn lower_graph(&mut self, problems: &mut Problems) -> Vec<Option<Value<'a>>> {
+    pub fn lower_graph(&mut self, problems: &mut Problems) -> Scope<'a> {
         let body = &self.definition.body;
         let mut scope = Scope::of_graph(self.definition);
         for &index in &body.order {
@@ -77,7 +75,33 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
-        scope.node_values
+        scope
+    }
+
+    /// Lowers a key of `[surface]` or of a scatter layer.
+    pub fn lower_key(&mut self, key: &ParsedKey, scope: &Scope<'a>) -> Result<Key<Value<'a>>, Failure> {
+        Ok(key.with(self.lower_expression(&key.content, scope)?))
+    }
+
+    pub fn lower_optional_key(
+        &mut self,
+        key: &Option<ParsedKey>,
+        scope: &Scope<'a>,
+    ) -> Result<Option<Key<Value<'a>>>, Failure> {
+        key.as_ref().map(|key| self.lower_key(key, scope)).transpose()
+    }
+
+    /// A float as it is at another position. A problem points at `key`, which is what needs it.
+    pub fn substitute<T>(
+        &self,
+        value: Scalar<'a>,
+        position: [Scalar<'a>; 3],
+        key: &Key<T>,
+    ) -> Result<Scalar<'a>, Problem> {
+        match self.recorder.substitute(&value.into(), &position.into_iter().collect()) {
+            Some(moved) => Ok(moved.value[0]),
+            None => Err(key.problem("takes the graph past the limit of 2^21 operations")),
+        }
     }
 
     fn lower_node(&mut self, node: &Node, scope: &Scope<'a>) -> Result<Value<'a>, Failure> {

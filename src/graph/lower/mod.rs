@@ -5,16 +5,22 @@
 //! so nodes that repeat some work share it.
 //!
 //! `scope` resolves names, `arguments` matches a call's arguments to its parameters, and `vectors` builds and swizzles
-//! vectors. This file picks out the graph's outputs.
+//! vectors. `surface` and `scatter` lower those tables. This file picks out the graph's outputs.
 
 mod arguments;
 mod lowerer;
+mod scatter;
 mod scope;
+mod surface;
 mod vectors;
+
+pub use scatter::ScatterLayer;
+pub use surface::{SurfaceSteps, Water, WaterShape};
 
 use super::body::Body;
 use super::definition::Definition;
 use super::source::{Problem, Problems};
+use super::tables::SurfaceKeys;
 use super::value::{Recorder, Scalar, Value, Vector, type_name};
 use crate::program::{Axes, Inputs, Program, StepId};
 use lowerer::Lowerer;
@@ -33,6 +39,8 @@ pub struct Lowered {
     pub height: Option<StepId>,
     /// The `material` node, as a whole number from 0 to 255.
     pub material: Option<StepId>,
+    pub surface: SurfaceSteps,
+    pub scatter: Vec<ScatterLayer>,
 }
 
 /// Why an expression has no value.
@@ -43,6 +51,15 @@ enum Failure {
     Invalid(Problem),
     /// The graph is past a limit, so lowering stops.
     PastLimit(Problem),
+}
+
+impl Failure {
+    /// Reports the failure of a table's key, unless that has been done.
+    fn report(self, table_name: &str, problems: &mut Problems) {
+        if let Self::Invalid(problem) | Self::PastLimit(problem) = self {
+            problems.report(problem.within(table_name));
+        }
+    }
 }
 
 impl From<Problem> for Failure {
@@ -57,20 +74,29 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
     let recorder = Recorder::new(inputs.clone());
     let mut lowerer = Lowerer::new(definition, &recorder);
     lowerer.lower_extent(problems);
-    let values = lowerer.lower_graph(problems);
+    let scope = lowerer.lower_graph(problems);
 
     // Check the types of the nodes and of the outputs.
-    let vectors = require_numbers(body, &values, problems);
+    let vectors = require_numbers(body, &scope.node_values, problems);
     let density = find_output("density", body, &vectors, problems);
     let height = find_output("height", body, &vectors, problems);
     let material = find_output("material", body, &vectors, problems);
-    if !problems.is_empty() {
-        return None;
-    }
 
     // Derive what jobs read from the outputs.
     let density_of_height = height.map(|height| recorder.position()[1] - height);
-    let material = material.map(|material| material.floor().clamp(0.0, MAX_MATERIAL));
+    let material = material.map(to_material);
+    let density = density.or(density_of_height);
+
+    // Lower what lies on the ground. Its steps are traced to a name that follows those of the nodes.
+    recorder.tape.borrow_mut().node = body.nodes.len() as u32;
+    let node_names = body.nodes.iter().map(|node| node.name.as_str());
+    let names = node_names.chain([SurfaceKeys::TABLE_NAME]).map(String::from).collect();
+    let surface = lowerer.lower_surface(&scope, density, material);
+    let surface = surface.map_err(|failure| failure.report(SurfaceKeys::TABLE_NAME, problems));
+    let scatter = lowerer.lower_scatter(&scope, density, problems);
+    if !problems.is_empty() {
+        return None;
+    }
 
     let mut nodes = Vec::with_capacity(vectors.len());
     for vector in vectors {
@@ -78,7 +104,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
     }
     let program = Program {
         steps: recorder.tape.take().steps,
-        names: body.nodes.iter().map(|node| node.name.clone()).collect(),
+        names,
         default_params: definition.default_params.clone(),
         extent: recorder.extent.get(),
         maps: recorder.maps.take(),
@@ -86,10 +112,17 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
     Some(Lowered {
         program: Arc::new(program),
         nodes,
-        density: density.or(density_of_height).map(|density| density.id),
+        density: density.map(|density| density.id),
         height: height.map(|height| height.id),
         material: material.map(|material| material.id),
+        surface: surface.ok()?,
+        scatter,
     })
+}
+
+/// Any value as a material: a whole number from 0 to 255.
+fn to_material(value: Scalar) -> Scalar {
+    value.floor().clamp(0.0, MAX_MATERIAL)
 }
 
 /// Gives each node's float or vector. A node that is something else, such as a word, is reported and has `None`.

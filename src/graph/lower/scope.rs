@@ -1,7 +1,7 @@
 //! Resolves the names in an expression.
 //!
 //! A *scope* is the graph itself, or one call of a function. A name is looked for in this order: the reserved names,
-//! the function's inputs, the scope's own nodes, the params and assets, and last `true` and `false`.
+//! the function's inputs, the scope's own nodes, the params and assets, the materials, and last `true` and `false`.
 
 use super::Failure;
 use crate::error::suggest;
@@ -61,6 +61,9 @@ impl<'a> Scope<'a> {
         if let Some(&global) = self.definition.globals.get(name) {
             return self.resolve_global(global, recorder);
         }
+        if let Some(id) = self.definition.materials.find(name) {
+            return Ok(Value::Numbers(recorder.number(id.into()).into()));
+        }
         match name {
             "true" => Ok(Value::Flag(true)),
             "false" => Ok(Value::Flag(false)),
@@ -97,6 +100,7 @@ impl<'a> Scope<'a> {
         known.extend(self.input_names.iter().map(String::as_str));
         known.extend(self.body.nodes.iter().map(|node| node.name.as_str()));
         known.extend(self.definition.globals.keys().map(String::as_str));
+        known.extend(self.definition.materials.named.iter().map(|(name, _)| name.as_str()));
         known.sort_unstable();
         suggest(name, known)
     }

@@ -6,7 +6,7 @@ use crate::error::{Result, require};
 use crate::grid::{Aabb, MAX_COORDINATE};
 use crate::preview::context::PanelContext;
 use crate::preview::survey::{Surface, Surveyor};
-use glam::{BVec3, DVec3};
+use glam::{BVec3, DVec2, DVec3};
 use std::ops::Range;
 
 /// The vertical field of view, in degrees.
@@ -25,6 +25,11 @@ const MIN_PIXEL_DISTANCE: f64 = 1.0 / 256.0;
 
 pub struct Camera {
     pub eye: DVec3,
+    pub target: DVec3,
+    /// The unit vector from the eye to the target.
+    pub forward: DVec3,
+    /// The width and the height of the picture, in pixels.
+    size: DVec2,
     /// The offset from the eye to the top left corner of the image plane, which is one unit ahead.
     top_left: DVec3,
     /// The offset on the image plane from a pixel to the one on its right.
@@ -35,8 +40,23 @@ pub struct Camera {
     pub scene_radius: f64,
     /// The distance at which rays end, in metres.
     pub far: f64,
+    /// The distance at which the haze starts, in metres. Only the air within the scene is hazy.
+    pub haze_start: f64,
     /// The box outside which nothing is drawn: the cutaway, or else the whole world.
     pub clip_box: Aabb,
+}
+
+/// Four planes through the eye.
+pub struct Frustum {
+    inward_normals: [DVec3; 4],
+}
+
+impl Frustum {
+    /// Whether any of a ball may be inside. Its centre is relative to the eye.
+    #[inline]
+    pub fn may_hold(&self, center: DVec3, radius: f64) -> bool {
+        self.inward_normals.iter().all(|normal| normal.dot(center) > -radius)
+    }
 }
 
 /// The unit vector at a compass bearing and an elevation above the horizon, both in degrees. North is -z.
@@ -66,7 +86,7 @@ impl Camera {
         let aspect_ratio = width / height;
         let mut default_eye = if surface.is_endless {
             eye_over_land(surveyor, target, scene_radius)?
-        } else if context.generator.graph().extent().is_some() {
+        } else if context.land_extent(surveyor.density).is_some() {
             eye_before_box(target, surface.aabb, tan_half_fov, aspect_ratio)
         } else {
             eye_before_shape(target, scene_radius, tan_half_fov * aspect_ratio.min(1.0))
@@ -86,12 +106,33 @@ impl Camera {
         let top_left = forward - (pixel_right * width + pixel_down * height) / 2.0;
 
         // Limit the rays.
-        let visibility = if surface.is_endless { VISIBILITY_OVER_LAND } else { VISIBILITY_PAST_SHAPE };
-        let far = eye.distance(surface.aabb.center()).max(eye.distance(target)) + visibility * scene_radius;
+        let to_middle = eye.distance(surface.aabb.center()).max(eye.distance(target));
+        let (haze_start, far) = if surface.is_endless {
+            // An eye that stands well back sees more land than was surveyed, and must see as far into it.
+            (0.0, to_middle + VISIBILITY_OVER_LAND * scene_radius.max(eye.distance(target) / 2.0))
+        } else {
+            (
+                (eye.distance(surface.aabb.center()) - scene_radius).max(0.0),
+                to_middle + VISIBILITY_PAST_SHAPE * scene_radius,
+            )
+        };
         let world = Aabb::from_corners(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
         let clip_box = cutaway.unwrap_or(world);
 
-        Ok(Self { eye, top_left, pixel_right, pixel_down, scene_radius, far, clip_box })
+        let size = DVec2::new(width, height);
+        Ok(Self {
+            eye,
+            target,
+            forward,
+            size,
+            top_left,
+            pixel_right,
+            pixel_down,
+            scene_radius,
+            far,
+            haze_start,
+            clip_box,
+        })
     }
 
     /// The unit vector from the eye through the centre of a pixel.
@@ -102,6 +143,32 @@ impl Camera {
     /// The metres that a pixel spans at a distance. Steps are measured in pixels, so it never falls to 0 at the eye.
     pub fn pixel_size(&self, distance: f64) -> f64 {
         self.pixel_right.length() * distance.max(self.far * MIN_PIXEL_DISTANCE)
+    }
+
+    /// The distance at which a pixel spans so many metres.
+    pub fn distance_for_pixel_size(&self, metres: f64) -> f64 {
+        metres / self.pixel_right.length()
+    }
+
+    /// The x and y in pixels of an offset from the eye, and one over its depth. It is `None` behind the eye.
+    pub fn project(&self, offset: DVec3) -> Option<DVec3> {
+        let depth = offset.dot(self.forward);
+        let on_plane = offset / depth - self.top_left;
+        let [x, y] = [self.pixel_right, self.pixel_down].map(|step| on_plane.dot(step) / step.length_squared());
+        (depth > 0.0).then_some(DVec3::new(x, y, 1.0 / depth))
+    }
+
+    /// The part of space that a rectangle of pixels sees.
+    pub fn frustum(&self, first: DVec2, end: DVec2) -> Frustum {
+        let through = |x: f64, y: f64| self.top_left + self.pixel_right * x + self.pixel_down * y;
+        let edges =
+            [through(first.x, first.y), through(end.x, first.y), through(end.x, end.y), through(first.x, end.y)];
+        Frustum { inward_normals: std::array::from_fn(|side| edges[side].cross(edges[(side + 1) % 4]).normalize()) }
+    }
+
+    /// Whether any of a ball may be in the picture.
+    pub fn may_see(&self, center: DVec3, radius: f64) -> bool {
+        self.frustum(DVec2::ZERO, self.size).may_hold(center - self.eye, radius)
     }
 
     /// The distances at which a ray is inside the clip box and short of the far distance, by the slab method.

@@ -24,8 +24,6 @@ pub struct Hit {
     pub normal: DVec3,
     /// The length of the density's gradient, per metre. A nearby density over this is roughly a distance.
     pub density_slope: f64,
-    /// Whether the ray starts in the ground, as it does on a side of a cutaway.
-    pub is_on_cut: bool,
 }
 
 /// A linear approximation of one term around a hit.
@@ -77,6 +75,7 @@ impl RenderScene<'_> {
             |term| LinearFit::new(std::array::from_fn(|corner| values[corner * term_count + term]), pixel_size);
         let density = fit_term(0);
 
+        // On a side of a cutaway, a ray starts in the ground.
         let is_on_cut = distance == camera.clip(camera.eye, direction).start;
         let normal = if is_on_cut {
             normal_of_nearest_face(camera.clip_box, position)
@@ -93,7 +92,7 @@ impl RenderScene<'_> {
         };
 
         let density_slope = density.gradient.length().max(MIN_DENSITY_SLOPE);
-        Hit { position, pixel_size, normal, density_slope, is_on_cut }
+        Hit { position, pixel_size, normal, density_slope }
     }
 }
 

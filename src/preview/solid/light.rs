@@ -4,6 +4,7 @@
 
 use crate::preview::palette::smoothstep;
 use glam::{DVec3, Vec3};
+use std::ops::Range;
 
 /// The direct light on ground that faces the sun.
 const SUNLIGHT: Vec3 = Vec3::new(2.9, 2.45, 1.9);
@@ -27,8 +28,8 @@ const EXPOSURE: f32 = 1.15;
 pub struct Light {
     /// The unit vector towards the sun.
     pub to_sun: DVec3,
-    /// The distance at which haze hides everything, in metres.
-    pub visibility: f64,
+    /// The distances at which the haze starts, and at which it hides everything, in metres.
+    pub haze: Range<f64>,
 }
 
 /// Decodes an sRGB colour, by the usual approximation of a plain gamma.
@@ -57,7 +58,9 @@ impl Light {
     pub fn through_water(&self, bed: Vec3, depth: f64, direction: DVec3, water_normal: DVec3) -> Vec3 {
         // The Beer-Lambert law.
         let transmittance = (-WATER_ABSORPTION * depth as f32).exp();
-        let from_below = bed * transmittance + DEEP_WATER_COLOUR * (1.0 - transmittance);
+        // A planet's sea has a night side. Level water is always in full daylight.
+        let daylight = 0.3 + 0.7 * smoothstep(-0.2, 0.6, (water_normal.dot(self.to_sun) / self.to_sun.y) as f32);
+        let from_below = bed * transmittance + DEEP_WATER_COLOUR * daylight * (1.0 - transmittance);
 
         // A Fresnel term in the manner of Schlick's. A ripple never reflects what lies below the horizon.
         let cos_incidence = direction.dot(water_normal).abs() as f32;
@@ -68,7 +71,7 @@ impl Light {
 
     /// Fades light that comes from a distance in metres into the sky behind it. This is aerial perspective.
     pub fn through_haze(&self, radiance: Vec3, distance: f64, direction: DVec3) -> Vec3 {
-        let fraction = (distance / self.visibility) as f32;
+        let fraction = ((distance - self.haze.start).max(0.0) / (self.haze.end - self.haze.start)) as f32;
         // An exponential never reaches 0, so this hides the edge at which rays end.
         let fade_out = smoothstep(1.0, 0.55, fraction);
         let transmittance = (-HAZE_OPTICAL_DEPTH * fraction.powf(1.7)).exp() * fade_out;

@@ -4,9 +4,9 @@
 //! once, so that the back end evaluates many points in each call:
 //!
 //! 1. [`camera`] casts the rays, and [`march`] finds where they meet the surface, guided by the density's [`terms`].
-//! 2. [`hits`] estimates the normals there.
+//! 2. [`rasterize`] draws the scattered [`objects`] in front of it, and [`hits`] estimates the ground's normals.
 //! 3. [`occlusion`] works out soft shadows and ambient occlusion, and [`albedo`] the colour of the ground.
-//! 4. [`shade`] puts those together with the sun, sky, water and haze of [`light`].
+//! 4. [`shade`] puts those together with the [`water`], and the sun, sky and haze of [`light`].
 //!
 //! With supersampling, [`patch`] then averages the rays of each pixel.
 
@@ -15,10 +15,13 @@ mod camera;
 mod hits;
 mod light;
 mod march;
+mod objects;
 mod occlusion;
 mod patch;
+mod rasterize;
 mod shade;
 mod terms;
+mod water;
 
 use super::context::{Panel, PanelContext};
 use super::palette;
@@ -30,6 +33,7 @@ use crate::program::StepId;
 use camera::{Camera, compass_direction};
 use glam::{DVec3, IVec3};
 use light::Light;
+use objects::VisibleObjects;
 use terms::Terms;
 
 /// The sun's compass bearing and elevation, in degrees.
@@ -53,7 +57,7 @@ struct RenderScene<'a> {
     /// The rays along each side of a pixel.
     supersampling: usize,
     light: Light,
-    sea_level: Option<f64>,
+    objects: VisibleObjects,
 }
 
 /// A node whose values colour the ground.
@@ -84,11 +88,15 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
         None => None,
     };
     let [bearing, elevation] = preview.sun.unwrap_or(DEFAULT_SUN);
-    let light = Light { to_sun: compass_direction(bearing, elevation), visibility: camera.far };
+    let light = Light { to_sun: compass_direction(bearing, elevation), haze: camera.haze_start..camera.far };
     let terms = Terms::of(context.graph(), density);
-    let sea_level = context.sea_level();
+    // Objects would hide a node that is being looked at.
+    let objects = match context.node {
+        Some(_) => VisibleObjects::default(),
+        None => VisibleObjects::gather(context.generator, &camera, light.to_sun)?,
+    };
     let scene =
-        RenderScene { context, density, surveyor, terms, surface, paint, camera, supersampling, light, sea_level };
+        RenderScene { context, density, surveyor, terms, surface, paint, camera, supersampling, light, objects };
     let patch::Rendering { mut canvas, shows_surface } = scene.render()?;
 
     canvas.draw_title(context.title);

@@ -14,6 +14,7 @@
 use super::RenderScene;
 use super::light::tone_map;
 use super::march::{RAYS_PER_TILE, Ray, TILE_SIDE, march};
+use super::rasterize::{Fragment, FragmentBuffer};
 use crate::cpu::Interpreter;
 use crate::error::Result;
 use crate::preview::canvas::{Canvas, Size};
@@ -85,6 +86,24 @@ impl RenderScene<'_> {
         MAX_PATCH_SIDE / self.supersampling
     }
 
+    /// Ends each of a patch's rays at the object that it meets before the ground, and gives that object's fragment.
+    fn end_rays_at_objects(&self, rays: &mut [Ray], corner: [usize; 2], tiles: &TileGrid) -> Vec<Option<Fragment>> {
+        let first_ray = corner.map(|pixel| pixel * self.supersampling);
+        let size = [tiles.columns, tiles.rows].map(|count| count * TILE_SIDE);
+        let buffer = FragmentBuffer::draw(&self.objects, &self.camera, first_ray, size);
+        let end_at_object = |(index, ray): (usize, &mut Ray)| {
+            let [x, y] = tiles.position_of(index);
+            let fragment = buffer.at(x, y)?;
+            let distance = 1.0 / (fragment.nearness * ray.direction.dot(self.camera.forward));
+            if ray.hit.is_some_and(|ground| ground <= distance) {
+                return None;
+            }
+            ray.hit = Some(distance);
+            Some(fragment)
+        };
+        rays.iter_mut().enumerate().map(end_at_object).collect()
+    }
+
     /// Renders the patch whose top left corner is at a pixel.
     fn render_patch(&self, [left, top]: [usize; 2]) -> Result<Rendering> {
         let supersampling = self.supersampling;
@@ -106,7 +125,8 @@ impl RenderScene<'_> {
         let mut rays: Vec<Ray> = (0..tiles.ray_count()).map(cast_ray).collect();
         let mut bounds = Interpreter::for_scattered(&self.surveyor.bounds);
         march(&self.camera, &mut bounds, &mut rays, &|points| self.terms.sample(self.context.backend, points))?;
-        let radiances = self.shade(&rays)?;
+        let fragments = self.end_rays_at_objects(&mut rays, [left, top], &tiles);
+        let radiances = self.shade(&rays, &fragments)?;
 
         // Average the rays of each pixel. Tone mapping comes first, or one bright ray would swamp the others.
         let canvas = Canvas::from_fn(size, &|x, y| {

@@ -148,11 +148,12 @@ impl Frustum {
 /// A point to the south of the target, and above both it and the ground.
 fn default_eye(terrain: &Terrain, target: DVec3) -> landform::Result<DVec3> {
     // With an extent, stand back far enough to see it, but keep its middle well within the view distance.
-    let distance = match terrain.generator().graph().extent() {
+    let graph = terrain.generator().graph();
+    let distance = match graph.extent() {
         Some(extent) => {
             (START_DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance / 2.0)
         }
-        None => START_DISTANCE_IN_VOXELS * terrain.voxel,
+        None => graph.sea_radius().map_or(START_DISTANCE_IN_VOXELS * terrain.voxel, |radius| 1.5 * radius),
     };
     let south_of_target = target + DVec3::Z * distance;
     let ground = snap_to_ground(terrain, south_of_target)?;

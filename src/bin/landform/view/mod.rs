@@ -49,8 +49,9 @@ pub struct Command {
     #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
     voxel: Option<f64>,
     /// Uses this many sizes of voxel, each twice the last; the view reaches as far as 128 of the largest voxels
-    #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u8).range(1..=16))]
-    lod: u8,
+    /// [default: 6, or enough to see across the extent or a planet]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=16))]
+    lod: Option<u8>,
     /// Where the camera starts [default: south of the extent, or else near the ground at the origin]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     eye: Option<DVec3>,

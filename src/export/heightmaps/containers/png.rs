@@ -76,6 +76,9 @@ impl<W: Write> Png<W> {
             3 => ColorType::Rgb,
             _ => ColorType::Rgba,
         });
+        if encoding == Encoding::Color {
+            encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        }
         let mut writer = encoder.write_header()?;
         writer.write_chunk(IDAT, &ZLIB_HEADER)?;
         Ok(Self { writer, pixel_bytes, previous_row: vec![0; width * pixel_bytes], checksum: EMPTY_CHECKSUM })

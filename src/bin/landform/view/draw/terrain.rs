@@ -31,10 +31,13 @@ struct ViewUniform {
     view_distance: f32,
     forward: [f32; 3],
     sea_level: f32,
+    planet_up: [f32; 3],
+    sea_radius: f32,
+    altitude: f32,
     tints_levels: f32,
-    has_materials: f32,
     is_wireframe: f32,
     padding: f32,
+    palette: [[u8; 4]; 256],
 }
 
 /// The per-instance vertex data that positions one chunk.
@@ -48,11 +51,11 @@ struct ChunkTransform {
 }
 
 impl ChunkTransform {
-    /// One `vec4f`, at the location after those of [`DeviceChunk::VERTEX_LAYOUT`].
+    /// One `vec4f`, at the location after those of [`DeviceChunk::VERTEX_LAYOUT`] and [`DeviceChunk::SURFACE_LAYOUT`].
     const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![3 => Float32x4],
+        attributes: &wgpu::vertex_attr_array![7 => Float32x4],
     };
 
     fn new(chunk: &DeviceChunk, eye: DVec3) -> Self {
@@ -62,9 +65,28 @@ impl ChunkTransform {
 
 pub struct TerrainRenderer {
     sky: wgpu::RenderPipeline,
-    ground: wgpu::RenderPipeline,
-    /// The ground's pipeline with lines in place of filled triangles, if the device has that feature.
+    /// For chunks that have only materials.
+    plain_ground: GroundPipelines,
+    /// For chunks that have surface values.
+    coloured_ground: GroundPipelines,
+}
+
+struct GroundPipelines {
+    filled: wgpu::RenderPipeline,
+    /// The same with lines in place of filled triangles, if the device has that feature.
     wireframe: Option<wgpu::RenderPipeline>,
+}
+
+impl GroundPipelines {
+    fn new(screen: &Screen, filled: PipelineSpec) -> Self {
+        let wireframe = PipelineSpec { polygon_mode: wgpu::PolygonMode::Line, ..filled };
+        let supports_wireframe = screen.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        Self { filled: filled.create(screen), wireframe: supports_wireframe.then(|| wireframe.create(screen)) }
+    }
+
+    fn choose(&self, settings: &Settings) -> &wgpu::RenderPipeline {
+        self.wireframe.as_ref().filter(|_| settings.is_wireframe).unwrap_or(&self.filled)
+    }
 }
 
 impl TerrainRenderer {
@@ -77,24 +99,24 @@ impl TerrainRenderer {
             compositing: Compositing::Blended,
             polygon_mode: wgpu::PolygonMode::Fill,
         };
-        let ground = PipelineSpec {
+        let layouts = [DeviceChunk::VERTEX_LAYOUT, ChunkTransform::LAYOUT, DeviceChunk::SURFACE_LAYOUT].map(Some);
+        let plain = PipelineSpec {
             module: &module,
-            name: "ground",
-            vertex_buffers: &[Some(DeviceChunk::VERTEX_LAYOUT), Some(ChunkTransform::LAYOUT)],
+            name: "plain_ground",
+            vertex_buffers: &layouts[..2],
             compositing: Compositing::Opaque,
             polygon_mode: wgpu::PolygonMode::Fill,
         };
-        let wireframe = PipelineSpec { polygon_mode: wgpu::PolygonMode::Line, ..ground };
-        let supports_wireframe = screen.device.features().contains(wgpu::Features::POLYGON_MODE_LINE);
+        let coloured = PipelineSpec { name: "coloured_ground", vertex_buffers: &layouts, ..plain };
         Self {
             sky: sky.create(screen),
-            ground: ground.create(screen),
-            wireframe: supports_wireframe.then(|| wireframe.create(screen)),
+            plain_ground: GroundPipelines::new(screen, plain),
+            coloured_ground: GroundPipelines::new(screen, coloured),
         }
     }
 
     pub fn supports_wireframe(&self) -> bool {
-        self.wireframe.is_some()
+        self.plain_ground.wireframe.is_some()
     }
 
     pub fn draw(
@@ -124,11 +146,13 @@ impl TerrainRenderer {
         let chunks = visible_chunks(terrain, eye, &axes.frustum());
         let transforms: Vec<ChunkTransform> = chunks.iter().map(|chunk| ChunkTransform::new(chunk, eye)).collect();
         let transform_buffer = screen.create_buffer(&transforms, wgpu::BufferUsages::VERTEX);
-        let ground = match &self.wireframe {
-            Some(wireframe) if settings.is_wireframe => wireframe,
-            _ => &self.ground,
-        };
-        use_pipeline(pass, ground);
+        // All the chunks of a scene share their buffers. A graph that was just loaded may not be the scene's yet.
+        if let Some(surface) = chunks.first().and_then(|chunk| chunk.surface_buffer()) {
+            use_pipeline(pass, self.coloured_ground.choose(settings));
+            pass.set_vertex_buffer(2, surface.slice(..));
+        } else {
+            use_pipeline(pass, self.plain_ground.choose(settings));
+        }
         for (index, chunk) in chunks.into_iter().enumerate() {
             // Each chunk draws instance 0, so the buffer is bound from that chunk's transform onwards.
             let offset = index as u64 * ChunkTransform::LAYOUT.array_stride;
@@ -141,9 +165,11 @@ impl TerrainRenderer {
 impl ViewUniform {
     fn new(terrain: &Terrain, settings: &Settings, eye: DVec3, axes: &ViewAxes) -> Self {
         let graph = terrain.generator().graph();
-        let sea_level = match graph.params().find(|(name, _)| *name == "sea_level") {
-            Some((_, components)) => components[0] - eye.y,
-            None => NO_SEA,
+        let sea_level = graph.sea_level().map_or(NO_SEA, |level| level - eye.y);
+        let sea_radius = graph.sea_radius().unwrap_or(0.0);
+        let palette_entry = |material: usize| {
+            let [red, green, blue] = graph.material_color(material as u8);
+            [red, green, blue, u8::MAX]
         };
         Self {
             right: axes.right.as_vec3().into(),
@@ -152,10 +178,13 @@ impl ViewUniform {
             view_distance: terrain.view_distance as f32,
             forward: axes.forward.as_vec3().into(),
             sea_level: sea_level as f32,
+            planet_up: eye.normalize_or(DVec3::Y).as_vec3().into(),
+            sea_radius: sea_radius as f32,
+            altitude: (eye.length() - sea_radius) as f32,
             tints_levels: settings.tints_levels.into(),
-            has_materials: graph.has_materials().into(),
             is_wireframe: settings.is_wireframe.into(),
             padding: 0.0,
+            palette: std::array::from_fn(palette_entry),
         }
     }
 }

@@ -1,7 +1,7 @@
-// Shades the sky and the ground: a Lambertian sun, hemispheric ambient light, a flat sea and distance fog.
+// Shades the sky and the ground: a Lambertian sun, hemispheric ambient light, water and distance fog.
 //
-// Positions are in metres, relative to the eye. Light is linear until `tone_map`. The sea has no mesh: a pixel's ray
-// is intersected with its plane.
+// Positions are in metres, relative to the eye. Light is linear until `tone_map`. Water has no mesh: a pixel's ray
+// is intersected with a sea's plane or sphere, or with the level that lies over the ground where it ends.
 
 // The twin of `ViewUniform` in `terrain.rs`.
 struct View {
@@ -15,10 +15,17 @@ struct View {
     forward: vec3f,
     // The sea's height relative to the eye. The sea is drawn only from above, where this is negative.
     sea_level: f32,
+    // The direction from the origin to the eye.
+    planet_up: vec3f,
+    // The radius of a planet's sea, or 0 if there is none.
+    sea_radius: f32,
+    // The eye's height above that sea.
+    altitude: f32,
     // Each of these flags is 0 or 1.
     tints_levels: f32,
-    has_materials: f32,
     is_wireframe: f32,
+    // Each material's colour as four sRGB bytes, four to an element.
+    palette: array<vec4u, 64>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -41,23 +48,6 @@ const DEEP_WATER_COLOUR = vec3(0.008, 0.06, 0.13);
 // The absorption of each colour in a metre of water's depth.
 const WATER_ABSORPTION = vec3(0.3, 0.08, 0.06);
 
-// The albedos of the materials that the example graphs use.
-const ROCK_ALBEDO = vec3(0.24, 0.2, 0.17);
-const PALETTE_SIZE = 7u;
-const PALETTE = array(
-    ROCK_ALBEDO,
-    vec3(0.13, 0.2, 0.045), // grass
-    vec3(0.62, 0.49, 0.27), // sand
-    vec3(0.88),             // snow
-    vec3(0.44, 0.12, 0.04), // red sandstone
-    vec3(0.68, 0.39, 0.18), // pale sandstone
-    vec3(0.06),             // tarmac
-);
-const GRASS = 1u;
-const SNOW = 3u;
-
-// The golden ratio's fraction keeps the hues of materials with nearby numbers far apart.
-const HUE_PER_MATERIAL = 0.618;
 const HUE_PER_LEVEL = 0.17;
 const LEVEL_TINT_STRENGTH = 0.7;
 const WIREFRAME_DARKENING = 0.7;
@@ -82,24 +72,55 @@ fn sky_light(direction: vec3f) -> vec3f {
     return gradient + SUN_GLOW_COLOUR * (halo + disc);
 }
 
-// The light that leaves the sea towards the eye, over ground that lies `depth` metres under its surface.
-fn sea_light(ground_light: vec3f, depth: f32, direction: vec3f) -> vec3f {
-    let transmittance = exp(-WATER_ABSORPTION * depth);
+// Where a ray enters the water.
+struct WaterHit {
+    // It is 0 or less if the ray does not enter it.
+    distance: f32,
+    // The metres of water over the ray's end.
+    depth: f32,
+    // The normal of the water's surface.
+    up: vec3f,
+}
+
+// For a ray that ends at `ground_distance`. `vertex_depth` is the depth of water that the mesh gives there, if any.
+fn enter_water(ground_distance: f32, direction: vec3f, vertex_depth: f32) -> WaterHit {
+    if view.sea_radius == 0.0 {
+        // A sea's level is known exactly, and a lake's from the mesh.
+        let sea_depth = view.sea_level - direction.y * ground_distance;
+        let depth = select(vertex_depth, sea_depth, sea_depth > 0.0);
+        let is_entered = depth > 0.0 && direction.y < 0.0;
+        return WaterHit(select(0.0, ground_distance + depth / direction.y, is_entered), depth, vec3(0.0, 1.0, 0.0));
+    }
+
+    // A ray and a sphere, in the form that stays precise near a large one.
+    let to_nearest = -(view.sea_radius + view.altitude) * dot(view.planet_up, direction);
+    let tangent_squared = view.altitude * (2.0 * view.sea_radius + view.altitude);
+    let half_chord_squared = to_nearest * to_nearest - tangent_squared;
+    let distance = tangent_squared / (to_nearest + sqrt(max(half_chord_squared, 0.0)));
+    let is_entered = to_nearest > 0.0 && half_chord_squared > 0.0 && distance < ground_distance;
+    let up = normalize(view.planet_up * (view.sea_radius + view.altitude) + direction * distance);
+    let depth = (ground_distance - distance) * -dot(direction, up);
+    return WaterHit(select(0.0, distance, is_entered), depth, up);
+}
+
+// The light that leaves the water towards the eye, over ground that sends up `ground_light`.
+fn water_light(ground_light: vec3f, water: WaterHit, direction: vec3f) -> vec3f {
+    let transmittance = exp(-WATER_ABSORPTION * water.depth);
     let from_below = mix(DEEP_WATER_COLOUR, ground_light, transmittance);
-    let reflection = sky_light(vec3(direction.x, -direction.y, direction.z));
+    let reflection = sky_light(reflect(direction, water.up));
     // Like Schlick's approximation: the reflection grows towards grazing angles.
-    let fresnel = 0.02 + 0.6 * pow(1.0 + direction.y, 6.0);
+    let fresnel = 0.02 + 0.6 * pow(max(1.0 + dot(direction, water.up), 1e-6), 6.0);
     return mix(from_below, reflection, fresnel);
 }
 
 // The pixel's colour for lit ground along a unit direction, as seen through any water and the fog.
-fn shade_ray(ground_light: vec3f, ground_distance: f32, direction: vec3f) -> vec4f {
+fn shade_ray(ground_light: vec3f, ground_distance: f32, direction: vec3f, vertex_depth: f32) -> vec4f {
     var light = ground_light;
     var distance_in_air = ground_distance;
-    let ground_y = direction.y * ground_distance;
-    if view.sea_level < 0.0 && ground_y < view.sea_level {
-        light = sea_light(ground_light, view.sea_level - ground_y, direction);
-        distance_in_air = view.sea_level / direction.y;
+    let water = enter_water(ground_distance, direction, vertex_depth);
+    if water.distance > 0.0 {
+        light = water_light(ground_light, water, direction);
+        distance_in_air = water.distance;
     }
 
     // Squared exponential fog, and a fade that hides where the meshes end.
@@ -115,6 +136,7 @@ struct VertexOutput {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) albedo: vec3f,
+    @location(3) water_depth: f32,
 }
 
 // One triangle covers the screen, with its corners at (-1, -1), (3, -1) and (-1, 3).
@@ -122,27 +144,18 @@ struct VertexOutput {
 fn sky_vertex(@builtin(vertex_index) index: u32) -> VertexOutput {
     let clip_xy = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
     let direction = view.forward + view.right * clip_xy.x + view.up * clip_xy.y;
-    return VertexOutput(vec4(clip_xy, 0.0, 1.0), direction, vec3(0.0), vec3(0.0));
+    return VertexOutput(vec4(clip_xy, 0.0, 1.0), direction, vec3(0.0), vec3(0.0), 0.0);
 }
 
 // The sky is shaded as black ground beyond the fog, so that the sea also shows where there is no mesh.
 @fragment
 fn sky_fragment(input: VertexOutput) -> @location(0) vec4f {
-    return shade_ray(vec3(0.0), 2.0 * view.view_distance, normalize(input.position));
+    return shade_ray(vec3(0.0), 2.0 * view.view_distance, normalize(input.position), 0.0);
 }
 
-fn material_albedo(vertex_material: u32, normal: vec3f) -> vec3f {
-    // A graph without materials is all grass, but for what was built with another material than 0.
-    let material = select(vertex_material, GRASS, view.has_materials == 0.0 && vertex_material == 0u);
-    var palette = PALETTE;
-    let from_palette = palette[min(material, PALETTE_SIZE - 1u)];
-    let from_hue = albedo_of_hue(HUE_PER_MATERIAL * f32(material));
-    let albedo = select(from_hue, from_palette, material < PALETTE_SIZE);
-    // Grass and snow give way to rock on steep slopes.
-    if material == GRASS || material == SNOW {
-        return mix(ROCK_ALBEDO, albedo, smoothstep(0.62, 0.76, normal.y));
-    }
-    return albedo;
+// Decodes an sRGB colour.
+fn to_linear(colour: vec3f) -> vec3f {
+    return select(pow((colour + 0.055) / 1.055, vec3(2.4)), colour / 12.92, colour <= vec3(0.04045));
 }
 
 // A perspective projection with reversed Z and no far plane: depth is 1 at the near plane, and 0 at infinity.
@@ -153,30 +166,56 @@ fn project(position: vec3f) -> vec4f {
     return vec4(x, y, near, dot(position, view.forward));
 }
 
-@vertex
-fn ground_vertex(
+struct GroundVertex {
     // The position within the chunk, in its voxels.
     @location(0) local_position: vec3f,
     @location(1) normal: vec3f,
     @location(2) material: u32,
     // The twin of `ChunkTransform` in `terrain.rs`.
-    @location(3) chunk_transform: vec4f,
-) -> VertexOutput {
-    let chunk_origin = chunk_transform.xyz;
-    let voxel = chunk_transform.w;
-    let position = chunk_origin + local_position * voxel;
+    @location(7) chunk_transform: vec4f,
+}
+
+// `colour` is in sRGB.
+fn place_vertex(vertex: GroundVertex, colour: vec3f, water_depth: f32) -> VertexOutput {
+    let chunk_origin = vertex.chunk_transform.xyz;
+    let voxel = vertex.chunk_transform.w;
+    let position = chunk_origin + vertex.local_position * voxel;
 
     let level = log2(voxel / view.finest_voxel);
     let level_tint = albedo_of_hue(HUE_PER_LEVEL * level);
-    let tinted = mix(material_albedo(material, normal), level_tint, LEVEL_TINT_STRENGTH * view.tints_levels);
+    let tinted = mix(to_linear(colour), level_tint, LEVEL_TINT_STRENGTH * view.tints_levels);
     let albedo = tinted * (1.0 - WIREFRAME_DARKENING * view.is_wireframe);
-    return VertexOutput(project(position), position, normal, albedo);
+    return VertexOutput(project(position), position, vertex.normal, albedo, water_depth);
 }
 
-@fragment
-fn ground_fragment(input: VertexOutput) -> @location(0) vec4f {
+fn shade_ground(input: VertexOutput) -> vec4f {
     let normal = normalize(input.normal);
     let ambient = mix(AMBIENT_FROM_BELOW, AMBIENT_FROM_ABOVE, 0.5 + 0.5 * normal.y);
     let light = SUNLIGHT * max(dot(normal, SUN_DIRECTION), 0.0) + ambient;
-    return shade_ray(input.albedo * light, length(input.position), normalize(input.position));
+    return shade_ray(input.albedo * light, length(input.position), normalize(input.position), input.water_depth);
+}
+
+@vertex
+fn plain_ground_vertex(vertex: GroundVertex) -> VertexOutput {
+    let colour = unpack4x8unorm(view.palette[vertex.material / 4u][vertex.material % 4u]);
+    return place_vertex(vertex, colour.rgb, 0.0);
+}
+
+@fragment
+fn plain_ground_fragment(input: VertexOutput) -> @location(0) vec4f {
+    return shade_ground(input);
+}
+
+@vertex
+fn coloured_ground_vertex(
+    vertex: GroundVertex,
+    @location(3) colour: vec4f,
+    @location(6) water_depth: f32,
+) -> VertexOutput {
+    return place_vertex(vertex, colour.rgb, water_depth);
+}
+
+@fragment
+fn coloured_ground_fragment(input: VertexOutput) -> @location(0) vec4f {
+    return shade_ground(input);
 }

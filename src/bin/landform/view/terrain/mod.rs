@@ -24,6 +24,10 @@ use watcher::{GraphWatcher, Reload};
 const HALF_EXTENT_IN_VOXELS: f64 = 1e9;
 /// The view distance, in voxels of the coarsest level.
 const VIEW_DISTANCE_IN_VOXELS: u32 = 128;
+/// The fewest and the most levels of detail that are chosen for a graph.
+const DEFAULT_LEVELS: std::ops::Range<u8> = 6..16;
+/// By default the view reaches this many times across the terrain, so that its far side is clear of the fog.
+const VIEW_DISTANCE_IN_WIDTHS: f64 = 3.0;
 
 pub struct Terrain<'a> {
     /// The size of the finest voxels, in metres.
@@ -69,9 +73,9 @@ impl<'a> Terrain<'a> {
         let voxel = voxel_size(command.voxel, world.as_ref(), generator.graph());
         let half_extent = HALF_EXTENT_IN_VOXELS * voxel;
         let region = Region::new([-half_extent; 3], [half_extent; 3]).voxel(voxel);
-        let coarsest_level = command.lod - 1;
-        let view_distance = voxel * f64::from(VIEW_DISTANCE_IN_VOXELS << coarsest_level);
-        let planner = LodPlanner::new(region, command.lod, view_distance)?;
+        let levels = command.lod.unwrap_or_else(|| default_levels(generator.graph(), voxel));
+        let view_distance = view_distance(voxel, levels);
+        let planner = LodPlanner::new(region, levels, view_distance)?;
         let shown_scene = start_scene(world.as_ref(), &generator, region, &planner)?;
 
         Ok(Self {
@@ -219,6 +223,19 @@ impl<'a> Terrain<'a> {
         }
         Ok(())
     }
+}
+
+fn view_distance(voxel: f64, levels: u8) -> f64 {
+    let coarsest_level = levels - 1;
+    voxel * f64::from(VIEW_DISTANCE_IN_VOXELS << coarsest_level)
+}
+
+/// Enough levels of detail for the width of the graph's extent, or of its planet.
+fn default_levels(graph: &Graph, voxel: f64) -> u8 {
+    let extent_width = graph.extent().map(|extent| (extent.max - extent.min).max_element());
+    let width = extent_width.or(graph.sea_radius().map(|radius| 2.0 * radius)).unwrap_or(0.0);
+    let sees_across = |&levels: &u8| view_distance(voxel, levels) >= VIEW_DISTANCE_IN_WIDTHS * width;
+    DEFAULT_LEVELS.into_iter().find(sees_across).unwrap_or(DEFAULT_LEVELS.end)
 }
 
 /// Starts an empty scene of the world if there is one, and otherwise of the generator.

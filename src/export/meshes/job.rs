@@ -1,0 +1,251 @@
+//! Runs a mesh export whose settings have been checked. One batch is written while the next is meshed.
+
+use super::encoder::Piece;
+use super::files::MeshFiles;
+use super::pieces::{Finishing, Pieces, Source};
+use super::sink::Sink;
+use super::{MeshExport, MeshReport};
+use crate::error::{Result, require};
+use crate::export::Progress;
+use crate::generator::Generator;
+use crate::grid::{Aabb, ChunkKey, MesherKind, Region, Selection};
+use crate::mesh::Welder;
+use glam::IVec3;
+use rustc_hash::FxHashSet;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The most triangles in a merged mesh. They take about 5 GB while they are joined.
+const MAX_MERGED_TRIANGLES: usize = 1 << 26;
+/// A cap lies this many voxels inside the box, so that rounding cannot put the samples on its faces in the ground.
+const CAP_INSET: f64 = 1.0 / 64.0;
+/// Godot is slow to import more objects than this, since each is a node.
+const MAX_QUICK_GODOT_OBJECTS: u64 = 20_000;
+
+pub struct Job<'a> {
+    pub export: &'a MeshExport,
+    pub generator: &'a Generator,
+    /// The chunks of all shards.
+    pub selection: Selection,
+    /// Those of this shard.
+    pub ordinals: Range<u64>,
+    pub files: Option<MeshFiles>,
+}
+
+impl Job<'_> {
+    pub fn run(&self, progress: Progress) -> Result<MeshReport> {
+        let mut sink = Sink::open(self.files.as_ref(), &self.selection, self.ordinals.clone())?;
+        // A shard cannot tell older files from those of the other shards.
+        let may_overlap =
+            self.selection.may_have_seams() && self.export.shard.is_whole() && sink.may_meet_older_files();
+        let mut report = MeshReport { chunks: self.ordinals.end - self.ordinals.start, ..MeshReport::default() };
+
+        if self.export.is_merged {
+            let merged = self.merge(&mut report, progress)?;
+            write(&mut sink, vec![merged], &mut report)?;
+        } else {
+            let count_and_write = |batch: Vec<Piece>, report: &mut MeshReport| {
+                report.count_chunks(&batch);
+                write(&mut sink, batch, report)
+            };
+            self.for_each_batch(self.export.simplify, &mut report, progress, count_and_write)?;
+        }
+        if self.export.has_objects && !self.has_file_for_each_chunk() {
+            self.write_objects(&mut sink, &mut report)?;
+        }
+        let started = Instant::now();
+        sink.finish()?;
+        report.write_time += started.elapsed();
+        progress(1.0);
+
+        if may_overlap {
+            report
+                .warnings
+                .push("the folder was not empty; any files there from another focus now overlap these".into());
+        }
+        self.warn(&mut report)?;
+        Ok(report)
+    }
+
+    fn has_file_for_each_chunk(&self) -> bool {
+        self.files.as_ref().is_some_and(|files| files.pattern.has_fields())
+    }
+
+    /// The box that the meshes fill, in metres.
+    fn meshed_box(&self) -> Aabb {
+        if self.export.is_capped { self.export.region.rounded_out() } else { self.selection.aabb() }
+    }
+
+    /// The generator of the ground's meshes, which is cut to the box if they are capped.
+    fn ground_generator(&self) -> Generator {
+        if !self.export.is_capped {
+            return self.generator.clone();
+        }
+        let layout = self.selection.layout();
+        let Aabb { min, max } = self.meshed_box();
+        let solid = match layout.mesher {
+            MesherKind::Nets => Aabb { min, max }.expanded(-CAP_INSET * layout.voxel),
+            // A cube reaches from its sample to the next.
+            MesherKind::Blocky => Aabb { min: min - layout.voxel / 2.0, max: max - layout.voxel / 2.0 },
+        };
+        // Chunks read samples a little beyond themselves.
+        let coarsest_level = self.selection.key_at(self.selection.ordinals().end - 1).level;
+        let sampled = self.selection.aabb().expanded(layout.at_level(coarsest_level).chunk_metres());
+        self.generator.cut_to(solid, sampled)
+    }
+
+    /// Hands each batch of pieces to `consume`, while the next is meshed.
+    fn for_each_batch(
+        &self,
+        simplify: Option<f64>,
+        report: &mut MeshReport,
+        progress: Progress,
+        mut consume: impl FnMut(Vec<Piece>, &mut MeshReport) -> Result<()> + Send,
+    ) -> Result<()> {
+        let Self { export, generator, selection, ordinals, .. } = self;
+        let ground = self.ground_generator();
+        let water = generator.water_as_terrain().filter(|_| export.has_water);
+        // Water is smooth, even beside cubes.
+        let water_selection = selection.with_mesher(MesherKind::Nets);
+        let objects_within = (export.has_objects && self.has_file_for_each_chunk()).then(|| self.meshed_box());
+        let mut pieces = Pieces {
+            generator,
+            selection,
+            ground: Source::new(Some(ground.chunks_at(selection, ordinals.clone()))),
+            water: Source::new(water.as_ref().map(|water| water.chunks_at(&water_selection, ordinals.clone()))),
+            finishing: Finishing {
+                simplify,
+                is_for_file: self.files.is_some() || export.has_water,
+                objects_within,
+                water_within: export.is_capped.then(|| self.meshed_box()),
+            },
+        };
+
+        // The first iteration has nothing to consume yet.
+        let mut pending = Some(Vec::<Piece>::new());
+        while let Some(batch) = pending {
+            if let Some(last) = batch.iter().rev().find_map(Piece::key) {
+                progress((selection.ordinal_of(&last) - ordinals.start) as f64 / report.chunks as f64);
+            }
+            let (consumed, next_batch) = rayon::join(|| consume(batch, report), || pieces.next_batch());
+            consumed?;
+            pending = next_batch?;
+        }
+        Ok(())
+    }
+
+    /// Joins all the ground into one mesh, and all the water into another.
+    fn merge(&self, report: &mut MeshReport, progress: Progress) -> Result<Piece> {
+        let layout = self.selection.layout();
+        let origin = self.export.region.rounded_out().center();
+        let mut ground = Welder::new(origin, layout.voxel, layout.is_blocky());
+        let mut water = Welder::new(origin, layout.voxel, false);
+        // Half of the error is spent on the chunks, side by side. The other half then also frees their borders.
+        let half_error = self.export.simplify.map(|metres| metres / 2.0);
+
+        self.for_each_batch(half_error, report, progress, |batch, report| {
+            report.count_chunks(&batch);
+            for piece in &batch {
+                for (welder, chunk) in [(&mut ground, &piece.ground), (&mut water, &piece.water)] {
+                    if let Some(chunk) = chunk {
+                        welder.add(chunk);
+                    }
+                }
+            }
+            require!(
+                ground.triangle_count() + water.triangle_count() <= MAX_MERGED_TRIANGLES,
+                "the merged mesh is past the limit of 2^26 triangles; simplify it, or use a smaller box or larger voxels"
+            );
+            Ok(())
+        })?;
+
+        let mut ground = ground.finish();
+        if let (Some(chunk), Some(metres)) = (&ground, half_error) {
+            ground = chunk.simplified(metres)?;
+        }
+        Ok(Piece { name: "terrain".into(), ground, water: water.finish(), objects: Vec::new() })
+    }
+
+    /// Adds the objects of all the chunks to the one file.
+    fn write_objects(&self, sink: &mut Sink, report: &mut MeshReport) -> Result<()> {
+        // Chunks of several levels need not fill the box around them.
+        let layout = self.selection.layout();
+        let keys: FxHashSet<ChunkKey> = match &self.selection {
+            Selection::Range(_) => FxHashSet::default(),
+            Selection::Keys(_, keys) => keys.iter().map(|key| ChunkKey::new(key.level, key.index)).collect(),
+        };
+        let levels = keys.iter().map(|key| key.level + 1).max().unwrap_or(0);
+        let is_in_a_chunk = |point: glam::DVec3| {
+            let key_at =
+                |level| ChunkKey::new(level, (point / layout.at_level(level).chunk_metres()).floor().as_ivec3());
+            keys.is_empty() || (0..levels).any(|level| keys.contains(&key_at(level)))
+        };
+
+        let Aabb { min, max } = self.meshed_box();
+        for patch in self.generator.scatter(Region::new(min, max), &[]) {
+            let mut patch = patch?;
+            patch.objects.retain(|object| is_in_a_chunk(object.position));
+            if !patch.objects.is_empty() {
+                write(sink, vec![Piece { objects: vec![patch], ..Piece::default() }], report)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a warning for each result that is probably not what was meant.
+    fn warn(&self, report: &mut MeshReport) -> Result<()> {
+        let export = self.export;
+        if export.shard.is_whole() && report.triangles == 0 {
+            report.warnings.push(self.no_surface_warning()?);
+        }
+        if export.shard.is_whole() && export.has_water && report.water_triangles == 0 {
+            report
+                .warnings
+                .push("the box holds no water: its surface is in the ground there, or outside the box".into());
+        }
+        if export.preset.is_some() && self.generator.graph().layers().count() > 4 {
+            report.warnings.push("Godot gets only the first four layers, in UV and UV2".into());
+        }
+        if export.preset.is_some() && report.objects > MAX_QUICK_GODOT_OBJECTS {
+            let advice = "for so many, fill a MultiMesh from the CSV or JSON of `landform scatter`";
+            report.warnings.push(format!("Godot makes a node of each of the {} objects; {advice}", report.objects));
+        }
+        Ok(())
+    }
+
+    /// Advice for a selection without triangles. It is all ground or all air, so one point tells which.
+    fn no_surface_warning(&self) -> Result<String> {
+        let key = self.selection.key_at(0);
+        let corner = self.selection.layout().at_level(key.level).position(key.index, IVec3::ZERO);
+        let advice = if self.generator.ground_at(corner)?.is_ground() {
+            "it is all ground; try a higher or larger one"
+        } else {
+            "it is all air; try a lower or larger one"
+        };
+        Ok(format!("the box holds no surface: {advice}"))
+    }
+}
+
+/// Writes pieces, and counts what they hold.
+fn write(sink: &mut Sink, pieces: Vec<Piece>, report: &mut MeshReport) -> Result<()> {
+    for Piece { ground, water, objects, .. } in &pieces {
+        if let Some(chunk) = ground {
+            report.vertices += chunk.mesh.vertices.len() as u64;
+            report.triangles += chunk.mesh.triangle_count() as u64;
+        }
+        report.water_triangles += water.as_ref().map_or(0, |chunk| chunk.mesh.triangle_count() as u64);
+        report.objects += objects.iter().map(|patch| patch.objects.len() as u64).sum::<u64>();
+    }
+    let started = Instant::now();
+    let written = sink.add(&pieces);
+    // Freeing the meshes here overlaps the meshing too.
+    drop(pieces);
+    report.write_time += started.elapsed();
+    written
+}
+
+impl MeshReport {
+    fn count_chunks(&mut self, pieces: &[Piece]) {
+        self.meshed_chunks += pieces.iter().filter(|piece| piece.ground.is_some()).count() as u64;
+    }
+}

@@ -1,0 +1,110 @@
+//! Makes an export's pieces, a batch at a time: each chunk's ground and water, finished for a file, and its objects.
+
+use super::encoder::Piece;
+use super::water::trim_to_shores;
+use crate::error::Result;
+use crate::generator::{Chunks, Generator};
+use crate::grid::{Aabb, Region, Selection};
+use crate::mesh::{Chunk, Mesh};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, VecDeque};
+
+/// What is done to each chunk.
+#[derive(Clone, Copy)]
+pub struct Finishing {
+    /// The metres by which simplifying may move the ground.
+    pub simplify: Option<f64>,
+    /// Whether the meshes go into a file, where no triangle may be degenerate.
+    pub is_for_file: bool,
+    /// The box within which each piece gets its own objects, if it does.
+    pub objects_within: Option<Aabb>,
+    /// The box at which the water ends, if it does not fill its chunks.
+    pub water_within: Option<Aabb>,
+}
+
+/// The meshes of one kind that are on their way, in order of their ordinals.
+pub struct Source<'a> {
+    chunks: Option<Chunks<'a>>,
+    waiting: VecDeque<Chunk>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(chunks: Option<Chunks<'a>>) -> Self {
+        Self { chunks, waiting: VecDeque::new() }
+    }
+
+    /// Meshes until some chunks are waiting, or there are no more.
+    fn refill(&mut self) -> Result<()> {
+        while self.waiting.is_empty()
+            && let Some(chunks) = &mut self.chunks
+        {
+            match chunks.next_batch() {
+                Some(batch) => self.waiting = batch?.into(),
+                None => self.chunks = None,
+            }
+        }
+        Ok(())
+    }
+}
+
+pub struct Pieces<'a> {
+    /// The generator of the whole terrain, not cut to any box.
+    pub generator: &'a Generator,
+    pub selection: &'a Selection,
+    pub ground: Source<'a>,
+    /// The chunks of the water's whole surface.
+    pub water: Source<'a>,
+    pub finishing: Finishing,
+}
+
+impl Pieces<'_> {
+    /// The next pieces in order of their ordinals, or `None` at the end.
+    pub fn next_batch(&mut self) -> Result<Option<Vec<Piece>>> {
+        self.ground.refill()?;
+        self.water.refill()?;
+
+        // Both sources have said all that they will of the chunks up to here.
+        let ordinal_of = |chunk: &Chunk| self.selection.ordinal_of(&chunk.key);
+        let ends = [&self.ground, &self.water].map(|source| source.waiting.back().map(ordinal_of));
+        let Some(last) = ends.into_iter().flatten().min() else { return Ok(None) };
+
+        let mut pieces = BTreeMap::<u64, Piece>::new();
+        while let Some(chunk) = self.ground.waiting.pop_front_if(|chunk| ordinal_of(chunk) <= last) {
+            let piece = pieces.entry(ordinal_of(&chunk)).or_insert_with(|| Piece::of_chunk(&chunk.key));
+            piece.ground = Some(chunk);
+        }
+        while let Some(chunk) = self.water.waiting.pop_front_if(|chunk| ordinal_of(chunk) <= last) {
+            let piece = pieces.entry(ordinal_of(&chunk)).or_insert_with(|| Piece::of_chunk(&chunk.key));
+            piece.water = Some(chunk);
+        }
+
+        let mut pieces: Vec<Piece> = pieces.into_values().collect();
+        let Self { generator, selection, finishing, .. } = *self;
+        if finishing.is_for_file || finishing.simplify.is_some() {
+            let finish = |piece: &mut Piece| finishing.apply(generator, selection, piece);
+            generator.in_thread_pool(|| pieces.par_iter_mut().try_for_each(finish))?;
+        }
+        Ok(Some(pieces))
+    }
+}
+
+impl Finishing {
+    fn apply(self, generator: &Generator, selection: &Selection, piece: &mut Piece) -> Result<()> {
+        if let Some(ground) = piece.ground.take() {
+            piece.ground = match self.simplify {
+                Some(metres) => ground.simplified(metres)?,
+                None => ground.map_mesh(Mesh::without_degenerate_triangles),
+            };
+        }
+        if let (Some(chunk), Some(water)) = (piece.water.take(), generator.graph().surface().water) {
+            piece.water = trim_to_shores(generator, water, chunk, self.water_within)?;
+        }
+        if let (Some(key), Some(within)) = (piece.key(), self.objects_within) {
+            let Aabb { min, max } = key.aabb(selection.layout()).intersection(within);
+            if min.cmplt(max).all() {
+                piece.objects = generator.scatter(Region::new(min, max), &[]).collect::<Result<_>>()?;
+            }
+        }
+        Ok(())
+    }
+}

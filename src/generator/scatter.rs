@@ -1,0 +1,191 @@
+//! Scatters the objects of a region, as an iterator that works a batch of patches at a time.
+
+use super::Generator;
+use super::probe::Probe;
+use crate::edit::GroundSample;
+use crate::error::{Error, Result, require, suggest};
+use crate::grid::{Aabb, Region};
+use crate::program::StepId;
+use crate::scatter::{Field, Object, ObjectPatch, PatchKey, ScatterPlans, Scatterer, Workspace};
+use crate::sync::lock;
+use rayon::prelude::*;
+use std::sync::Mutex;
+
+const BATCH_PATCHES_PER_THREAD: usize = 16;
+/// An object stays if edits leave ground this many voxels under it, and air as far over it.
+const FOOTING_IN_VOXELS: f64 = 0.25;
+
+/// The patches of a region that have objects, layer by layer. It ends after an error.
+#[must_use]
+pub struct ObjectPatches<'a> {
+    generator: &'a Generator,
+    job: Option<ScatterJob>,
+    /// What is left of the last batch.
+    ready: std::vec::IntoIter<Result<ObjectPatch>>,
+}
+
+struct ScatterJob {
+    scatterer: Scatterer,
+    patches: Vec<PatchKey>,
+    /// The number of those that have been started.
+    started: usize,
+    idle_workspaces: Mutex<Vec<Workspace>>,
+}
+
+impl Generator {
+    /// Places the objects of some scatter layers in a region's half-open box. An empty list stands for all layers.
+    ///
+    /// Only the box matters, and not the region's voxels or chunks. Objects are always placed on the CPU in exact mode,
+    /// so they depend on the graph, the seed and the params alone.
+    ///
+    /// ```
+    /// use landform::{Generator, Graph, Options, Region};
+    ///
+    /// let graph = Graph::parse("nodes.height = '20 * fbm(p.xz, size = 100)'\nscatter.pines.spacing = 6")?;
+    /// let terrain = Generator::new(&graph, Options::default())?;
+    /// for patch in terrain.scatter(Region::new([-64.0; 3], [64.0; 3]), &["pines"]) {
+    ///     assert!(patch?.objects.iter().all(|pine| pine.position.y.abs() < 20.0));
+    /// }
+    /// # Ok::<(), landform::Error>(())
+    /// ```
+    pub fn scatter(&self, region: Region, layers: &[&str]) -> ObjectPatches<'_> {
+        match self.in_thread_pool(|| self.start_scattering(region, layers)) {
+            Ok(job) => ObjectPatches { generator: self, job: Some(job), ready: Vec::new().into_iter() },
+            Err(error) => ObjectPatches { generator: self, job: None, ready: vec![Err(error)].into_iter() },
+        }
+    }
+
+    /// The indices of the layers with these names, in the file's order. An empty list stands for all.
+    pub(crate) fn find_scatter_layers(&self, names: &[&str]) -> Result<Vec<usize>> {
+        self.graph.density()?;
+        let known: Vec<&str> = self.graph.scatter_layers().collect();
+        require!(
+            !known.is_empty(),
+            "the graph has nothing to scatter; add a table such as [scatter.trees] with a `spacing`"
+        );
+        if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+            let hint = suggest(unknown, known);
+            return Err(Error::Input(format!("the graph has no scatter layer `{}`{hint}", unknown.escape_debug())));
+        }
+        Ok((0..known.len()).filter(|&index| names.is_empty() || names.contains(&known[index])).collect())
+    }
+
+    fn start_scattering(&self, region: Region, names: &[&str]) -> Result<ScatterJob> {
+        region.check_box()?;
+        let [min, max] = region.corners();
+        let aabb = Aabb { min, max };
+        let wanted = self.find_scatter_layers(names)?;
+
+        let scatterer = Scatterer::new(self.graph.scatter(), self.graph.seed(), self.scatter_plans(&wanted)?, aabb);
+        let mut patches = Vec::new();
+        for layer in wanted {
+            patches.extend(scatterer.patches(layer)?);
+        }
+        Ok(ScatterJob { scatterer, patches, started: 0, idle_workspaces: Mutex::default() })
+    }
+
+    /// The plans for some layers, and for those that they avoid.
+    fn scatter_plans(&self, wanted: &[usize]) -> Result<ScatterPlans> {
+        let layers = self.graph.scatter();
+        let mut is_needed = vec![false; layers.len()];
+        let mut pending = wanted.to_vec();
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_needed[index], true) {
+                pending.extend(layers[index].avoid.iter().map(|&(other, _)| other));
+            }
+        }
+        let if_needed = |index: usize| is_needed[index].then_some(&layers[index]);
+
+        let cpu = &self.backends.exact_cpu;
+        let values = |root: StepId| Ok((*cpu.value_instance(&self.graph, &[root])?).clone());
+        let field = |density: StepId| {
+            let (_, instances) = cpu.density_plans(&self.graph, &[density])?;
+            Ok(Field { values: values(density)?, box_bounds: instances.box_bounds.clone() })
+        };
+        let sideways = (0..layers.len()).find_map(|index| if_needed(index)?.sideways_densities);
+        let densities = std::iter::once(self.graph.density()?).chain(sideways.into_iter().flatten());
+        let chances = (0..layers.len()).map(|index| if_needed(index).and_then(|layer| layer.chance));
+        Ok(ScatterPlans {
+            densities: densities.map(field).collect::<Result<_>>()?,
+            height: self.graph.plain_height().map(values).transpose()?,
+            chances: chances.map(|chance| chance.map(values).transpose()).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Takes away the objects whose ground a world's edits have dug away or buried.
+    fn remove_uprooted(&self, patch: &mut ObjectPatch) -> Result<()> {
+        let Some(edits) = &self.edits else { return Ok(()) };
+        let probe = Probe::new(self)?;
+        let footing = FOOTING_IN_VOXELS * edits.voxel;
+        let stands = |object: &Object| -> Result<bool> {
+            let offset = object.normal.as_dvec3() * footing;
+            let [under, over] = [object.position - offset, object.position + offset];
+            let strokes = probe.strokes_near(under, over)?;
+            // The graph has ground under the object and air over it, so only the strokes need evaluating.
+            let is_ground_at =
+                |point, density| probe.edit(GroundSample { density, material: 0 }, point, &strokes).is_ground();
+            Ok(is_ground_at(under, -footing) && !is_ground_at(over, footing))
+        };
+
+        let mut standing = Vec::with_capacity(patch.objects.len());
+        for object in &patch.objects {
+            if stands(object)? {
+                standing.push(*object);
+            }
+        }
+        patch.objects = standing;
+        Ok(())
+    }
+}
+
+impl ScatterJob {
+    /// The next batch's patches that have objects, or `None` at the end.
+    fn next_batch(&mut self, generator: &Generator) -> Option<Result<Vec<ObjectPatch>>> {
+        let batch_size = BATCH_PATCHES_PER_THREAD * rayon::current_num_threads();
+        let keys = self.patches[self.started..].chunks(batch_size).next()?;
+        self.started += keys.len();
+
+        let place = |&key: &PatchKey| {
+            let idle = lock(&self.idle_workspaces).pop();
+            let mut workspace = idle.unwrap_or_else(|| self.scatterer.workspace());
+            let mut patch = self.scatterer.objects(&mut workspace, key)?;
+            lock(&self.idle_workspaces).push(workspace);
+            generator.remove_uprooted(&mut patch)?;
+            Ok((!patch.objects.is_empty()).then_some(patch))
+        };
+        Some(keys.par_iter().with_max_len(1).map(place).filter_map(Result::transpose).collect())
+    }
+}
+
+impl ObjectPatches<'_> {
+    /// The fraction of the work that is done, from 0 to 1.
+    pub(crate) fn progress(&self) -> f64 {
+        self.job.as_ref().map_or(1.0, |job| job.started as f64 / job.patches.len().max(1) as f64)
+    }
+}
+
+impl std::fmt::Debug for ObjectPatches<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ObjectPatches").field("generator", self.generator).finish_non_exhaustive()
+    }
+}
+
+impl Iterator for ObjectPatches<'_> {
+    type Item = Result<ObjectPatch>;
+
+    fn next(&mut self) -> Option<Result<ObjectPatch>> {
+        loop {
+            if let Some(patch) = self.ready.next() {
+                return Some(patch);
+            }
+            let job = self.job.as_mut()?;
+            match self.generator.in_thread_pool(|| job.next_batch(self.generator))? {
+                Ok(batch) => self.ready = batch.into_iter().map(Ok).collect::<Vec<_>>().into_iter(),
+                Err(error) => {
+                    self.job = None;
+                    return Some(Err(error));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Gathers the scattered objects that the camera can see, and casts their shadows.
+//!
+//! For shadows, each object stands in as the ellipsoid within its model's box. Those are sorted into a grid as the sun
+//! sees them, so a point need only test the ones in its own cell.
+
+use super::camera::Camera;
+use crate::assets::Model;
+use crate::error::Result;
+use crate::generator::Generator;
+use crate::grid::{Aabb, Region, indices_between};
+use crate::preview::palette::smoothstep;
+use crate::scatter::Object;
+use glam::{DVec3, I64Vec2, IVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+/// Objects are left out beyond the distance at which their model spans this many rays.
+const MIN_RAYS_ACROSS: f64 = 1.0;
+/// A layer is drawn out to at most this many of its spacings from the middle of the view.
+const MAX_REACH_IN_SPACINGS: f64 = 1500.0;
+/// A layer's box is cut into this many columns along x and z, so that those out of view can be skipped.
+const COLUMNS_PER_SIDE: i32 = 12;
+/// The most triangles of one layer that are drawn. The nearest objects get them.
+const MAX_TRIANGLES: usize = 1 << 26;
+/// A shadow's ellipsoid is this share of its model's box, since models are far from filling theirs.
+const SHADOW_SHARE: f32 = 0.85;
+
+/// A triangle of a model, with one albedo in linear light.
+pub struct Face {
+    pub corners: [Vec3; 3],
+    pub albedo: Vec3,
+}
+
+/// One layer's model, and its objects that may be in view.
+pub struct VisibleLayer {
+    pub faces: Vec<Face>,
+    /// The distance from the model's origin to its farthest corner.
+    pub radius: f64,
+    pub objects: Vec<Object>,
+    shadows: ShadowGrid,
+}
+
+#[derive(Default)]
+pub struct VisibleObjects {
+    pub layers: Vec<VisibleLayer>,
+}
+
+impl VisibleObjects {
+    pub fn gather(generator: &Generator, camera: &Camera, to_sun: DVec3) -> Result<Self> {
+        let mut layers = Vec::new();
+        for layer in generator.graph().scatter() {
+            let faces = faces_of(&layer.model);
+            let corners = || faces.iter().flat_map(|face| face.corners);
+            let radius = f64::from(corners().map(Vec3::length).fold(0.0, f32::max));
+            let model_box = [corners().fold(Vec3::MAX, Vec3::min), corners().fold(Vec3::MIN, Vec3::max)];
+
+            let [_, max_scale] = layer.scale;
+            let max_radius = radius * max_scale;
+            let around = |center: DVec3, reach: f64| Aabb::from_corners(center, center).expanded(reach);
+            let near_enough =
+                around(camera.eye, camera.distance_for_pixel_size(max_radius / MIN_RAYS_ACROSS).min(camera.far));
+            let aabb = camera
+                .clip_box
+                .intersection(near_enough)
+                .intersection(around(camera.target, MAX_REACH_IN_SPACINGS * layer.spacing));
+
+            let mut objects = Vec::new();
+            for column in columns_of(aabb)
+                .filter(|column| camera.may_see(column.center(), column.size().length() / 2.0 + max_radius))
+            {
+                for patch in generator.scatter(Region::new(column.min, column.max), &[&layer.name]) {
+                    // An object just out of view may still cast its shadow into it.
+                    objects.extend(
+                        patch?.objects.into_iter().filter(|object| camera.may_see(object.position, 4.0 * max_radius)),
+                    );
+                }
+            }
+            objects.sort_by_cached_key(|object| object.position.distance(camera.eye).to_bits());
+            objects.truncate(MAX_TRIANGLES / faces.len());
+
+            let shadows = ShadowGrid::new(&objects, model_box, max_radius, to_sun);
+            layers.push(VisibleLayer { faces, radius, objects, shadows });
+        }
+        Ok(Self { layers })
+    }
+
+    /// The fraction of the sun's light that gets past all objects to a point.
+    pub fn sun_visibility(&self, point: DVec3) -> f32 {
+        self.layers.iter().map(|layer| layer.shadows.sun_visibility(&layer.objects, point)).product()
+    }
+}
+
+/// A model's triangles. Each has its first corner's colour times its material's, and textures are left out.
+fn faces_of(model: &Model) -> Vec<Face> {
+    let mut faces = Vec::new();
+    for part in &model.parts {
+        let factor =
+            part.material.map(|material| &model.materials[material]["pbrMetallicRoughness"]["baseColorFactor"]);
+        let tint = Vec3::from(
+            [0, 1, 2].map(|channel| factor.and_then(|factor| factor[channel].as_f64()).unwrap_or(1.0) as f32),
+        );
+        for triangle in part.indices.as_chunks::<3>().0 {
+            let colour = part.colors.get(triangle[0] as usize).map_or(Vec3::ONE, |colour| Vec3::from_slice(colour));
+            faces.push(Face {
+                corners: triangle.map(|index| part.positions[index as usize].into()),
+                albedo: tint * colour,
+            });
+        }
+    }
+    faces
+}
+
+/// Cuts a box into columns. An empty box has none.
+fn columns_of(aabb: Aabb) -> impl Iterator<Item = Aabb> {
+    let counts = IVec3::new(COLUMNS_PER_SIDE, 1, COLUMNS_PER_SIDE);
+    let corner_at = move |index: IVec3| aabb.min + aabb.size() * index.as_dvec3() / counts.as_dvec3();
+    let columns = indices_between([IVec3::ZERO, counts])
+        .map(move |index| Aabb { min: corner_at(index), max: corner_at(index + 1) });
+    columns.filter(|column| column.min.cmplt(column.max).all())
+}
+
+struct ShadowGrid {
+    to_sun: DVec3,
+    /// Two directions across the sun's rays, in cells per metre.
+    axes: [DVec3; 2],
+    /// The centre and the half-axes of the ellipsoid, in the model's own space.
+    center: Vec3,
+    radii: Vec3,
+    /// The indices of the objects whose shadows may fall in each cell.
+    cells: FxHashMap<I64Vec2, Vec<u32>>,
+}
+
+impl ShadowGrid {
+    fn new(objects: &[Object], [min, max]: [Vec3; 2], cell_size: f64, to_sun: DVec3) -> Self {
+        let axes = <[DVec3; 2]>::from(to_sun.any_orthonormal_pair()).map(|axis| axis / cell_size);
+        let radii = (SHADOW_SHARE * (max - min) / 2.0).max(Vec3::splat(f32::EPSILON));
+        let mut grid = Self { to_sun, axes, center: min.midpoint(max), radii, cells: FxHashMap::default() };
+        for (index, object) in (0..).zip(objects) {
+            let center = object.position + (object.rotation * grid.center * object.scale).as_dvec3();
+            let reach = f64::from(radii.max_element() * object.scale) * cell_size * (axes[0] + axes[1]);
+            let [first, last] = [center - reach, center + reach].map(|corner| grid.cell_of(corner));
+            for row in first.y..=last.y {
+                for column in first.x..=last.x {
+                    grid.cells.entry(I64Vec2::new(column, row)).or_default().push(index);
+                }
+            }
+        }
+        grid
+    }
+
+    fn cell_of(&self, point: DVec3) -> I64Vec2 {
+        self.axes.map(|axis| point.dot(axis).floor() as i64).into()
+    }
+
+    fn sun_visibility(&self, objects: &[Object], point: DVec3) -> f32 {
+        let mut visibility = 1.0;
+        for &index in self.cells.get(&self.cell_of(point)).into_iter().flatten() {
+            // In this space the ellipsoid is the unit ball.
+            let object = &objects[index as usize];
+            let unrotate = object.rotation.inverse();
+            let start = (unrotate * (point - object.position).as_vec3() / object.scale - self.center) / self.radii;
+            let direction = (unrotate * self.to_sun.as_vec3() / self.radii).normalize();
+            let to_nearest = -start.dot(direction);
+            // An object's own faces are shaded by their normals alone.
+            if to_nearest > 0.7 {
+                visibility *= smoothstep(0.6, 1.0, (start + direction * to_nearest).length());
+            }
+        }
+        visibility
+    }
+}

@@ -1,0 +1,102 @@
+//! Cuts a layer's ground into *patches*: squares on x and z, as tall as the box. Each is one thread's task.
+
+use crate::cpu::{Interpreter, PlanInstance};
+use crate::error::{Result, require};
+use crate::graph::ScatterLayer;
+use crate::grid::{Aabb, Occupancy};
+use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+
+const SPACINGS_PER_SIDE: f64 = 64.0;
+/// The most patches of one layer in one job. On open ground they hold about 1.5 billion objects.
+const MAX_PATCHES: usize = 1 << 20;
+/// The metres by which an object may lie off the surface.
+const SURFACE_MARGIN: f64 = 0.02;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PatchKey {
+    /// The index of the layer.
+    pub layer: usize,
+    /// The patch's lowest x and z, in patches.
+    pub index: I64Vec2,
+}
+
+/// The metres along a side of a layer's patches.
+pub fn patch_side(layer: &ScatterLayer) -> f64 {
+    SPACINGS_PER_SIDE * layer.spacing
+}
+
+impl PatchKey {
+    /// The part of a box that lies in the patch.
+    pub fn part_of(self, aabb: Aabb, layer: &ScatterLayer) -> Aabb {
+        part_over([self.index, self.index + 1], aabb, layer)
+    }
+
+    /// The patches that a box meets.
+    pub fn all_meeting(index: usize, layer: &ScatterLayer, aabb: Aabb) -> impl Iterator<Item = Self> + use<> {
+        let [first, end] = range_meeting(aabb, layer);
+        (first.y..end.y)
+            .flat_map(move |z| (first.x..end.x).map(move |x| Self { layer: index, index: I64Vec2::new(x, z) }))
+    }
+}
+
+/// The patches in which a box may hold some surface, row by row. A quadtree of interval bounds rules out the rest.
+pub fn near_surface(
+    index: usize,
+    layer: &ScatterLayer,
+    box_bounds: &PlanInstance,
+    aabb: Aabb,
+) -> Result<Vec<PatchKey>> {
+    let mut bounds = Interpreter::for_scattered(box_bounds);
+    let corners = |range: &[I64Vec2; 2]| {
+        let Aabb { min, max } = part_over(*range, aabb, layer).expanded(SURFACE_MARGIN);
+        [min, max]
+    };
+
+    let mut keys = Vec::new();
+    let mut pending = vec![range_meeting(aabb, layer)];
+    while !pending.is_empty() {
+        let ranges = pending.split_off(pending.len().saturating_sub(Interpreter::BATCH_LANES));
+        let intervals = bounds.eval_intervals(ranges.iter().map(corners));
+        for ([first, end], [min, max]) in ranges.into_iter().zip(intervals) {
+            if Occupancy::of_interval(min, max) != Occupancy::Unknown {
+                continue;
+            }
+            if end - first == I64Vec2::ONE {
+                keys.push(PatchKey { layer: index, index: first });
+                continue;
+            }
+            let axis = (end - first).max_position();
+            let middle = first[axis].midpoint(end[axis]);
+            let mut halves = [[first, end]; 2];
+            halves[0][1][axis] = middle;
+            halves[1][0][axis] = middle;
+            pending.extend(halves);
+        }
+        require!(
+            keys.len() <= MAX_PATCHES,
+            "the box is past the limit of 2^20 patches of 64 by 64 spacings for `{}`; make it smaller",
+            layer.name.escape_debug()
+        );
+    }
+    keys.sort_unstable_by_key(|key| [key.index.y, key.index.x]);
+    Ok(keys)
+}
+
+/// The lowest index of the patches that a box meets, and one past the highest.
+fn range_meeting(aabb: Aabb, layer: &ScatterLayer) -> [I64Vec2; 2] {
+    let side = patch_side(layer);
+    let index_at = |place: DVec2| {
+        // A patch starts at a product, and a quotient need not round the same way.
+        let index = (place / side).floor();
+        let is_before = place.cmplt(index * side);
+        let is_after = place.cmpge((index + 1.0) * side);
+        index.as_i64vec2() - I64Vec2::from(is_before) + I64Vec2::from(is_after)
+    };
+    [index_at(aabb.min.xz()), index_at(aabb.max.xz()) + 1]
+}
+
+/// The part of a box that lies over a range of patches.
+fn part_over(range: [I64Vec2; 2], aabb: Aabb, layer: &ScatterLayer) -> Aabb {
+    let [min, max] = range.map(|index| index.as_dvec2() * patch_side(layer));
+    aabb.intersection(Aabb { min: DVec3::new(min.x, aabb.min.y, min.y), max: DVec3::new(max.x, aabb.max.y, max.y) })
+}
