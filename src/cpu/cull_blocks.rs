@@ -54,9 +54,7 @@ impl BlockCuller {
     /// Measures one of a tile's column ranges, from the step's value in each of its 16 columns.
     #[inline]
     pub fn set_column_range(&mut self, range: usize, tile: usize, values: &Packet) {
-        // No value is NaN, and unlike `f32::min` and `f32::max`, plain comparisons vectorise.
-        let min = reduce_lanes(values, |a, b| if a < b { a } else { b });
-        let max = reduce_lanes(values, |a, b| if a > b { a } else { b });
+        let [min, max] = lane_range(values);
         *self.bounds.input_lane(Stage::Column, column_range_slot(range, End::Min), tile) = min;
         *self.bounds.input_lane(Stage::Column, column_range_slot(range, End::Max), tile) = max;
     }
@@ -222,4 +220,13 @@ fn reduce_lanes(Packet(lanes): &Packet, combine: impl Fn(f32, f32) -> f32) -> f3
     let quarter: [f32; 4] =
         std::array::from_fn(|i| combine(combine(lanes[i], lanes[i + 4]), combine(lanes[i + 8], lanes[i + 12])));
     combine(combine(quarter[0], quarter[1]), combine(quarter[2], quarter[3]))
+}
+
+/// The min and the max of a packet's lanes.
+#[inline]
+pub fn lane_range(values: &Packet) -> [f32; 2] {
+    // No value is NaN, and unlike `f32::min` and `f32::max`, plain comparisons vectorise.
+    let min = reduce_lanes(values, |a, b| if a < b { a } else { b });
+    let max = reduce_lanes(values, |a, b| if a > b { a } else { b });
+    [min, max]
 }

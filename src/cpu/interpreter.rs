@@ -19,6 +19,7 @@ use crate::grid::Occupancy;
 use crate::plan::Stage;
 use crate::simd::{PACKET_LANES, Packet, Target, to_double_float};
 use glam::DVec3;
+use std::array::from_fn;
 
 /// Evaluates one instance, and owns the memory for its results.
 pub struct Interpreter {
@@ -64,6 +65,7 @@ impl Interpreter {
     }
 
     /// Sets one end of a packet's coordinates on an axis.
+    #[inline]
     #[inline]
     pub fn set_coordinates(&mut self, axis: usize, end: End, packet: usize, lanes: [DoubleFloat; PACKET_LANES]) {
         for part in [HIGH, LOW] {
@@ -156,19 +158,21 @@ impl Interpreter {
         for (points, values) in
             points.chunks(Self::BATCH_LANES).zip(values.chunks_mut(Self::BATCH_LANES * output_count))
         {
-            // A stale point in the last packet could hold a gate open, so the first point fills the spare lanes.
-            let has_gates = self.instance.plan.schedule.has_gates();
-            let lane_count = if has_gates { points.len().next_multiple_of(PACKET_LANES) } else { points.len() };
-            for lane in 0..lane_count {
-                let point = points.get(lane).unwrap_or(&points[0]);
+            for (packet, points) in points.chunks(PACKET_LANES).enumerate() {
+                // A stale point could hold a gate open, so the packet's first point fills any spare lanes.
+                let lanes: [&DVec3; PACKET_LANES] = from_fn(|lane| points.get(lane).unwrap_or(&points[0]));
                 for axis in 0..3 {
-                    self.set_lane_coordinate(axis, End::POINT, lane, point[axis]);
+                    self.set_coordinates(axis, End::POINT, packet, lanes.map(|point| to_double_float(point[axis])));
                 }
             }
             self.eval_scattered(points.len());
-            for (lane, values_at_point) in values.chunks_mut(output_count).enumerate() {
-                for (index, value) in values_at_point.iter_mut().enumerate() {
-                    *value = self.output_lane(index, lane);
+            for index in 0..output_count {
+                for (values, Packet(lanes)) in
+                    values.chunks_mut(PACKET_LANES * output_count).zip(self.output_packets(index))
+                {
+                    for (values_at_point, &value) in values.chunks_exact_mut(output_count).zip(lanes) {
+                        values_at_point[index] = value;
+                    }
                 }
             }
         }

@@ -30,6 +30,7 @@ mod noise;
 mod patches;
 mod scanline_noise;
 mod search;
+mod subdivide;
 mod surface;
 mod tube;
 

@@ -6,7 +6,7 @@ use crate::edit::GroundSample;
 use crate::error::{Error, Result, require, suggest};
 use crate::grid::{Aabb, Region};
 use crate::program::StepId;
-use crate::scatter::{Field, Object, ObjectPatch, PatchKey, ScatterPlans, Scatterer, Workspace};
+use crate::scatter::{Object, ObjectPatch, PatchKey, ScatterPlans, Scatterer, Workspace};
 use crate::sync::lock;
 use rayon::prelude::*;
 use std::sync::Mutex;
@@ -98,15 +98,14 @@ impl Generator {
 
         let cpu = &self.backends.exact_cpu;
         let values = |root: StepId| Ok((*cpu.value_instance(&self.graph, &[root])?).clone());
-        let field = |density: StepId| {
-            let (_, instances) = cpu.density_plans(&self.graph, &[density])?;
-            Ok(Field { values: values(density)?, box_bounds: instances.box_bounds.clone() })
-        };
+        let for_searching =
+            |density: StepId| cpu.density_plans(&self.graph, &[density]).map(|(_, instances)| instances);
         let sideways = (0..layers.len()).find_map(|index| if_needed(index)?.sideways_densities);
         let densities = std::iter::once(self.graph.density()?).chain(sideways.into_iter().flatten());
         let chances = (0..layers.len()).map(|index| if_needed(index).and_then(|layer| layer.chance));
         Ok(ScatterPlans {
-            densities: densities.map(field).collect::<Result<_>>()?,
+            densities: densities.map(for_searching).collect::<Result<_>>()?,
+            density: values(self.graph.density()?)?,
             height: self.graph.plain_height().map(values).transpose()?,
             chances: chances.map(|chance| chance.map(values).transpose()).collect::<Result<_>>()?,
         })

@@ -74,11 +74,6 @@ impl Schedule {
         self.gates.get(id.index()).copied().flatten()
     }
 
-    /// Whether any step may have a gate.
-    pub fn has_gates(&self) -> bool {
-        !self.gates.is_empty()
-    }
-
     /// The tables of map nodes that the steps read, each once.
     pub(super) fn map_tables(&self) -> Vec<MapTable> {
         let mut tables = Vec::new();

@@ -21,7 +21,7 @@ mod random;
 pub use object::{Object, ObjectPatch};
 pub use patches::{PatchKey, patch_side};
 
-use crate::cpu::{Interpreter, LineSearch, PlanInstance, TooManySamples};
+use crate::cpu::{DensityInstances, Interpreter, LineSearch, PlanInstance, TooManySamples};
 use crate::error::{Error, Result};
 use crate::graph::ScatterLayer;
 use crate::grid::Aabb;
@@ -39,16 +39,12 @@ const MAX_CACHED_PATCHES: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 /// A normal comes from samples this share of a line's step to each side.
 const NORMAL_OFFSET_PER_STEP: f64 = 0.125;
 
-/// The plans that evaluate one density, and that bound it over boxes.
-pub struct Field {
-    pub values: PlanInstance,
-    pub box_bounds: PlanInstance,
-}
-
 /// The plans that a graph's layers need.
 pub struct ScatterPlans {
     /// The terrain's density and then, if any layer allows walls, its two sideways forms.
-    pub densities: Vec<Field>,
+    pub densities: Vec<Arc<DensityInstances>>,
+    /// The terrain's density and nothing else, for normals.
+    pub density: PlanInstance,
     /// The terrain's height, if it is no more than that. It saves searching.
     pub height: Option<PlanInstance>,
     /// The chance of each layer that has one, and that is needed.
@@ -96,10 +92,10 @@ impl Scatterer {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let ScatterPlans { densities, height, chances } = &self.plans;
+        let ScatterPlans { densities, density, height, chances } = &self.plans;
         Workspace {
-            searches: densities.iter().map(|field| LineSearch::new(&field.values, &field.box_bounds)).collect(),
-            density: Interpreter::for_scattered(&densities[0].values),
+            searches: densities.iter().map(|density| LineSearch::new(density)).collect(),
+            density: Interpreter::for_scattered(density),
             height: height.as_ref().map(Interpreter::for_scattered),
             chances: chances.iter().map(|chance| chance.as_ref().map(Interpreter::for_scattered)).collect(),
         }

@@ -1,10 +1,10 @@
 //! Cuts a layer's ground into *patches*: squares on x and z, as tall as the box. Each is one thread's task.
 
 use crate::cpu::{Interpreter, PlanInstance};
-use crate::error::{Result, require};
+use crate::error::{Error, Result};
 use crate::graph::ScatterLayer;
-use crate::grid::{Aabb, Occupancy};
-use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
+use crate::grid::Aabb;
+use glam::{DVec2, DVec3, I64Vec2, I64Vec3, Vec3Swizzles};
 
 const SPACINGS_PER_SIDE: f64 = 64.0;
 /// The most patches of one layer in one job. On open ground they hold about 1.5 billion objects.
@@ -46,38 +46,21 @@ pub fn near_surface(
     box_bounds: &PlanInstance,
     aabb: Aabb,
 ) -> Result<Vec<PatchKey>> {
-    let mut bounds = Interpreter::for_scattered(box_bounds);
-    let corners = |range: &[I64Vec2; 2]| {
-        let Aabb { min, max } = part_over(*range, aabb, layer).expanded(SURFACE_MARGIN);
+    let corners = |range: [I64Vec3; 2]| {
+        let Aabb { min, max } = part_over(range.map(|index| index.xz()), aabb, layer).expanded(SURFACE_MARGIN);
         [min, max]
     };
-
-    let mut keys = Vec::new();
-    let mut pending = vec![range_meeting(aabb, layer)];
-    while !pending.is_empty() {
-        let ranges = pending.split_off(pending.len().saturating_sub(Interpreter::BATCH_LANES));
-        let intervals = bounds.eval_intervals(ranges.iter().map(corners));
-        for ([first, end], [min, max]) in ranges.into_iter().zip(intervals) {
-            if Occupancy::of_interval(min, max) != Occupancy::Unknown {
-                continue;
-            }
-            if end - first == I64Vec2::ONE {
-                keys.push(PatchKey { layer: index, index: first });
-                continue;
-            }
-            let axis = (end - first).max_position();
-            let middle = first[axis].midpoint(end[axis]);
-            let mut halves = [[first, end]; 2];
-            halves[0][1][axis] = middle;
-            halves[1][0][axis] = middle;
-            pending.extend(halves);
-        }
-        require!(
-            keys.len() <= MAX_PATCHES,
+    let [first, end] = range_meeting(aabb, layer);
+    let whole = [I64Vec3::new(first.x, 0, first.y), I64Vec3::new(end.x, 1, end.y)];
+    let Some(patches) = Interpreter::for_scattered(box_bounds).subdivide(whole, I64Vec3::ONE, MAX_PATCHES, &corners)
+    else {
+        return Err(Error::Input(format!(
             "the box is past the limit of 2^20 patches of 64 by 64 spacings for `{}`; make it smaller",
             layer.name.escape_debug()
-        );
-    }
+        )));
+    };
+    let mut keys: Vec<PatchKey> =
+        patches.iter().map(|[first, _]| PatchKey { layer: index, index: first.xz() }).collect();
     keys.sort_unstable_by_key(|key| [key.index.y, key.index.x]);
     Ok(keys)
 }

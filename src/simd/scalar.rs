@@ -6,12 +6,14 @@ use std::num::NonZero;
 /// Rounds to f32 as exact mode's [`sanitize`](super::Lanes::sanitize) would: finite, and neither tiny nor -0.
 ///
 /// The host prepares numbers for the CPU and GPU back ends with this, so that both start from the same bits.
+#[inline]
 pub fn sanitized(value: f64) -> f32 {
     let finite = (value as f32).clamp(f32::MIN, f32::MAX);
     if finite.abs() < TINY { 0.0 } else { finite }
 }
 
 /// Splits an f64 into a double-float: a high and a low f32, whose unevaluated sum keeps 48 of its bits.
+#[inline]
 pub fn to_double_float(value: f64) -> [f32; 2] {
     let high = sanitized(value);
     let is_saturated = high.abs() == f32::MAX;

@@ -89,7 +89,10 @@ impl Camera {
         } else if context.land_extent(surveyor.density).is_some() {
             eye_before_box(target, surface.aabb, tan_half_fov, aspect_ratio)
         } else {
-            eye_before_shape(target, scene_radius, tan_half_fov * aspect_ratio.min(1.0))
+            // A planet leaves the corners of its box empty.
+            let is_planet = context.graph().sea_radius().is_some() && cutaway.is_none();
+            let radius = if is_planet { surface.aabb.size().max_element() / 2.0 } else { scene_radius };
+            eye_before_shape(target, radius, tan_half_fov * aspect_ratio.min(1.0))
         };
         if let Some(sea_level) = context.sea_level() {
             default_eye.y = default_eye.y.max(sea_level + EYE_CLEARANCE * scene_radius);

@@ -20,6 +20,8 @@ const SUN_GLOW_COLOUR: Vec3 = Vec3::new(1.0, 0.75, 0.4);
 const DEEP_WATER_COLOUR: Vec3 = Vec3::new(0.008, 0.06, 0.13);
 /// The absorption coefficients of water, per scene radius of depth. Red goes first.
 const WATER_ABSORPTION: Vec3 = Vec3::new(700.0, 190.0, 150.0);
+/// Water is drawn as at least this deep, in scene radii.
+const MIN_WATER_DEPTH: f64 = 0.0012;
 /// The optical depth of the haze at the limit of visibility. Blue scatters most, so hills turn blue before they fade.
 const HAZE_OPTICAL_DEPTH: Vec3 = Vec3::new(1.0, 1.25, 1.7);
 
@@ -56,8 +58,8 @@ impl Light {
 
     /// The light that leaves water, over a bed that sends up `bed` from a depth in scene radii.
     pub fn through_water(&self, bed: Vec3, depth: f64, direction: DVec3, water_normal: DVec3) -> Vec3 {
-        // The Beer-Lambert law.
-        let transmittance = (-WATER_ABSORPTION * depth as f32).exp();
+        // The Beer-Lambert law. The least depth keeps a brook in a wide valley from being as clear as air.
+        let transmittance = (-WATER_ABSORPTION * depth.max(MIN_WATER_DEPTH) as f32).exp();
         // A planet's sea has a night side. Level water is always in full daylight.
         let daylight = 0.3 + 0.7 * smoothstep(-0.2, 0.6, (water_normal.dot(self.to_sun) / self.to_sun.y) as f32);
         let from_below = bed * transmittance + DEEP_WATER_COLOUR * daylight * (1.0 - transmittance);

@@ -13,10 +13,10 @@ use crate::scatter::Object;
 use glam::{DVec3, I64Vec2, IVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-/// Objects are left out beyond the distance at which their model spans this many rays.
-const MIN_RAYS_ACROSS: f64 = 1.0;
+/// Objects are left out beyond the distance at which their model's radius spans this many rays.
+const MIN_RAYS_ACROSS: f64 = 2.0;
 /// A layer is drawn out to at most this many of its spacings from the middle of the view.
-const MAX_REACH_IN_SPACINGS: f64 = 1500.0;
+const MAX_REACH_IN_SPACINGS: f64 = 600.0;
 /// A layer's box is cut into this many columns along x and z, so that those out of view can be skipped.
 const COLUMNS_PER_SIDE: i32 = 12;
 /// The most triangles of one layer that are drawn. The nearest objects get them.
