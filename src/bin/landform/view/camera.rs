@@ -15,6 +15,8 @@ const MAX_ELEVATION: f64 = 1.57;
 const START_DISTANCE_IN_VOXELS: f64 = 260.0;
 /// The same for a graph with an extent, in units of its longer side.
 const START_DISTANCE_IN_SIDES: f64 = 0.6;
+/// The same for a planet, from its centre and in units of its sea's radius.
+const START_DISTANCE_IN_RADII: f64 = 2.5;
 /// How far the camera starts above its target, or above the ground if that is higher, as a share of that distance.
 const START_SLOPE: f64 = 50.0 / START_DISTANCE_IN_VOXELS;
 const START_SPEED_IN_VOXELS: f64 = 60.0;
@@ -56,13 +58,14 @@ pub struct Frustum {
 }
 
 impl Camera {
-    /// A camera at `eye` that looks at `target`. By default it looks north, at the ground in the middle of the extent
-    /// or else at x = z = 0.
+    /// A camera at `eye` that looks at `target`. By default it looks north, at a planet's centre, or at the ground in
+    /// the middle of the extent or else at x = z = 0.
     pub fn new(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> landform::Result<Self> {
         let extent = terrain.generator().graph().extent();
         let middle = extent.map_or(DVec2::ZERO, |extent| extent.min.midpoint(extent.max));
         let target = match target {
             Some(target) => target,
+            None if terrain.generator().graph().sea_radius().is_some() => DVec3::ZERO,
             None => snap_to_ground(terrain, DVec3::new(middle.x, 0.0, middle.y))?,
         };
         let eye = match eye {
@@ -153,7 +156,9 @@ fn default_eye(terrain: &Terrain, target: DVec3) -> landform::Result<DVec3> {
         Some(extent) => {
             (START_DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance / 2.0)
         }
-        None => graph.sea_radius().map_or(START_DISTANCE_IN_VOXELS * terrain.voxel, |radius| 1.5 * radius),
+        None => graph
+            .sea_radius()
+            .map_or(START_DISTANCE_IN_VOXELS * terrain.voxel, |radius| START_DISTANCE_IN_RADII * radius),
     };
     let south_of_target = target + DVec3::Z * distance;
     let ground = snap_to_ground(terrain, south_of_target)?;

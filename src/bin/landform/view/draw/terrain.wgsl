@@ -46,7 +46,7 @@ const FOG_DEPTH = vec3(1.0, 1.25, 1.7);
 
 const DEEP_WATER_COLOUR = vec3(0.008, 0.06, 0.13);
 // The absorption of each colour in a metre of water's depth.
-const WATER_ABSORPTION = vec3(0.3, 0.08, 0.06);
+const WATER_ABSORPTION = vec3(1.1, 0.3, 0.24);
 
 const HUE_PER_LEVEL = 0.17;
 const LEVEL_TINT_STRENGTH = 0.7;
