@@ -66,7 +66,6 @@ impl Interpreter {
 
     /// Sets one end of a packet's coordinates on an axis.
     #[inline]
-    #[inline]
     pub fn set_coordinates(&mut self, axis: usize, end: End, packet: usize, lanes: [DoubleFloat; PACKET_LANES]) {
         for part in [HIGH, LOW] {
             let slot = coordinate_slot(end, part);

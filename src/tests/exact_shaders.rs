@@ -98,7 +98,7 @@ fn transpile_every_node(graph: &Graph) -> String {
 fn exact_shaders_hold_only_pinned_sums_products_and_floors() {
     for graph in [random::every_node(), example("alpine")] {
         let transpiled = transpile_every_node(&graph);
-        for library in [Library::Search, Library::Density] {
+        for library in [Library::Search, Library::Density, Library::Surface] {
             assert_nothing_is_loose(&(transpiled.clone() + &library.text(true)));
         }
     }

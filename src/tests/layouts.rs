@@ -5,16 +5,18 @@
 
 use crate::constants::UNEDITED_MARK;
 use crate::constants::{EFFECT_ADD, MARGIN, MAX_BATCH_CHUNKS};
+use crate::cpu::ChunkPlacement;
 use crate::edit::{LocalStroke, Overlay};
 use crate::gpu::DeviceChunk;
 use crate::gpu::bindings::{
-    BatchBindings, GRAPH_GROUP, GraphBindings, JOB_GROUP, PixelBindings, ProbeBindings, job_binding_kinds,
+    BatchBindings, GRAPH_GROUP, GraphBindings, JOB_GROUP, PixelBindings, ProbeBindings, SurfaceBindings,
+    job_binding_kinds,
 };
 use crate::gpu::layout::{
     BLOCK_BYTES, Batch, ChunkColumnRecord, ChunkRecord, Control, DESCENT_BYTES, DispatchSizes, Draw, EditHeader, Guard,
-    Needs, PixelJob, WORD_BYTES, shader_bytes,
+    Needs, PixelJob, SurfaceJob, WORD_BYTES, shader_bytes,
 };
-use crate::mesh::Vertex;
+use crate::mesh::{SurfaceValues, Vertex};
 use crate::mesher::{BLOCK_SAMPLES, OwnedEdges, merge_faces};
 use crate::noise::Octave;
 use crate::wgsl::Library;
@@ -169,6 +171,18 @@ fn a_vertex_matches_the_mesher_s_words_and_the_vertex_layout() {
 }
 
 #[test]
+fn a_surface_job_and_its_values_match() {
+    let shaders = Shaders::parse(Library::Surface);
+    assert_eq!(shaders.layout("SurfaceJob"), encased_layout!(SurfaceJob: palette, min_unedited_material, chunk_count));
+    assert_eq!(shaders.layout("ChunkPlacement"), plain_layout!(ChunkPlacement: origin, voxel));
+    assert_eq!(shaders.layout("SurfaceValues"), plain_layout!(SurfaceValues: color, layers, water_depth));
+
+    let offsets = DeviceChunk::SURFACE_LAYOUT.attributes.iter().map(|attribute| attribute.offset as usize);
+    let layers = offset_of!(SurfaceValues, layers);
+    assert!(offsets.eq([offset_of!(SurfaceValues, color), layers, layers + 4, offset_of!(SurfaceValues, water_depth)]));
+}
+
+#[test]
 fn the_host_reads_a_blocky_face_as_the_shader_packs_it() {
     let shaders = Shaders::parse(Library::Mesher);
     // The top face of a solid voxel: its edge starts at the voxel, and leads up the y axis.
@@ -274,7 +288,8 @@ fn bindings_have_the_shaders_order_and_kinds() {
         }
     }
 
-    for name in [GraphBindings::NAMES, BatchBindings::NAMES, PixelBindings::NAMES, ProbeBindings::NAMES].concat() {
+    let job_names = [BatchBindings::NAMES, PixelBindings::NAMES, ProbeBindings::NAMES, SurfaceBindings::NAMES].concat();
+    for &name in GraphBindings::NAMES.iter().chain(&job_names) {
         assert!(declared_names.contains(name), "no shader declares {name}");
     }
 }

@@ -46,6 +46,7 @@ fn with_assets() -> GraphBuilder {
         .image("dem", &pixels, 37, [-9.0, -4.0], 0.7)
         .image("mask", &mask, 9, [-4.0, -4.0], 1.5)
         .lines("roads", &[&[[-9.0, 1.0], [-2.0, 3.0], [0.0, -5.0], [7.0, -4.0], [8.0, 9.0], [3.0, 12.0]]], 1.0)
+        .asset("strata", "{ type = 'ramp', stops = [[1, '#ffffff'], [0, '#000000'], [0.5, [1, 0.2, 0]]] }")
         .asset("tunnel", "{ type = 'path', points = [[-9, 1, 0, 1], [0, -3, 2, 4], [1, -2, 2, 0], [8, 6, -7, 2]] }")
 }
 

@@ -17,9 +17,13 @@ pub fn triangles(chunks: &[Chunk]) -> impl Iterator<Item = [DVec3; 3]> {
 
 /// The number of edges that triangles use more often in one direction than in the other. A closed mesh has none.
 pub fn open_edges(chunks: &[Chunk]) -> usize {
+    open_edges_of(triangles(chunks))
+}
+
+pub fn open_edges_of(triangles: impl Iterator<Item = [DVec3; 3]>) -> usize {
     // For each edge, with its lesser end first: its uses in that direction, less its uses in the other.
     let mut balances = HashMap::<[PositionBits; 2], i32>::new();
-    for triangle in triangles(chunks) {
+    for triangle in triangles {
         let [a, b, c] = triangle.map(position_bits);
         for (from, to) in [(a, b), (b, c), (c, a)] {
             match from.cmp(&to) {
@@ -39,6 +43,10 @@ fn position_bits(position: DVec3) -> PositionBits {
 
 /// The signed volume that a closed mesh holds, in cubic metres. It is positive if the triangles face outward.
 pub fn volume(chunks: &[Chunk]) -> f64 {
+    enclosed_volume(triangles(chunks))
+}
+
+pub fn enclosed_volume(triangles: impl Iterator<Item = [DVec3; 3]>) -> f64 {
     // Each triangle makes a tetrahedron with the origin.
-    triangles(chunks).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+    triangles.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
 }

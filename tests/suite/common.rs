@@ -11,7 +11,7 @@ pub const FAST_BACKENDS: [Backend; 2] = [Backend::Cpu, Backend::Gpu];
 pub const ALL_BACKENDS: [Backend; 3] = [Backend::Cpu, Backend::Gpu, Backend::Reference];
 
 /// The names of the graphs in `examples/graphs`.
-pub const EXAMPLES: [&str; 13] = [
+pub const EXAMPLES: [&str; 14] = [
     "alpine",
     "canyons",
     "caves",
@@ -21,6 +21,7 @@ pub const EXAMPLES: [&str; 13] = [
     "hills",
     "island",
     "overhangs",
+    "planet",
     "roads",
     "shapes",
     "valley",
@@ -40,6 +41,11 @@ pub fn example(name: &str) -> Graph {
     Graph::load(project_path(&format!("examples/graphs/{name}.toml"))).unwrap()
 }
 
+/// One of the graphs in `benches/graphs`, which have no colours and no objects.
+pub fn benchmark_graph(name: &str) -> Graph {
+    Graph::load(project_path(&format!("benches/graphs/{name}.toml"))).unwrap()
+}
+
 /// A graph whose only node is `density`.
 pub fn density_graph(expression: &str) -> Graph {
     Graph::builder().node("density", expression).build().unwrap()
@@ -53,6 +59,7 @@ pub fn builder_with_assets() -> GraphBuilder {
         .image("dem", &[0.0, 10.0, 20.0, 40.0], 2, [0.0, 0.0], 16.0)
         .image("mask", &[1.0, 0.0, 0.0, 0.0], 2, [0.0, 0.0], 3.0)
         .lines("roads", &[&[[0.0, 0.0], [0.0, 100.0]]], 2.0)
+        .asset("strata", "{ type = 'ramp', stops = [[1, '#ffffff'], [0, '#000000'], [0.5, [1, 0.2, 0]]] }")
         .asset("tunnel", "{ type = 'path', points = [[0, 0, 0, 2], [0, 0, 20, 2], [0, 0, 40, 6]] }")
 }
 

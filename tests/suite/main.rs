@@ -1,20 +1,25 @@
 //! Tests of the public API and of the command line. Those that use the GPU fail if there is no adapter.
 //!
-//! `common`, `scratch` and `closed` hold helpers. Every other module tests one topic.
+//! `common`, `scratch`, `camera`, `glb` and `closed` hold helpers. Every other module tests one topic.
 
 mod assets;
+mod build;
+#[path = "../../examples/flight/camera.rs"]
+mod camera;
 mod cli;
 mod closed;
 mod common;
 mod conformance;
 mod editing;
 mod extent;
+mod glb;
 mod heightmaps;
 mod landforms;
 mod limits;
 mod loading;
 mod manual;
 mod map_nodes;
+mod mesh_exports;
 mod meshes;
 mod nodes;
 mod pictures;
@@ -22,9 +27,11 @@ mod pinned;
 mod progress;
 #[cfg(target_os = "linux")]
 mod refusals;
+mod scatter;
 mod scratch;
 mod snapshots;
 mod streaming;
+mod surface;
 mod ticks;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;

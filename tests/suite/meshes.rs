@@ -1,7 +1,9 @@
 //! Meshes are closed, face outward, and meet their neighbours to the bit. The GPU does no needless work for them.
 
 use crate::closed::{open_edges, triangles, volume};
-use crate::common::{ALL_BACKENDS, FAST_BACKENDS, assert_near, collect_chunks, density_graph, example, generator_on};
+use crate::common::{
+    ALL_BACKENDS, FAST_BACKENDS, assert_near, benchmark_graph, collect_chunks, density_graph, generator_on,
+};
 use landform::glam::{DVec3, Vec3};
 use landform::{Backend, Graph, Indices, Region};
 use std::collections::HashMap;
@@ -127,7 +129,7 @@ fn a_dense_mesh_overflows_the_first_buffers_and_takes_long_indices() {
 
 #[test]
 fn the_gpu_keeps_to_its_counts_on_the_headline_world() {
-    let generator = generator_on(Backend::Gpu, &example("overhangs"));
+    let generator = generator_on(Backend::Gpu, &benchmark_graph("overhangs"));
     let region = Region::new([-256.0, -128.0, -256.0], [256.0, 128.0, 256.0]);
     let voxels = 512.0 * 256.0 * 512.0;
 

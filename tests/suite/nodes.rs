@@ -70,6 +70,14 @@ const EXPECTED: &[(&str, &[f64])] = &[
     ("gradient(x * x + abs(y) * z, step = 8)", &[6.0, -6.0, 4.0]),
     ("slope(0.6 * x - 0.8 * z)", &[45.0]),
     ("curvature(x * x + z * z / 2, step = 2)", &[3.0]),
+    ("steepness(y + 0.6 * x - 0.8 * z)", &[45.0]),
+    ("[steepness(y), steepness(x), steepness(-y)]", &[0.0, 90.0, 180.0]),
+    // Colours.
+    ("color('#FF3300')", &[1.0, 0.2, 0.0]),
+    ("color('#3c9')", &[0.2, 0.8, 0.6]),
+    ("ramp(strata, x / 4)", &[1.0, 0.6, 0.5]),
+    ("ramp(strata, y)", &[0.0, 0.0, 0.0]),
+    ("color_texture(mask, [1.5, 0])", &[0.5, 0.5, 0.5]),
     // Vectors.
     ("vec2(y, x)", &[-4.0, 3.0]),
     ("vec3(z, y, x)", &[12.0, -4.0, 3.0]),

@@ -34,6 +34,28 @@ fn each_example_is_pinned() {
     insta::assert_snapshot!(pinned);
 }
 
+/// Games store the ids of objects, so neither those nor the places may change.
+#[test]
+fn scattered_objects_are_pinned() {
+    let layers = "scatter.trees = { spacing = 3, chance = 0.5, scale = [1, 2] }
+                  scatter.moss = { spacing = 5, steepest = 180, align = 0.5, avoid = { trees = 2 } }";
+    let terrains = ["height = '9 * fbm(p.xz, size = 50)'", "density = 'y + 14 * fbm(p, octaves = 2, size = 20)'"];
+
+    let mut pinned = String::new();
+    for terrain in terrains {
+        let graph = Graph::parse(&format!("nodes.{terrain}\n{layers}")).unwrap();
+        let generator = generator_on(Backend::Cpu, &graph);
+        for layer in graph.scatter_layers() {
+            let patches = generator.scatter(Region::new([-40.0; 3], [40.0; 3]), &[layer]);
+            let mut objects: Vec<_> = patches.flat_map(|patch| patch.unwrap().objects).collect();
+            objects.sort_by_key(|object| object.id);
+            let hash = blake3::hash(format!("{objects:?}").as_bytes()).to_hex();
+            pinned += &format!("{layer} on {terrain}: {} objects, hash {}\n", objects.len(), &hash[..16]);
+        }
+    }
+    insta::assert_snapshot!(pinned);
+}
+
 /// Each map node, and each setting and output of `erode`, on an extent that is neither square nor a power of two.
 const MAP_NODES: &str = r#"
     seed = 9

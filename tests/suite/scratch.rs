@@ -1,6 +1,7 @@
 //! Helpers for the tests that use files or run the `landform` binary.
 
 use crate::common::{EXAMPLES, example};
+use crate::glb::Glb;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs;
@@ -48,6 +49,10 @@ impl ScratchDir {
 
     pub fn read_json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    pub fn read_glb(&self, name: &str) -> Glb {
+        Glb::parse(&self.read(name))
     }
 
     /// The contents of each file in a folder, by name.

@@ -1,11 +1,11 @@
 //! Snapshots of the text that users read: a graph's WGSL, and its errors.
 
-use crate::common::{example, generator_on};
+use crate::common::{benchmark_graph, generator_on};
 use landform::{Backend, Graph};
 
 #[test]
 fn the_headline_graph_as_wgsl() {
-    let module = generator_on(Backend::Cpu, &example("overhangs")).wgsl().unwrap();
+    let module = generator_on(Backend::Cpu, &benchmark_graph("overhangs")).wgsl().unwrap();
     insta::assert_snapshot!(module.split("// The least and greatest density").next().unwrap());
 }
 

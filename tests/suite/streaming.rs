@@ -1,10 +1,7 @@
 //! What a running game uses: streams, levels of detail, the application's own device, and queries that need no mesh.
 
-#[path = "../../examples/flight/camera.rs"]
-mod camera;
-
+use crate::camera::Camera;
 use crate::common::{ALL_BACKENDS, FAST_BACKENDS, density_graph, generator_on, project_path, wait_for, wait_until};
-use camera::Camera;
 use landform::glam::{DVec3, IVec3};
 use landform::{Backend, Budget, ChunkKey, Error, Generator, Graph, LodPlanner, Options, Region, Scene, Stream, wgpu};
 
