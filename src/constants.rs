@@ -118,7 +118,7 @@ shared! {
     /// The most vertices in a mesh with u16 indices. The index 65,535 stays unused, since it restarts a strip.
     MAX_U16_VERTICES: usize = 65_535;
 
-    // Surface values: `cpu/surface.rs` and `shaders/surface/`. Their plan always has the same roots, in this order.
+    // Surface values: `cpu/surface.rs` and `shaders/chunks/surface.wgsl`. Their plan has these roots, in this order.
 
     /// The root of the red byte, which green and blue follow. It is negative if the graph has no `surface.color`.
     COLOR_ROOT: usize = 0;

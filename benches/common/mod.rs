@@ -14,7 +14,7 @@ pub fn best<T>(runs: usize, mut job: impl FnMut() -> T) -> f64 {
     best
 }
 
-/// One of the graphs in `benches/graphs`. They are the templates' terrains without colours or objects, and never change.
+/// One of the graphs in `benches/graphs`. Each is a template's terrain without colours or objects, and is fixed.
 pub fn example_text(name: &str) -> &'static str {
     match name {
         "alpine" => include_str!("../graphs/alpine.toml"),

@@ -19,7 +19,6 @@ use crate::grid::Occupancy;
 use crate::plan::Stage;
 use crate::simd::{PACKET_LANES, Packet, Target, to_double_float};
 use glam::DVec3;
-use std::array::from_fn;
 
 /// Evaluates one instance, and owns the memory for its results.
 pub struct Interpreter {
@@ -68,9 +67,26 @@ impl Interpreter {
     #[inline]
     pub fn set_coordinates(&mut self, axis: usize, end: End, packet: usize, lanes: [DoubleFloat; PACKET_LANES]) {
         for part in [HIGH, LOW] {
-            let slot = coordinate_slot(end, part);
-            *self.input(Stage::AXES[axis], slot, packet) = Packet(lanes.map(|coordinate| coordinate[part]));
+            let Packet(inputs) = self.input(Stage::AXES[axis], coordinate_slot(end, part), packet);
+            for (input, coordinate) in inputs.iter_mut().zip(&lanes) {
+                *input = coordinate[part];
+            }
         }
+    }
+
+    /// Sets one end of a packet's coordinates on an axis, from a function that gives each lane's in metres.
+    #[inline]
+    pub fn set_metres(&mut self, axis: usize, end: End, packet: usize, metres_in_lane: impl Fn(usize) -> f64) {
+        // These loops are vectorised, which `array::map` is not.
+        let mut metres = [0.0; PACKET_LANES];
+        for (lane, metres) in metres.iter_mut().enumerate() {
+            *metres = metres_in_lane(lane);
+        }
+        let mut lanes = [DoubleFloat::default(); PACKET_LANES];
+        for (lane, &metres) in lanes.iter_mut().zip(&metres) {
+            *lane = to_double_float(metres);
+        }
+        self.set_coordinates(axis, end, packet, lanes);
     }
 
     /// Sets one end of a lane's coordinate on an axis. Lanes are counted across packets.
@@ -159,9 +175,8 @@ impl Interpreter {
         {
             for (packet, points) in points.chunks(PACKET_LANES).enumerate() {
                 // A stale point could hold a gate open, so the packet's first point fills any spare lanes.
-                let lanes: [&DVec3; PACKET_LANES] = from_fn(|lane| points.get(lane).unwrap_or(&points[0]));
                 for axis in 0..3 {
-                    self.set_coordinates(axis, End::POINT, packet, lanes.map(|point| to_double_float(point[axis])));
+                    self.set_metres(axis, End::POINT, packet, |lane| points.get(lane).unwrap_or(&points[0])[axis]);
                 }
             }
             self.eval_scattered(points.len());

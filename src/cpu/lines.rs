@@ -5,10 +5,9 @@
 //! and a *stack* is up to 16 segments on top of each other.
 //!
 //! 1. Interval subdivision rules out the stacks that lie far from the surface. So time follows area, not volume.
-//! 2. The columns of the others are evaluated. Their measured ranges give tighter bounds, which rule out whole
-//!    segments and then single steps.
-//! 3. The steps that are left are sampled. The segments at one height share their y stage.
-//! 4. Each step whose ends differ in sign is narrowed by bisection.
+//! 2. The columns of the others are evaluated. Their measured ranges give tighter bounds, for each segment.
+//! 3. The segments that are left are sampled. Those at one height share their y stage, so noise runs along scanlines.
+//! 4. Each step whose ends differ in sign is a *bracket*. Regula falsi narrows most of them, and bisection the rest.
 //!
 //! A crossing depends only on its own line, and never on which other lines were searched.
 
@@ -32,8 +31,10 @@ const STEPS_PER_SEGMENT: i64 = SAMPLES_PER_SEGMENT as i64 - 1;
 const SEGMENTS_PER_STACK: i64 = PACKET_LANES as i64;
 /// The most stacks in one search.
 const MAX_STACKS: usize = 1 << 17;
-/// Bisection goes on until the surface is known to lie within this many metres.
+/// A bracket is narrowed until it is at most this many metres long.
 const TOLERANCE: f64 = 1.0 / 64.0;
+/// On a smooth density, two rounds of regula falsi come close to the surface, and a third lands just beyond it.
+const REGULA_FALSI_ROUNDS: usize = 3;
 
 /// Some upright lines, and how they are sampled.
 pub struct LineGrid<'a> {
@@ -75,18 +76,6 @@ struct Segment {
     index: I64Vec3,
     /// The index of its tile among those whose columns have been evaluated.
     tile: usize,
-    /// The samples that it needs, counted from its lowest.
-    samples: Range<usize>,
-}
-
-/// Equal slices of one tile, on top of each other. Each is bounded in a lane of its own.
-struct Slices {
-    /// The index of the tile among those whose columns have been evaluated.
-    tile: usize,
-    /// The segment at whose bottom they start.
-    first_segment: I64Vec3,
-    steps_per_slice: i64,
-    count: usize,
 }
 
 impl LineGrid<'_> {
@@ -143,10 +132,10 @@ impl LineSearch {
                 }
             }
         }
-        for brackets in brackets.chunks_mut(Interpreter::BATCH_LANES) {
-            self.bisect(brackets, grid.step);
-        }
-        Ok(brackets.into_iter().map(Bracket::interpolate).collect())
+        self.narrow(&mut brackets, REGULA_FALSI_ROUNDS, Bracket::false_position);
+        let mut still_wide: Vec<Bracket> = brackets.extract_if(.., |bracket| bracket.is_wide()).collect();
+        self.narrow(&mut still_wide, usize::MAX, Bracket::middle);
+        Ok(brackets.into_iter().chain(still_wide).map(Bracket::into_crossing).collect())
     }
 
     /// The stacks that meet a box, and that bounds cannot rule out. They come from the bottom up.
@@ -162,65 +151,37 @@ impl LineSearch {
 
     /// The segments that bounds cannot rule out, in up to a batch of stacks whose columns have just been evaluated.
     fn segments_near_surface(&mut self, grid: &LineGrid, stacks: &[SegmentRange]) -> Vec<Segment> {
-        let segments_of = |(tile, &[first, end]): (usize, &SegmentRange)| Slices {
-            tile,
-            first_segment: first,
-            steps_per_slice: STEPS_PER_SEGMENT,
-            count: (end.y - first.y) as usize,
-        };
-        let segments_by_stack: Vec<Slices> = stacks.iter().enumerate().map(segments_of).collect();
-
-        let mut steps_by_segment = Vec::new();
-        for (stack, near) in segments_by_stack.iter().zip(self.slices_near_surface(grid, &segments_by_stack)) {
-            steps_by_segment.extend(set_bits(near).map(|segment| Slices {
-                tile: stack.tile,
-                first_segment: stack.first_segment + I64Vec3::Y * segment as i64,
-                steps_per_slice: 1,
-                count: STEPS_PER_SEGMENT as usize,
-            }));
+        let bounds = &mut self.segment_bounds;
+        for (tile, &[first, end]) in stacks.iter().enumerate() {
+            // The lanes past a stack's last segment repeat it.
+            let corners_in = |lane: usize| {
+                let segment = first.with_y((first.y + lane as i64).min(end.y - 1));
+                grid.corners([segment, segment + 1])
+            };
+            for end in End::BOTH {
+                let corner_in = |lane: usize| corners_in(lane)[end.pick(0, 1)];
+                for axis in [X, Z] {
+                    bounds.set_coordinates(axis, end, tile, [to_double_float(corner_in(0)[axis]); PACKET_LANES]);
+                }
+                bounds.set_metres(Y, end, tile, |lane| corner_in(lane).y);
+            }
+            for (range, output) in self.column_range_outputs.clone().enumerate() {
+                for (end, value) in End::BOTH.into_iter().zip(lane_range(self.values.output(output, tile))) {
+                    *bounds.input(Stage::Column, column_range_slot(range, end), tile) = Packet::splat(value);
+                }
+            }
         }
+        bounds.eval_scattered(stacks.len() * PACKET_LANES);
 
         let mut segments = Vec::new();
-        for batch in steps_by_segment.chunks(BATCH_SIZE) {
-            for (steps, near) in batch.iter().zip(self.slices_near_surface(grid, batch)) {
-                if let Some(last_step) = near.checked_ilog2() {
-                    // A step needs the sample at each of its ends.
-                    let samples = near.trailing_zeros() as usize..last_step as usize + 2;
-                    segments.push(Segment { index: steps.first_segment, tile: steps.tile, samples });
+        for (tile, &[first, end]) in stacks.iter().enumerate() {
+            for (lane, y) in (first.y..end.y).enumerate() {
+                if bounds.occupancy(tile * PACKET_LANES + lane) == Occupancy::Unknown {
+                    segments.push(Segment { index: first.with_y(y), tile });
                 }
             }
         }
         segments
-    }
-
-    /// For each of up to a batch of sets of slices, a mask of those that bounds cannot rule out.
-    fn slices_near_surface(&mut self, grid: &LineGrid, batch: &[Slices]) -> Vec<u64> {
-        let bounds = &mut self.segment_bounds;
-        for (packet, slices) in batch.iter().enumerate() {
-            let [min, max] = grid.corners([slices.first_segment, slices.first_segment + 1]);
-            let lowest_step = slices.first_segment.y * STEPS_PER_SEGMENT;
-            for end in End::BOTH {
-                for axis in [X, Z] {
-                    let coordinate = to_double_float(end.pick(min, max)[axis]);
-                    bounds.set_coordinates(axis, end, packet, [coordinate; PACKET_LANES]);
-                }
-                let step_of = |lane: usize| lowest_step + (lane as i64 + end.pick(0, 1)) * slices.steps_per_slice;
-                let heights = from_fn(|lane| to_double_float(step_of(lane) as f64 * grid.step));
-                bounds.set_coordinates(Y, end, packet, heights);
-            }
-            for (range, output) in self.column_range_outputs.clone().enumerate() {
-                for (end, value) in End::BOTH.into_iter().zip(lane_range(self.values.output(output, slices.tile))) {
-                    *bounds.input(Stage::Column, column_range_slot(range, end), packet) = Packet::splat(value);
-                }
-            }
-        }
-        bounds.eval_scattered(batch.len() * PACKET_LANES);
-
-        let mask_of = |(packet, slices): (usize, &Slices)| {
-            let is_near = |lane: &usize| bounds.occupancy(packet * PACKET_LANES + lane) == Occupancy::Unknown;
-            (0..slices.count).filter(is_near).fold(0, |mask, lane| mask | 1 << lane)
-        };
-        batch.iter().enumerate().map(mask_of).collect()
     }
 
     /// Runs the y stage for the samples of the segments at one height.
@@ -237,24 +198,22 @@ impl LineSearch {
         const NEXT_SAMPLE: PacketIndices = PacketIndices { x: 0, y: 1, z: 0, column: 0 };
         self.values.batch.clear(Some(Stage::Y));
         for segment in segments {
-            let lowest = PacketIndices { y: segment.samples.start, ..PacketIndices::splat(segment.tile) };
-            self.values.batch.push_sequence(lowest, NEXT_SAMPLE, segment.samples.len());
+            let lowest = PacketIndices { y: 0, ..PacketIndices::splat(segment.tile) };
+            self.values.batch.push_sequence(lowest, NEXT_SAMPLE, SAMPLES_PER_SEGMENT);
         }
         self.values.run(Stage::Sample);
 
-        let mut outputs = (0..).map(|entry| self.values.output(DensityInstances::DENSITY_OUTPUT, entry).0);
-        let mut densities = Vec::with_capacity(SAMPLES_PER_SEGMENT);
-        for segment in segments {
-            densities.clear();
-            densities.extend(outputs.by_ref().take(segment.samples.len()));
-            for (lane, sample) in crossed_steps(&densities, grid.finds_ceilings) {
-                let step = segment.index.y * STEPS_PER_SEGMENT + (segment.samples.start + sample) as i64;
+        for (first_entry, segment) in (0..).step_by(SAMPLES_PER_SEGMENT).zip(segments) {
+            let densities =
+                from_fn(|sample| self.values.output(DensityInstances::DENSITY_OUTPUT, first_entry + sample));
+            for (lane, sample) in crossed_steps(densities, grid.finds_ceilings) {
+                let step = segment.index.y * STEPS_PER_SEGMENT + sample as i64;
                 let line = tiles[segment.tile][lane];
                 let position = DVec3::new(line.x, 0.0, line.y);
                 brackets.push(Bracket {
                     crossing: Crossing { cell: cell_of(segment.index, lane), step, position },
-                    heights: [step, step + 1].map(|step| step as f64 * grid.step),
-                    densities: [sample, sample + 1].map(|sample| densities[sample][lane]),
+                    heights: [step as f64 * grid.step, (step + 1) as f64 * grid.step],
+                    densities: [densities[sample].0[lane], densities[sample + 1].0[lane]],
                 });
             }
         }
@@ -263,77 +222,94 @@ impl LineSearch {
     /// Runs the stages that do not read y, for up to a batch of packets of lines.
     fn enter_columns(&mut self, packets: &[Tile]) {
         for (packet, lines) in packets.iter().enumerate() {
-            self.values.set_coordinates(X, End::POINT, packet, lines.map(|line| to_double_float(line.x)));
-            self.values.set_coordinates(Z, End::POINT, packet, lines.map(|line| to_double_float(line.y)));
+            self.values.set_metres(X, End::POINT, packet, |lane| lines[lane].x);
+            self.values.set_metres(Z, End::POINT, packet, |lane| lines[lane].y);
         }
         for stage in [Stage::X, Stage::Z, Stage::Column] {
             self.values.run_for_packets(stage, packets.len());
         }
     }
 
-    /// Halves up to a batch of brackets, which start out `step` metres long, until they are within the tolerance.
-    fn bisect(&mut self, brackets: &mut [Bracket], step: f64) {
-        // The last bracket of a packet fills its spare lanes.
-        #[inline(always)]
-        fn lanes<T>(packet: &[Bracket], value_of: impl Fn(&Bracket) -> T) -> [T; PACKET_LANES] {
-            from_fn(|lane| value_of(&packet[lane.min(packet.len() - 1)]))
-        }
-        let packets = brackets.chunks(PACKET_LANES);
-        let lines: Vec<_> = packets.map(|packet| lanes(packet, |bracket| bracket.crossing.position.xz())).collect();
-        self.enter_columns(&lines);
+    /// Cuts each wide bracket at the height that `probe` picks, until it is narrow or the rounds run out.
+    fn narrow(&mut self, brackets: &mut [Bracket], max_rounds: usize, probe: impl Fn(&Bracket) -> f64) {
+        for batch in brackets.chunks_mut(Interpreter::BATCH_LANES) {
+            // The last bracket fills any spare lanes.
+            let last = batch.len() - 1;
+            let index_of = |packet: usize, lane: usize| (packet * PACKET_LANES + lane).min(last);
+            let packet_count = batch.len().div_ceil(PACKET_LANES);
+            let lines_in = |packet| from_fn(|lane| batch[index_of(packet, lane)].crossing.position.xz());
+            self.enter_columns(&(0..packet_count).map(lines_in).collect::<Vec<Tile>>());
 
-        let mut length = step;
-        while length > TOLERANCE {
-            for (index, packet) in brackets.chunks(PACKET_LANES).enumerate() {
-                let middles = lanes(packet, |bracket| to_double_float(bracket.middle()));
-                self.values.set_coordinates(Y, End::POINT, index, middles);
+            for _ in 0..max_rounds {
+                if !batch.iter().any(Bracket::is_wide) {
+                    break;
+                }
+                let heights: Vec<f64> = batch.iter().map(&probe).collect();
+                for packet in 0..packet_count {
+                    self.values.set_metres(Y, End::POINT, packet, |lane| heights[index_of(packet, lane)]);
+                }
+                self.values.run_for_packets(Stage::Y, packet_count);
+                self.values.run_for_packets(Stage::Sample, packet_count);
+                for (lane, (bracket, height)) in batch.iter_mut().zip(heights).enumerate() {
+                    // A narrow bracket stays as it is, or it would depend on the others in its batch.
+                    if bracket.is_wide() {
+                        bracket.cut(height, self.values.output_lane(DensityInstances::DENSITY_OUTPUT, lane));
+                    }
+                }
             }
-            self.values.run_for_packets(Stage::Y, lines.len());
-            self.values.run_for_packets(Stage::Sample, lines.len());
-            for (lane, bracket) in brackets.iter_mut().enumerate() {
-                bracket.halve(self.values.output_lane(DensityInstances::DENSITY_OUTPUT, lane));
-            }
-            length /= 2.0;
         }
     }
 }
 
-/// The lane and the lower sample of each step that the surface crosses, given a tile's densities from the bottom up.
+/// The lane and the lower sample of each step of a segment that the surface crosses.
 fn crossed_steps(
-    densities: &[[f32; PACKET_LANES]],
+    densities: [&Packet; SAMPLES_PER_SEGMENT],
     finds_ceilings: bool,
-) -> impl Iterator<Item = (usize, usize)> + use<> {
+) -> impl Iterator<Item = (usize, usize)> {
     // For each line, a bit for each sample that is in the ground.
     let mut ground = [0u32; PACKET_LANES];
-    for (sample, densities) in densities.iter().enumerate() {
+    for (sample, Packet(densities)) in densities.into_iter().enumerate() {
         for (ground, &density) in ground.iter_mut().zip(densities) {
             *ground |= u32::from(density < 0.0) << sample;
         }
     }
-    let step_mask = (1 << (densities.len() - 1)) - 1;
     ground.into_iter().enumerate().flat_map(move |(lane, ground)| {
         let ground_above = ground >> 1;
         let crossed = if finds_ceilings { ground ^ ground_above } else { ground & !ground_above };
-        set_bits((crossed & step_mask).into()).map(move |sample| (lane, sample))
+        let within_segment = crossed & ((1 << STEPS_PER_SEGMENT) - 1);
+        set_bits(within_segment.into()).map(move |sample| (lane, sample))
     })
 }
 
 impl Bracket {
+    fn is_wide(&self) -> bool {
+        self.heights[1] - self.heights[0] > TOLERANCE
+    }
+
     fn middle(&self) -> f64 {
         self.heights[0].midpoint(self.heights[1])
     }
 
-    /// Keeps the half that holds the surface, given the density in the middle.
-    fn halve(&mut self, density: f32) {
+    /// The height at which a straight line between the two densities is 0.
+    fn interpolate(&self) -> f64 {
+        let (below, above) = (f64::from(self.densities[0]), f64::from(self.densities[1]));
+        self.heights[0] + (self.heights[1] - self.heights[0]) * below / (below - above)
+    }
+
+    /// That height, but kept clear of both ends. From an end near the surface, it steps across and closes the bracket.
+    fn false_position(&self) -> f64 {
+        let clearance = 0.9 * TOLERANCE;
+        self.interpolate().max(self.heights[0] + clearance).min(self.heights[1] - clearance)
+    }
+
+    /// Keeps the part that holds the surface, given the density at a height within.
+    fn cut(&mut self, height: f64, density: f32) {
         let end = usize::from((density < 0.0) != (self.densities[0] < 0.0));
-        self.heights[end] = self.middle();
+        self.heights[end] = height;
         self.densities[end] = density;
     }
 
-    /// The crossing, at the height where a straight line between the two densities is 0.
-    fn interpolate(self) -> Crossing {
-        let [below, above] = self.densities.map(f64::from);
-        let y = self.heights[0] + (self.heights[1] - self.heights[0]) * below / (below - above);
-        Crossing { position: self.crossing.position.with_y(y), ..self.crossing }
+    fn into_crossing(self) -> Crossing {
+        Crossing { position: self.crossing.position.with_y(self.interpolate()), ..self.crossing }
     }
 }

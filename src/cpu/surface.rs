@@ -26,7 +26,7 @@ impl ChunkPlacement {
     }
 }
 
-/// Gives a chunk its surface values and its final materials. `values` is for scattered points, and has the vertex roots.
+/// Gives a chunk its surface values and its final materials. `values` is for scattered points, with the vertex roots.
 pub fn evaluate_surface(values: &mut Interpreter, rules: &SurfaceRules, chunk: &mut Chunk) {
     let placement = ChunkPlacement::new(chunk.origin_in_voxels(), chunk.voxel);
     let mut surface = Vec::with_capacity(chunk.mesh.vertices.len());

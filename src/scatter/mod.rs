@@ -1,10 +1,11 @@
 //! Places objects, such as trees, on a density's true surface. No mesh is involved.
 //!
-//! It is Poisson-disc sampling by Matérn's second hard-core process, which needs no order and so suits an endless world:
+//! It is Poisson-disc sampling by Matérn's second hard-core process, which needs no order and suits an endless world:
 //!
 //! 1. `candidates` finds *candidates*: about one point on the surface for each `spacing` squared, each with an id.
 //! 2. A candidate becomes a *place* unless another within `spacing` has a higher id. Roughly a third do.
-//! 3. `chance`, `steepest` and `avoid` then only take places away. So none of them moves an object.
+//! 3. `chance`, `steepest` and `avoid` then only take places away, and move no object. But a `steepest` that allows
+//!    walls has added candidates in step 1.
 //! 4. `object` gives each that is left its rotation and scale.
 //!
 //! Every decision looks only a fixed distance around, and draws its numbers from `random`. So any box gives the same

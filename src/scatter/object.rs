@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Object {
-    /// A number that names the object. It stays the same for a graph, seed and params, in every box and on every machine.
+    /// A number that names the object. A graph, seed and params give the same one in every box and on every machine.
     pub id: u64,
     /// Where it stands, in metres. That is within 2 cm of the field's true surface.
     pub position: DVec3,

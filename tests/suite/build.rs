@@ -7,6 +7,7 @@ const EXPORTS: &str = r#"
     [exports]
     height = { command = "heightmap", size = 33, origin = [-16, -16], output = "maps/height.png" }
     mesh = { command = "chunks", simplify = 0.5, merge = true, capped = false, output = "mesh.glb" }
+    tiles = { command = "heightmap", size = 9, tiles = [2, 1], output = "tiles/{x}_{y}.png" }
     trees = { command = "scatter", layer = ["trees"], output = "trees.csv" }
     picture = { command = "preview", view = "map", size = "64x48", sea_level = -2, output = "map.png" }
 "#;
@@ -37,7 +38,10 @@ fn one_faulty_export_stops_both_check_and_the_whole_build() {
     for (export, phrase) in [
         ("command = 'chunks', output = '../escaped.glb'", "escaped.glb"),
         ("command = 'chunks', output = '/escaped.glb'", "escaped.glb"),
-        ("command = 'chunks', output = 'mesh.glb'", "mesh.glb"),
+        ("command = 'chunks', output = 'MESH.glb'", "`mesh`"),
+        ("command = 'chunks', output = 'mesh.glb/within.glb'", "`mesh`"),
+        ("command = 'scatter', output = 'maps/height.png.json'", "`height`"),
+        ("command = 'preview', output = 'tiles/0_-1.png'", "`tiles`"),
         ("command = 'chunks', simplfy = 1, output = 'a.glb'", "simplfy"),
         ("command = 'heightmap', size = 0, output = 'a.png'", "faulty"),
         ("command = 'view', output = 'a.png'", "view"),

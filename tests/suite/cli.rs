@@ -1,5 +1,6 @@
 //! The command line works as scripts use it: its files, reports, messages and exit codes.
 
+use crate::common::benchmark_graph;
 use crate::scratch::{EXIT_FAILURE, ScratchDir, assert_exits};
 use serde_json::Value;
 use std::process::Stdio;
@@ -45,7 +46,8 @@ fn assert_ply_holds(ply: &[u8], vertices: usize, triangles: usize) {
 #[test]
 fn each_mesh_format_holds_every_triangle() {
     let dir = ScratchDir::new();
-    let export = |format: &str| dir.run(&format!("chunks alpine.toml {REGION} --json -o new/a.{format}")).json();
+    dir.write("plain.toml", benchmark_graph("alpine").source());
+    let export = |format: &str| dir.run(&format!("chunks plain.toml {REGION} --json -o new/a.{format}")).json();
     let report = export("glb");
     export("obj");
     export("ply");

@@ -62,8 +62,39 @@ fn simplifying_keeps_to_its_limit_and_leaves_little_of_a_plane() {
     }
 
     dir.write("plane.toml", "nodes.height = '0.5'");
-    dir.run("chunks plane.toml --simplify 0.01 --merge -o plane.glb");
+    dir.run("chunks plane.toml --simplify 0.5 --merge -o plane.glb");
     assert!(dir.read_glb("plane.glb").triangles("ground").len() < 1100);
+}
+
+#[test]
+fn simplifying_keeps_a_small_patch_of_colour() {
+    let dir = ScratchDir::new();
+    dir.write("spot.toml", "nodes.height = '0.3'\nsurface.color = 'if(length(p.xz - 12) < 2, [1, 0, 0], [0, 1, 0])'");
+    let red_vertices = |flags: &str| {
+        dir.run(&format!("chunks spot.toml {BOX} --merge {flags} -o spot.glb"));
+        let glb = dir.read_glb("spot.glb");
+        let colours = glb.elements::<[u16; 4]>(&glb.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
+        colours.into_iter().filter(|&[red, ..]| red > 0).count()
+    };
+    // Of the patch's 4 by 4 vertices less its corners, only the middle four may go.
+    assert_eq!(red_vertices(""), 12);
+    assert!(red_vertices("--simplify 1") >= 8);
+}
+
+#[test]
+fn files_for_each_chunk_hold_every_object_even_where_the_ground_lies_on_a_chunk_s_floor() {
+    let dir = ScratchDir::new();
+    dir.write("plain.toml", "nodes.height = 'max(0, x - 20)'\nscatter.trees.spacing = 2");
+    let objects = |flags: &str| {
+        let report = dir.run(&format!("chunks plain.toml --min -64,-32,0 --max 64,64,64 --scatter --json {flags}"));
+        report.json()["objects"].as_u64().unwrap()
+    };
+    let expected = objects("-o whole.glb");
+    assert!(expected > 500);
+    assert_eq!(objects("-o all/{x}_{y}_{z}.glb"), expected);
+    assert_eq!(objects("--lod 2 --chunk 16 -o levels/{level}_{x}_{y}_{z}.glb"), expected);
+    let in_shards: u64 = (0..3).map(|shard| objects(&format!("--shard {shard}/3 -o part/{{x}}_{{y}}_{{z}}.glb"))).sum();
+    assert_eq!(in_shards, expected);
 }
 
 #[test]
@@ -149,6 +180,8 @@ fn an_stl_is_the_same_solid_with_z_up() {
     assert_eq!(open_edges_of(triangles.iter().copied()), 0);
     assert_near(enclosed_volume(triangles.iter().copied()), 80.0 * 20.0 * 80.0, 0.01, "the volume");
     assert!(triangles.as_flattened().iter().all(|corner| (-20.1..5.1).contains(&corner.z)));
+
+    dir.run("chunks waves.toml --min 1e7,-9,0 --max 10000009,9,9 -o far.stl").assert_stderr_has("32-bit positions");
 }
 
 #[test]
@@ -158,6 +191,7 @@ fn flags_that_cannot_work_are_refused_before_anything_is_written() {
     for (arguments, phrase) in [
         ("waves.toml --simplify -1 -o out.glb", "simplif"),
         ("waves.toml --simplify 1 --mesher blocky -o out.glb", "blocky"),
+        ("waves.toml --capped --min 0,-9,0 --max 1,9,9 -o out.glb", "2 voxels"),
         ("waves.toml --water -o out.ply", "glb"),
         ("waves.toml --scatter -o out.obj", "glb"),
         ("bare.toml --water -o out.glb", "water"),

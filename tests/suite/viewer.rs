@@ -118,13 +118,13 @@ fn is_grass(pixels: &[u8]) -> bool {
 #[test]
 fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
     let dir = ScratchDir::new();
-    let hills = "[params]\nrelief = 20\n[nodes]\nheight = 'relief * perlin(p.xz, size = 50)'\n";
+    let hills = "params.relief = 20\nnodes.height = 'relief * perlin(p.xz, size = 50)'\nsurface.color = '#5f7f3a'";
     dir.write("live.toml", hills);
     let mut window = Window::open(&dir, "live.toml --backend gpu");
     let green_hills = window.wait_for_ground(is_grass);
 
     // A change to the file shows, and so does its undoing.
-    dir.write("live.toml", format!("{hills}material = 4"));
+    dir.write("live.toml", hills.replace("surface.color = '#5f7f3a'", "nodes.material = 4"));
     let red_hills = window.wait_for_ground(|pixels| fraction_dominated_by(RED, pixels) > 0.9);
     dir.write("live.toml", hills);
     window.wait_for_ground(|pixels| mean_difference(pixels, &green_hills) < 0.1);
@@ -152,7 +152,7 @@ fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
 #[test]
 fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
     let dir = ScratchDir::new();
-    dir.write("flat.toml", "nodes.height = 0.3");
+    dir.write("flat.toml", "nodes = { height = 0.3, material = 1 }");
     dir.run("world new w.world --graph flat.toml");
     let mut window = Window::open(&dir, "w.world");
     let flat = window.wait_for_ground(is_grass);

@@ -2,6 +2,7 @@
 
 use crate::common::Common;
 use crate::console::{self, Failure, Outcome};
+use crate::output_clash::may_clash;
 use crate::report::{self, JobReport, JobStats};
 use crate::saved_export::ExportJob;
 use landform::{Backend, Error, Generator, Graph, Options, SavedExport};
@@ -91,9 +92,11 @@ pub fn checked_jobs<'a>(graph: &'a Graph, path: &Path, folder: &Path, common: &C
     for saved in graph.exports() {
         let check = || {
             let job = ExportJob::parse(saved, path, folder, common)?;
-            // Some file systems ignore letter case.
-            if let Some(other) = jobs.iter().find(|other| other.output.as_os_str().eq_ignore_ascii_case(&job.output)) {
-                let message = format!("`{}` has this `output` too; choose another", other.saved.name().escape_debug());
+            if let Some(other) = jobs.iter().find(|other| may_clash(&other.output, &job.output)) {
+                let message = format!(
+                    "this `output` would clash with the files of `{other}`; choose another",
+                    other = other.saved.name().escape_debug()
+                );
                 return Err(saved.error(Some("output"), &message).into());
             }
             job.check(&job.configure(&generator, graph)?)?;

@@ -8,7 +8,7 @@
 //! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
 //! - [`box_flags`] has the flags that describe a box of samples, and [`map_flags`] those that place a map;
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
-//! - [`saved_export`] turns one of a graph's exports into a command;
+//! - [`saved_export`] turns one of a graph's exports into a command, and [`output_clash`] keeps their files apart;
 //! - [`report`] prints a command's results, as text or as JSON;
 //! - [`console`] has the standard streams, the progress bar and the exit codes.
 
@@ -26,6 +26,7 @@ mod heightmap;
 mod map_flags;
 mod new;
 mod nodes;
+mod output_clash;
 mod points;
 mod preview;
 mod report;

@@ -18,6 +18,8 @@ pub trait Encoder: Send {
 #[derive(Default)]
 pub struct Piece {
     pub name: String,
+    /// The key of its chunk, if it is one chunk's.
+    pub chunk_key: Option<ChunkKey>,
     pub ground: Option<Chunk>,
     pub water: Option<Chunk>,
     pub objects: Vec<ObjectPatch>,
@@ -31,12 +33,13 @@ impl Piece {
             0 => format!("chunk_{x}_{y}_{z}"),
             level => format!("chunk_{x}_{y}_{z}_level{level}"),
         };
-        Self { name, ..Self::default() }
+        Self { name, chunk_key: Some(*key), ..Self::default() }
     }
 
-    /// The key of its chunk, if it has a mesh.
+    /// The key of its chunk, unless there is nothing in it.
     pub fn key(&self) -> Option<ChunkKey> {
-        self.ground.as_ref().or(self.water.as_ref()).map(|chunk| chunk.key)
+        let is_empty = self.ground.is_none() && self.water.is_none() && self.objects.is_empty();
+        self.chunk_key.filter(|_| !is_empty)
     }
 }
 

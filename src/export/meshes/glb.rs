@@ -150,7 +150,11 @@ fn water_material() -> Value {
         "name": "water",
         "alphaMode": "BLEND",
         "doubleSided": true,
-        "pbrMetallicRoughness": { "baseColorFactor": WATER_COLOR, "metallicFactor": 0, "roughnessFactor": WATER_ROUGHNESS },
+        "pbrMetallicRoughness": {
+            "baseColorFactor": WATER_COLOR,
+            "metallicFactor": 0,
+            "roughnessFactor": WATER_ROUGHNESS,
+        },
     })
 }
 

@@ -1,17 +1,18 @@
 //! Runs a mesh export whose settings have been checked. One batch is written while the next is meshed.
 
+use super::chunk_finder::ChunkFinder;
 use super::encoder::Piece;
-use super::files::MeshFiles;
+use super::files::{Format, MeshFiles};
 use super::pieces::{Finishing, Pieces, Source};
 use super::sink::Sink;
 use super::{MeshExport, MeshReport};
 use crate::error::{Result, require};
 use crate::export::Progress;
 use crate::generator::Generator;
-use crate::grid::{Aabb, ChunkKey, MesherKind, Region, Selection};
+use crate::grid::{Aabb, MesherKind, Region, Selection};
 use crate::mesh::Welder;
 use glam::IVec3;
-use rustc_hash::FxHashSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::Instant;
 
@@ -21,6 +22,14 @@ const MAX_MERGED_TRIANGLES: usize = 1 << 26;
 const CAP_INSET: f64 = 1.0 / 64.0;
 /// Godot is slow to import more objects than this, since each is a node.
 const MAX_QUICK_GODOT_OBJECTS: u64 = 20_000;
+/// The most objects in one file for Godot. Their nodes take about 600 MB while it is written.
+const MAX_GODOT_OBJECTS: u64 = 1 << 20;
+const ADVICE_FOR_MANY_OBJECTS: &str = "for so many, fill a MultiMesh from the CSV or JSON of `landform scatter`";
+/// When merging, this share of the error is spent on the chunks, side by side, which saves time and memory on flat
+/// ground. The rest is spent on the whole mesh, where it also frees their borders.
+const ERROR_SHARE_FOR_CHUNKS: f64 = 1.0 / 8.0;
+/// An STL earns a warning if rounding to f32 moves its corners by more than this many voxels.
+const MAX_QUIET_STL_ROUNDING: f64 = 1.0 / 64.0;
 
 pub struct Job<'a> {
     pub export: &'a MeshExport,
@@ -113,6 +122,7 @@ impl Job<'_> {
             selection,
             ground: Source::new(Some(ground.chunks_at(selection, ordinals.clone()))),
             water: Source::new(water.as_ref().map(|water| water.chunks_at(&water_selection, ordinals.clone()))),
+            with_objects: if objects_within.is_some() { self.chunks_with_objects()? } else { VecDeque::new() },
             finishing: Finishing {
                 simplify,
                 is_for_file: self.files.is_some() || export.has_water,
@@ -140,10 +150,9 @@ impl Job<'_> {
         let origin = self.export.region.rounded_out().center();
         let mut ground = Welder::new(origin, layout.voxel, layout.is_blocky());
         let mut water = Welder::new(origin, layout.voxel, false);
-        // Half of the error is spent on the chunks, side by side. The other half then also frees their borders.
-        let half_error = self.export.simplify.map(|metres| metres / 2.0);
+        let error_for_chunks = self.export.simplify.map(|metres| metres * ERROR_SHARE_FOR_CHUNKS);
 
-        self.for_each_batch(half_error, report, progress, |batch, report| {
+        self.for_each_batch(error_for_chunks, report, progress, |batch, report| {
             report.count_chunks(&batch);
             for piece in &batch {
                 for (welder, chunk) in [(&mut ground, &piece.ground), (&mut water, &piece.water)] {
@@ -154,40 +163,52 @@ impl Job<'_> {
             }
             require!(
                 ground.triangle_count() + water.triangle_count() <= MAX_MERGED_TRIANGLES,
-                "the merged mesh is past the limit of 2^26 triangles; simplify it, or use a smaller box or larger voxels"
+                "the merged mesh is past the limit of 2^26 triangles; use a smaller box or larger voxels"
             );
             Ok(())
         })?;
 
         let mut ground = ground.finish();
-        if let (Some(chunk), Some(metres)) = (&ground, half_error) {
-            ground = chunk.simplified(metres)?;
+        if let (Some(chunk), Some(metres)) = (&ground, self.export.simplify) {
+            ground = chunk.simplified(metres * (1.0 - ERROR_SHARE_FOR_CHUNKS))?;
         }
-        Ok(Piece { name: "terrain".into(), ground, water: water.finish(), objects: Vec::new() })
+        Ok(Piece { name: "terrain".into(), ground, water: water.finish(), ..Piece::default() })
+    }
+
+    /// The ordinals of this shard's chunks that hold objects, in order.
+    fn chunks_with_objects(&self) -> Result<VecDeque<u64>> {
+        let mut aabb = self.meshed_box();
+        if !self.export.shard.is_whole() {
+            let aabb_at = |ordinal| self.selection.key_at(ordinal).aabb(self.selection.layout());
+            let Some(of_shard) = self.ordinals.clone().map(aabb_at).reduce(Aabb::union) else {
+                return Ok(VecDeque::new());
+            };
+            aabb = aabb.intersection(of_shard);
+        }
+        let finder = ChunkFinder::new(&self.selection);
+        let mut ordinals = BTreeSet::new();
+        if aabb.min.cmplt(aabb.max).all() {
+            for patch in self.generator.scatter(Region::new(aabb.min, aabb.max), &[]) {
+                ordinals.extend(patch?.objects.iter().filter_map(|object| finder.ordinal_at(object.position)));
+            }
+        }
+        Ok(ordinals.into_iter().filter(|ordinal| self.ordinals.contains(ordinal)).collect())
     }
 
     /// Adds the objects of all the chunks to the one file.
     fn write_objects(&self, sink: &mut Sink, report: &mut MeshReport) -> Result<()> {
-        // Chunks of several levels need not fill the box around them.
-        let layout = self.selection.layout();
-        let keys: FxHashSet<ChunkKey> = match &self.selection {
-            Selection::Range(_) => FxHashSet::default(),
-            Selection::Keys(_, keys) => keys.iter().map(|key| ChunkKey::new(key.level, key.index)).collect(),
-        };
-        let levels = keys.iter().map(|key| key.level + 1).max().unwrap_or(0);
-        let is_in_a_chunk = |point: glam::DVec3| {
-            let key_at =
-                |level| ChunkKey::new(level, (point / layout.at_level(level).chunk_metres()).floor().as_ivec3());
-            keys.is_empty() || (0..levels).any(|level| keys.contains(&key_at(level)))
-        };
-
+        let finder = ChunkFinder::new(&self.selection);
         let Aabb { min, max } = self.meshed_box();
         for patch in self.generator.scatter(Region::new(min, max), &[]) {
             let mut patch = patch?;
-            patch.objects.retain(|object| is_in_a_chunk(object.position));
+            patch.objects.retain(|object| finder.ordinal_at(object.position).is_some());
             if !patch.objects.is_empty() {
                 write(sink, vec![Piece { objects: vec![patch], ..Piece::default() }], report)?;
             }
+            require!(
+                self.export.preset.is_none() || report.objects <= MAX_GODOT_OBJECTS,
+                "the objects are past the limit of 2^20 in one file for Godot; {ADVICE_FOR_MANY_OBJECTS}"
+            );
         }
         Ok(())
     }
@@ -207,8 +228,17 @@ impl Job<'_> {
             report.warnings.push("Godot gets only the first four layers, in UV and UV2".into());
         }
         if export.preset.is_some() && report.objects > MAX_QUICK_GODOT_OBJECTS {
-            let advice = "for so many, fill a MultiMesh from the CSV or JSON of `landform scatter`";
-            report.warnings.push(format!("Godot makes a node of each of the {} objects; {advice}", report.objects));
+            let count = report.objects;
+            report
+                .warnings
+                .push(format!("Godot makes a node of each of the {count} objects; {ADVICE_FOR_MANY_OBJECTS}"));
+        }
+        let Aabb { min, max } = self.meshed_box();
+        let f32_rounding = min.abs().max(max.abs()).max_element() * f64::from(f32::EPSILON) / 2.0;
+        let is_stl = self.files.as_ref().is_some_and(|files| files.format == Format::Stl);
+        if is_stl && f32_rounding > MAX_QUIET_STL_ROUNDING * self.selection.layout().voxel {
+            let harm = "this far from the origin, an STL's 32-bit positions distort triangles and lose some";
+            report.warnings.push(format!("{harm}; write a .glb, .ply or .obj"));
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! sends each to its file, [`files`] names and opens the files, and [`glb`], [`obj`], [`ply`] and [`stl`] each implement
 //! [`encoder::Encoder`].
 
+mod chunk_finder;
 mod encoder;
 mod files;
 mod glb;
@@ -123,7 +124,9 @@ impl MeshExport {
         Self { lod: Some(Lod { levels, focus: focus.into() }), ..self }
     }
 
-    /// Uses fewer triangles, and moves the surface by about `metres` at most. See [`Chunk::simplified`](crate::Chunk::simplified).
+    /// Uses fewer triangles, and moves the surface by about `metres` at most.
+    ///
+    /// See [`Chunk::simplified`](crate::Chunk::simplified).
     pub fn simplify(self, metres: f64) -> Self {
         Self { simplify: Some(metres), ..self }
     }
@@ -199,6 +202,10 @@ impl MeshExport {
                 !selection.layout().is_blocky(),
                 "only surface nets can be simplified; blocky faces are merged already"
             );
+        }
+        if self.is_capped && !selection.layout().is_blocky() {
+            let least_voxels = self.region.rounded_out().size().min_element() / selection.layout().voxel;
+            require!(least_voxels.round() >= 2.0, "a capped box must be at least 2 voxels thick; use smaller voxels");
         }
         if self.has_water {
             require!(

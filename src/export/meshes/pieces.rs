@@ -2,6 +2,7 @@
 
 use super::encoder::Piece;
 use super::water::trim_to_shores;
+use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::Result;
 use crate::generator::{Chunks, Generator};
 use crate::grid::{Aabb, Region, Selection};
@@ -54,6 +55,9 @@ pub struct Pieces<'a> {
     pub ground: Source<'a>,
     /// The chunks of the water's whole surface.
     pub water: Source<'a>,
+    /// The ordinals of the chunks that need a piece for their objects, in order. Ground that lies right on a chunk's
+    /// floor is meshed by the chunk below, so some of these have no mesh.
+    pub with_objects: VecDeque<u64>,
     pub finishing: Finishing,
 }
 
@@ -63,10 +67,11 @@ impl Pieces<'_> {
         self.ground.refill()?;
         self.water.refill()?;
 
-        // Both sources have said all that they will of the chunks up to here.
+        // Every source has said all that it will of the chunks up to here.
         let ordinal_of = |chunk: &Chunk| self.selection.ordinal_of(&chunk.key);
         let ends = [&self.ground, &self.water].map(|source| source.waiting.back().map(ordinal_of));
-        let Some(last) = ends.into_iter().flatten().min() else { return Ok(None) };
+        let last_with_objects = self.with_objects.iter().take(MAX_BATCH_CHUNKS).next_back().copied();
+        let Some(last) = ends.into_iter().flatten().chain(last_with_objects).min() else { return Ok(None) };
 
         let mut pieces = BTreeMap::<u64, Piece>::new();
         while let Some(chunk) = self.ground.waiting.pop_front_if(|chunk| ordinal_of(chunk) <= last) {
@@ -76,6 +81,9 @@ impl Pieces<'_> {
         while let Some(chunk) = self.water.waiting.pop_front_if(|chunk| ordinal_of(chunk) <= last) {
             let piece = pieces.entry(ordinal_of(&chunk)).or_insert_with(|| Piece::of_chunk(&chunk.key));
             piece.water = Some(chunk);
+        }
+        while let Some(ordinal) = self.with_objects.pop_front_if(|ordinal| *ordinal <= last) {
+            pieces.entry(ordinal).or_insert_with(|| Piece::of_chunk(&self.selection.key_at(ordinal)));
         }
 
         let mut pieces: Vec<Piece> = pieces.into_values().collect();
@@ -99,7 +107,7 @@ impl Finishing {
         if let (Some(chunk), Some(water)) = (piece.water.take(), generator.graph().surface().water) {
             piece.water = trim_to_shores(generator, water, chunk, self.water_within)?;
         }
-        if let (Some(key), Some(within)) = (piece.key(), self.objects_within) {
+        if let (Some(key), Some(within)) = (piece.chunk_key, self.objects_within) {
             let Aabb { min, max } = key.aabb(selection.layout()).intersection(within);
             if min.cmplt(max).all() {
                 piece.objects = generator.scatter(Region::new(min, max), &[]).collect::<Result<_>>()?;

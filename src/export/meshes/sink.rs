@@ -1,7 +1,7 @@
 //! Sends an export's pieces to one file, or each to a file of its own.
 //!
-//! Only chunks with triangles arrive, in order of their ordinals. So a gap between ordinals shows empty chunks. If an
-//! earlier export wrote a file for such a chunk, that file is *stale*, and is removed.
+//! Only chunks that hold something arrive, in order of their ordinals. So a gap between ordinals shows empty chunks. If
+//! an earlier export wrote a file for such a chunk, that file is *stale*, and is removed.
 
 use super::encoder::Piece;
 use super::files::{MeshFile, MeshFiles};

@@ -17,6 +17,8 @@ use rustc_hash::FxHashMap;
 const MIN_RAYS_ACROSS: f64 = 2.0;
 /// A layer is drawn out to at most this many of its spacings from the middle of the view.
 const MAX_REACH_IN_SPACINGS: f64 = 600.0;
+/// A layer whose models reach more than this many spacings is thinned, since drawing so many overlaps is slow.
+const MAX_RADIUS_IN_SPACINGS: f64 = 8.0;
 /// A layer's box is cut into this many columns along x and z, so that those out of view can be skipped.
 const COLUMNS_PER_SIDE: i32 = 12;
 /// The most triangles of one layer that are drawn. The nearest objects get them.
@@ -74,6 +76,8 @@ impl VisibleObjects {
                     );
                 }
             }
+            let crowding = (max_radius / (MAX_RADIUS_IN_SPACINGS * layer.spacing)).powi(2).ceil().max(1.0) as u64;
+            objects.retain(|object| object.id.is_multiple_of(crowding));
             objects.sort_by_cached_key(|object| object.position.distance(camera.eye).to_bits());
             objects.truncate(MAX_TRIANGLES / faces.len());
 

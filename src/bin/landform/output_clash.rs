@@ -1,0 +1,57 @@
+//! Tells whether two saved exports could write the same file, from the names of their outputs.
+
+use std::path::{Component, Path};
+
+/// The extensions that an export may add to its output's name: a heightmap's sidecar, and Godot's import settings.
+const ADDED_EXTENSIONS: [&str; 3] = ["", "json", "import"];
+/// The fields of a name that become whole numbers.
+const NUMBER_FIELDS: [&str; 5] = ["{x}", "{y}", "{z}", "{level}", "{seed}"];
+
+/// A part of a file's name.
+#[derive(PartialEq)]
+enum Token {
+    Character(char),
+    Number(String),
+    /// A field, which may become any number.
+    AnyNumber,
+}
+
+/// Whether one output could replace a file of the other, or needs a folder where the other has a file.
+pub fn may_clash(a: &Path, b: &Path) -> bool {
+    // The comparison ends with the shorter path, which is then a folder of the other.
+    let overlap = |a: &Path, b: &Path| a.components().zip(b.components()).all(|(a, b)| may_be_equal(a, b));
+    ADDED_EXTENSIONS.into_iter().any(|extension| {
+        overlap(&a.with_added_extension(extension), b) || overlap(a, &b.with_added_extension(extension))
+    })
+}
+
+fn may_be_equal(a: Component, b: Component) -> bool {
+    let (a, b) = (tokens(a), tokens(b));
+    let may_match = |pair: (&Token, &Token)| match pair {
+        (Token::AnyNumber, Token::Number(_)) | (Token::Number(_), Token::AnyNumber) => true,
+        (a, b) => a == b,
+    };
+    a.len() == b.len() && a.iter().zip(&b).all(may_match)
+}
+
+fn tokens(name: Component) -> Vec<Token> {
+    // Some file systems ignore letter case.
+    let name = name.as_os_str().to_string_lossy().to_lowercase();
+    let mut rest = name.as_str();
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let unsigned = rest.strip_prefix('-').unwrap_or(rest);
+        let after_digits = unsigned.trim_start_matches(|character: char| character.is_ascii_digit());
+        if let Some(after_field) = NUMBER_FIELDS.iter().find_map(|field| rest.strip_prefix(field)) {
+            tokens.push(Token::AnyNumber);
+            rest = after_field;
+        } else if after_digits.len() < unsigned.len() {
+            tokens.push(Token::Number(rest[..rest.len() - after_digits.len()].into()));
+            rest = after_digits;
+        } else {
+            tokens.push(Token::Character(first));
+            rest = &rest[first.len_utf8()..];
+        }
+    }
+    tokens
+}
