@@ -40,6 +40,8 @@ const REGULA_FALSI_ROUNDS: usize = 3;
 pub struct LineGrid<'a> {
     /// The side of a cell, in metres.
     pub cell_size: f64,
+    /// The cell from which tiles are counted. Where it is the search's lowest, the fewest lines are wasted.
+    pub first_cell: I64Vec2,
     /// The metres between the samples of a line.
     pub step: f64,
     /// The x and z of a cell's line.
@@ -83,18 +85,24 @@ impl LineGrid<'_> {
     fn corners(&self, [first, end]: SegmentRange) -> [DVec3; 2] {
         // Rounding may put a line a hair outside its cell.
         let margin = self.cell_size / 64.0;
-        [first.as_dvec3() * self.segment_size() - margin, end.as_dvec3() * self.segment_size() + margin]
+        let corner_of = |segment: I64Vec3| self.origin() + segment.as_dvec3() * self.segment_size();
+        [corner_of(first) - margin, corner_of(end) + margin]
+    }
+
+    /// The lowest corner of the segment whose index is 0.
+    fn origin(&self) -> DVec3 {
+        DVec3::new(self.first_cell.x as f64, 0.0, self.first_cell.y as f64) * self.cell_size
     }
 
     fn segment_size(&self) -> DVec3 {
         let tile_metres = TILE_SIDE as f64 * self.cell_size;
         DVec3::new(tile_metres, STEPS_PER_SEGMENT as f64 * self.step, tile_metres)
     }
-}
 
-/// The cell of one of a segment's lines.
-fn cell_of(segment: I64Vec3, lane: usize) -> I64Vec2 {
-    segment.xz() * TILE_SIDE + I64Vec2::new(lane as i64 % TILE_SIDE, lane as i64 / TILE_SIDE)
+    /// The cell of one of a segment's lines.
+    fn cell_of(&self, segment: I64Vec3, lane: usize) -> I64Vec2 {
+        self.first_cell + segment.xz() * TILE_SIDE + I64Vec2::new(lane as i64 % TILE_SIDE, lane as i64 / TILE_SIDE)
+    }
 }
 
 /// The interpreters with which one thread searches one density.
@@ -119,7 +127,7 @@ impl LineSearch {
     pub fn crossings(&mut self, grid: &LineGrid, aabb: Aabb) -> Result<Vec<Crossing>, TooManySamples> {
         let mut brackets = Vec::new();
         for stacks in self.stacks_near_surface(grid, aabb)?.chunks(BATCH_SIZE) {
-            let tile_of = |&[first, _]: &SegmentRange| from_fn(|lane| (grid.line_in)(cell_of(first, lane)));
+            let tile_of = |&[first, _]: &SegmentRange| from_fn(|lane| (grid.line_in)(grid.cell_of(first, lane)));
             let tiles: Vec<Tile> = stacks.iter().map(tile_of).collect();
             self.enter_columns(&tiles);
 
@@ -140,7 +148,7 @@ impl LineSearch {
 
     /// The stacks that meet a box, and that bounds cannot rule out. They come from the bottom up.
     fn stacks_near_surface(&mut self, grid: &LineGrid, aabb: Aabb) -> Result<Vec<SegmentRange>, TooManySamples> {
-        let index_at = |point: DVec3| (point / grid.segment_size()).floor().as_i64vec3();
+        let index_at = |point: DVec3| ((point - grid.origin()) / grid.segment_size()).floor().as_i64vec3();
         let whole = [index_at(aabb.min), index_at(aabb.max) + 1];
         let max_stack = I64Vec3::new(1, SEGMENTS_PER_STACK, 1);
         let stacks = self.box_bounds.subdivide(whole, max_stack, MAX_STACKS, &|range| grid.corners(range));
@@ -211,7 +219,7 @@ impl LineSearch {
                 let line = tiles[segment.tile][lane];
                 let position = DVec3::new(line.x, 0.0, line.y);
                 brackets.push(Bracket {
-                    crossing: Crossing { cell: cell_of(segment.index, lane), step, position },
+                    crossing: Crossing { cell: grid.cell_of(segment.index, lane), step, position },
                     heights: [step as f64 * grid.step, (step + 1) as f64 * grid.step],
                     densities: [densities[sample].0[lane], densities[sample + 1].0[lane]],
                 });

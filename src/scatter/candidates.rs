@@ -50,9 +50,16 @@ pub fn find(
         };
         let is_upright = direction == 0;
         let finds_ceilings = !is_upright || layer.steepest >= 90.0;
-        let grid = LineGrid { cell_size: layer.spacing, step: line_step(layer), line_in: &line_in, finds_ceilings };
-
         let swapped = Aabb { min: swap(searched.min), max: swap(searched.max) };
+        let first_cell = (swapped.min.xz() / layer.spacing).floor().as_i64vec2();
+        let grid = LineGrid {
+            cell_size: layer.spacing,
+            first_cell,
+            step: line_step(layer),
+            line_in: &line_in,
+            finds_ceilings,
+        };
+
         let crossings = match &mut workspace.height {
             Some(height) if is_upright => crossings_of_height(height, &grid, swapped),
             _ => workspace.searches[direction].crossings(&grid, swapped)?,
@@ -69,7 +76,8 @@ pub fn find(
 
 /// Where each line that stands over a box meets a heightfield. There is one crossing, so its step is always 0.
 fn crossings_of_height(height: &mut Interpreter, grid: &LineGrid, aabb: Aabb) -> Vec<Crossing> {
-    let [first, last] = [aabb.min, aabb.max].map(|corner| (corner.xz() / grid.cell_size).floor().as_i64vec2());
+    let first = grid.first_cell;
+    let last = (aabb.max.xz() / grid.cell_size).floor().as_i64vec2();
     let mut crossings = Vec::new();
     for z in first.y..=last.y {
         for x in first.x..=last.x {

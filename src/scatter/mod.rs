@@ -60,8 +60,11 @@ pub struct Scatterer {
     aabb: Aabb,
     seed: i64,
     plans: ScatterPlans,
-    avoided: Mutex<LruCache<PatchKey, Arc<OnceLock<Result<PointGrid, TooManySamples>>>>>,
+    avoided: Mutex<LruCache<PatchKey, Arc<AvoidedPatch>>>,
 }
+
+/// The objects of a patch that other layers avoid. The first thread that needs them places them.
+type AvoidedPatch = OnceLock<Result<PointGrid, TooManySamples>>;
 
 /// One thread's interpreters.
 pub struct Workspace {
