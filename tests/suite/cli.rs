@@ -16,21 +16,24 @@ const REGION: &str = "--min -48,-48,-48 --max 48,48,48";
 /// ```
 fn assert_glb_holds(glb: &[u8], vertices: usize, triangles: usize) {
     const VERTEX_BYTES: usize = 28;
-    const TRIANGLE_BYTES: usize = 6;
+    const INDEX_BYTES: usize = 2;
     let u32_at = |offset: usize| bytemuck::pod_read_unaligned::<u32>(&glb[offset..offset + 4]) as usize;
     let file_length = u32_at(8);
     let json_end = 20 + u32_at(12);
     let binary_length = u32_at(json_end);
     assert_eq!(file_length, glb.len());
-    assert_eq!(binary_length, VERTEX_BYTES * vertices + TRIANGLE_BYTES * triangles);
 
     let gltf: Value = serde_json::from_slice(&glb[20..json_end]).unwrap();
     let mut indices = 0;
+    let mut padded_index_bytes = 0;
     for mesh in gltf["meshes"].as_array().unwrap() {
         let accessor = mesh["primitives"][0]["indices"].as_u64().unwrap() as usize;
-        indices += gltf["accessors"][accessor]["count"].as_u64().unwrap() as usize;
+        let count = gltf["accessors"][accessor]["count"].as_u64().unwrap() as usize;
+        indices += count;
+        padded_index_bytes += (INDEX_BYTES * count).next_multiple_of(4);
     }
     assert_eq!(indices, 3 * triangles);
+    assert_eq!(binary_length, VERTEX_BYTES * vertices + padded_index_bytes);
 }
 
 /// Asserts that a binary PLY file's header is followed by exactly a mesh of this size.
