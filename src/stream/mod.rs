@@ -33,6 +33,7 @@ use glam::DVec3;
 use queue::{FinishedChunk, MeshedBatch, Queue};
 use rustc_hash::FxHashMap;
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 use worker::Worker;
 
@@ -64,8 +65,8 @@ pub struct Stream<M> {
     chunks_per_poll: usize,
     /// A world's edits, as far as the stream has caught up with them. It is `None` for a plain graph.
     edits: Arc<Mutex<Option<Edits>>>,
-    /// The generator as it was when the stream started, for a scene's objects.
-    generator: Generator,
+    /// The generator as it was when the stream started, for a scene's objects. It is only ever cloned.
+    generator: AssertUnwindSafe<Generator>,
 }
 
 impl Generator {
@@ -108,7 +109,8 @@ impl<M: Send + 'static> Stream<M> {
         let edits = Arc::new(Mutex::new(generator.edits.clone()));
         let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
         worker.spawn(mesh)?;
-        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator: generator.clone() })
+        let generator = AssertUnwindSafe(generator.clone());
+        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator })
     }
 }
 

@@ -12,6 +12,7 @@ use crate::scatter::{Object, ObjectPatch};
 use crate::sync::lock;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
+use std::panic::AssertUnwindSafe;
 
 /// The meshes to draw around a moving viewer.
 ///
@@ -34,8 +35,8 @@ pub struct Scene<M> {
     /// Whether the last poll found the device's pool full, in which case the current change may never finish.
     was_pool_full: bool,
     viewer: DVec3,
-    /// The scattered objects, once any layer is shown.
-    objects: Option<ObjectStream>,
+    /// The scattered objects, once any layer is shown. They are placed on another thread, whose panic becomes an error.
+    objects: AssertUnwindSafe<Option<ObjectStream>>,
 }
 
 impl<M> Scene<M> {
@@ -59,7 +60,7 @@ impl<M> Scene<M> {
             leaving: Vec::new(),
             was_pool_full: false,
             viewer: DVec3::ZERO,
-            objects: None,
+            objects: AssertUnwindSafe(None),
         })
     }
 
@@ -87,7 +88,7 @@ impl<M> Scene<M> {
         if self.was_pool_full || self.stream.pending() == 0 || self.leaving.is_empty() {
             self.swap_meshes();
         }
-        if let Some(objects) = &mut self.objects {
+        if let Some(objects) = &mut *self.objects {
             objects.update(viewer, lock(&self.stream.edits).clone())?;
         }
         result
@@ -101,7 +102,7 @@ impl<M> Scene<M> {
     ///
     /// [`Error::Input`] if the graph has no such layer, or the distance is over 1,024 times its spacing.
     pub fn show_objects(&mut self, layer: &str, distance: f64) -> Result<()> {
-        let objects = match &mut self.objects {
+        let objects = match &mut *self.objects {
             Some(objects) => objects,
             None => self.objects.insert(ObjectStream::start(&self.stream.generator)?),
         };
