@@ -1,15 +1,14 @@
 //! Scatters the objects of a region, as an iterator that works a batch of patches at a time.
 
 use super::Generator;
+use super::object_pool::ObjectPool;
 use super::probe::Probe;
 use crate::edit::GroundSample;
 use crate::error::{Error, Result, require, suggest};
 use crate::grid::{Aabb, Region};
 use crate::program::StepId;
 use crate::scatter::{Object, ObjectPatch, PatchKey, ScatterPlans, Scatterer, Workspace};
-use crate::sync::lock;
 use rayon::prelude::*;
-use std::sync::Mutex;
 
 const BATCH_PATCHES_PER_THREAD: usize = 16;
 /// An object stays if edits leave ground this many voxels under it, and air as far over it.
@@ -29,7 +28,7 @@ struct ScatterJob {
     patches: Vec<PatchKey>,
     /// The number of those that have been started.
     started: usize,
-    idle_workspaces: Mutex<Vec<Workspace>>,
+    workspaces: ObjectPool<Workspace>,
 }
 
 impl Generator {
@@ -52,6 +51,15 @@ impl Generator {
         match self.in_thread_pool(|| self.start_scattering(region, layers)) {
             Ok(job) => ObjectPatches { generator: self, job: Some(job), ready: Vec::new().into_iter() },
             Err(error) => ObjectPatches { generator: self, job: None, ready: vec![Err(error)].into_iter() },
+        }
+    }
+
+    /// Like [`Self::scatter`], but an empty box has no objects, and is no error.
+    pub(crate) fn scatter_within(&self, Aabb { min, max }: Aabb, layers: &[&str]) -> ObjectPatches<'_> {
+        if min.cmplt(max).all() {
+            self.scatter(Region::new(min, max), layers)
+        } else {
+            ObjectPatches { generator: self, job: None, ready: Vec::new().into_iter() }
         }
     }
 
@@ -81,7 +89,7 @@ impl Generator {
         for layer in wanted {
             patches.extend(scatterer.patches(layer)?);
         }
-        Ok(ScatterJob { scatterer, patches, started: 0, idle_workspaces: Mutex::default() })
+        Ok(ScatterJob { scatterer, patches, started: 0, workspaces: ObjectPool::default() })
     }
 
     /// The plans for some layers, and for those that they avoid.
@@ -145,10 +153,9 @@ impl ScatterJob {
         self.started += keys.len();
 
         let place = |&key: &PatchKey| {
-            let idle = lock(&self.idle_workspaces).pop();
-            let mut workspace = idle.unwrap_or_else(|| self.scatterer.workspace());
+            let mut workspace = self.workspaces.take(|_| true).unwrap_or_else(|| self.scatterer.workspace());
             let mut patch = self.scatterer.objects(&mut workspace, key)?;
-            lock(&self.idle_workspaces).push(workspace);
+            self.workspaces.give_back(workspace);
             generator.remove_uprooted(&mut patch)?;
             Ok((!patch.objects.is_empty()).then_some(patch))
         };

@@ -175,7 +175,7 @@ impl Dispatch<'_> {
         matches!(self.entry_point, "open_pages" | "scan_chunks")
     }
 
-    /// The grid that its pipeline is made for. Vertices know nothing of blocks.
+    /// The grid that its pipeline is made for. The surface's shader reads no blocks, so it needs none.
     fn blocks(&self, job: &ChunkJob) -> Option<BlockGrid> {
         (self.module.library != Library::Surface).then_some(job.blocks)
     }

@@ -4,6 +4,7 @@
 //! mesh's open border all stay. That is where its neighbours meet it, so no crack opens.
 
 use super::{Chunk, Mesh, SurfaceValues, Welder};
+use crate::constants::MAX_LAYERS;
 use crate::error::{Error, Result, require};
 use glam::Vec3;
 use meshoptimizer_rs::{Attributes, Limits, Positions, SimplifyOptions, SimplifySettings, VertexFlags, Workspace};
@@ -14,8 +15,8 @@ const QUADRIC_ERROR_PER_LIMIT: f64 = 0.5;
 const BYTES_PER_ERROR: f32 = 24.0;
 /// A colour or a layer has a sharp border where it changes by more than this many 255ths in a voxel.
 const MAX_SMOOTH_BYTES_PER_VOXEL: f32 = 64.0;
-/// Red, green, blue and the eight layers.
-const ATTRIBUTES_PER_VERTEX: usize = 11;
+/// Red, green, blue and the layers.
+const ATTRIBUTES_PER_VERTEX: usize = 3 + MAX_LAYERS;
 
 impl Chunk {
     /// The chunk with fewer triangles, and its surface moved by about `metres` at most. It also suits a collider.
@@ -32,7 +33,8 @@ impl Chunk {
         welder.add(self);
         let Some(welded) = welder.finish() else { return Ok(None) };
 
-        let triangles = fewer_triangles(&welded.mesh, (QUADRIC_ERROR_PER_LIMIT * metres / self.voxel).min(1e9) as f32)
+        let error_in_voxels = (QUADRIC_ERROR_PER_LIMIT * metres / self.voxel).min(1e9) as f32;
+        let triangles = fewer_triangles(&welded.mesh, error_in_voxels)
             .map_err(|error| Error::Input(format!("the mesh cannot be simplified: {error}")))?;
         // A closed shape that is smaller than the error can collapse to nothing. It is kept as it was.
         let mesh = welded.mesh.with_triangles(triangles.as_chunks().0).unwrap_or(welded.mesh);
@@ -83,7 +85,7 @@ fn lock_sharp_borders(mesh: &Mesh) -> Vec<VertexFlags> {
     flags
 }
 
-/// Whether the edge between two vertices does.
+/// Whether the material changes along the edge between two vertices, or a colour or a layer changes sharply.
 fn crosses_sharp_border(mesh: &Mesh, from: usize, to: usize) -> bool {
     if mesh.vertices[from].material != mesh.vertices[to].material {
         return true;

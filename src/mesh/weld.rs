@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 struct WeldKey {
     position: [u32; 3],
     /// The normal and the material, if those keep vertices apart.
-    facet: Option<([u32; 3], u32)>,
+    flat_shading: Option<([u32; 3], u32)>,
 }
 
 /// A mesh that grows chunk by chunk.
@@ -19,7 +19,7 @@ pub struct Welder {
     origin_in_voxels: DVec3,
     voxel: f64,
     /// Whether vertices with different normals or materials stay apart, as the corners of cubes must.
-    keeps_facets: bool,
+    is_flat_shaded: bool,
     vertices: Vec<Vertex>,
     surface: Vec<SurfaceValues>,
     triangles: Vec<[u32; 3]>,
@@ -28,11 +28,11 @@ pub struct Welder {
 
 impl Welder {
     /// An empty mesh whose positions are in voxels of this size, from the sample that is nearest to `origin`.
-    pub fn new(origin: DVec3, voxel: f64, keeps_facets: bool) -> Self {
+    pub fn new(origin: DVec3, voxel: f64, is_flat_shaded: bool) -> Self {
         Self {
             origin_in_voxels: (origin / voxel).round(),
             voxel,
-            keeps_facets,
+            is_flat_shaded,
             vertices: Vec::new(),
             surface: Vec::new(),
             triangles: Vec::new(),
@@ -53,8 +53,8 @@ impl Welder {
         for (index, vertex) in chunk.mesh.vertices.iter().enumerate() {
             // Adding 0 turns -0 into 0.
             let position = ((offset + Vec3::from(vertex.position).as_dvec3() * scale).as_vec3() + 0.0).to_array();
-            let facet = self.keeps_facets.then(|| (vertex.normal.map(f32::to_bits), vertex.material));
-            let key = WeldKey { position: position.map(f32::to_bits), facet };
+            let flat_shading = self.is_flat_shaded.then(|| (vertex.normal.map(f32::to_bits), vertex.material));
+            let key = WeldKey { position: position.map(f32::to_bits), flat_shading };
             new_indices.push(*self.index_of.entry(key).or_insert_with(|| {
                 self.vertices.push(Vertex { position, ..*vertex });
                 self.surface.extend(chunk.mesh.surface.get(index));

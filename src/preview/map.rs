@@ -105,10 +105,9 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
         let brightness = if cover.is_under_water(index) { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light };
         let shaded = cover.colour(index, colour_of(value)) * brightness as f32;
         let contour_opacity = if cover.colours.is_empty() { CONTOUR_OPACITY } else { CONTOUR_OPACITY_OVER_COLOURS };
-        border.draw_over(
-            shaded.lerp(CONTOUR_COLOUR, contour_opacity * values.contour_coverage(x, y, contour_spacing)),
-            index,
-        )
+        let with_contours =
+            shaded.lerp(CONTOUR_COLOUR, contour_opacity * values.contour_coverage(x, y, contour_spacing));
+        border.draw_over(with_contours, index)
     });
 
     canvas.draw_title(context.title);

@@ -7,7 +7,7 @@ use crate::constants::EDIT_REACH;
 use crate::edit::Edits;
 use crate::error::{Error, Result, require};
 use crate::generator::Generator;
-use crate::grid::{Aabb, MAX_COORDINATE, Region, indices_between};
+use crate::grid::{Aabb, MAX_COORDINATE, indices_between};
 use crate::scatter::{ObjectPatch, patch_side};
 use crate::sync::lock;
 use glam::{DVec3, I64Vec3, IVec3};
@@ -240,13 +240,9 @@ impl Worker {
 
     fn fill(&mut self, key: CubeKey) -> Result<()> {
         let world = Aabb::from_corners(DVec3::ZERO, DVec3::ZERO).expanded(MAX_COORDINATE);
-        let Aabb { min, max } = self.cube(key).intersection(world);
-        let mut patch = None;
-        if min.cmplt(max).all() {
-            // A cube is as wide as a patch, so it has at most one.
-            let name = &self.generator.graph().scatter()[key.layer].name;
-            patch = self.generator.scatter(Region::new(min, max), &[name]).next().transpose()?;
-        }
+        let name = &self.generator.graph().scatter()[key.layer].name;
+        // A cube is as wide as a patch, so it has at most one.
+        let patch = self.generator.scatter_within(self.cube(key).intersection(world), &[name]).next().transpose()?;
         self.filled.insert(key);
         self.outdated.remove(&key);
         self.reply(Reply::Cube(key, patch));

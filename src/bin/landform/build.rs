@@ -39,12 +39,15 @@ impl Command {
         let mut started: Vec<(&Common, Generator)> = Vec::new();
         let mut generators = Vec::new();
         for job in &jobs {
-            let shared = started.iter().position(|(other, _)| other.has_same_back_end(&job.common));
-            if shared.is_none() {
-                started.push((&job.common, Generator::new(&graph, job.common.options())?));
-            }
-            let (_, generator) = &started[shared.unwrap_or(started.len() - 1)];
-            generators.push(job.configure(generator, &graph)?);
+            let generator = match started.iter().find(|(other, _)| other.has_same_back_end(&job.common)) {
+                Some((_, shared)) => shared.clone(),
+                None => {
+                    let generator = Generator::new(&graph, job.common.options())?;
+                    started.push((&job.common, generator.clone()));
+                    generator
+                }
+            };
+            generators.push(job.configure(&generator, &graph)?);
         }
 
         let mut exports = serde_json::Map::new();

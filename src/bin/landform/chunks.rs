@@ -1,7 +1,7 @@
 //! `landform chunks`: meshes a box of a graph or a world, and writes the meshes to files.
 
 use crate::box_flags::{BoxFlags, Corners, voxel_size};
-use crate::common::{Common, is_world};
+use crate::common::Common;
 use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
@@ -77,12 +77,7 @@ enum Engine {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let report = if is_world(&self.source) {
-            let world = common.open_world(&self.source, common.options())?;
-            self.write(world.unedited(), Some(&world))?
-        } else {
-            self.write(&common.load_generator(&self.source)?, None)?
-        };
+        let report = common.with_graph_or_world(&self.source, |generator, world| self.write(generator, world))?;
         report.print(common)
     }
 

@@ -85,6 +85,20 @@ impl Common {
         Generator::new(&graph, self.options())
     }
 
+    /// Opens a graph or a world, and runs a job on it. For a world, the job gets its unedited generator too.
+    pub fn with_graph_or_world<T>(
+        &self,
+        path: &Path,
+        job: impl FnOnce(&Generator, Option<&World>) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if is_world(path) {
+            let world = self.open_world(path, self.options())?;
+            job(world.unedited(), Some(&world))
+        } else {
+            job(&self.load_generator(path)?, None)
+        }
+    }
+
     /// Opens a world file. Its seed and params are fixed, so `--seed` and `--set` may only repeat their values.
     pub fn open_world(&self, path: &Path, options: Options) -> Outcome<World> {
         let world = World::open(path, options)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-/// The extensions that an export may add to its output's name: a heightmap's sidecar, and Godot's import settings.
+/// What an export may add to its output's name: nothing, a heightmap's sidecar, or Godot's import settings.
 const ADDED_EXTENSIONS: [&str; 3] = ["", "json", "import"];
 /// The fields of a name that become whole numbers.
 const NUMBER_FIELDS: [&str; 5] = ["{x}", "{y}", "{z}", "{level}", "{seed}"];

@@ -29,7 +29,7 @@ impl<'a> ExportJob<'a> {
     /// `graph_path` is the graph's file, and `folder` the one that the output must lie in.
     pub fn parse(saved: &'a SavedExport, graph_path: &Path, folder: &Path, run: &Common) -> landform::Result<Self> {
         let mut parser = Arguments::command();
-        // Building hands the common flags down to each command.
+        // Until `build` has run, clap does not list the common flags under each command.
         parser.build();
         let parser = parser.find_subcommand(saved.command()).expect("a graph only names commands that exist");
 
@@ -53,7 +53,7 @@ impl<'a> ExportJob<'a> {
         Ok(Self { saved, output, common: common.overridden_by(run), command })
     }
 
-    /// A clone of `generator` with a graph as it was saved, and then with the seed and the params of this export.
+    /// A clone of `generator` that has `graph`, with this export's seed and params.
     pub fn configure(&self, generator: &Generator, graph: &Graph) -> Outcome<Generator> {
         let mut graph = graph.clone();
         self.common.override_inputs(&mut graph).map_err(|error| self.blame(error.into()))?;

@@ -2,7 +2,7 @@
 
 use crate::box_flags::{CornerFlags, Corners};
 use crate::chunks::DEFAULT_HALF_SIZE;
-use crate::common::{Common, is_world};
+use crate::common::Common;
 use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
 use landform::{Backend, Generator, ScatterExport, World};
@@ -29,12 +29,7 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let report = if is_world(&self.source) {
-            let world = common.open_world(&self.source, common.options())?;
-            self.write(world.unedited(), Some(&world))?
-        } else {
-            self.write(&common.load_generator(&self.source)?, None)?
-        };
+        let report = common.with_graph_or_world(&self.source, |generator, world| self.write(generator, world))?;
         report.print(common)
     }
 
@@ -48,7 +43,7 @@ impl Command {
         };
         console::warn_all(&exported.warnings);
 
-        // Whatever the back end, it has at most computed the map nodes.
+        // Objects are placed on the CPU whichever back end was chosen.
         let stats =
             JobStats { backend: Backend::Cpu, adapter: None, ..JobStats::collect(generator, exported.write_time) };
         let summary = format!("{}: {} objects", self.output.display(), exported.objects);

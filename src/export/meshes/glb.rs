@@ -40,11 +40,17 @@ enum Attribute {
 impl Attribute {
     fn list(content: &VertexContent, is_for_godot: bool) -> Vec<Self> {
         let mut attributes = vec![Self::Position, Self::Normal];
-        attributes.extend(content.has_materials.then_some(Self::Material));
-        attributes.extend(content.has_colors.then_some(Self::Color));
+        if content.has_materials {
+            attributes.push(Self::Material);
+        }
+        if content.has_colors {
+            attributes.push(Self::Color);
+        }
         if !content.layers.is_empty() {
             attributes.extend([0, 1].map(Self::Layers));
-            attributes.extend(is_for_godot.then_some([0, 1].map(Self::LayersForGodot)).into_iter().flatten());
+            if is_for_godot {
+                attributes.extend([0, 1].map(Self::LayersForGodot));
+            }
         } else if is_for_godot && content.has_materials {
             attributes.push(Self::MaterialForGodot);
         }

@@ -9,7 +9,7 @@ use super::{MeshExport, MeshReport};
 use crate::error::{Result, require};
 use crate::export::Progress;
 use crate::generator::Generator;
-use crate::grid::{Aabb, MesherKind, Region, Selection};
+use crate::grid::{Aabb, MesherKind, Selection};
 use crate::mesh::Welder;
 use glam::IVec3;
 use std::collections::{BTreeSet, VecDeque};
@@ -187,10 +187,8 @@ impl Job<'_> {
         }
         let finder = ChunkFinder::new(&self.selection);
         let mut ordinals = BTreeSet::new();
-        if aabb.min.cmplt(aabb.max).all() {
-            for patch in self.generator.scatter(Region::new(aabb.min, aabb.max), &[]) {
-                ordinals.extend(patch?.objects.iter().filter_map(|object| finder.ordinal_at(object.position)));
-            }
+        for patch in self.generator.scatter_within(aabb, &[]) {
+            ordinals.extend(patch?.objects.iter().filter_map(|object| finder.ordinal_at(object.position)));
         }
         Ok(ordinals.into_iter().filter(|ordinal| self.ordinals.contains(ordinal)).collect())
     }
@@ -198,8 +196,7 @@ impl Job<'_> {
     /// Adds the objects of all the chunks to the one file.
     fn write_objects(&self, sink: &mut Sink, report: &mut MeshReport) -> Result<()> {
         let finder = ChunkFinder::new(&self.selection);
-        let Aabb { min, max } = self.meshed_box();
-        for patch in self.generator.scatter(Region::new(min, max), &[]) {
+        for patch in self.generator.scatter_within(self.meshed_box(), &[]) {
             let mut patch = patch?;
             patch.objects.retain(|object| finder.ordinal_at(object.position).is_some());
             if !patch.objects.is_empty() {

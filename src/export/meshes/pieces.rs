@@ -5,7 +5,7 @@ use super::water::trim_to_shores;
 use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::Result;
 use crate::generator::{Chunks, Generator};
-use crate::grid::{Aabb, Region, Selection};
+use crate::grid::{Aabb, Selection};
 use crate::mesh::{Chunk, Mesh};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, VecDeque};
@@ -67,7 +67,7 @@ impl Pieces<'_> {
         self.ground.refill()?;
         self.water.refill()?;
 
-        // Every source has said all that it will of the chunks up to here.
+        // A piece is complete once every source has got as far as its ordinal, so the batch ends with the slowest.
         let ordinal_of = |chunk: &Chunk| self.selection.ordinal_of(&chunk.key);
         let ends = [&self.ground, &self.water].map(|source| source.waiting.back().map(ordinal_of));
         let last_with_objects = self.with_objects.iter().take(MAX_BATCH_CHUNKS).next_back().copied();
@@ -108,10 +108,8 @@ impl Finishing {
             piece.water = trim_to_shores(generator, water, chunk, self.water_within)?;
         }
         if let (Some(key), Some(within)) = (piece.chunk_key, self.objects_within) {
-            let Aabb { min, max } = key.aabb(selection.layout()).intersection(within);
-            if min.cmplt(max).all() {
-                piece.objects = generator.scatter(Region::new(min, max), &[]).collect::<Result<_>>()?;
-            }
+            let aabb = key.aabb(selection.layout()).intersection(within);
+            piece.objects = generator.scatter_within(aabb, &[]).collect::<Result<_>>()?;
         }
         Ok(())
     }

@@ -60,7 +60,7 @@ impl ScatterExport {
         Self { region, file: file.into(), layers: Vec::new() }
     }
 
-    /// Writes only this layer, and any others that are named in the same way.
+    /// Adds a layer to those that are written. If none is added, all are written.
     pub fn layer(mut self, name: impl Into<String>) -> Self {
         self.layers.push(name.into());
         self

@@ -7,7 +7,7 @@ use super::camera::Camera;
 use crate::assets::Model;
 use crate::error::Result;
 use crate::generator::Generator;
-use crate::grid::{Aabb, Region, indices_between};
+use crate::grid::{Aabb, indices_between};
 use crate::preview::palette::smoothstep;
 use crate::scatter::Object;
 use glam::{DVec3, I64Vec2, IVec3, Vec3};
@@ -69,7 +69,7 @@ impl VisibleObjects {
             for column in columns_of(aabb)
                 .filter(|column| camera.may_see(column.center(), column.size().length() / 2.0 + max_radius))
             {
-                for patch in generator.scatter(Region::new(column.min, column.max), &[&layer.name]) {
+                for patch in generator.scatter_within(column, &[&layer.name]) {
                     // An object just out of view may still cast its shadow into it.
                     objects.extend(
                         patch?.objects.into_iter().filter(|object| camera.may_see(object.position, 4.0 * max_radius)),
@@ -113,13 +113,11 @@ fn faces_of(model: &Model) -> Vec<Face> {
     faces
 }
 
-/// Cuts a box into columns. An empty box has none.
+/// Cuts a box into columns. Those of an empty box are empty too.
 fn columns_of(aabb: Aabb) -> impl Iterator<Item = Aabb> {
     let counts = IVec3::new(COLUMNS_PER_SIDE, 1, COLUMNS_PER_SIDE);
     let corner_at = move |index: IVec3| aabb.min + aabb.size() * index.as_dvec3() / counts.as_dvec3();
-    let columns = indices_between([IVec3::ZERO, counts])
-        .map(move |index| Aabb { min: corner_at(index), max: corner_at(index + 1) });
-    columns.filter(|column| column.min.cmplt(column.max).all())
+    indices_between([IVec3::ZERO, counts]).map(move |index| Aabb { min: corner_at(index), max: corner_at(index + 1) })
 }
 
 struct ShadowGrid {

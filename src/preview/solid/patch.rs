@@ -94,7 +94,7 @@ impl RenderScene<'_> {
         let end_at_object = |(index, ray): (usize, &mut Ray)| {
             let [x, y] = tiles.position_of(index);
             let fragment = buffer.at(x, y)?;
-            let distance = 1.0 / (fragment.nearness * ray.direction.dot(self.camera.forward));
+            let distance = 1.0 / (fragment.inverse_depth * ray.direction.dot(self.camera.forward));
             if ray.hit.is_some_and(|ground| ground <= distance) {
                 return None;
             }

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 #[derive(Clone, Copy)]
 pub struct Fragment {
     /// One over the distance along the camera's axis. Unlike the distance, it is linear across the picture.
-    pub nearness: f64,
+    pub inverse_depth: f64,
     /// The face's normal, on the side that the eye sees.
     pub normal: Vec3,
     pub albedo: Vec3,
@@ -63,7 +63,7 @@ impl FragmentBuffer {
         self.fragments[y * self.width + x]
     }
 
-    /// Each corner is an x and a y in pixels, and a nearness.
+    /// Each corner is an x and a y in pixels, and an inverse depth.
     fn draw_triangle(&mut self, [a, b, c]: [DVec3; 3], normal: Vec3, albedo: Vec3) {
         let [first, end] = self.corners;
         // A pixel is covered if its centre is.
@@ -76,10 +76,11 @@ impl FragmentBuffer {
                 let center = first + DVec2::new(x as f64, y as f64) + 0.5;
                 let [to_a, to_b, to_c] = [a, b, c].map(|corner| corner.xy() - center);
                 let weights = DVec3::new(to_b.perp_dot(to_c), to_c.perp_dot(to_a), to_a.perp_dot(to_b)) / double_area;
-                let nearness = weights.dot(DVec3::new(a.z, b.z, c.z));
+                let inverse_depth = weights.dot(DVec3::new(a.z, b.z, c.z));
                 let fragment = &mut self.fragments[y * self.width + x];
-                if weights.cmpge(DVec3::ZERO).all() && nearness > fragment.map_or(0.0, |drawn| drawn.nearness) {
-                    *fragment = Some(Fragment { nearness, normal, albedo });
+                if weights.cmpge(DVec3::ZERO).all() && inverse_depth > fragment.map_or(0.0, |drawn| drawn.inverse_depth)
+                {
+                    *fragment = Some(Fragment { inverse_depth, normal, albedo });
                 }
             }
         }
