@@ -22,6 +22,8 @@ const GRAPH_LIBRARY: &[&str] = &[
     "graph/phasor",
     "graph/mandelbrot",
     "graph/tables",
+    "graph/winding",
+    "graph/grade",
     "graph/tube",
 ];
 const PLACEHOLDER_GRAPH: &str = "graph/placeholder";

@@ -93,6 +93,10 @@ shared! {
     /// Shrinks the squared distance to a node's box, so that rounding never prunes the node with the nearest segment.
     BVH_PRUNE_FACTOR: f32 = 0.999_99;
 
+    /// How far beyond its ends a piece of road carries on its slope, in its own lengths. Without that, blending the
+    /// pieces of an even slope would give a staircase.
+    MAX_ROAD_EXTRAPOLATION: f32 = 2.0;
+
     // The search that steps down through a list of heights to find a density's top surface.
 
     /// How often the step that holds the surface is halved. Seven halvings leave under a hundredth of it.

@@ -10,12 +10,14 @@ use landform::{
     Backend, Budget, ChunkKey, Generator, Graph, HeightmapExport, LodPlanner, MapGrid, MeshExport, Options, Preview,
     Region, Scene, View,
 };
+use tiff::encoder::{Compression, TiffEncoder, colortype::GrayI16};
 
 fn main() {
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         // First, since it reads the process's peak memory.
         ("stream", stream),
         ("assets", assets),
+        ("elevation", elevation),
         ("compile", compile),
         ("growth", growth),
         ("export", export),
@@ -61,9 +63,44 @@ fn assets() {
         };
         let lines: Vec<Vec<[f64; 2]>> = (0..roads).map(&mut road).collect();
         let builder = Graph::builder().lines("roads", &lines.iter().map(Vec::as_slice).collect::<Vec<_>>(), 6.0);
-        let terrain = on(Backend::Cpu, &builder.node("height", "distance_to_lines(roads)").build().unwrap());
+        let terrain = on(Backend::Cpu, &builder.clone().node("height", "distance_to_lines(roads)").build().unwrap());
         let time = best(3, || terrain.heightmap(MapGrid::new(2048, 2048).spacing(2.0)).unwrap());
         show(&format!("distance_to_lines at 2048² pixels, {} segments", 100 * roads), time);
+
+        let graded = builder.node("height", "grade(roads, 100 * fbm(p.xz, size = 900))");
+        let start = || {
+            let terrain = on(Backend::Cpu, &graded.clone().build().unwrap());
+            terrain.compute_maps().unwrap();
+            terrain
+        };
+        show(&format!("  grade: loading and smoothing those {} km", roads * 8 / 10), best(3, start));
+        let terrain = start();
+        show("  grade at 2048² pixels", best(3, || terrain.heightmap(MapGrid::new(2048, 2048).spacing(2.0)).unwrap()));
+    }
+}
+
+/// Loads a square degree of one-second pixels from a file, and places it on a metric grid.
+fn elevation() {
+    const SIDE: u32 = 3601;
+    let hills = on(Backend::Cpu, &example("alpine")).heightmap(MapGrid::new(SIDE, SIDE).spacing(30.0)).unwrap();
+    let heights: Vec<i16> = hills.values.iter().map(|height| (10.0 * height) as i16).collect();
+    let folder = tempfile::tempdir().unwrap();
+
+    let big_endian: Vec<u8> = heights.iter().flat_map(|height| height.to_be_bytes()).collect();
+    std::fs::write(folder.path().join("N46E008.hgt"), big_endian).unwrap();
+    let file = std::fs::File::create(folder.path().join("tile.tif")).unwrap();
+    let mut tiff = TiffEncoder::new(file).unwrap().with_compression(Compression::Lzw);
+    tiff.write_image::<GrayI16>(SIDE, SIDE, &heights).unwrap();
+    let second = 1.0 / 3600.0;
+    std::fs::write(folder.path().join("tile.tfw"), format!("{second} 0 0 -{second} 8 47")).unwrap();
+
+    for name in ["N46E008.hgt", "tile.tif"] {
+        let graph = folder.path().join("place.toml");
+        let asset = format!("{{ type = 'elevation', path = '{name}', crs = 'EPSG:4326' }}");
+        std::fs::write(&graph, format!("assets.dem = {asset}\nnodes.height = 'texture(dem)'")).unwrap();
+        let first_height =
+            || on(Backend::Cpu, &Graph::load(&graph).unwrap()).sample(&["height"], &[DVec3::ZERO]).unwrap();
+        show(&format!("{name}, 3601² pixels in degrees: from the file to a height"), best(3, first_height));
     }
 }
 

@@ -71,24 +71,36 @@ fn bvh_lower_bound(nodes_start: u32, node: u32, point: QueryPoint) -> f32 {
     return mul(mad(dx, dx, mul(dz, dz)), BVH_PRUNE_FACTOR);
 }
 
-// The squared distance from a point to the segment at an address in `tables`.
-fn segment_squared_distance(address: u32, point: QueryPoint) -> f32 {
+// A point, as seen from a segment.
+struct SegmentProjection {
+    // The fraction of the segment's length at which the point lies. Beyond the ends, it is under 0 or over 1.
+    fraction: f32,
+    squared_distance: f32,
+}
+
+// Projects a point onto the segment at an address in `tables`.
+fn project_onto_segment(address: u32, point: QueryPoint) -> SegmentProjection {
     let start_x = table_pair(address + SEGMENT_START_X);
     let start_z = table_pair(address + SEGMENT_START_Z);
     let along = table_pair(address + SEGMENT_ALONG);
     let inverse = table_pair(address + SEGMENT_INVERSE);
 
-    // Project the point onto the segment, where t goes from 0 at its start to 1 at its end.
     let offset = vec2(rounded_difference(point.x, start_x), rounded_difference(point.z, start_z));
-    let t = clamp(unfused_dot(offset, inverse), 0.0, 1.0);
+    let fraction = unfused_dot(offset, inverse);
+    let t = clamp(fraction, 0.0, 1.0);
     let dx = fp_barrier(sub(fp_barrier(mul(t, along.x)), offset.x));
     let dz = fp_barrier(sub(fp_barrier(mul(t, along.y)), offset.y));
-    return unfused_dot(vec2(dx, dz), vec2(dx, dz));
+    return SegmentProjection(fraction, unfused_dot(vec2(dx, dz), vec2(dx, dz)));
+}
+
+// The node that a depth-first walk takes when it is done with a node and all under it. At the end, that is the root.
+fn node_after(node: u32) -> u32 {
+    return (node + 1u) >> firstTrailingBit(node + 1u);
 }
 
 // The nearer of `best` and the segment in a row. A tie goes to the first row.
 fn nearer_segment(best: SegmentCandidate, segments_start: u32, row: u32, point: QueryPoint) -> SegmentCandidate {
-    let squared_distance = segment_squared_distance(segments_start + SEGMENT_FLOATS * row, point);
+    let squared_distance = project_onto_segment(segments_start + SEGMENT_FLOATS * row, point).squared_distance;
     let is_nearer = squared_distance < best.squared_distance;
     let wins_tie = squared_distance == best.squared_distance && f32(row) < best.row;
     let wins = is_nearer || wins_tie;

@@ -4,17 +4,9 @@
 //! pixel that has no finite value.
 
 use super::distance::map_nearest;
-use super::{Pyramid, Shared, Table};
+use super::{Placement, Pyramid, Shared, Table};
+use glam::DVec2;
 use std::sync::OnceLock;
-
-/// Where an image lies: the pixel in column c and row r has its centre at `origin + [c, r] * pixel_size`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Placement {
-    /// The x and z of the first pixel's centre, in metres.
-    pub origin: [f64; 2],
-    /// The spacing of the pixels in x and z, in metres.
-    pub pixel_size: [f64; 2],
-}
 
 /// What a hole becomes.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +48,11 @@ impl Image {
         Self { pixels: Shared::new(pixels), size, placement, pyramid: OnceLock::new(), distances: OnceLock::new() }
     }
 
+    /// The column and row of its last pixel.
+    pub fn last_pixel(&self) -> DVec2 {
+        DVec2::new(self.size[0] as f64, self.size[1] as f64) - 1.0
+    }
+
     /// The min-max pyramid that bounds the image's values.
     pub fn pyramid(&self) -> &Pyramid {
         self.pyramid.get_or_init(|| Pyramid::new(&self.pixels.values, self.size))
@@ -73,7 +70,7 @@ impl Image {
         let is_marked = |value| value != 0.0;
         let distance = |_, squared_distance: f64| squared_distance.sqrt() as f32;
         let values = map_nearest(&self.pixels.values, width, self.placement.pixel_size, is_marked, distance)?;
-        Some(Self::without_holes(Table { width, values }, self.size, self.placement))
+        Some(Self::without_holes(Table { width, values }, self.size, self.placement.clone()))
     }
 }
 

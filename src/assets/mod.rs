@@ -2,52 +2,58 @@
 //!
 //! | asset | read or made by | becomes |
 //! |---|---|---|
-//! | an image | `decode`, which hands over to `png_jpeg`, `tiff`, `exr` or `raw` | an [`Image`] and its [`Pyramid`] |
+//! | an image | `decode`, from one file; `placement` says where it lies | an [`Image`] and its [`Pyramid`] |
+//! | elevation | `elevation`, from each file, and `mosaic`, which joins them | the same |
 //! | a curve | its points | a [`Curve`] of [`Knot`]s |
-//! | lines | `geojson` or `lsystem` | [`Lines`], with a tree of [`Segments`] for each width |
+//! | lines | `features` or `lsystem` | [`Lines`], with a tree of [`Segments`] for each width, and [`Roads`] |
+//! | polygons | `features` | [`Polygons`] |
 //! | a path | its points | a [`Tube`] of [`Section`]s |
 //!
 //! A [`Model`] is no table: it is what a scatter layer's objects look like in files and pictures.
 //!
-//! [`Geo`] ties the world to the Earth, for assets that come with longitudes or on a map grid.
+//! [`Geo`] ties the world to the Earth, for assets that come with longitudes or on a map grid. `files`
+//! opens what a graph names.
 //!
 //! Errors here are plain sentences. The graph adds the file, line and asset that they belong to.
 
 mod curve;
 mod decode;
-mod decoding;
 mod distance;
-mod exr;
+mod elevation;
+mod features;
+mod files;
 mod geo;
-mod geojson;
-mod geokeys;
-mod geotiff;
 mod image;
 mod lines;
 mod lsystem;
 mod model;
-mod png_jpeg;
+mod mosaic;
+mod placement;
+mod polygons;
 mod pyramid;
-mod raw;
+mod roads;
 mod segments;
 mod shared;
 mod table;
-mod tiff;
 mod tube;
 
 pub use self::curve::{Curve, Interpolation, Knot};
-pub use self::decode::decode;
-pub use self::decoding::Decoding;
+pub use self::decode::{ByteOrder, Decoding, Frame, Header, ImageFile, Purpose, is_sidecar};
 pub use self::distance::map_nearest;
-pub use self::geo::Geo;
-pub use self::geojson::{LineReading, WidthRule, read_lines};
-pub use self::geokeys::geo_keys;
-pub use self::image::{Fill, Image, Placement};
+pub use self::elevation::{ElevationFile, ElevationReading, Packing};
+pub use self::features::{LayerLines, Selection, Shape, WidthRule, project_lines, read_features};
+pub use self::files::{AssetFiles, AssetPath, FileReader};
+pub use self::geo::{Crs, Geo, Reprojection, geo_keys};
+pub use self::image::{Fill, Image};
 pub use self::lines::{Line, Lines};
 pub use self::lsystem::LSystem;
 pub use self::model::{Model, ModelPart};
+pub use self::mosaic::{Mosaic, in_file};
+pub use self::placement::{Locator, Placement};
+pub use self::polygons::{Edge, Polygons, orient_listed_rings};
 pub use self::pyramid::Pyramid;
-pub use self::segments::{BvhNode, Segment, Segments};
+pub use self::roads::{BlendRow, MAX_BLENDED_MAGNITUDE, Roads};
+pub use self::segments::{BvhNode, ROOT, Segment, Segments, fraction_along, node_after};
 pub use self::shared::Shared;
 pub use self::table::Table;
 pub use self::tube::{Ball, Cone, Section, Tube};

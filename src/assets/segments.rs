@@ -16,9 +16,10 @@ use super::{Shared, Table};
 use crate::constants::BVH_LEAF_SIZE;
 use crate::simd::{sanitized, to_double_float};
 use bytemuck::{Pod, Zeroable};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
+use std::ops::Range;
 
-const ROOT: usize = 1;
+pub const ROOT: usize = 1;
 
 /// A segment that is shorter than this, in metres, counts as a point.
 const MIN_LENGTH: f64 = 1e-9;
@@ -38,6 +39,11 @@ pub struct Segment {
     /// `along` over its squared length, or 0 for a point. Its dot product with an offset from the start is the fraction
     /// of the segment at which that offset projects.
     pub inverse: [f32; 2],
+}
+
+/// The fraction of a segment at which a point projects onto it. Beyond its ends, that is under 0 or over 1.
+pub fn fraction_along([start, end]: [DVec2; 2], point: DVec2) -> f64 {
+    (point - start).dot(end - start) / start.distance_squared(end).max(MIN_SQUARED_LENGTH)
 }
 
 impl Segment {
@@ -63,6 +69,10 @@ pub struct BvhNode {
 }
 
 impl BvhNode {
+    pub fn squared_distance_to(&self, point: DVec2) -> f64 {
+        point.distance_squared(point.clamp(Vec2::from(self.min).as_dvec2(), Vec2::from(self.max).as_dvec2()))
+    }
+
     /// The margin outweighs all rounding, so a search never prunes the node that holds the nearest segment.
     fn with_margin(min: DVec2, max: DVec2) -> Self {
         let distance_from_origin = min.abs().max(max.abs()).max_element();
@@ -76,6 +86,8 @@ impl BvhNode {
 pub struct Segments {
     /// The start and end of each segment at full precision, with [`BVH_LEAF_SIZE`] segments for each leaf in turn.
     pub ends: Vec<[DVec2; 2]>,
+    /// For each of `ends`, its index among the segments that the tree was built from. Padding has higher indices.
+    pub sources: Vec<u32>,
     /// A [`Segment`] for each of `ends`.
     pub rows: Shared<Table>,
     /// A [`BvhNode`] for each node, leaves included.
@@ -93,52 +105,94 @@ impl Segments {
         segments.resize(leaf_count * BVH_LEAF_SIZE, last);
 
         let mut builder = Builder {
+            segments: &segments,
             leaf_count,
             nodes: vec![BvhNode::zeroed(); 2 * leaf_count],
-            ends: vec![[DVec2::ZERO; 2]; segments.len()],
+            sources: vec![0; segments.len()],
         };
-        builder.build(ROOT, &mut segments);
-        let Builder { nodes, ends, .. } = builder;
+        builder.build(ROOT, &mut Vec::from_iter(0..segments.len() as u32));
+        let Builder { nodes, sources, .. } = builder;
+        let ends: Vec<[DVec2; 2]> = sources.iter().map(|&source| segments[source as usize]).collect();
 
         let rows: Vec<Segment> = ends.iter().copied().map(Segment::new).collect();
         let longest = ends.iter().map(|&[start, end]| start.distance(end)).fold(0.0, f64::max);
-        Shared::new(Self { ends, rows: Table::of_rows(&rows), nodes: Table::of_rows(&nodes), longest })
+        Shared::new(Self { ends, sources, rows: Table::of_rows(&rows), nodes: Table::of_rows(&nodes), longest })
     }
 
     /// The number of leaves, which is also the index of the first one's node.
     pub fn leaf_count(&self) -> usize {
         self.ends.len() / BVH_LEAF_SIZE
     }
+
+    /// The nodes, from the unused one at index 0.
+    pub fn boxes(&self) -> &[BvhNode] {
+        bytemuck::cast_slice(&self.nodes.values)
+    }
+
+    /// The rows of the segments in a node, if it is a leaf.
+    pub fn rows_of(&self, node: usize) -> Option<Range<usize>> {
+        let leaf = node.checked_sub(self.leaf_count())?;
+        Some(leaf * BVH_LEAF_SIZE..(leaf + 1) * BVH_LEAF_SIZE)
+    }
+
+    /// The rows in each leaf whose box, and whose ancestors' boxes, pass a test.
+    pub fn rows_where(&self, is_wanted: impl Fn(&BvhNode) -> bool) -> impl Iterator<Item = usize> {
+        let mut next = Some(ROOT);
+        let leaves = std::iter::from_fn(move || {
+            loop {
+                let node = next?;
+                let is_entered = is_wanted(&self.boxes()[node]);
+                let rows = self.rows_of(node);
+                next = if is_entered && rows.is_none() { Some(2 * node) } else { node_after(node) };
+                if is_entered && rows.is_some() {
+                    return rows;
+                }
+            }
+        });
+        leaves.flatten()
+    }
+}
+
+/// The node that a depth-first walk takes when it is done with a node and all under it, or `None` at the end.
+#[inline(always)]
+pub fn node_after(node: usize) -> Option<usize> {
+    // Adding 1 gives the next node at this depth. While that is a first child, its parent is new too, and comes first.
+    let next = (node + 1) >> (node + 1).trailing_zeros();
+    (next != ROOT).then_some(next)
 }
 
 /// A tree whose nodes and leaves are being filled in.
-struct Builder {
+struct Builder<'a> {
+    segments: &'a [[DVec2; 2]],
     leaf_count: usize,
     nodes: Vec<BvhNode>,
-    ends: Vec<[DVec2; 2]>,
+    sources: Vec<u32>,
 }
 
-impl Builder {
-    /// Fills in a node and all those under it. `segments` are just enough to fill their leaves.
-    fn build(&mut self, node: usize, segments: &mut [[DVec2; 2]]) {
+impl Builder<'_> {
+    /// Fills in a node and all those under it. `segments` are the indices of just enough to fill their leaves.
+    fn build(&mut self, node: usize, segments: &mut [u32]) {
         let mut min = DVec2::MAX;
         let mut max = DVec2::MIN;
-        for &point in segments.as_flattened() {
+        for point in segments.iter().flat_map(|&index| self.segments[index as usize]) {
             min = min.min(point);
             max = max.max(point);
         }
         self.nodes[node] = BvhNode::with_margin(min, max);
 
         if let Some(leaf) = node.checked_sub(self.leaf_count) {
-            self.ends[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE].copy_from_slice(segments);
+            self.sources[leaf * BVH_LEAF_SIZE..][..BVH_LEAF_SIZE].copy_from_slice(segments);
             return;
         }
 
         // The order of the rows breaks ties in a search, so it must not vary with the standard library. That takes a
         // full and stable sort, where a partition would otherwise do.
         let axis = (max - min).max_position();
-        let twice_middle = |[start, end]: &[DVec2; 2]| start[axis] + end[axis];
-        segments.sort_by(|a, b| twice_middle(a).total_cmp(&twice_middle(b)));
+        let twice_middle = |index: u32| {
+            let [start, end] = self.segments[index as usize];
+            start[axis] + end[axis]
+        };
+        segments.sort_by(|&a, &b| twice_middle(a).total_cmp(&twice_middle(b)));
 
         let first_child = 2 * node;
         let (first, second) = segments.split_at_mut(self.leaf_count_under(first_child) * BVH_LEAF_SIZE);

@@ -133,6 +133,8 @@ fn jump_threshold(op: &Op<Function>, nudge_size: f64) -> Option<f64> {
             | Function::Fractal(_)
             | Function::Phasor(..)
             | Function::LineDistance(_)
+            | Function::PolygonDistance(_)
+            | Function::RoadBlend(..)
             | Function::TubeDistance(_) => CONTINUOUS,
         },
     }

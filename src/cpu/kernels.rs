@@ -7,11 +7,14 @@ use super::arena::Arena;
 use super::axis_noise_cache::AxisNoiseCache;
 use super::frame::{Frame, apply};
 use super::gather::{GatherIndices, Storage};
+use super::grade::road_blend;
 use super::nearest::nearest_segment;
 use super::tube::tube_distance;
+use super::winding::winding_number;
 use super::{noise, scanline_noise};
 use crate::assets::Table;
 use crate::noise::{CellPosition, Octave, fractal::spread};
+use crate::plan::TableId;
 use crate::plan::{BoundTables, Kernel, OctaveRange, Schedule, Stage};
 use crate::program::{Basic, Op};
 use crate::simd::floats::{divide, exponent, mantissa, power_of_two, product_low, square_root, two_sum_error};
@@ -124,6 +127,12 @@ fn run_intrinsic(
             each!(l, |[column, row]| fetch(l, table, column, row))
         }
         Kernel::NearestSegment(segments) => each!(l, |point| nearest_segment(l, segments, point)),
+        Kernel::WindingNumber(polygons) => each!(l, |point| winding_number(l, polygons, point)),
+        Kernel::RoadBlend(pieces, heights) => {
+            let id = TableId::Map(*heights);
+            let rows = bytemuck::cast_slice(&tables.get(&id).values);
+            each!(l, |args| road_blend(l, pieces, rows, args))
+        }
         Kernel::TubeDistance(tube) => each!(l, |point| tube_distance(l, tube.sections(), point)),
     }
 }

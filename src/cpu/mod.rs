@@ -19,6 +19,7 @@ mod cull_blocks;
 mod cull_chunks;
 mod frame;
 mod gather;
+mod grade;
 mod inputs;
 mod instance;
 mod interpreter;
@@ -33,6 +34,7 @@ mod search;
 mod subdivide;
 mod surface;
 mod tube;
+mod winding;
 
 pub use chunks::{ChunkBuilder, ChunkStack, Optimizations};
 pub use cull_chunks::ChunkCuller;

@@ -6,13 +6,12 @@
 //! The tree is a binary heap. Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves come last.
 //! Vectors here lie in the horizontal plane, as x and z.
 
-use crate::assets::{BvhNode, Segment, Segments};
+use crate::assets::{BvhNode, ROOT, Segment, Segments};
 use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR};
 use crate::simd::floats::fp_barrier;
 use crate::simd::*;
 use arrayvec::ArrayVec;
 
-const ROOT: usize = 1;
 /// The stack holds at most one node for each depth of the tree, and one more.
 const MAX_PENDING_NODES: usize = 32;
 
@@ -20,7 +19,7 @@ const MAX_PENDING_NODES: usize = 32;
 #[inline(always)]
 pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4]) -> Floats<L> {
     let rows: &[Segment] = bytemuck::cast_slice(&segments.rows.values);
-    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.nodes.values);
+    let nodes = segments.boxes();
     let [x, _, z, _] = point;
 
     let mut best_squared = l.splat(f32::MAX);
@@ -46,7 +45,7 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
 
         let first_row = leaf * BVH_LEAF_SIZE;
         for (row, segment) in (first_row..).zip(&rows[first_row..][..BVH_LEAF_SIZE]) {
-            let squared = squared_distance_to_segment(l, segment, point);
+            let squared = project(l, segment, point).squared_distance;
             let row = l.splat(row as f32);
             let wins = squared.simd_lt(best_squared) | (squared.simd_eq(best_squared) & row.simd_lt(best_row));
             best_squared = wins.select(squared, best_squared);
@@ -58,7 +57,7 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
 
 /// The squared distance to a node's box, a little too small, so that rounding never prunes the nearest segment.
 #[inline(always)]
-fn squared_distance_to_box<L: Lanes>(l: L, node: &BvhNode, x: Floats<L>, z: Floats<L>) -> Floats<L> {
+pub fn squared_distance_to_box<L: Lanes>(l: L, node: &BvhNode, x: Floats<L>, z: Floats<L>) -> Floats<L> {
     let [min_x, min_z] = node.min;
     let [max_x, max_z] = node.max;
     let dx = x - x.max(min_x).min(max_x);
@@ -66,23 +65,30 @@ fn squared_distance_to_box<L: Lanes>(l: L, node: &BvhNode, x: Floats<L>, z: Floa
     l.mad(dx, dx, dz * dz) * BVH_PRUNE_FACTOR
 }
 
+/// A point, as seen from a segment.
+pub struct Projection<L: Lanes> {
+    /// The fraction of the segment's length at which the point lies. Beyond the ends, it is under 0 or over 1.
+    pub fraction: Floats<L>,
+    pub squared_distance: Floats<L>,
+}
+
 #[inline(always)]
-fn squared_distance_to_segment<L: Lanes>(l: L, segment: &Segment, point: [Floats<L>; 4]) -> Floats<L> {
+pub fn project<L: Lanes>(l: L, segment: &Segment, point: [Floats<L>; 4]) -> Projection<L> {
     let [x_high, x_low, z_high, z_low] = point;
     let Segment { start: [start_x, start_z], along, inverse } = segment;
     let offset = [difference(l, x_high, x_low, start_x), difference(l, z_high, z_low, start_z)];
-    // The nearest point lies at this fraction of the segment's length.
-    let t = dot(l, offset, [l.splat(inverse[0]), l.splat(inverse[1])]).max(0.0).min(1.0);
+    let fraction = dot(l, offset, [l.splat(inverse[0]), l.splat(inverse[1])]);
+    let t = fraction.max(0.0).min(1.0);
     let to_nearest = [
         fp_barrier(l, fp_barrier(l, t * along[0]) - offset[0]),
         fp_barrier(l, fp_barrier(l, t * along[1]) - offset[1]),
     ];
-    dot(l, to_nearest, to_nearest)
+    Projection { fraction, squared_distance: dot(l, to_nearest, to_nearest) }
 }
 
 /// One double-float less another, as a single float. The high parts cancel first, which keeps a far point precise.
 #[inline(always)]
-fn difference<L: Lanes>(l: L, high: Floats<L>, low: Floats<L>, &[other_high, other_low]: &[f32; 2]) -> Floats<L> {
+pub fn difference<L: Lanes>(l: L, high: Floats<L>, low: Floats<L>, &[other_high, other_low]: &[f32; 2]) -> Floats<L> {
     fp_barrier(l, fp_barrier(l, high - other_high) + fp_barrier(l, low - other_low))
 }
 

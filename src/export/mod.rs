@@ -18,6 +18,7 @@ mod output;
 mod pattern;
 mod shard;
 mod spool;
+mod starter;
 mod template;
 
 pub use heightmaps::{HeightmapExport, HeightmapReport, MapKind, Preset};

@@ -62,14 +62,23 @@ impl Template {
     /// Writes the template to a new `.toml` file. It fails if the file exists.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        require!(has_extension(path, "toml"), "{} must end in .toml", path.display());
+        check_graph_name(path)?;
 
         // The template's comments show commands, which should name the new file. A line break would end a comment.
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "");
         let text = self.text.replace(&format!("{}.toml", self.name), &file_name);
-
-        let mut output = Output::create(path)?;
-        output.file.write_all(text.as_bytes()).map_err(write_error(path))?;
-        output.commit_as_new()
+        write_new_graph(path, &text)
     }
+}
+
+pub(super) fn check_graph_name(path: &Path) -> Result<()> {
+    require!(has_extension(path, "toml"), "{} must end in .toml", path.display());
+    Ok(())
+}
+
+/// Writes a graph's text, unless the file exists.
+pub(super) fn write_new_graph(path: &Path, text: &str) -> Result<()> {
+    let mut output = Output::create(path)?;
+    output.file.write_all(text.as_bytes()).map_err(write_error(path))?;
+    output.commit_as_new()
 }

@@ -2,18 +2,17 @@
 //!
 //! Types are left to lowering. So are the values of settings, since they can change with the params.
 
-use super::assets::{Asset, AssetReader, read_geo};
+use super::assets::{Asset, AssetReader, is_elevation, read_geo};
 use super::body::Body;
 use super::document::{self, Data, Entry, Item};
 use super::extent::{self, ExtentKeys};
-use super::files::{AssetFiles, AssetPath};
 use super::function::{UserFunction, read_functions};
 use super::names::{FunctionNames, Namespace, canonical};
 use super::reader::NodeReader;
 use super::source::{Problem, Problems, Source};
 use super::tables::{Materials, SavedExport, ScatterKeys, SurfaceKeys, read_exports, read_scatter_layers};
 use super::token::Token;
-use crate::assets::Geo;
+use crate::assets::{AssetFiles, AssetPath, Geo};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -42,6 +41,8 @@ pub struct Definition {
     /// The seed in the file.
     pub seed: i64,
     pub geo: Option<Geo>,
+    /// Whether `geo` is not in the file, but comes from its elevation.
+    pub is_geo_implied: bool,
     pub extent: Option<ExtentKeys<Vec<Token>>>,
     pub params: Vec<Param>,
     /// The components of all params in a row, with their values in the file.
@@ -114,13 +115,15 @@ impl Definition {
         }
 
         // Assets.
-        let mut asset_reader = AssetReader::new(files, geo.as_ref());
-        let mut assets = Vec::new();
+        let mut asset_reader = AssetReader::new(files, geo);
+        let mut assets = vec![None; asset_entries.len()];
         let mut warnings = Vec::new();
-        for Entry { key, item, .. } in asset_entries {
+        let mut elevation_first: Vec<(usize, &Entry)> = asset_entries.iter().enumerate().collect();
+        elevation_first.sort_by_key(|(_, entry)| !is_elevation(&entry.item));
+        for (index, Entry { key, item, .. }) in elevation_first {
             let asset = asset_reader.read(item).map_err(|problem| problem.within(key));
-            globals.insert(key.clone(), Global::Asset(assets.len()));
-            assets.push(problems.ok_or_report(asset));
+            globals.insert(key.clone(), Global::Asset(index));
+            assets[index] = problems.ok_or_report(asset);
             warnings.extend(asset_reader.warnings.drain(..).map(|warning| warning.within(key)));
         }
 
@@ -138,17 +141,17 @@ impl Definition {
         let surface = problems.ok_or_report(surface.map_err(|problem| problem.within(SurfaceKeys::TABLE_NAME)));
         let materials = root.optional("materials", Materials::read)?;
         let scatter = read_scatter_layers(section("scatter")?, &node_reader, &mut asset_reader, problems);
-        let asset_paths = asset_reader.paths;
         let exports = read_exports(section("exports")?, source, problems);
 
         Ok(Self {
             seed,
-            geo,
+            geo: asset_reader.geo,
+            is_geo_implied: asset_reader.is_geo_implied,
             extent,
             params,
             default_params,
             assets,
-            asset_paths,
+            asset_paths: asset_reader.files.opened,
             globals,
             functions,
             function_names,

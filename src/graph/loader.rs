@@ -1,8 +1,8 @@
 //! Loads a graph from a file or from text, and lets the caller choose where its assets may come from.
 
 use super::Graph;
-use super::files::AssetFiles;
 use super::source::{Problem, Source};
+use crate::assets::AssetFiles;
 use crate::error::{Error, Result, require};
 use std::fmt;
 use std::fs::File;
@@ -55,6 +55,8 @@ impl Loader {
     }
 
     /// Supplies the bytes of the asset whose `path` is exactly this, in place of a file.
+    ///
+    /// Supply its sidecars in the same way. A pattern matches these paths, and looks on disk only if none does.
     pub fn file(mut self, path: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Arc::make_mut(&mut self.files.in_memory).insert(path.into(), bytes.into());
         self

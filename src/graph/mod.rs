@@ -13,7 +13,7 @@
 //! 1. **Parse.** `document` reads TOML or JSON into one kind of tree, which remembers where everything was written.
 //! 2. **Check.** `definition` walks that tree, and checks its keys and names. `reader` and `expression` turn each node
 //!    into the tokens of `token`. `body` sorts the nodes, with `order`, and refuses cycles. `function` reads the user's
-//!    functions, `extent` reads the extent, and `assets` decodes the assets, which `files` opens.
+//!    functions, `extent` reads the extent, and `assets` decodes the assets.
 //!    `tables` reads the surface, the materials, the scatter layers and the exports. Those and the extent hold
 //!    their expressions as `key`s.
 //! 3. **Lower.** `lower` runs the tokens on a stack of the values of `value`. That checks their types, inlines
@@ -33,7 +33,6 @@ mod definition;
 mod document;
 mod expression;
 mod extent;
-mod files;
 mod function;
 mod key;
 mod loader;
@@ -57,13 +56,13 @@ pub use lower::{ScatterLayer, Water, WaterShape};
 pub use param::ParamValue;
 pub use tables::SavedExport;
 
+use crate::assets::{AssetFiles, Geo};
 use crate::error::{Diagnostic, Error, Result, require, suggest};
 use crate::grid::Extent;
 use crate::program::{Inputs, StepId};
 use crate::reference::Evaluator;
 use definition::{Definition, Global};
 use document::is_finite_f32;
-use files::AssetFiles;
 use glam::{DVec2, DVec3};
 use lower::{Lowered, lower};
 use source::{Problems, Source};
@@ -244,7 +243,14 @@ impl Graph {
         &self.definition.exports
     }
 
-    /// The asset files that the graph read.
+    /// The `[geo]` table, in TOML, that a graph without one has taken from its elevation.
+    ///
+    /// Paste it into the graph to keep the world in place when the elevation changes.
+    pub fn implied_geo(&self) -> Option<String> {
+        self.geo().filter(|_| self.definition.is_geo_implied).map(Geo::to_toml)
+    }
+
+    /// The asset files that the graph read, sidecars included.
     pub fn asset_files(&self) -> impl Iterator<Item = &Path> {
         self.definition.asset_paths.iter().filter_map(|path| path.on_disk.as_deref())
     }

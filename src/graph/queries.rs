@@ -7,7 +7,7 @@ use super::assets::Asset;
 use super::lower::Lowered;
 use super::source::Problem;
 use super::value::type_name;
-use crate::assets::Geo;
+use crate::assets::{Geo, Image};
 use crate::error::{Error, Result, require, suggest};
 use crate::program::{Axes, Inputs, Program, StepId};
 #[cfg(feature = "preview")]
@@ -99,9 +99,17 @@ impl Graph {
         body.order.iter().filter(|&&index| is_reachable[index]).map(|&index| body.nodes[index].name.as_str()).collect()
     }
 
-    /// Where the world lies on Earth, if the graph has a `[geo]` table.
+    /// Where the world lies on Earth, if the graph has a `[geo]` table or elevation that implies one.
     pub(crate) fn geo(&self) -> Option<&Geo> {
         self.definition.geo.as_ref()
+    }
+
+    /// The images of its assets, in the file's order.
+    pub(crate) fn images(&self) -> impl Iterator<Item = &Image> {
+        self.definition.assets.iter().filter_map(|asset| match asset {
+            Some(Asset::Image(asset)) => Some(&*asset.image),
+            _ => None,
+        })
     }
 
     /// The graph's own file, and then its assets' files.
@@ -131,6 +139,9 @@ impl Graph {
         add(self.source.text.as_bytes());
         add(&self.inputs.seed.to_le_bytes());
         add(bytemuck::cast_slice(&self.inputs.params));
+        if let Some(table) = self.implied_geo() {
+            add(table.as_bytes());
+        }
         for asset in self.definition.assets.iter().flatten() {
             match asset {
                 // The points of a curve, a path or a ramp are all in the text.
@@ -140,8 +151,15 @@ impl Graph {
                         add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
                         add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
                         add(bytemuck::cast_slice(&image.pixels.values));
+                        if let Some(warp) = &image.placement.warp {
+                            add(bytemuck::cast_slice(&warp.pixels_per_metre.to_cols_array()));
+                            for correction in warp.corrections.iter().flatten() {
+                                add(bytemuck::cast_slice(&correction.pixels.values));
+                            }
+                        }
                     }
                 }
+                Asset::Polygons(polygons) => add(bytemuck::cast_slice(&polygons.edges.values)),
                 Asset::Lines(lines) => {
                     for (half_width, segments) in &lines.by_half_width {
                         add(&half_width.to_le_bytes());

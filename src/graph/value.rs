@@ -115,6 +115,7 @@ impl<'a> Value<'a> {
             Self::Asset(Asset::Image(_)) => "an image asset".into(),
             Self::Asset(Asset::Lines(_)) => "a lines asset".into(),
             Self::Asset(Asset::Path(_)) => "a path asset".into(),
+            Self::Asset(Asset::Polygons(_)) => "a polygons asset".into(),
             Self::Asset(Asset::Ramp(_)) => "a ramp asset".into(),
         }
     }

@@ -207,6 +207,8 @@ impl<'a> Expander<'a> {
             Function::Map(sampler) => lookups::map(*sampler, &doubles[..2], [singles[2].min, singles[3].min]),
             Function::LineDistance(segments) => lookups::nearest_point(segments, &doubles).distance,
             Function::LineOffset(segments, axis) => lookups::nearest_point(segments, &doubles).offset[*axis],
+            Function::PolygonDistance(polygons) => lookups::polygon_distance(polygons, &doubles),
+            Function::RoadBlend(pieces, heights) => lookups::road_blend(pieces, *heights, &doubles[..2], &singles[2..]),
             Function::TubeDistance(tube) => lookups::tube_distance(tube, &doubles),
         }
     }

@@ -3,8 +3,8 @@
 //! Each is implemented twice, in `cpu/` and in `shaders/`. The matches here list every case, so that a new kernel does
 //! not compile until it has a cost and a bound on its loops.
 
-use super::tables::TableId;
-use crate::assets::{Segments, Shared, Tube};
+use super::tables::{MapTable, TableId};
+use crate::assets::{Polygons, Segments, Shared, Tube};
 #[cfg(feature = "gpu")]
 use crate::constants::CONES_PER_SECTION;
 use crate::noise::{Basis, Fold, Measure, Wave};
@@ -83,6 +83,11 @@ pub enum Kernel {
     Fetch(TableId),
     /// The row of the nearest segment, or of the first in a tie. It takes the high and low part of x, and then of z.
     NearestSegment(Shared<Segments>),
+    /// The winding number of some polygons at a point. It takes the same arguments.
+    WindingNumber(Shared<Polygons>),
+    /// A weighted mean of the heights of pieces of road. It takes the same arguments, then the squared distance to the
+    /// nearest piece, and then the falloff.
+    RoadBlend(Shared<Segments>, MapTable),
     /// The signed distance to a tube. It takes the high and low part of x, then of y, and then of z.
     TubeDistance(Shared<Tube>),
 }
@@ -101,7 +106,8 @@ impl Kernel {
             Self::Phasor(..) => 3 * 3 + 1,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
             // At worst, the search visits every node of the tree.
-            Self::NearestSegment(segments) => 2 * segments.leaf_count() + 1,
+            Self::NearestSegment(segments) | Self::RoadBlend(segments, _) => 2 * segments.leaf_count() + 1,
+            Self::WindingNumber(polygons) => 2 * polygons.outlines.leaf_count() + 1,
             // At worst, the second of two passes over the sections measures every cone.
             Self::TubeDistance(tube) => tube.sections().len() * (CONES_PER_SECTION + 3) + 2,
             Self::Input(_)
@@ -128,7 +134,8 @@ impl Kernel {
             Self::Cellular(..) => 1000,
             Self::Phasor(..) => 350,
             Self::Mandelbrot(iterations) => 10 * *iterations as usize,
-            Self::NearestSegment(_) => 3000,
+            Self::NearestSegment(_) | Self::WindingNumber(_) => 3000,
+            Self::RoadBlend(..) => 6000,
             Self::TubeDistance(tube) => 1500 + 50 * tube.sections().len(),
             Self::Input(_)
             | Self::Unlikely
@@ -166,6 +173,8 @@ impl Intrinsic for Kernel {
             | Self::Mandelbrot(_)
             | Self::Fetch(_)
             | Self::NearestSegment(_)
+            | Self::WindingNumber(_)
+            | Self::RoadBlend(..)
             | Self::TubeDistance(_) => Axes::NONE,
         }
     }

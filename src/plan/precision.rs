@@ -88,6 +88,8 @@ fn takes_double_floats(function: &Function) -> bool {
         | Function::Map(_)
         | Function::LineDistance(_)
         | Function::LineOffset(..)
+        | Function::PolygonDistance(_)
+        | Function::RoadBlend(..)
         | Function::TubeDistance(_) => true,
         Function::Coordinate(_)
         | Function::Param(_)
@@ -172,6 +174,8 @@ impl Facts {
             | Function::Map(_)
             | Function::LineDistance(_)
             | Function::LineOffset(..)
+            | Function::PolygonDistance(_)
+            | Function::RoadBlend(..)
             | Function::TubeDistance(_) => Growth::None,
         };
         Self { growth, ..Self::default() }

@@ -1,7 +1,7 @@
 //! The intrinsics of a program: its inputs, the elementary functions, noise, and lookups in assets and maps.
 
-use super::{Axes, Intrinsic, MapSampler};
-use crate::assets::{Curve, Image, Segments, Shared, Tube};
+use super::{Axes, Intrinsic, MapOutput, MapSampler};
+use crate::assets::{Curve, Image, Polygons, Segments, Shared, Tube};
 use crate::noise::{Fractal, Measure, Wave};
 
 /// The number of settings that start a noise operation's arguments: its seed, lacunarity, persistence and period.
@@ -45,6 +45,11 @@ pub enum Function {
     LineDistance(Shared<Segments>),
     /// One axis of the offset from a point to the nearest segment.
     LineOffset(Shared<Segments>, usize),
+    /// The signed distance from a point to the outlines of some polygons.
+    PolygonDistance(Shared<Polygons>),
+    /// A weighted mean of the heights that a map node gave these pieces of road. It takes an x, a z, the squared
+    /// distance to the nearest piece, and how much a piece's weight falls with each further square metre.
+    RoadBlend(Shared<Segments>, MapOutput),
     /// The signed distance from a point in 3D to a tube.
     TubeDistance(Shared<Tube>),
 }
@@ -53,8 +58,8 @@ impl Intrinsic for Function {
     fn axes(&self) -> Axes {
         match self {
             Self::Coordinate(axis) => Axes::of(*axis),
-            // Uniform steps are evaluated during lowering, before there are any maps. So this must never be one.
-            Self::Map(_) => Axes::XZ,
+            // Uniform steps are evaluated during lowering, before there are any maps. So these must never be one.
+            Self::Map(_) | Self::RoadBlend(..) => Axes::XZ,
             Self::Param(_)
             | Self::SeedOffset(_)
             | Self::Unlikely
@@ -71,6 +76,7 @@ impl Intrinsic for Function {
             | Self::Texture(_)
             | Self::LineDistance(_)
             | Self::LineOffset(..)
+            | Self::PolygonDistance(_)
             | Self::TubeDistance(_) => Axes::NONE,
         }
     }

@@ -7,6 +7,7 @@
 //! [`Inputs`](super::Inputs).
 
 use super::{Filter, StepId};
+use crate::assets::{Roads, Shared};
 
 /// The uniform steps that hold an extent's values. Each pair is for x and z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,18 +49,35 @@ impl MapPins {
 
 /// What a map node does, with the uniform steps of its settings. `raster::Operation` has the same cases, with values
 /// in place of steps, and lists their outputs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum MapKind {
     Erode(ErosionSteps),
-    Slump { angle: StepId },
+    Slump {
+        angle: StepId,
+    },
     Flow,
-    Lakes { min_depth: StepId },
-    Rivers { min_area: StepId, width: StepId },
-    Blur { radius: StepId },
+    Lakes {
+        min_depth: StepId,
+    },
+    Rivers {
+        min_area: StepId,
+        width: StepId,
+    },
+    Blur {
+        radius: StepId,
+    },
     Bake,
     Autolevel,
     DistanceToMask,
-    Occlusion { radius: StepId },
+    Occlusion {
+        radius: StepId,
+    },
+    /// This one is no raster operation, and needs no extent. It samples its pin along the roads, and its outputs are the
+    /// tables of [`Roads::grade`].
+    Grade {
+        roads: Shared<Roads>,
+        smoothing: StepId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

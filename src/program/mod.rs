@@ -55,8 +55,10 @@ impl Program {
             return maps;
         }
         for id in reachable(&self.steps, roots, |step| step.axes != Axes::NONE) {
-            if let Op::Intrinsic(Function::Map(sampler)) = &self.step(id).op {
-                maps.push(sampler.output.map);
+            if let Op::Intrinsic(Function::Map(MapSampler { output, .. }) | Function::RoadBlend(_, output)) =
+                &self.step(id).op
+            {
+                maps.push(output.map);
             }
         }
         maps.sort_unstable();

@@ -1,15 +1,13 @@
-//! Evaluates curves, textures, maps, lines and tubes in f64.
+//! Evaluates curves, textures, maps, lines, polygons, roads and tubes in f64.
 
-use crate::assets::{Ball, BvhNode, Curve, Image, Segments, Tube};
-use crate::constants::{BVH_LEAF_SIZE, MAX_TUBE_OFFSET};
+use crate::assets::{Ball, BlendRow, Curve, Image, Polygons, ROOT, Segments, Tube, fraction_along};
+use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR, MAX_ROAD_EXTRAPOLATION, MAX_TUBE_OFFSET};
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 
 /// The most nodes that a search of the segments' tree can have pending. It exceeds the depth of any tree.
 const MAX_PENDING_NODES: usize = 32;
-/// A segment's squared length counts as at least this, so that one of no length causes no division by 0.
-const MIN_LENGTH_SQUARED: f64 = 1e-18;
 
 /// A curve's value. Outside its points, it is that of the nearest end.
 pub fn curve(curve: &Curve, x: f64) -> f64 {
@@ -75,12 +73,7 @@ impl Texture<'_> {
 ///
 /// The segments' bounding volume hierarchy is a heap. Node 1 is the root, and node n has the children 2n and 2n + 1.
 pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
-    let nodes: &[BvhNode] = bytemuck::cast_slice(&segments.nodes.values);
-    let distance_squared_to = |node: usize| {
-        let min = Vec2::from(nodes[node].min).as_dvec2();
-        let max = Vec2::from(nodes[node].max).as_dvec2();
-        point.distance_squared(point.clamp(min, max))
-    };
+    let distance_squared_to = |node: usize| segments.boxes()[node].squared_distance_to(point);
     let first_leaf = segments.leaf_count();
 
     let mut nearest = DVec2::INFINITY;
@@ -109,8 +102,50 @@ pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
 }
 
 fn offset_to_segment(point: DVec2, start: DVec2, end: DVec2) -> DVec2 {
-    let t = (point - start).dot(end - start) / start.distance_squared(end).max(MIN_LENGTH_SQUARED);
-    start - point + (end - start) * t.clamp(0.0, 1.0)
+    start - point + (end - start) * fraction_along([start, end], point).clamp(0.0, 1.0)
+}
+
+pub fn polygon_distance(polygons: &Polygons, point: DVec2) -> f64 {
+    let distance = offset_to_nearest(&polygons.outlines, point).length().min(f32::MAX.into());
+    if polygons.winding_number(point) == 0 { distance } else { -distance }
+}
+
+/// A weighted mean of the heights of some pieces of road. `assets/roads/profile.rs` explains it.
+pub fn road_blend(pieces: &Segments, table: &Image, point: DVec2, squared_nearest: f64, falloff: f64) -> f64 {
+    let rows: &[BlendRow] = bytemuck::cast_slice(&table.pixels.values);
+    let (node_rows, piece_rows) = rows.split_at(pieces.boxes().len());
+    let nearness =
+        |squared_distance: f64| (1.0 - (squared_distance - squared_nearest) * falloff).clamp(0.0, 1.0).powi(2);
+
+    let mut sum = 0.0;
+    let mut total_weight = 0.0;
+    let mut add = |height: f64, weight: f64| {
+        sum += weight * height;
+        total_weight += weight;
+    };
+    // Each pending node comes with its parent's share.
+    let mut pending = ArrayVec::<(usize, f64), MAX_PENDING_NODES>::from_iter([(ROOT, 0.0)]);
+    while let Some((node, parent_share)) = pending.pop() {
+        let row = node_rows[node];
+        let squared_distance = pieces.boxes()[node].squared_distance_to(point) * f64::from(BVH_PRUNE_FACTOR);
+        let share = (squared_distance * f64::from(row.rate) - 1.0).clamp(0.0, 1.0);
+        add(row.height.into(), nearness(squared_distance) * (share - parent_share) * f64::from(row.weight));
+        if nearness(squared_distance) == 0.0 || share == 1.0 {
+            continue;
+        }
+        let Some(leaf_rows) = pieces.rows_of(node) else {
+            pending.extend([(2 * node, share), (2 * node + 1, share)]);
+            continue;
+        };
+        for (&[start, end], row) in pieces.ends[leaf_rows.clone()].iter().zip(&piece_rows[leaf_rows]) {
+            let reach = f64::from(MAX_ROAD_EXTRAPOLATION);
+            let fraction = fraction_along([start, end], point).clamp(-reach, 1.0 + reach);
+            let height = f64::from(row.height) + fraction * f64::from(row.rate);
+            let squared_distance = offset_to_segment(point, start, end).length_squared();
+            add(height, nearness(squared_distance) * (1.0 - share) * f64::from(row.weight));
+        }
+    }
+    sum / total_weight.max(f64::MIN_POSITIVE)
 }
 
 /// The signed distance to a tube, which is the least of those to the round cones between its balls.

@@ -97,6 +97,10 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
             assets::offset_to_nearest(segments, DVec2::from_slice(args)).length().min(f32::MAX.into())
         }
         Function::LineOffset(segments, axis) => assets::offset_to_nearest(segments, DVec2::from_slice(args))[*axis],
+        Function::PolygonDistance(polygons) => assets::polygon_distance(polygons, DVec2::from_slice(args)),
+        Function::RoadBlend(pieces, heights) => {
+            assets::road_blend(pieces, inputs.map(*heights), DVec2::from_slice(args), args[2], args[3])
+        }
         Function::TubeDistance(tube) => assets::tube_distance(tube, DVec3::from_slice(args)),
     }
 }

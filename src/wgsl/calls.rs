@@ -5,6 +5,7 @@
 //! and immediates can share a loop.
 
 use super::Transpiled;
+use crate::assets::{Segments, Shared, Table};
 use crate::constants::Literal;
 use crate::noise::{Basis, Fold, Measure};
 use crate::plan::{Kernel, OctaveRange, TableId};
@@ -24,10 +25,11 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
         Kernel::Fetch(TableId::Asset(table)) => vec![module.table_offset(table).literal(), table.width.literal()],
         Kernel::Fetch(TableId::Map(table)) => module.map_table_layout(table),
-        Kernel::NearestSegment(segments) => {
-            let branches = module.table_offset(&segments.nodes);
-            let rows = module.table_offset(&segments.rows);
-            vec![branches.literal(), rows.literal(), segments.leaf_count().literal()]
+        Kernel::NearestSegment(segments) => tree_layout(segments, &segments.rows, module),
+        Kernel::WindingNumber(polygons) => tree_layout(&polygons.outlines, &polygons.edges, module),
+        Kernel::RoadBlend(pieces, heights) => {
+            let heights_start = module.map_table_layout(heights).swap_remove(0);
+            [tree_layout(pieces, &pieces.rows, module), vec![heights_start]].concat()
         }
         Kernel::TubeDistance(tube) => vec![module.table_offset(&tube.table).literal(), tube.sections().len().literal()],
         Kernel::Input(_)
@@ -40,6 +42,13 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         | Kernel::Cell
         | Kernel::Fraction => Vec::new(),
     }
+}
+
+/// Where a tree's nodes start, where a table with a row for each of its segments starts, and its number of leaves.
+fn tree_layout(tree: &Segments, rows: &Shared<Table>, module: &mut Transpiled) -> Vec<String> {
+    let nodes_start = module.table_offset(&tree.nodes);
+    let rows_start = module.table_offset(rows);
+    vec![nodes_start.literal(), rows_start.literal(), tree.leaf_count().literal()]
 }
 
 /// The expression that applies an operation. The arguments and immediates are WGSL expressions.
@@ -104,6 +113,11 @@ fn call_kernel(kernel: &Kernel, args: &[String], immediates: &[String]) -> Strin
         Kernel::Mandelbrot(_) => format!("mandelbrot({arg_list}, {immediate_list})"),
         Kernel::Fetch(_) => format!("fetch({immediate_list}, {arg_list})"),
         Kernel::NearestSegment(_) => format!("nearest_segment({immediate_list}, vec4({arg_list}))"),
+        Kernel::WindingNumber(_) => format!("winding_number({immediate_list}, vec4({arg_list}))"),
+        Kernel::RoadBlend(..) => {
+            let (point, weighting) = args.split_at(4);
+            format!("road_blend({immediate_list}, vec4({}), {})", point.join(", "), weighting.join(", "))
+        }
         Kernel::TubeDistance(_) => {
             let [high, low] =
                 [0, 1].map(|part| format!("vec3({}, {}, {})", args[part], args[2 + part], args[4 + part]));

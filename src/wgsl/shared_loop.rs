@@ -219,6 +219,8 @@ fn is_recomputable(op: &Op<Kernel>) -> bool {
             | Kernel::Mandelbrot(_)
             | Kernel::Fetch(_)
             | Kernel::NearestSegment(_)
+            | Kernel::WindingNumber(_)
+            | Kernel::RoadBlend(..)
             | Kernel::TubeDistance(_),
         ) => false,
     }

@@ -59,6 +59,7 @@ pub fn builder_with_assets() -> GraphBuilder {
         .image("dem", &[0.0, 10.0, 20.0, 40.0], 2, [0.0, 0.0], 16.0)
         .image("mask", &[1.0, 0.0, 0.0, 0.0], 2, [0.0, 0.0], 3.0)
         .lines("roads", &[&[[0.0, 0.0], [0.0, 100.0]]], 2.0)
+        .asset("lakes", "{ type = 'polygons', points = [[[0, 0], [8, 0], [8, 20], [0, 20]]] }")
         .asset("strata", "{ type = 'ramp', stops = [[1, '#ffffff'], [0, '#000000'], [0.5, [1, 0.2, 0]]] }")
         .asset("tunnel", "{ type = 'path', points = [[0, 0, 0, 2], [0, 0, 20, 2], [0, 0, 40, 6]] }")
 }

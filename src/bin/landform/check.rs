@@ -32,11 +32,20 @@ impl Command {
         console::warn_all(&unused_nodes);
         let warnings = [graph.warnings(), unused_nodes].concat();
         let files: Vec<String> = graph.asset_files().map(|path| path.display().to_string()).collect();
+        let implied_geo = graph.implied_geo();
 
-        let fields = json!({ "ok": true, "errors": [], "warnings": warnings, "files": files });
+        let mut fields = json!({ "ok": true, "errors": [], "warnings": warnings, "files": files });
+        if let Some(table) = &implied_geo {
+            fields["implied_geo"] = table.as_str().into();
+        }
         report::print(common, JobStats::default(), fields, |_| {
             let file_lines: String = files.iter().map(|file| format!("\nreads {file}")).collect();
-            format!("{} is valid{file_lines}", self.graph.display())
+            let mut summary = format!("{} is valid{file_lines}", self.graph.display());
+            if let Some(table) = &implied_geo {
+                summary +=
+                    &format!("\nits origin is the middle of its elevation, as if it said:\n\n{}", table.trim_end());
+            }
+            summary
         })
     }
 

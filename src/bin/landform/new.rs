@@ -1,7 +1,7 @@
-//! `landform new`: writes one of the library's templates to a file.
+//! `landform new`: writes one of the library's templates to a file, or a graph for some elevation.
 
 use crate::common::Common;
-use crate::console::Outcome;
+use crate::console::{self, Outcome};
 use crate::report::{self, JobStats};
 use landform::Template;
 use serde_json::json;
@@ -11,7 +11,10 @@ const DEFAULT_TEMPLATE: &str = "island";
 
 /// Writes a commented starter graph, never over an existing file
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  landform new island.toml\n  landform new desert.toml --template canyons")]
+#[command(after_help = "Examples:
+  landform new island.toml
+  landform new desert.toml --template canyons
+  landform new alps.toml --from 'srtm/*.hgt'")]
 pub struct Command {
     /// The file to make
     #[arg(value_name = "NAME.toml")]
@@ -19,6 +22,9 @@ pub struct Command {
     /// What to start from [default: the one that the file is named after, or else island]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = template_names())]
     template: Option<String>,
+    /// Start from a real place: a file of elevation, or a pattern in quotes for several
+    #[arg(long, value_name = "FILE", conflicts_with = "template")]
+    from: Option<PathBuf>,
 }
 
 fn template_names() -> Vec<&'static str> {
@@ -27,12 +33,21 @@ fn template_names() -> Vec<&'static str> {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let template = self.choose_template()?;
-        template.write(&self.file)?;
+        let (name, fields) = match &self.from {
+            Some(elevation) => {
+                console::warn_all(&Template::write_for_elevation(&self.file, elevation)?);
+                let name = elevation.display().to_string();
+                (name.clone(), json!({ "from": name }))
+            }
+            None => {
+                let template = self.choose_template()?;
+                template.write(&self.file)?;
+                (template.name().into(), json!({ "template": template.name() }))
+            }
+        };
 
-        let name = template.name();
         let file = self.file.display();
-        report::print(common, JobStats::default(), json!({ "template": name }), |_| {
+        report::print(common, JobStats::default(), fields, |_| {
             format!(
                 "{file} starts from `{name}`; see it with `landform view {file}` or \
                  `landform preview {file} -o view.png`"

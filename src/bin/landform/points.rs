@@ -2,6 +2,7 @@
 //!
 //! Each line holds one point, with semicolons, commas, tabs or spaces between its *fields*. A *heading* may name the
 //! columns, which can then come in any order and among others. Lines of text above the heading are skipped.
+//! A field in double quotes may hold anything, even a line break.
 //!
 //! ```text
 //! Survey of the north slope
@@ -19,9 +20,10 @@ const BYTE_ORDER_MARK: char = '\u{feff}';
 pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
     let name = path.display();
     let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n");
+    let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").replace('\r', "\n");
+    let text = without_quotes(&text);
 
-    let lines = text.split(['\n', '\r']).enumerate();
+    let lines = text.split('\n').enumerate();
     let mut rows = lines
         .map(|(index, line)| Row { line_number: index + 1, fields: split_fields(line) })
         .filter(|row| !row.fields.is_empty());
@@ -38,6 +40,47 @@ pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
         return Err(format!("{name} holds no point"));
     }
     Ok(points)
+}
+
+/// Takes the quotes off each quoted field, and turns all in it that could split it into `_`.
+///
+/// Only numbers and the names of columns are ever read, and those have none of these characters.
+fn without_quotes(text: &str) -> String {
+    let ends_field = |character: char| character.is_whitespace() || matches!(character, ',' | ';');
+    let mut plain = String::with_capacity(text.len());
+    // The line breaks within a row's fields are moved to its end, so that later rows keep their line numbers.
+    let mut moved_line_breaks = 0;
+    let mut rest = text;
+    while let Some(character) = rest.chars().next() {
+        let mut length = character.len_utf8();
+        if rest.starts_with("# ") {
+            length = rest.find('\n').unwrap_or(rest.len());
+            plain += &rest[..length];
+        } else if plain.chars().next_back().is_none_or(ends_field)
+            && let Some(field) = quoted_field(rest)
+            && rest[field.len()..].chars().next().is_none_or(ends_field)
+        {
+            length = field.len();
+            moved_line_breaks += field.matches('\n').count();
+            plain += &field.trim_matches('"').trim().replace(|inner| ends_field(inner) || inner == '#', "_");
+        } else {
+            plain.push(character);
+            if character == '\n' {
+                plain += &"\n".repeat(std::mem::take(&mut moved_line_breaks));
+            }
+        }
+        rest = &rest[length..];
+    }
+    plain
+}
+
+/// The quoted field that a text starts with, with its quotes. Within it, a quote is written twice.
+fn quoted_field(text: &str) -> Option<&str> {
+    let mut end = 0;
+    while text[end..].starts_with('"') {
+        end += 1 + text[end + 1..].find('"')? + 1;
+    }
+    (end > 0).then(|| &text[..end])
 }
 
 /// One line of the file.
@@ -88,7 +131,7 @@ impl Columns {
 
     /// Reads a row as a heading, if it names all three axes.
     fn from_heading(fields: &[&str]) -> Option<Self> {
-        let column_of = |axis| fields.iter().position(|field| field.trim_matches('"').eq_ignore_ascii_case(axis));
+        let column_of = |axis| fields.iter().position(|field| field.eq_ignore_ascii_case(axis));
         Some(Self { of_axes: [column_of("x")?, column_of("y")?, column_of("z")?], count: fields.len() })
     }
 

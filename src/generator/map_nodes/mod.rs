@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `recipe` | finds what each map is made from, and names it by a digest of that |
 //! | `cache` | keeps outputs under those digests |
-//! | `pins` | samples a map's pins on the extent |
+//! | `pins` | samples a map's pins on the extent, or along roads |
 //! | `progress` | tells the application how far the work is, and lets it cancel |
 //!
 //! # Threads
@@ -28,8 +28,9 @@ use super::raster_jobs::RasterRunner;
 use crate::assets::{Image, Placement, Shared, Table};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::program::{Inputs, StepId};
-use crate::raster::{Job, Operation, Raster};
+use crate::grid::Extent;
+use crate::program::{Inputs, MapPins, StepId};
+use crate::raster::{Job, Operation, Progress, Raster};
 use crate::simd::Target;
 use crate::stats::Meter;
 use crate::sync::lock;
@@ -37,7 +38,7 @@ use cache::{MapCache, Outputs};
 use pins::PinSampler;
 use progress::{IsWanted, Reporter};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use recipe::Recipes;
+use recipe::{Recipes, Work};
 use std::borrow::Cow;
 use std::sync::Mutex;
 use std::time::Instant;
@@ -173,27 +174,49 @@ impl MapStore {
     fn compute(&self, recipes: &Recipes, map: usize, inputs: &Inputs, is_wanted: IsWanted) -> Result<Outputs> {
         let program = recipes.graph.program();
         let node = &program.maps[map];
-        let extent = recipes.extent;
-        let operation = recipes.all[map].operation;
         let reporter = Reporter::new(&program.names[node.node as usize], self.progress.as_ref(), is_wanted);
         let report = |fraction| reporter.report(fraction);
+        let sampler = PinSampler { program, inputs, target: self.exact };
 
-        // The input comes last, since it is the one that progress is counted by.
         report(0.0)?;
+        let (tables, placement) = match &recipes.all[map].work {
+            Work::Raster(operation, extent) => {
+                let tables = self.run_on_extent(*operation, extent, node.pins, &sampler, &report)?;
+                (tables, Placement::straight(extent.min.into(), [extent.cell; 2]))
+            }
+            Work::Grade { roads, smoothing } => {
+                let ground = sampler.at_points(node.pins.input, &roads.stations);
+                let tables = roads.grade(&ground, *smoothing, &report)?;
+                // They are plain tables, and lie nowhere.
+                (tables.into(), Placement::straight([0.0; 2], [1.0; 2]))
+            }
+        };
+        reporter.finish()?;
+
+        let to_image = |table: Table| {
+            let size = [table.width, table.rows(), 1];
+            Shared::new(Image::without_holes(table, size, placement.clone()))
+        };
+        Ok(tables.into_iter().map(to_image).collect())
+    }
+
+    fn run_on_extent(
+        &self,
+        operation: Operation,
+        extent: &Extent,
+        pins: MapPins,
+        sampler: &PinSampler,
+        report: Progress,
+    ) -> Result<Vec<Table>> {
+        // The input comes last, since it is the one that progress is counted by.
         let share = if operation == Operation::Bake { 1.0 } else { SAMPLING_SHARE };
-        let sampler = PinSampler { program, inputs, grid: extent.grid(), target: self.exact };
-        let hardness = sampler.pin(node.pins.hardness, &|_| report(0.0))?;
-        let rain = sampler.pin(node.pins.rain, &|_| report(0.0))?;
-        let input = sampler.raster(node.pins.input, &|done| report(share * done))?;
+        let grid = extent.grid();
+        let hardness = sampler.pin(pins.hardness, &grid, &|_| report(0.0))?;
+        let rain = sampler.pin(pins.rain, &grid, &|_| report(0.0))?;
+        let input = sampler.raster(pins.input, &grid, &|done| report(share * done))?;
 
         let job = Job { operation, cell: extent.cell, input, hardness, rain };
         let rasters = self.runner.run(job, &|done| report(share + (1.0 - share) * done))?;
-        reporter.finish()?;
-
-        let placement = Placement { origin: extent.min.into(), pixel_size: [extent.cell; 2] };
-        let to_image = |Raster { size: [columns, rows], values }| {
-            Shared::new(Image::without_holes(Table { width: columns, values }, [columns, rows, 1], placement))
-        };
-        Ok(rasters.into_iter().map(to_image).collect())
+        Ok(rasters.into_iter().map(|Raster { size: [width, _], values }| Table { width, values }).collect())
     }
 }

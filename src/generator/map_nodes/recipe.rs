@@ -4,6 +4,7 @@
 //! digests of its arguments. So the digest covers only the params that the map reads, and not where its steps stand in
 //! the program. A map keeps it when other params change, and in another graph that has the same formula.
 
+use crate::assets::{Roads, Shared};
 use crate::graph::Graph;
 use crate::grid::Extent;
 use crate::program::{Function, MapKind, Op, StepId, reachable};
@@ -18,7 +19,6 @@ pub type Digest = [u8; 32];
 /// The recipes of a graph that has map nodes.
 pub struct Recipes<'a> {
     pub graph: &'a Graph,
-    pub extent: Extent,
     /// One for each of the program's map nodes.
     pub all: Vec<Recipe>,
     /// The digests of the steps that the pins read.
@@ -26,25 +26,36 @@ pub struct Recipes<'a> {
 }
 
 pub struct Recipe {
-    pub operation: Operation,
+    pub work: Work,
     /// It is only good within this process, since it holds the addresses of assets.
     pub digest: Digest,
 }
 
+/// What a map node does, with the current values of its settings.
+pub enum Work {
+    Raster(Operation, Extent),
+    Grade { roads: Shared<Roads>, smoothing: f64 },
+}
+
 impl<'a> Recipes<'a> {
     pub fn of(graph: &'a Graph) -> Self {
-        let extent = graph.extent().expect("a graph with map nodes has an extent");
-        let mut recipes = Self { graph, extent, all: Vec::new(), step_digests: FxHashMap::default() };
+        let mut recipes = Self { graph, all: Vec::new(), step_digests: FxHashMap::default() };
         // A map's pins only read earlier maps, whose digests are then known.
         for map in &graph.program().maps {
-            let operation = operation(graph, map.kind);
+            let work = work(graph, &map.kind);
             let mut digester = Digester::default();
-            // Debug text has every digit of the settings.
-            format!("{operation:?}").hash(&mut digester);
-            digester.write_floats(&[extent.min.x, extent.min.y, extent.cell]);
-            extent.size.hash(&mut digester);
+            std::mem::discriminant(&work).hash(&mut digester);
+            match &work {
+                Work::Raster(operation, extent) => {
+                    // Debug text has every digit of the settings.
+                    format!("{operation:?}").hash(&mut digester);
+                    digester.write_floats(&[extent.min.x, extent.min.y, extent.cell]);
+                    extent.size.hash(&mut digester);
+                }
+                Work::Grade { roads, smoothing } => (roads, smoothing.to_bits()).hash(&mut digester),
+            }
             recipes.digest_pins(map.pins.all()).hash(&mut digester);
-            recipes.all.push(Recipe { operation, digest: digester.digest() });
+            recipes.all.push(Recipe { work, digest: digester.digest() });
         }
         recipes
     }
@@ -87,6 +98,7 @@ impl<'a> Recipes<'a> {
             Function::Map(sampler) => {
                 (self.all[sampler.output.map].digest, sampler.output.index, sampler.filter).hash(digester);
             }
+            Function::RoadBlend(_, heights) => self.all[heights.map].digest.hash(digester),
             // A curve is small enough to hash by its contents, which last when its graph is loaded again.
             Function::Curve(curve) => {
                 digester.write_floats(curve.points.as_flattened());
@@ -106,17 +118,20 @@ impl<'a> Recipes<'a> {
             | Function::Texture(_)
             | Function::LineDistance(_)
             | Function::LineOffset(..)
+            | Function::PolygonDistance(_)
             | Function::TubeDistance(_) => function.hash(digester),
         }
     }
 }
 
-/// A map node's operation, with the current values of its settings.
-fn operation(graph: &Graph, kind: MapKind) -> Operation {
+fn work(graph: &Graph, kind: &MapKind) -> Work {
     let value = |setting: StepId| {
         Evaluator::new(graph.program(), graph.inputs(), &[setting]).evaluate(DVec3::ZERO).value(setting)
     };
-    match kind {
+    let operation = match *kind {
+        MapKind::Grade { ref roads, smoothing } => {
+            return Work::Grade { roads: roads.clone(), smoothing: value(smoothing) };
+        }
         MapKind::Erode(steps) => Operation::Erode(ErosionSettings {
             strength: value(steps.strength),
             valley_size: steps.valley_size.map(value),
@@ -134,7 +149,8 @@ fn operation(graph: &Graph, kind: MapKind) -> Operation {
         MapKind::Autolevel => Operation::Autolevel,
         MapKind::DistanceToMask => Operation::DistanceToMask,
         MapKind::Occlusion { radius } => Operation::Occlusion { radius: value(radius) },
-    }
+    };
+    Work::Raster(operation, graph.extent().expect("a graph with raster operations has an extent"))
 }
 
 /// One seed from the graph's and a node's. Eroded terrain depends on it, so it must never change.

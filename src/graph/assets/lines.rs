@@ -1,16 +1,15 @@
-//! Reads the assets that give lines: the type `lines`, from GeoJSON or from a list of points, and the type `lsystem`.
+//! Reads the assets of the types `lines` and `polygons`, from a GIS file or from a list of points.
 
-use super::{AssetReader, read_points};
-use crate::assets::{self, LSystem, Line, LineReading, Lines, WidthRule};
-use crate::graph::document::{Data, Entry, Item};
-use crate::graph::files::AssetFile;
+use super::{AssetReader, cannot_use, read_points};
+use crate::assets::{
+    Crs, LayerLines, Line, Lines, Polygons, Selection, Shape, WidthRule, orient_listed_rings, project_lines,
+    read_features,
+};
+use crate::graph::document::{Data, Item};
 use crate::graph::source::Problem;
-use std::io::{Read, Seek, SeekFrom};
 
-const MAX_GEOJSON_BYTES: u64 = 1 << 30;
-
-/// The keys that choose by a feature's properties, and so need a GeoJSON file.
-const PROPERTY_KEYS: [&str; 3] = ["widths", "keep", "drop"];
+/// The keys that choose among a file's features.
+const FILE_KEYS: [&str; 4] = ["widths", "keep", "drop", "layer"];
 const UNITS: [(&str, Units); 3] = [("degrees", Units::Degrees), ("metres", Units::Metres), ("meters", Units::Metres)];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,56 +21,72 @@ enum Units {
 
 impl AssetReader<'_> {
     pub(super) fn read_lines(&mut self, table: &Item) -> Result<Lines, Problem> {
-        table.allow_only_keys(&["type", "path", "points", "units", "width", "widths", "keep", "drop"])?;
+        table.allow_only_keys(&["type", "path", "points", "units", "width", "widths", "keep", "drop", "layer"])?;
+        let lines = self.read_shapes(table, Shape::Line)?;
+        Lines::new(lines).map_err(|message| table.problem(message))
+    }
+
+    pub(super) fn read_polygons(&mut self, table: &Item) -> Result<Polygons, Problem> {
+        table.allow_only_keys(&["type", "path", "points", "units", "keep", "drop", "layer"])?;
+        let rings = self.read_shapes(table, Shape::Polygon)?;
+        Polygons::new(&rings).map_err(|message| table.problem(message))
+    }
+
+    /// An asset's lines or rings, in x and z.
+    fn read_shapes(&mut self, table: &Item, shape: Shape) -> Result<Vec<Line>, Problem> {
         let units = table.optional("units", |item| item.word(&UNITS))?;
-        let reading = LineReading {
+        let selection = Selection {
+            shape,
+            layer: table.optional("layer", Item::text)?.map(String::from),
             width: table.optional("width", read_width)?.unwrap_or(0.0),
             widths: table.optional("widths", read_widths)?.unwrap_or_default(),
             keep: table.optional("keep", read_property_filter)?.unwrap_or_default(),
             drop: table.optional("drop", read_property_filter)?.unwrap_or_default(),
         };
 
-        let (mut lines, default_units) = match (table.get("path"), table.get("points")) {
-            (Some(path), None) => (self.read_geojson(path, &reading)?, Units::Degrees),
-            (None, Some(points)) => {
-                refuse_property_keys(table)?;
-                (read_inline_lines(points, reading.width)?, Units::Metres)
+        let (layers, units) = match (table.get("path"), table.get("points")) {
+            (Some(path), None) => {
+                let mut warnings = Vec::new();
+                let layers = read_features(&mut self.files, path.text()?, &selection, &mut warnings);
+                self.warn(path, warnings);
+                (layers.map_err(cannot_use(path))?, units.unwrap_or(Units::Degrees))
             }
-            _ => return Err(table.problem("lines take either `path` or `points`; give one")),
+            (None, Some(points)) => {
+                refuse_file_keys(table)?;
+                let mut lines = read_inline_lines(points, selection.width)?;
+                if shape == Shape::Polygon {
+                    orient_listed_rings(&mut lines);
+                }
+                (vec![LayerLines { crs: None, lines }], units.unwrap_or(Units::Metres))
+            }
+            _ => return Err(table.problem(format!("{}s take either `path` or `points`; give one", shape.name()))),
         };
-        if units.unwrap_or(default_units) == Units::Degrees {
-            Line::project_all(&mut lines, self.geo).map_err(|message| table.problem(message))?;
-            self.warn_if_far(table, lines.iter().flat_map(|line| line.points.iter().copied()));
+
+        let mut all_lines = Vec::new();
+        let mut is_geographic = false;
+        for LayerLines { crs, mut lines } in layers {
+            // Under [geo], a file's own CRS outranks `units`.
+            let crs = match units {
+                Units::Degrees => Some(crs.unwrap_or(Crs::DEGREES)),
+                Units::Metres => crs.filter(|_| self.geo.is_some()),
+            };
+            if let Some(crs) = crs {
+                project_lines(&mut lines, &crs, self.geo.as_ref()).map_err(|message| table.problem(message))?;
+                is_geographic = true;
+            }
+            all_lines.append(&mut lines);
         }
-        Lines::new(lines).map_err(|message| table.problem(message))
-    }
-
-    fn read_geojson(&mut self, path: &Item, reading: &LineReading) -> Result<Vec<Line>, Problem> {
-        let (lines, warnings) = self.decode_file(path, |file| {
-            let text = read_geojson_text(file)?;
-            let without_byte_order_mark = text.trim_start_matches('\u{feff}');
-            assets::read_lines(without_byte_order_mark, reading)
-        })?;
-        self.warnings.extend(warnings.into_iter().map(|message| path.problem(message)));
-        Ok(lines)
+        if is_geographic {
+            self.warn_if_far(table, all_lines.iter().flat_map(|line| line.points.iter().copied()));
+        }
+        Ok(all_lines)
     }
 }
 
-fn read_geojson_text(mut file: Box<dyn AssetFile>) -> Result<String, String> {
-    let length = file.seek(SeekFrom::End(0)).map_err(|error| error.to_string())?;
-    file.rewind().map_err(|error| error.to_string())?;
-    if length > MAX_GEOJSON_BYTES {
-        return Err("it is past the limit of 1 GiB for GeoJSON".into());
-    }
-    let mut text = String::new();
-    file.read_to_string(&mut text).map_err(|error| format!("{error}; save it as UTF-8"))?;
-    Ok(text)
-}
-
-fn refuse_property_keys(table: &Item) -> Result<(), Problem> {
-    for key in PROPERTY_KEYS {
+fn refuse_file_keys(table: &Item) -> Result<(), Problem> {
+    for key in FILE_KEYS {
         if table.get(key).is_some() {
-            return Err(table.problem(format!("`{key}` reads a GeoJSON file's properties, and `points` have none")));
+            return Err(table.problem(format!("`{key}` reads a file's properties, and `points` have none")));
         }
     }
     Ok(())
@@ -83,11 +98,13 @@ fn read_inline_lines(list: &Item, width: f64) -> Result<Vec<Line>, Problem> {
     for line in list.list()? {
         match read_points(line) {
             Ok(points) if !points.is_empty() => lines.push(Line { points, width }),
-            _ => return Err(line.problem("each line is a list of points, so that the whole is [[[x, z], …], …]")),
+            _ => {
+                return Err(line.problem("each line or ring is a list of points, so that the whole is [[[x, z], …], …]"));
+            }
         }
     }
     if lines.is_empty() {
-        return Err(list.problem("there is no line here; give at least one"));
+        return Err(list.problem("there is no line or ring here; give at least one"));
     }
     Ok(lines)
 }
@@ -135,27 +152,4 @@ fn read_property_value(item: &Item) -> Result<String, Problem> {
         Data::Flag(flag) => Ok(flag.to_string()),
         _ => Ok(item.text()?.into()),
     }
-}
-
-/// Reads an L-system, and draws it.
-pub fn read_lsystem(table: &Item) -> Result<Lines, Problem> {
-    table.allow_only_keys(&["type", "axiom", "rules", "iterations", "angle", "step"])?;
-    let rules = table.optional("rules", Item::entries)?.unwrap_or_default();
-    let system = LSystem {
-        axiom: table.required("axiom")?.text()?.into(),
-        rules: rules.iter().map(read_rule).collect::<Result<_, _>>()?,
-        iterations: table.optional("iterations", |item| item.count(0..=LSystem::MAX_ITERATIONS))?.unwrap_or(3),
-        angle: table.optional("angle", Item::number)?.unwrap_or(25.0),
-        step: table.optional("step", Item::number)?.unwrap_or(1.0),
-    };
-    let lines = system.draw().map_err(|message| table.problem(message))?;
-    Lines::new(lines).map_err(|message| table.problem(message))
-}
-
-/// Reads a rule of an L-system, as a symbol and what replaces it.
-fn read_rule(rule: &Entry) -> Result<(char, String), Problem> {
-    let Ok(symbol) = rule.key.parse() else {
-        return Err(Problem::new(rule.key_offset, "a rule rewrites a single symbol"));
-    };
-    Ok((symbol, rule.item.text()?.into()))
 }

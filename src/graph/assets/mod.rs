@@ -2,51 +2,56 @@
 //!
 //! This module checks the keys and opens the files. The decoding is left to [`crate::assets`].
 
+mod elevation;
 mod image;
 mod lines;
+mod lsystem;
 mod path;
 mod ramp;
 
 pub use image::ImageAsset;
 
 use super::document::Item;
-use super::files::{AssetFile, AssetFiles, AssetPath};
 use super::source::Problem;
-use crate::assets::{Curve, Geo, Interpolation, Lines, Model, Shared, Tube};
-use std::io;
+use crate::assets::{AssetFiles, Curve, FileReader, Geo, Interpolation, Lines, Model, Polygons, Shared, Tube};
 
 /// The distance from the origin, in kilometres, beyond which geographic data earns a warning.
 const MAX_LIKELY_KILOMETRES: f64 = 100.0;
 
-const ASSET_TYPES: [(&str, AssetType); 6] = [
+const ASSET_TYPES: [(&str, AssetType); 8] = [
     ("curve", AssetType::Curve),
+    ("elevation", AssetType::Elevation),
     ("image", AssetType::Image),
     ("lines", AssetType::Lines),
     ("lsystem", AssetType::LSystem),
     ("path", AssetType::Path),
+    ("polygons", AssetType::Polygons),
     ("ramp", AssetType::Ramp),
 ];
 const INTERPOLATIONS: [(&str, Interpolation); 3] =
     [("smooth", Interpolation::Smooth), ("linear", Interpolation::Linear), ("step", Interpolation::Step)];
 
 /// The `type` of an asset's table.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum AssetType {
     Curve,
+    Elevation,
     Image,
     Lines,
     LSystem,
     Path,
+    Polygons,
     Ramp,
 }
 
-/// A decoded asset. An L-system has been drawn, and is lines like any others.
+/// A decoded asset. An L-system has been drawn, and is lines like any others. Elevation is an image like any other.
 #[derive(Clone)]
 pub enum Asset {
     Curve(Shared<Curve>),
     Image(Shared<ImageAsset>),
     Lines(Shared<Lines>),
     Path(Shared<Tube>),
+    Polygons(Shared<Polygons>),
     /// A curve each for red, green and blue.
     Ramp([Shared<Curve>; 3]),
 }
@@ -58,27 +63,34 @@ pub fn read_geo(table: &Item) -> Result<Geo, Problem> {
     Geo::new(origin, crs).map_err(|message| table.problem(message))
 }
 
+/// Whether an asset's table has the type `elevation`. Such an asset can place the world, so it is read before others.
+pub fn is_elevation(table: &Item) -> bool {
+    table.get("type").is_some_and(|item| item.word(&ASSET_TYPES).is_ok_and(|found| found == AssetType::Elevation))
+}
+
 /// Reads assets one after another, and gathers their paths and warnings.
 pub struct AssetReader<'a> {
-    files: &'a AssetFiles,
-    geo: Option<&'a Geo>,
-    /// The files that have been opened.
-    pub paths: Vec<AssetPath>,
+    pub files: FileReader<'a>,
+    pub geo: Option<Geo>,
+    /// Whether `geo` is not in the graph file, but comes from its elevation.
+    pub is_geo_implied: bool,
     pub warnings: Vec<Problem>,
 }
 
 impl<'a> AssetReader<'a> {
-    pub fn new(files: &'a AssetFiles, geo: Option<&'a Geo>) -> Self {
-        Self { files, geo, paths: Vec::new(), warnings: Vec::new() }
+    pub fn new(files: &'a AssetFiles, geo: Option<Geo>) -> Self {
+        Self { files: FileReader::new(files), geo, is_geo_implied: false, warnings: Vec::new() }
     }
 
     pub fn read(&mut self, table: &Item) -> Result<Asset, Problem> {
         Ok(match table.required("type")?.word(&ASSET_TYPES)? {
             AssetType::Curve => Asset::Curve(Shared::new(read_curve(table)?)),
+            AssetType::Elevation => Asset::Image(Shared::new(self.read_elevation(table)?)),
             AssetType::Image => Asset::Image(Shared::new(self.read_image(table)?)),
             AssetType::Lines => Asset::Lines(Shared::new(self.read_lines(table)?)),
-            AssetType::LSystem => Asset::Lines(Shared::new(lines::read_lsystem(table)?)),
+            AssetType::LSystem => Asset::Lines(Shared::new(lsystem::read_lsystem(table)?)),
             AssetType::Path => Asset::Path(Shared::new(path::read_path(table)?)),
+            AssetType::Polygons => Asset::Polygons(Shared::new(self.read_polygons(table)?)),
             AssetType::Ramp => Asset::Ramp(ramp::read_ramp(table)?),
         })
     }
@@ -86,7 +98,7 @@ impl<'a> AssetReader<'a> {
     /// Reads a scatter layer's `model`: the name of a built-in one, or the path of a GLB.
     pub fn read_model(&mut self, item: &Item) -> Result<Model, Problem> {
         if item.text()?.contains('.') {
-            return self.decode_file(item, Model::from_glb);
+            return self.files.open(item.text()?).and_then(Model::from_glb).map_err(cannot_use(item));
         }
         let built_in = item.word(&Model::BUILT_IN).map_err(|problem| {
             item.problem(format!("`model` takes a .glb file or a built-in model: {}", problem.message))
@@ -94,24 +106,8 @@ impl<'a> AssetReader<'a> {
         Ok(built_in())
     }
 
-    /// Opens the file that `path` names, and decodes it. Any error points at `path`, and names the file.
-    fn decode_file<T>(
-        &mut self,
-        path: &Item,
-        decode: impl FnOnce(Box<dyn AssetFile>) -> Result<T, String>,
-    ) -> Result<T, Problem> {
-        let written = path.text()?;
-        let decoded = match self.files.open(written) {
-            Ok((file, opened_path)) => {
-                self.paths.push(opened_path);
-                decode(file)
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                Err("there is no such file; paths are relative to the graph file, with /".into())
-            }
-            Err(error) => Err(error.to_string()),
-        };
-        decoded.map_err(|cause| path.problem(format!("cannot use `{}`: {cause}", written.escape_debug())))
+    fn warn(&mut self, item: &Item, messages: impl IntoIterator<Item = String>) {
+        self.warnings.extend(messages.into_iter().map(|message| item.problem(message)));
     }
 
     /// Warns if none of some points, in x and z, is near the origin.
@@ -124,6 +120,14 @@ impl<'a> AssetReader<'a> {
                 format!("this lies {kilometres:.0} km from [geo]'s origin; longitude comes before latitude in both");
             self.warnings.push(item.problem(message));
         }
+    }
+}
+
+/// Turns the cause of a file's failure into a problem that points at the file's path, and names it.
+fn cannot_use(path: &Item) -> impl Fn(String) -> Problem {
+    move |cause| match path.text() {
+        Ok(written) => path.problem(format!("cannot use `{}`: {cause}", written.escape_debug())),
+        Err(_) => path.problem(format!("cannot use these files: {cause}")),
     }
 }
 

@@ -4,7 +4,7 @@
 //! it, so a node needs no type checks of its own.
 
 use super::{NodeResult, NodeType};
-use crate::assets::{Curve, Image, Lines, Shared, Tube};
+use crate::assets::{Curve, Image, Lines, Polygons, Shared, Tube};
 use crate::graph::assets::{Asset, ImageAsset};
 use crate::graph::names::choose;
 use crate::graph::source::Problem;
@@ -206,6 +206,13 @@ impl<'a> Call<'a> {
         match self.value(name)? {
             Value::Asset(Asset::Lines(lines)) => Ok(lines.clone()),
             other => Err(self.wrong_type(name, "a lines asset", other)),
+        }
+    }
+
+    pub fn polygons(&self, name: &str) -> Result<Shared<Polygons>, Problem> {
+        match self.value(name)? {
+            Value::Asset(Asset::Polygons(polygons)) => Ok(polygons.clone()),
+            other => Err(self.wrong_type(name, "a polygons asset", other)),
         }
     }
 

@@ -1,14 +1,15 @@
-//! Nodes that read assets: curves, textures, masks and lines. A vec2 position is x and z.
+//! Nodes that read assets: curves, textures, masks, lines and polygons. A vec2 position is x and z.
 
 use super::call::Call;
 use super::declaration::node;
 use super::parameter::{Parameter, pin, setting, word};
 use super::shaping::ridge;
+use super::whole_maps::{add_map_node, level_pin, numbers_of};
 use super::{NodeResult, NodeType};
-use crate::assets::{Image, Placement, Shared};
+use crate::assets::{Image, Lines, Placement, Shared};
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
-use crate::program::{Filter, Function, Sampler};
+use crate::program::{Filter, Function, MapKind, MapOutput, Sampler};
 
 const FILTERS: [(&str, Filter); 4] = [
     ("nearest", Filter::Nearest),
@@ -17,6 +18,14 @@ const FILTERS: [(&str, Filter); 4] = [
     ("bicubic", Filter::Cubic),
 ];
 const WRAPS: [(&str, Wrap); 2] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat)];
+
+/// The greatest `smoothing` of `grade`, in metres. The time that grading takes grows with it.
+const MAX_SMOOTHING: f64 = 10_000.0;
+// The band within which `grade` blends roads, in metres: its least width, and what each metre adds from the nearest
+// centre line and from the nearest road's edge. `assets/roads/profile.rs` explains it.
+const MIN_BAND: f64 = 1.0;
+const BAND_PER_DISTANCE: f64 = 0.125;
+const BAND_PER_DISTANCE_OFF_ROAD: f64 = 2.0;
 
 /// What a texture gives beyond its edges.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,11 +66,23 @@ pub fn nodes() -> Vec<NodeType> {
             .lower_with(distance_to_lines),
         node("nearest_on_lines", [setting("lines"), position()])
             .summary(
-                "The nearest point on a centre line, as a vec2. \
-                 `texture(dem, nearest_on_lines(roads))` is level across a road.",
+                "The nearest point on a centre line, as a vec2. It jumps where another line becomes the nearest, so \
+                 take a road's height from `grade`.",
             )
             .example("nearest_on_lines(roads)")
             .lower_with(nearest_on_lines),
+        node("grade", [setting("lines"), pin("value"), setting("smoothing").default("30")])
+            .summary(
+                "A road's height: the value along the centre lines, smoothed over about that many metres of road, from \
+                 0 to 10,000. It is level from side to side, and has no step anywhere: where roads meet or overlap, or \
+                 midway between two. The value must not depend on y. It needs no [extent].",
+            )
+            .example("grade(roads, 0.3 * z + x, smoothing = 3)")
+            .lower_with(grade),
+        node("distance_to_polygons", [setting("polygons"), position()])
+            .summary("The exact distance to the nearest outline: negative inside a polygon, and positive in its holes.")
+            .example("distance_to_polygons(lakes)")
+            .lower_with(distance_to_polygons),
     ]
 }
 
@@ -100,11 +121,20 @@ pub fn sample_image<'a>(call: &Call<'a>, image: Shared<Image>) -> Result<Scalar<
 ///
 /// Columns follow x, rows follow z, and layers follow y. Layers start at y = 0, and are as far apart as columns.
 fn pixel_coordinates<'a>(image: &Image, position: &Vector<'a>) -> Vector<'a> {
-    let Placement { origin, pixel_size } = image.placement;
-    let x = position[0];
-    let z = position[position.len() - 1];
-    let column = (x - origin[0]) * (1.0 / pixel_size[0]);
-    let row = (z - origin[1]) * (1.0 / pixel_size[1]);
+    let Placement { origin, pixel_size, warp } = &image.placement;
+    let place = Vector::from_iter([position[0], position[position.len() - 1]]);
+    let [x, z] = [0, 1].map(|axis| place[axis] - origin[axis]);
+    let [column, row] = match warp {
+        None => [x * (1.0 / pixel_size[0]), z * (1.0 / pixel_size[1])],
+        Some(warp) => [0, 1].map(|axis| {
+            let per_metre = warp.pixels_per_metre.row(axis);
+            let pixel = x * per_metre.x + z * per_metre.y;
+            let Some(corrections) = &warp.corrections else { return pixel };
+            let control_point = pixel_coordinates(&corrections[axis], &place);
+            let sampler = Sampler { image: corrections[axis].clone(), filter: Filter::Linear, repeats: false };
+            pixel + Scalar::intrinsic(Function::Texture(sampler), &control_point)
+        }),
+    };
     match position[..] {
         [_, y, _] => Vector::from_iter([column, row, y * (1.0 / pixel_size[0])]),
         _ => Vector::from_iter([column, row]),
@@ -137,7 +167,10 @@ fn distance_transform<'a>(call: &Call<'a>) -> NodeResult<'a> {
 
 fn distance_to_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let lines = call.lines("lines")?;
-    let position = call.vector("position", 2..=3)?;
+    Ok(distance_to_edge(&lines, &call.vector("position", 2..=3)?).into())
+}
+
+fn distance_to_edge<'a>(lines: &Lines, position: &Vector<'a>) -> Scalar<'a> {
     // Each width has its own search, since only within one does the nearest centre line have the nearest edge.
     let distances_to_edges = lines.by_half_width.iter().map(|(half_width, segments)| {
         let in_plane = Scalar::intrinsic(Function::LineDistance(segments.clone()), &position[..2]);
@@ -148,7 +181,7 @@ fn distance_to_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
         to_center_line - *half_width
     });
     let nearest = distances_to_edges.reduce(Scalar::min).expect("an asset has at least one line");
-    Ok(nearest.max(0.0).into())
+    nearest.max(0.0)
 }
 
 fn nearest_on_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
@@ -156,4 +189,35 @@ fn nearest_on_lines<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let position = call.vec2("position")?;
     let offset_to_nearest = |axis| Scalar::intrinsic(Function::LineOffset(segments.clone(), axis), &position);
     Ok((0..2).map(|axis| position[axis] + offset_to_nearest(axis)).collect())
+}
+
+/// Adds a map node that grades the roads on the host, and blends its heights at the sample's position.
+fn grade<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let lines = call.lines("lines")?;
+    let roads = lines.roads();
+    let smoothing = call.within("smoothing", 0.0..=MAX_SMOOTHING)?;
+    let map = add_map_node(
+        call,
+        level_pin(call, "value")?,
+        MapKind::Grade { roads: roads.clone(), smoothing: smoothing.id },
+    )?;
+    let [heights, limits] = [0, 1].map(|index| MapOutput { map, index });
+
+    let point = call.recorder.position();
+    let place = Vector::from_iter([point[0], point[2]]);
+    let nearest = Scalar::intrinsic(Function::LineDistance(lines.all()), &place);
+    let off_road = distance_to_edge(&lines, &place);
+    let band = MIN_BAND + nearest * BAND_PER_DISTANCE + off_road * BAND_PER_DISTANCE_OFF_ROAD;
+    // The kernel measures in squared distances, in which the band is (nearest + band)² - nearest² wide.
+    let falloff = band.number(1.0) / (band * (nearest * 2.0 + band));
+    let args = [place[0], place[1], nearest * nearest, falloff];
+    let blend = Scalar::intrinsic(Function::RoadBlend(roads.segments.clone(), heights), &args);
+
+    let [least, greatest, scale] = numbers_of(blend, limits);
+    Ok((blend * scale).max(least).min(greatest).into())
+}
+
+fn distance_to_polygons<'a>(call: &Call<'a>) -> NodeResult<'a> {
+    let polygons = call.polygons("polygons")?;
+    Ok(Scalar::intrinsic(Function::PolygonDistance(polygons), &call.vec2("position")?).into())
 }

@@ -1,4 +1,4 @@
-//! Finds the nearest point on any of a set of line segments, in x and z.
+//! What is found by searching line segments, in x and z: the nearest point, a polygon's distance, and a road's height.
 //!
 //! A kernel finds the nearest segment, and the position is then projected onto it. A distance changes no faster than
 //! the position does, so over a box it stays within the box's radius of the distance from the centre.
@@ -6,11 +6,13 @@
 //! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::table::Row;
-use crate::assets::{Segment, Segments, Shared};
+use crate::assets::{MAX_BLENDED_MAGNITUDE, Polygons, Segment, Segments, Shared};
 use crate::plan::double_float::DoubleFloat;
 use crate::plan::interval::{Interval, all_points};
 use crate::plan::kernel::Kernel;
 use crate::plan::number::{SINGLE_FLOAT_ERROR, SingleFloat};
+use crate::plan::tables::{ImagePart, MapTable};
+use crate::program::MapOutput;
 use std::mem::offset_of;
 
 /// A position's high part is clamped to this many metres, so that its square does not overflow.
@@ -25,20 +27,59 @@ pub struct NearestPoint<'a> {
 }
 
 pub fn nearest_point<'a>(segments: &Shared<Segments>, position: &[Interval<DoubleFloat<'a>>]) -> NearestPoint<'a> {
-    let balls = [0, 1].map(|axis| position[axis].to_ball());
-    let center = balls.map(|ball| clamp_coordinate(ball.center));
-    let offset = offset_to_nearest(segments, center);
+    let offset = offset_to_nearest(segments, center_of(position));
     let distance = length(offset);
     if all_points(position) {
         return NearestPoint { distance: Interval::point(distance), offset: offset.map(Interval::point) };
     }
 
-    let radius = length(balls.map(|ball| ball.radius));
-    let margin = (distance + radius + segments.longest) * (4.0 * SINGLE_FLOAT_ERROR);
-    let distance = Interval::point(distance).widened(radius + margin).map(|end| end.max(0.0));
+    let distance = Interval::point(distance).widened(most_change(segments, position, distance)).map(|end| end.max(0.0));
     // The offset jumps where another segment becomes the nearest, so only its length bounds it.
     let any_direction = Interval { min: -distance.max, max: distance.max };
     NearestPoint { distance, offset: [any_direction; 2] }
+}
+
+pub fn polygon_distance<'a>(
+    polygons: &Shared<Polygons>,
+    position: &[Interval<DoubleFloat<'a>>],
+) -> Interval<SingleFloat<'a>> {
+    let center @ [x, z] = center_of(position);
+    let distance = length(offset_to_nearest(&polygons.outlines, center));
+    let winding = SingleFloat::intrinsic(Kernel::WindingNumber(polygons.clone()), &[x.high, x.low, z.high, z.low]);
+    let signed = Interval::point(winding.abs().greater(0.0).select(-distance, distance));
+    if all_points(position) { signed } else { signed.widened(most_change(&polygons.outlines, position, distance)) }
+}
+
+/// `weighting` is the squared distance to the nearest piece, and the falloff.
+pub fn road_blend<'a>(
+    pieces: &Shared<Segments>,
+    heights: MapOutput,
+    position: &[Interval<DoubleFloat<'a>>],
+    weighting: &[Interval<SingleFloat<'a>>],
+) -> Interval<SingleFloat<'a>> {
+    if !all_points(position) || !all_points(weighting) {
+        // The node's lowering narrows this to the range of the roads' heights.
+        let bound = weighting[0].constant(MAX_BLENDED_MAGNITUDE);
+        return Interval { min: -bound, max: bound };
+    }
+    let [x, z] = center_of(position);
+    let kernel = Kernel::RoadBlend(pieces.clone(), MapTable { output: heights, part: ImagePart::Pixels });
+    Interval::point(SingleFloat::intrinsic(kernel, &[x.high, x.low, z.high, z.low, weighting[0].min, weighting[1].min]))
+}
+
+fn center_of<'a>(position: &[Interval<DoubleFloat<'a>>]) -> [DoubleFloat<'a>; 2] {
+    [0, 1].map(|axis| clamp_coordinate(position[axis].to_ball().center))
+}
+
+/// How far the distance to some segments can be, within a box, from the `distance` at its centre.
+fn most_change<'a>(
+    segments: &Segments,
+    position: &[Interval<DoubleFloat<'a>>],
+    distance: SingleFloat<'a>,
+) -> SingleFloat<'a> {
+    let radius = length([0, 1].map(|axis| position[axis].to_ball().radius));
+    let margin = (distance + radius + segments.longest) * (4.0 * SINGLE_FLOAT_ERROR);
+    radius + margin
 }
 
 fn clamp_coordinate(coordinate: DoubleFloat) -> DoubleFloat {

@@ -1,4 +1,4 @@
-//! Curves, textures, maps, lines and tubes, as arithmetic around reads from their tables.
+//! Curves, textures, maps, lines, polygons and tubes, as arithmetic around reads from their tables.
 //!
 //! Writing them to the tape implements each of them once for both the CPU and the GPU.
 
@@ -9,6 +9,6 @@ mod texture;
 mod tube;
 
 pub use curve::curve;
-pub use lines::nearest_point;
+pub use lines::{nearest_point, polygon_distance, road_blend};
 pub use texture::{map, texture};
 pub use tube::tube_distance;

@@ -6,6 +6,8 @@
 
 mod reader;
 
+pub use reader::{add_map_node, level_pin, numbers_of};
+
 use super::call::Call;
 use super::declaration::node;
 use super::maths::{divide, lerp, smooth_step};

@@ -42,10 +42,8 @@ impl<'a> MapReader<'a> {
             let complaint = "works on a whole map, so the graph needs an [extent]; add one such as this";
             return Err(call.node_problem(&format!("{complaint}:\n\n{EXAMPLE_EXTENT}\n")));
         };
-        let pin_or = |name, default| if call.has(name) { pin(call, name) } else { Ok(call.recorder.number(default)) };
-        let input = pin(call, input)?;
-        let pins = MapPins { input: input.id, hardness: pin_or("hardness", 0.0)?.id, rain: pin_or("rain", 1.0)?.id };
-        let map = find_or_add(call, kind, pins)?;
+        let input = level_pin(call, input)?;
+        let map = add_map_node(call, input, kind)?;
         Ok(Self::at_sample(call, extent, map, input))
     }
 
@@ -85,10 +83,7 @@ impl<'a> MapReader<'a> {
 
     /// An output that is a row of `N` numbers.
     pub fn read_numbers<const N: usize>(&self, output: usize) -> [Scalar<'a>; N] {
-        std::array::from_fn(|column| {
-            let args = [column as f64, 0.0, N as f64, 1.0].map(|value| self.input.number(value));
-            self.read_at(output, Filter::Nearest, args)
-        })
+        numbers_of(self.input, MapOutput { map: self.map, index: output })
     }
 
     fn read_at(&self, output: usize, filter: Filter, args: [Scalar<'a>; 4]) -> Scalar<'a> {
@@ -116,8 +111,16 @@ impl<'a> MapReader<'a> {
     }
 }
 
+/// An output that is a row of `N` numbers. `any_step` only says which tape to write to.
+pub fn numbers_of<const N: usize>(any_step: Scalar<'_>, output: MapOutput) -> [Scalar<'_>; N] {
+    std::array::from_fn(|column| {
+        let args = [column as f64, 0.0, N as f64, 1.0].map(|value| any_step.number(value));
+        Scalar::intrinsic(Function::Map(MapSampler { output, filter: Filter::Nearest }), &args)
+    })
+}
+
 /// A float argument that is the same at every height.
-fn pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem> {
+pub fn level_pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem> {
     let value = call.float(name)?;
     if value.axes().intersects(Axes::Y) {
         return Err(call.problem(name, "must not depend on y, since it is sampled on a map; give its noise `p.xz`"));
@@ -125,8 +128,10 @@ fn pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem> {
     Ok(value)
 }
 
-/// The index of a map node in the program.
-fn find_or_add(call: &Call, kind: MapKind, pins: MapPins) -> Result<usize, Problem> {
+/// Adds a map node with this first pin, unless an equal one is there. It gives the node's index in the program.
+pub fn add_map_node(call: &Call, input: Scalar, kind: MapKind) -> Result<usize, Problem> {
+    let pin_or = |name, default| if call.has(name) { level_pin(call, name) } else { Ok(call.recorder.number(default)) };
+    let pins = MapPins { input: input.id, hardness: pin_or("hardness", 0.0)?.id, rain: pin_or("rain", 1.0)?.id };
     let mut maps = call.recorder.maps.borrow_mut();
     if let Some(index) = maps.iter().position(|map| map.kind == kind && map.pins == pins) {
         return Ok(index);

@@ -1,0 +1,99 @@
+// Blends the heights of graded roads at a point. `src/assets/roads/profile.rs` explains how, and defines the terms.
+//
+// The twin is `src/cpu/grade.rs`. It does the same float operations in the same order.
+
+// A node or a piece of road. The table has the nodes' rows, and then the pieces'.
+struct BlendRow {
+    height: f32,
+    rate: f32,
+    weight: f32,
+}
+const BLEND_ROW_FLOATS = 3u;
+
+struct WeightedMean {
+    sum: f32,
+    total_weight: f32,
+}
+
+// A point, and what decides the weights of the roads around it.
+struct BlendQuery {
+    point: QueryPoint,
+    squared_nearest: f32,
+    falloff: f32,
+}
+
+fn blend_row(rows_start: u32, row: u32) -> BlendRow {
+    let address = rows_start + BLEND_ROW_FLOATS * row;
+    return BlendRow(tables[address], tables[address + 1u], tables[address + 2u]);
+}
+
+fn with_term(mean: WeightedMean, height: f32, weight: f32) -> WeightedMean {
+    return WeightedMean(add(mean.sum, sanitize(mul(weight, height))), add(mean.total_weight, weight));
+}
+
+// A weight that falls smoothly from 1 at the nearest piece's distance to 0 at the band's end.
+fn nearness_at(squared_distance: f32, query: BlendQuery) -> f32 {
+    let remaining = clamp(sub(1.0, mul(sub(squared_distance, query.squared_nearest), query.falloff)), 0.0, 1.0);
+    return mul(remaining, remaining);
+}
+
+// How far a node has taken over from its children, from 0 to 1.
+fn share_of(node: BlendRow, squared_distance: f32) -> f32 {
+    return clamp(sub(mul(squared_distance, node.rate), 1.0), 0.0, 1.0);
+}
+
+// Adds the piece in a row. `starts` has the address of the segments, and that of the pieces' `BlendRow`s.
+fn with_piece(mean: WeightedMean, starts: vec2u, index: u32, share: f32, query: BlendQuery) -> WeightedMean {
+    let projection = project_onto_segment(starts[0] + SEGMENT_FLOATS * index, query.point);
+    let row = blend_row(starts[1], index);
+    let fraction = clamp(projection.fraction, -MAX_ROAD_EXTRAPOLATION, 1.0 + MAX_ROAD_EXTRAPOLATION);
+    let nearness = nearness_at(projection.squared_distance, query);
+    return with_term(mean, add(sanitize(mul(fraction, row.rate)), row.height), mul(mul(nearness, share), row.weight));
+}
+
+// `coordinates` holds the high and low parts of x, and then those of z.
+fn road_blend(
+    nodes_start: u32,
+    segments_start: u32,
+    leaf_count: u32,
+    rows_start: u32,
+    coordinates: vec4f,
+    squared_nearest: f32,
+    falloff: f32,
+) -> f32 {
+    let query = BlendQuery(QueryPoint(coordinates.xy, coordinates.zw), squared_nearest, falloff);
+    let piece_starts = vec2(segments_start, rows_start + BLEND_ROW_FLOATS * 2u * leaf_count);
+    var mean = WeightedMean(0.0, 0.0);
+    var node = 1u;
+    loop {
+        let squared_distance = bvh_lower_bound(nodes_start, node, query.point);
+        let nearness = nearness_at(squared_distance, query);
+        // The root's parent is the unused node 0, whose share is always 0.
+        let parent = node / 2u;
+        let parent_share = share_of(blend_row(rows_start, parent), bvh_lower_bound(nodes_start, parent, query.point));
+        let row = blend_row(rows_start, node);
+        let share = share_of(row, squared_distance);
+        mean = with_term(mean, row.height, mul(mul(nearness, max(sub(share, parent_share), 0.0)), row.weight));
+
+        let is_opened = nearness > 0.0 && share < 1.0;
+        if is_opened && node < leaf_count {
+            node *= 2u;
+            continue;
+        }
+        if is_opened {
+            // This is no loop, since some drivers limit an invocation's total iterations.
+            const_assert BVH_LEAF_SIZE == 4u;
+            let first_row = (node - leaf_count) * BVH_LEAF_SIZE;
+            let pieces_share = sub(1.0, share);
+            mean = with_piece(mean, piece_starts, first_row, pieces_share, query);
+            mean = with_piece(mean, piece_starts, first_row + 1u, pieces_share, query);
+            mean = with_piece(mean, piece_starts, first_row + 2u, pieces_share, query);
+            mean = with_piece(mean, piece_starts, first_row + 3u, pieces_share, query);
+        }
+        node = node_after(node);
+        if node == 1u {
+            break;
+        }
+    }
+    return divide(sanitize(mean.sum), max(mean.total_weight, TINY));
+}

@@ -1,0 +1,127 @@
+//! Reads image files of every format, in two steps: first the [`Header`], and then the pixels of a [`Window`].
+//!
+//! So a file's size and place are known before anything is allocated, and a part of a huge file costs only that part.
+//! Every decoder reads one channel at its full depth, and applies no gamma.
+
+mod ascii_grid;
+mod decoding;
+mod exr;
+mod header;
+mod hgt;
+mod png_jpeg;
+mod raw;
+mod sidecars;
+mod text;
+mod tiff;
+mod xyz;
+
+pub use decoding::{ByteOrder, Decoding, Purpose, check_size, zeroed};
+pub use header::{Frame, Header, PixelGrid, Window};
+pub use sidecars::is_sidecar;
+
+use super::Table;
+use super::files::{FileReader, OpenFile, split_extension};
+use image::ImageFormat;
+use raw::RawFormat;
+use std::io::BufRead;
+
+#[derive(Clone, Copy)]
+enum Format {
+    Raw(RawFormat),
+    Srtm,
+    AsciiGrid,
+    Xyz,
+    Tiff,
+    Exr,
+    PngOrJpeg(ImageFormat),
+}
+
+/// An image file whose header and sidecars have been read. It is not kept open, since a mosaic may have thousands.
+pub struct ImageFile {
+    /// The path as the graph writes it.
+    pub path: String,
+    pub header: Header,
+    format: Format,
+}
+
+impl ImageFile {
+    /// Reads a file's header. With `reads_sidecars`, those then add to it.
+    pub fn open(
+        reader: &mut FileReader,
+        path: &str,
+        decoding: &Decoding,
+        reads_sidecars: bool,
+    ) -> Result<Self, String> {
+        let mut file = reader.open(path)?;
+        let format = Format::of(path, &mut file)?;
+        if !matches!(format, Format::Raw(_)) {
+            decoding.refuse_raw_keys()?;
+        }
+
+        let wants_elevation = decoding.purpose == Purpose::Elevation;
+        let export = if wants_elevation { sidecars::ExportedMap::find(reader, path)? } else { None };
+        let mut header = match format {
+            Format::Raw(raw) => raw.header(file, decoding.width.or(export.as_ref().map(|export| export.size[0])))?,
+            Format::Srtm => hgt::header(file, path)?,
+            Format::AsciiGrid => ascii_grid::header(file)?,
+            Format::Xyz => xyz::header(file)?,
+            Format::Tiff => tiff::header(file, decoding)?,
+            Format::Exr => exr::header(file, decoding)?,
+            Format::PngOrJpeg(format) => png_jpeg::header(file, format)?,
+        };
+        if header.size.contains(&0) {
+            return Err("it has no pixels".into());
+        }
+        if reads_sidecars {
+            sidecars::add_to_header(&mut header, reader, path)?;
+        }
+        if let Some(export) = export {
+            export.add_to_header(&mut header)?;
+        }
+        Ok(Self { path: path.into(), header, format })
+    }
+
+    /// The pixels of a window, with NaN where the file has no data.
+    pub fn read(&self, reader: &mut FileReader, decoding: &Decoding, window: Window) -> Result<Table, String> {
+        check_size(window.size)?;
+        let file = reader.open(&self.path)?;
+        let header = &self.header;
+        let values = match self.format {
+            Format::Raw(raw) => raw.read(file, header, decoding, window)?,
+            Format::Srtm => hgt::read(file, header, decoding, window)?,
+            Format::AsciiGrid => ascii_grid::read(file, header, decoding, window)?,
+            Format::Xyz => xyz::read(file, header, decoding, window)?,
+            Format::Tiff => tiff::read(file, header, decoding, window)?,
+            Format::Exr => window.crop(exr::read(file, header, decoding)?, header.size),
+            Format::PngOrJpeg(format) => window.crop(png_jpeg::read(file, format, header, decoding)?, header.size),
+        };
+        Ok(Table { width: window.size[0], values })
+    }
+}
+
+impl Format {
+    /// Formats that have no signature are known by their extensions, and the others by their first bytes.
+    fn of(path: &str, file: &mut OpenFile) -> Result<Self, String> {
+        let (_, extension) = split_extension(path);
+        if let Some(raw) = RawFormat::from_extension(&extension) {
+            return Ok(Self::Raw(raw));
+        }
+        let start = file.fill_buf().map_err(|error| error.to_string())?;
+        match (image::guess_format(start).ok(), extension.as_str()) {
+            (_, "hgt") => Ok(Self::Srtm),
+            (Some(ImageFormat::Tiff), _) => Ok(Self::Tiff),
+            (Some(ImageFormat::OpenExr), _) => Ok(Self::Exr),
+            (Some(format @ (ImageFormat::Png | ImageFormat::Jpeg)), _) => Ok(Self::PngOrJpeg(format)),
+            // The guess does not know BigTIFF.
+            (None, "tif" | "tiff") => Ok(Self::Tiff),
+            (_, "asc" | "txt" | "grd") if ascii_grid::is_start_of_one(start) => Ok(Self::AsciiGrid),
+            (_, "xyz" | "asc" | "txt" | "csv") => Ok(Self::Xyz),
+            (_, "zip" | "gz" | "7z" | "tar") => Err("it is an archive; unpack it, and name the file inside".into()),
+            _ => {
+                Err("it is not a PNG, JPEG, TIFF or EXR file, and is not named .hgt, .asc, .xyz, .raw, .r16 or .r32; \
+                      `gdal_translate IN OUT.tif` converts most other formats"
+                    .into())
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Opens a TIFF for `tiff-reader`, which reads at any offset and from several threads.
+
+use super::describe;
+use crate::assets::files::OpenFile;
+use crate::sync::lock;
+use std::io::SeekFrom;
+use std::sync::{Arc, Mutex};
+use tiff_reader::source::TiffSource;
+use tiff_reader::{OpenOptions, TiffError, TiffFile};
+
+/// The most bytes in a decoded block: enough for the largest image of f32 as one strip, and a little more.
+pub const MAX_BLOCK_BYTES: usize = (1 << 32) + (1 << 20);
+
+pub struct Tiff {
+    pub file: TiffFile,
+    pub source: Arc<Source>,
+}
+
+pub struct Source {
+    pub file: Mutex<OpenFile>,
+    pub size: u64,
+}
+
+pub fn open(mut file: OpenFile) -> Result<Tiff, String> {
+    let source = Arc::new(Source { size: file.size()?, file: Mutex::new(file) });
+    // A large block is read in several parts, so each thread's current block must stay in the cache.
+    let options = OpenOptions {
+        block_cache_bytes: usize::MAX,
+        block_cache_slots: 2 * rayon::current_num_threads(),
+        decode_output_bytes: MAX_BLOCK_BYTES,
+        ..OpenOptions::default()
+    };
+    let file = TiffFile::from_source_with_options(source.clone(), options).map_err(describe)?;
+    Ok(Tiff { file, source })
+}
+
+impl TiffSource for Source {
+    fn len(&self) -> u64 {
+        self.size
+    }
+
+    fn read_exact_at(&self, offset: u64, length: usize) -> Result<Vec<u8>, TiffError> {
+        if offset.saturating_add(length as u64) > self.size {
+            return Err(TiffError::OffsetOutOfBounds { offset, length: length as u64, data_len: self.size });
+        }
+        let mut bytes = vec![0; length];
+        let mut file = lock(&self.file);
+        let outcome = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes));
+        outcome.map_err(|error| TiffError::Io(error, "the file".into()))?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,220 @@
+//! Opens the files that a graph's assets name, on disk or in memory, and enforces the limits on which it may open.
+//!
+//! A *sidecar* is a file that belongs to another and is found by that one's name, as `dem.prj` is by `dem.asc`. Every
+//! file is known by its path as a graph would write it. A world stores its files under those paths, so the same
+//! sidecars and the same matches of a pattern are found in it.
+
+use glob::{MatchOptions, Pattern};
+use rustc_hash::FxHashSet;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The most files that one pattern may match.
+const MAX_MATCHES: usize = 1 << 16;
+const MAX_SIDECAR_BYTES: u64 = 64 << 20;
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+/// Downloads mix `.tif` and `.TIF`, and macOS leaves a hidden `._` file beside each.
+const MATCHING: MatchOptions =
+    MatchOptions { case_sensitive: false, require_literal_separator: true, require_literal_leading_dot: true };
+
+/// An open file, on disk or in memory.
+pub trait AssetFile: BufRead + Seek + Send {
+    /// The file's size in bytes. It also rewinds the file.
+    fn size(&mut self) -> Result<u64, String> {
+        let size = self.seek(SeekFrom::End(0)).map_err(|error| error.to_string())?;
+        self.rewind().map_err(|error| error.to_string())?;
+        Ok(size)
+    }
+}
+
+impl<T: BufRead + Seek + Send> AssetFile for T {}
+
+pub type OpenFile = Box<dyn AssetFile>;
+
+/// The path of a file that has been opened.
+pub struct AssetPath {
+    /// The path as the graph writes it, or as it would for a sidecar or a pattern's match.
+    pub as_written: String,
+    /// That path joined to the graph's folder, or `None` for a file in memory.
+    pub on_disk: Option<PathBuf>,
+}
+
+/// Where assets are looked for.
+#[derive(Clone, Default)]
+pub struct AssetFiles {
+    /// The folder that paths are relative to.
+    pub folder: PathBuf,
+    /// A folder outside which no file may be opened.
+    pub root: Option<PathBuf>,
+    /// Files' bytes, by their paths as written. They hide files on disk.
+    pub in_memory: Arc<HashMap<String, Arc<[u8]>>>,
+    /// Whether the disk is out of bounds. A world holds all its assets, so its graph must read no others.
+    pub is_memory_only: bool,
+}
+
+impl AssetFiles {
+    /// Opens the file at a path as a graph writes it.
+    fn open(&self, written: &str) -> io::Result<(OpenFile, AssetPath)> {
+        if let Some(bytes) = self.in_memory.get(written) {
+            let file = Cursor::new(bytes.clone());
+            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None }));
+        }
+        if self.is_memory_only {
+            return Err(io::Error::other("the world does not hold it"));
+        }
+
+        let path = self.folder.join(written);
+        let resolved = path.canonicalize()?;
+        self.check_within_root(&resolved)?;
+        // Opening a pipe or a device could wait for ever.
+        if !resolved.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let file = BufReader::new(File::open(resolved)?);
+        Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: Some(path) }))
+    }
+
+    /// Reads the whole file at a path as a graph writes it.
+    #[cfg(feature = "world")]
+    pub fn read(&self, written: &str) -> io::Result<Vec<u8>> {
+        let (mut file, _) = self.open(written)?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The files on disk that match a pattern, folder by folder.
+    fn matches_on_disk(&self, pattern: &str) -> io::Result<Vec<String>> {
+        // Each path ends in a slash, until the last part has been added.
+        let mut paths = vec![String::new()];
+        for part in pattern.split_inclusive('/') {
+            if !part.contains(WILDCARDS) {
+                paths.iter_mut().for_each(|path| *path += part);
+                continue;
+            }
+            let name_pattern = Pattern::new(part.trim_end_matches('/')).map_err(io::Error::other)?;
+            let slash = if part.ends_with('/') { "/" } else { "" };
+            for folder in std::mem::take(&mut paths) {
+                for name in self.names_in(&folder)? {
+                    if name_pattern.matches_with(&name, MATCHING) {
+                        paths.push(format!("{folder}{name}{slash}"));
+                    }
+                }
+                if paths.len() > MAX_MATCHES {
+                    return Err(io::Error::other("it is past the limit of 65,536 files for a pattern"));
+                }
+            }
+        }
+        paths.retain(|path| self.folder.join(path).is_file());
+        Ok(paths)
+    }
+
+    /// The names in a folder, or none if it is no folder.
+    fn names_in(&self, written: &str) -> io::Result<Vec<String>> {
+        let folder = Path::new(".").join(&self.folder).join(written);
+        if !folder.is_dir() {
+            return Ok(Vec::new());
+        }
+        self.check_within_root(&folder.canonicalize()?)?;
+        folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+    }
+
+    /// Refuses a path outside the root, if there is one. The path's links must be resolved already.
+    fn check_within_root(&self, resolved: &Path) -> io::Result<()> {
+        let Some(root) = &self.root else { return Ok(()) };
+        let resolved_root = root
+            .canonicalize()
+            .map_err(|error| io::Error::other(format!("the asset root {} cannot be read: {error}", root.display())))?;
+        if !resolved.starts_with(resolved_root) {
+            return Err(io::Error::other(format!("it is outside the asset root {}", root.display())));
+        }
+        Ok(())
+    }
+}
+
+/// Opens files, and keeps a list of them.
+pub struct FileReader<'a> {
+    pub files: &'a AssetFiles,
+    /// Each file that has been opened, once.
+    pub opened: Vec<AssetPath>,
+    opened_paths: FxHashSet<String>,
+}
+
+impl<'a> FileReader<'a> {
+    pub fn new(files: &'a AssetFiles) -> Self {
+        Self { files, opened: Vec::new(), opened_paths: FxHashSet::default() }
+    }
+
+    pub fn open(&mut self, written: &str) -> Result<OpenFile, String> {
+        let (file, path) = self.files.open(written).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file; paths are relative to the graph file, with /".into(),
+            _ => error.to_string(),
+        })?;
+        if self.opened_paths.insert(path.as_written.clone()) {
+            self.opened.push(path);
+        }
+        Ok(file)
+    }
+
+    /// Opens the sidecar of `main` whose path is `start` followed by `ending`, if there is one.
+    ///
+    /// The ending may be in lower or in upper case. A file in memory has its sidecars in memory.
+    pub fn open_sidecar(&mut self, main: &str, start: &str, ending: &str) -> Result<Option<OpenFile>, String> {
+        let may_be_on_disk = !self.files.in_memory.contains_key(main);
+        for path in [ending.into(), ending.to_uppercase()].map(|ending: String| format!("{start}{ending}")) {
+            if self.files.in_memory.contains_key(&path) || may_be_on_disk && self.files.folder.join(&path).is_file() {
+                return self.open(&path).map(Some).map_err(|cause| sidecar_error(ending, cause));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The text of a sidecar, if there is one. Only names in it may be other than ASCII, so any encoding will do.
+    pub fn read_sidecar(&mut self, main: &str, start: &str, ending: &str) -> Result<Option<String>, String> {
+        let Some(mut file) = self.open_sidecar(main, start, ending)? else { return Ok(None) };
+        if file.size()? > MAX_SIDECAR_BYTES {
+            return Err(sidecar_error(ending, "it is past the limit of 64 MiB"));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map_err(|error| sidecar_error(ending, error))?;
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text.trim_start_matches('\u{feff}').trim();
+        Ok((!text.is_empty()).then(|| text.into()))
+    }
+
+    /// The paths that a pattern matches, sorted by name. A path that is a file's own name is no pattern.
+    pub fn expand(&self, pattern: &str) -> Result<Vec<String>, String> {
+        let files = self.files;
+        let is_on_disk = !files.is_memory_only && files.folder.join(pattern).is_file();
+        if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || is_on_disk {
+            return Ok(vec![pattern.into()]);
+        }
+        if pattern.contains("**") {
+            return Err("`**` is not supported; write one `*` for each level of folders".into());
+        }
+        let whole_pattern = Pattern::new(pattern).map_err(|error| format!("it is not a valid pattern ({error})"))?;
+        let in_memory = files.in_memory.keys().filter(|path| whole_pattern.matches_with(path, MATCHING));
+        let mut paths: Vec<String> = in_memory.cloned().collect();
+        if paths.is_empty() && !files.is_memory_only {
+            paths = files.matches_on_disk(pattern).map_err(|error| error.to_string())?;
+        }
+        paths.sort_unstable();
+        Ok(paths)
+    }
+}
+
+/// The error for a sidecar that cannot be used.
+pub fn sidecar_error(ending: &str, cause: impl std::fmt::Display) -> String {
+    format!("its {ending} file cannot be used: {cause}")
+}
+
+/// Splits a path into all before its extension's dot, and the extension in lower case.
+pub fn split_extension(path: &str) -> (&str, String) {
+    match path.rsplit_once('.') {
+        Some((start, extension)) if !extension.contains(['/', '\\']) => (start, extension.to_lowercase()),
+        _ => (path, String::new()),
+    }
+}
