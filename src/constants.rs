@@ -96,6 +96,9 @@ shared! {
     /// How far beyond its ends a piece of road carries on its slope, in its own lengths. Without that, blending the
     /// pieces of an even slope would give a staircase.
     MAX_ROAD_EXTRAPOLATION: f32 = 2.0;
+    /// A node has no share in a box while the squares of its distance and of the box's radius, summed and times its
+    /// share rate, are under this. It is a little under a half, since (a + b)² is at most 2a² + 2b².
+    ROAD_SHARE_THRESHOLD: f32 = 0.49;
 
     // The search that steps down through a list of heights to find a density's top surface.
 

@@ -37,6 +37,17 @@ fn meshes_and_heightmaps_are_written() {
 }
 
 #[test]
+fn a_geotiff_on_a_utm_zone_is_placed() {
+    let graph = Graph::builder()
+        .geo([7.420_483_2, 43.734_704_5], Some("EPSG:32632"))
+        .file("dem.tif", include_bytes!("data/places/lzw.tif").as_slice())
+        .asset("dem", "{ type = 'image', path = 'dem.tif' }")
+        .node("height", "texture(dem, filter = 'nearest')");
+    let generator = Generator::new(&graph.build().unwrap(), Options::default().backend(Backend::Cpu)).unwrap();
+    assert_eq!(generator.sample(&["height"], &[DVec3::new(5.0, 0.0, 5.0)]).unwrap(), [424.0]);
+}
+
+#[test]
 #[cfg(not(feature = "gpu"))]
 fn without_the_gpu_feature_auto_takes_the_cpu_and_gpu_is_refused() {
     let generator = exact_generator("hills");

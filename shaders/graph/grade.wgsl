@@ -2,12 +2,19 @@
 //
 // The twin is `src/cpu/grade.rs`. It does the same float operations in the same order.
 
-// A node or a piece of road. The table has the nodes' rows, and then the pieces'.
-struct BlendRow {
-    height: f32,
-    rate: f32,
+// The table has a row for each node, and then one for each piece.
+struct NodeRow {
+    mean_height: f32,
+    share_rate: f32,
     weight: f32,
 }
+
+struct PieceRow {
+    start_height: f32,
+    rise: f32,
+    weight: f32,
+}
+
 const BLEND_ROW_FLOATS = 3u;
 
 struct WeightedMean {
@@ -22,9 +29,14 @@ struct BlendQuery {
     falloff: f32,
 }
 
-fn blend_row(rows_start: u32, row: u32) -> BlendRow {
-    let address = rows_start + BLEND_ROW_FLOATS * row;
-    return BlendRow(tables[address], tables[address + 1u], tables[address + 2u]);
+fn node_row(rows_start: u32, node: u32) -> NodeRow {
+    let address = rows_start + BLEND_ROW_FLOATS * node;
+    return NodeRow(tables[address], tables[address + 1u], tables[address + 2u]);
+}
+
+fn piece_row(rows_start: u32, piece: u32) -> PieceRow {
+    let address = rows_start + BLEND_ROW_FLOATS * piece;
+    return PieceRow(tables[address], tables[address + 1u], tables[address + 2u]);
 }
 
 fn with_term(mean: WeightedMean, height: f32, weight: f32) -> WeightedMean {
@@ -38,17 +50,18 @@ fn nearness_at(squared_distance: f32, query: BlendQuery) -> f32 {
 }
 
 // How far a node has taken over from its children, from 0 to 1.
-fn share_of(node: BlendRow, squared_distance: f32) -> f32 {
-    return clamp(sub(mul(squared_distance, node.rate), 1.0), 0.0, 1.0);
+fn share_of(node: NodeRow, squared_distance: f32) -> f32 {
+    return clamp(sub(mul(squared_distance, node.share_rate), 1.0), 0.0, 1.0);
 }
 
-// Adds the piece in a row. `starts` has the address of the segments, and that of the pieces' `BlendRow`s.
+// Adds the piece in a row. `starts` has the address of the segments, and that of the `PieceRow`s.
 fn with_piece(mean: WeightedMean, starts: vec2u, index: u32, share: f32, query: BlendQuery) -> WeightedMean {
     let projection = project_onto_segment(starts[0] + SEGMENT_FLOATS * index, query.point);
-    let row = blend_row(starts[1], index);
+    let row = piece_row(starts[1], index);
     let fraction = clamp(projection.fraction, -MAX_ROAD_EXTRAPOLATION, 1.0 + MAX_ROAD_EXTRAPOLATION);
     let nearness = nearness_at(projection.squared_distance, query);
-    return with_term(mean, add(sanitize(mul(fraction, row.rate)), row.height), mul(mul(nearness, share), row.weight));
+    let height = add(sanitize(mul(fraction, row.rise)), row.start_height);
+    return with_term(mean, height, mul(mul(nearness, share), row.weight));
 }
 
 // `coordinates` holds the high and low parts of x, and then those of z.
@@ -70,10 +83,10 @@ fn road_blend(
         let nearness = nearness_at(squared_distance, query);
         // The root's parent is the unused node 0, whose share is always 0.
         let parent = node / 2u;
-        let parent_share = share_of(blend_row(rows_start, parent), bvh_lower_bound(nodes_start, parent, query.point));
-        let row = blend_row(rows_start, node);
+        let parent_share = share_of(node_row(rows_start, parent), bvh_lower_bound(nodes_start, parent, query.point));
+        let row = node_row(rows_start, node);
         let share = share_of(row, squared_distance);
-        mean = with_term(mean, row.height, mul(mul(nearness, max(sub(share, parent_share), 0.0)), row.weight));
+        mean = with_term(mean, row.mean_height, mul(mul(nearness, max(sub(share, parent_share), 0.0)), row.weight));
 
         let is_opened = nearness > 0.0 && share < 1.0;
         if is_opened && node < leaf_count {
@@ -96,4 +109,41 @@ fn road_blend(
         }
     }
     return divide(sanitize(mean.sum), max(mean.total_weight, TINY));
+}
+
+// A `BoundsRow` is a node's share rate, and then its two extremes.
+const BOUNDS_ROW_FLOATS = 3u;
+
+// The greatest of one of the extremes among the roads that can have a weight in a box. x and z are its centre.
+fn road_extreme(
+    nodes_start: u32,
+    leaf_count: u32,
+    rows_start: u32,
+    side: u32,
+    x: f32,
+    z: f32,
+    squared_reach: f32,
+    squared_radius: f32,
+) -> f32 {
+    let center = QueryPoint(vec2(x, 0.0), vec2(z, 0.0));
+    var extreme = -guard.largest;
+    var node = 1u;
+    loop {
+        let address = rows_start + BOUNDS_ROW_FLOATS * node;
+        let squared_distance = bvh_lower_bound(nodes_start, node, center);
+        if squared_distance <= squared_reach {
+            // A node that may have a share somewhere in the box counts whole.
+            let may_have_share = mul(add(squared_distance, squared_radius), tables[address]) >= ROAD_SHARE_THRESHOLD;
+            if node < leaf_count && !may_have_share {
+                node *= 2u;
+                continue;
+            }
+            extreme = max(extreme, tables[address + 1u + side]);
+        }
+        node = node_after(node);
+        if node == 1u {
+            break;
+        }
+    }
+    return extreme;
 }

@@ -6,7 +6,7 @@
 const EDGE_FLOATS = 8u;
 
 // 1 if the edge in a row crosses the ray towards +z, -1 if it does towards -z, and otherwise 0.
-fn edge_crossing(edges_start: u32, row: u32, point: QueryPoint) -> f32 {
+fn edge_crossing(edges_start: u32, row: u32, point: QueryPoint) -> i32 {
     // These go from the edge's ends to the point.
     let address = edges_start + EDGE_FLOATS * row;
     let start_x = rounded_difference(point.x, table_pair(address));
@@ -17,13 +17,13 @@ fn edge_crossing(edges_start: u32, row: u32, point: QueryPoint) -> f32 {
 
     let rises = start_z >= 0.0 && end_z < 0.0 && side > 0.0;
     let falls = start_z < 0.0 && end_z >= 0.0 && side < 0.0;
-    return f32(rises) - f32(falls);
+    return i32(rises) - i32(falls);
 }
 
 // `coordinates` holds the high and low parts of x, and then those of z.
 fn winding_number(nodes_start: u32, edges_start: u32, leaf_count: u32, coordinates: vec4f) -> f32 {
     let point = QueryPoint(coordinates.xy, coordinates.zw);
-    var winding = 0.0;
+    var winding = 0;
     var node = 1u;
     loop {
         let low = table_pair(nodes_start + BVH_NODE_FLOATS * node + BVH_NODE_MIN);
@@ -47,5 +47,5 @@ fn winding_number(nodes_start: u32, edges_start: u32, leaf_count: u32, coordinat
             break;
         }
     }
-    return winding;
+    return f32(winding);
 }

@@ -159,17 +159,20 @@ impl<'a> FileReader<'a> {
         Ok(file)
     }
 
-    /// Opens the sidecar of `main` whose path is `start` followed by `ending`, if there is one.
+    /// The path of the sidecar of `main` that is `start` followed by `ending`, if there is one.
     ///
     /// The ending may be in lower or in upper case. A file in memory has its sidecars in memory.
+    pub fn find_sidecar(&self, main: &str, start: &str, ending: &str) -> Option<String> {
+        let AssetFiles { in_memory, folder, .. } = self.files;
+        let exists = |path: &String| {
+            in_memory.contains_key(path) || !in_memory.contains_key(main) && folder.join(path).is_file()
+        };
+        [ending, &ending.to_uppercase()].map(|ending| format!("{start}{ending}")).into_iter().find(exists)
+    }
+
     pub fn open_sidecar(&mut self, main: &str, start: &str, ending: &str) -> Result<Option<OpenFile>, String> {
-        let may_be_on_disk = !self.files.in_memory.contains_key(main);
-        for path in [ending.into(), ending.to_uppercase()].map(|ending: String| format!("{start}{ending}")) {
-            if self.files.in_memory.contains_key(&path) || may_be_on_disk && self.files.folder.join(&path).is_file() {
-                return self.open(&path).map(Some).map_err(|cause| sidecar_error(ending, cause));
-            }
-        }
-        Ok(None)
+        let Some(path) = self.find_sidecar(main, start, ending) else { return Ok(None) };
+        self.open(&path).map(Some).map_err(|cause| sidecar_error(ending, cause))
     }
 
     /// The text of a sidecar, if there is one. Only names in it may be other than ASCII, so any encoding will do.
@@ -195,11 +198,20 @@ impl<'a> FileReader<'a> {
         if pattern.contains("**") {
             return Err("`**` is not supported; write one `*` for each level of folders".into());
         }
+        match self.matches(pattern) {
+            Ok(paths) if !paths.is_empty() => Ok(paths),
+            // Brackets may just be a part of a name.
+            _ if pattern.contains('[') => self.matches(&pattern.replace('[', "[[]")),
+            other => other,
+        }
+    }
+
+    fn matches(&self, pattern: &str) -> Result<Vec<String>, String> {
         let whole_pattern = Pattern::new(pattern).map_err(|error| format!("it is not a valid pattern ({error})"))?;
-        let in_memory = files.in_memory.keys().filter(|path| whole_pattern.matches_with(path, MATCHING));
+        let in_memory = self.files.in_memory.keys().filter(|path| whole_pattern.matches_with(path, MATCHING));
         let mut paths: Vec<String> = in_memory.cloned().collect();
-        if paths.is_empty() && !files.is_memory_only {
-            paths = files.matches_on_disk(pattern).map_err(|error| error.to_string())?;
+        if paths.is_empty() && !self.files.is_memory_only {
+            paths = self.files.matches_on_disk(pattern).map_err(|error| error.to_string())?;
         }
         paths.sort_unstable();
         Ok(paths)

@@ -52,7 +52,7 @@ pub use self::mosaic::{Mosaic, in_file};
 pub use self::placement::{Locator, Placement};
 pub use self::polygons::{Edge, Polygons, orient_listed_rings};
 pub use self::pyramid::Pyramid;
-pub use self::roads::{BlendRow, MAX_BLENDED_MAGNITUDE, Roads};
+pub use self::roads::{BlendRows, BoundsRow, GradeTable, NodeRow, Roads};
 pub use self::segments::{BvhNode, ROOT, Segment, Segments, fraction_along, node_after};
 pub use self::shared::Shared;
 pub use self::table::Table;

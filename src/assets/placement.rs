@@ -4,7 +4,7 @@
 //! and classes stay whole. Instead, the position at which it is read is *warped* into the image: by a matrix, and then
 //! by a small *correction* for the curvature between the two grids. That is interpolated between control points.
 
-use super::decode::{PixelGrid, Window};
+use super::decode::PixelGrid;
 use super::geo::Reprojection;
 use super::{Image, Shared, Table};
 use crate::grid::MAX_COORDINATE;
@@ -20,8 +20,8 @@ const MAX_ERROR: f64 = 0.25;
 /// A control point's pixel is rounded to this many steps, so that it is the same on every platform.
 const STEPS_PER_PIXEL: f64 = 16_384.0;
 
-const TOO_WIDE: &str = "it reaches too far from [geo]'s origin to lie on one flat map; check that origin, or read a part \
-                        of it with an `elevation` asset's `extent`";
+const TOO_WIDE: &str = "it reaches too far from [geo]'s origin to lie on one flat map; check that origin, or \
+                        read a part of it with an `elevation` asset's `extent`";
 
 /// Without a warp, the pixel in column c and row r has its centre at `origin + [c, r] * pixel_size`.
 #[derive(Clone, Debug)]
@@ -126,7 +126,7 @@ impl<'a> Locator<'a> {
 
     /// The least and greatest x and z of an image's first columns and rows, out to their edges.
     fn bounds_in_world(&self, size: [usize; 2]) -> Option<[DVec2; 2]> {
-        bounds_of_mapped(outer_edges(Window { first: [0; 2], size }), |pixel| self.to_world(pixel))
+        bounds_of_mapped(outer_edges(size), |pixel| self.to_world(pixel))
     }
 }
 
@@ -135,9 +135,9 @@ pub fn middle_pixel(size: [usize; 2]) -> DVec2 {
     DVec2::from(size.map(|pixels| (pixels as f64 - 1.0) / 2.0))
 }
 
-/// The least and the greatest corner of a window, half a pixel beyond its outer pixels' centres.
-pub fn outer_edges(window: Window) -> [DVec2; 2] {
-    [window.first, window.end()].map(|corner| DVec2::from(corner.map(|pixel| pixel as f64 - 0.5)))
+/// The least and the greatest corner of an image, half a pixel beyond its outer pixels' centres.
+pub fn outer_edges(size: [usize; 2]) -> [DVec2; 2] {
+    [DVec2::splat(-0.5), DVec2::from(size.map(|pixels| pixels as f64 - 0.5))]
 }
 
 /// The least and the greatest corner of a rectangle after a smooth map, or `None` if that fails somewhere.

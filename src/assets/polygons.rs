@@ -46,7 +46,7 @@ impl Polygons {
 
     /// The winding number at a point, in f64. The ray goes towards +x.
     pub fn winding_number(&self, point: DVec2) -> i32 {
-        let meets_ray = |node: &BvhNode| {
+        let meets_ray = |_, node: &BvhNode| {
             let [_, min_z] = node.min;
             let [max_x, max_z] = node.max;
             point.x <= max_x.into() && (min_z.into()..=max_z.into()).contains(&point.y)
@@ -82,7 +82,10 @@ pub fn orient_ring(points: &mut Vec<[f64; 2]>, is_hole: bool) {
 pub fn orient_listed_rings(rings: &mut [Line]) {
     let mut outer: Option<Polygons> = None;
     for ring in rings {
-        let lies_in = |outer: &Polygons| ring.points.iter().all(|&point| outer.winding_number(point.into()) != 0);
+        // Each point is moved a little into the ring, since a hole may touch its outline.
+        let points = || ring.points.iter().map(|&point| DVec2::from(point));
+        let centre = points().sum::<DVec2>() / ring.points.len() as f64;
+        let lies_in = |outer: &Polygons| points().all(|point| outer.winding_number(point.lerp(centre, 1e-6)) != 0);
         let is_hole = outer.as_ref().is_some_and(lies_in);
         orient_ring(&mut ring.points, is_hole);
         if !is_hole {

@@ -135,13 +135,13 @@ impl Segments {
         Some(leaf * BVH_LEAF_SIZE..(leaf + 1) * BVH_LEAF_SIZE)
     }
 
-    /// The rows in each leaf whose box, and whose ancestors' boxes, pass a test.
-    pub fn rows_where(&self, is_wanted: impl Fn(&BvhNode) -> bool) -> impl Iterator<Item = usize> {
+    /// The rows in each leaf that passes a test, as all its ancestors do. The test takes a node and its box.
+    pub fn rows_where(&self, is_wanted: impl Fn(usize, &BvhNode) -> bool) -> impl Iterator<Item = usize> {
         let mut next = Some(ROOT);
         let leaves = std::iter::from_fn(move || {
             loop {
                 let node = next?;
-                let is_entered = is_wanted(&self.boxes()[node]);
+                let is_entered = is_wanted(node, &self.boxes()[node]);
                 let rows = self.rows_of(node);
                 next = if is_entered && rows.is_none() { Some(2 * node) } else { node_after(node) };
                 if is_entered && rows.is_some() {
@@ -218,9 +218,14 @@ impl Builder<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::assets::{BoundsRow, Edge, NodeRow};
     use std::mem::offset_of;
 
-    const SHADER: &str = include_str!("../../shaders/graph/tables.wgsl");
+    const SHADER: &str = concat!(
+        include_str!("../../shaders/graph/tables.wgsl"),
+        include_str!("../../shaders/graph/winding.wgsl"),
+        include_str!("../../shaders/graph/grade.wgsl"),
+    );
 
     #[test]
     fn the_shader_reads_rows_as_they_are_laid_out() {
@@ -234,9 +239,12 @@ mod tests {
             ("BVH_NODE_FLOATS", size_of::<BvhNode>()),
             ("BVH_NODE_MIN", offset_of!(BvhNode, min)),
             ("BVH_NODE_MAX", offset_of!(BvhNode, max)),
+            ("EDGE_FLOATS", size_of::<Edge>()),
+            ("BLEND_ROW_FLOATS", size_of::<NodeRow>()),
+            ("BOUNDS_ROW_FLOATS", size_of::<BoundsRow>()),
         ] {
             let declaration = format!("const {constant} = {}u;", bytes / size_of::<f32>());
-            assert!(SHADER.lines().any(|line| line == declaration), "tables.wgsl lacks `{declaration}`");
+            assert!(SHADER.lines().any(|line| line == declaration), "the shaders lack `{declaration}`");
         }
     }
 }

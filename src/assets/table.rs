@@ -12,9 +12,13 @@ pub struct Table {
 
 impl Table {
     /// A table with one row for each struct, whose fields must all be f32.
+    pub fn from_rows<Row: bytemuck::Pod>(rows: &[Row]) -> Self {
+        Self { width: size_of::<Row>() / size_of::<f32>(), values: bytemuck::cast_slice(rows).to_vec() }
+    }
+
+    /// The same, ready to be shared.
     pub fn of_rows<Row: bytemuck::Pod>(rows: &[Row]) -> Shared<Self> {
-        let width = size_of::<Row>() / size_of::<f32>();
-        Shared::new(Self { width, values: bytemuck::cast_slice(rows).to_vec() })
+        Shared::new(Self::from_rows(rows))
     }
 
     /// The number of rows.

@@ -1,21 +1,20 @@
-//! Blends the heights of graded roads at each lane's point. `assets/roads/profile.rs` explains how, and defines the terms.
+//! Blends the heights of graded roads at each lane's point. `assets/roads/profile.rs` defines the terms.
 //!
 //! All lanes walk the tree together. A node or a piece that a lane would not have reached alone has a weight of exactly
 //! 0 for it. So each lane adds the same terms in the same order as the twin, `shaders/graph/grade.wgsl`.
 
 use super::nearest::{project, squared_distance_to_box};
-use crate::assets::{BlendRow, ROOT, Segment, Segments, node_after};
-use crate::constants::{MAX_ROAD_EXTRAPOLATION, TINY};
+use crate::assets::{BlendRows, BoundsRow, NodeRow, ROOT, Segment, Segments, node_after};
+use crate::constants::{MAX_ROAD_EXTRAPOLATION, ROAD_SHARE_THRESHOLD, TINY};
 use crate::simd::floats::divide;
 use crate::simd::*;
 
 /// `args` is the high and the low part of x, those of z, the squared distance to the nearest piece, and the falloff.
 #[inline(always)]
-pub fn road_blend<L: Lanes>(l: L, pieces: &Segments, rows: &[BlendRow], args: [Floats<L>; 6]) -> Floats<L> {
+pub fn road_blend<L: Lanes>(l: L, pieces: &Segments, rows: BlendRows, args: [Floats<L>; 6]) -> Floats<L> {
     let [x, x_low, z, z_low, squared_nearest, falloff] = args;
     let segments: &[Segment] = bytemuck::cast_slice(&pieces.rows.values);
     let boxes = pieces.boxes();
-    let (node_rows, piece_rows) = rows.split_at(boxes.len());
 
     let mut mean = WeightedMean::<L> { sum: l.splat(0.0), total_weight: l.splat(0.0) };
     let mut next = Some(ROOT);
@@ -29,10 +28,10 @@ pub fn road_blend<L: Lanes>(l: L, pieces: &Segments, rows: &[BlendRow], args: [F
 
         // The root's parent is the unused node 0, whose share is always 0.
         let parent = node / 2;
-        let parent_share = share_of::<L>(&node_rows[parent], squared_distance_to_box(l, &boxes[parent], x, z));
-        let row = &node_rows[node];
+        let parent_share = share_of::<L>(&rows.nodes[parent], squared_distance_to_box(l, &boxes[parent], x, z));
+        let row = &rows.nodes[node];
         let share = share_of::<L>(row, squared_distance);
-        mean.add(l, l.splat(row.height), nearness * (share - parent_share).max(0.0) * row.weight);
+        mean.add(l, l.splat(row.mean_height), nearness * (share - parent_share).max(0.0) * row.weight);
 
         let is_opened = nearness.simd_gt(0.0) & share.simd_lt(1.0);
         if !is_opened.any_true() {
@@ -43,14 +42,42 @@ pub fn road_blend<L: Lanes>(l: L, pieces: &Segments, rows: &[BlendRow], args: [F
             continue;
         };
         let pieces_share = is_opened.select(l.splat(1.0) - share, l.splat(0.0));
-        for (segment, row) in segments[leaf_rows.clone()].iter().zip(&piece_rows[leaf_rows]) {
+        for (segment, row) in segments[leaf_rows.clone()].iter().zip(&rows.pieces[leaf_rows]) {
             let projection = project(l, segment, [x, x_low, z, z_low]);
             let fraction = projection.fraction.max(-MAX_ROAD_EXTRAPOLATION).min(1.0 + MAX_ROAD_EXTRAPOLATION);
             let nearness = nearness_at(l, projection.squared_distance, squared_nearest, falloff);
-            mean.add(l, l.sanitize(fraction * row.rate) + row.height, nearness * pieces_share * row.weight);
+            mean.add(l, l.sanitize(fraction * row.rise) + row.start_height, nearness * pieces_share * row.weight);
         }
     }
     divide(l, l.sanitize(mean.sum), mean.total_weight.max(TINY))
+}
+
+/// The greatest of one of the `extremes` among the roads that can have a weight in a box.
+///
+/// `args` is the x and z of the box's centre, the squared distance within which to look, and the box's squared radius.
+#[inline(always)]
+pub fn road_extreme<L: Lanes>(
+    l: L,
+    pieces: &Segments,
+    rows: &[BoundsRow],
+    side: usize,
+    args: [Floats<L>; 4],
+) -> Floats<L> {
+    let [x, z, squared_reach, squared_radius] = args;
+    let mut extreme = l.splat(f32::MIN);
+    let mut next = Some(ROOT);
+    while let Some(node) = next {
+        let row = &rows[node];
+        let squared_distance = squared_distance_to_box(l, &pieces.boxes()[node], x, z);
+        let is_in_reach = squared_distance.simd_le(squared_reach);
+        // A node that may have a share somewhere in the box counts whole.
+        let is_leaf = node >= pieces.leaf_count();
+        let threshold = if is_leaf { 0.0 } else { ROAD_SHARE_THRESHOLD };
+        let counts_whole = ((squared_distance + squared_radius) * row.share_rate).simd_ge(threshold);
+        extreme = (is_in_reach & counts_whole).select(extreme.max(row.extremes[side]), extreme);
+        next = if (is_in_reach & !counts_whole).any_true() && !is_leaf { Some(2 * node) } else { node_after(node) };
+    }
+    extreme
 }
 
 struct WeightedMean<L: Lanes> {
@@ -80,6 +107,6 @@ fn nearness_at<L: Lanes>(
 
 /// How far a node has taken over from its children, from 0 to 1.
 #[inline(always)]
-fn share_of<L: Lanes>(node: &BlendRow, squared_distance: Floats<L>) -> Floats<L> {
-    (squared_distance * node.rate - 1.0).max(0.0).min(1.0)
+fn share_of<L: Lanes>(node: &NodeRow, squared_distance: Floats<L>) -> Floats<L> {
+    (squared_distance * node.share_rate - 1.0).max(0.0).min(1.0)
 }

@@ -7,12 +7,12 @@ use super::arena::Arena;
 use super::axis_noise_cache::AxisNoiseCache;
 use super::frame::{Frame, apply};
 use super::gather::{GatherIndices, Storage};
-use super::grade::road_blend;
+use super::grade::{road_blend, road_extreme};
 use super::nearest::nearest_segment;
 use super::tube::tube_distance;
 use super::winding::winding_number;
 use super::{noise, scanline_noise};
-use crate::assets::Table;
+use crate::assets::{BlendRows, Table};
 use crate::noise::{CellPosition, Octave, fractal::spread};
 use crate::plan::TableId;
 use crate::plan::{BoundTables, Kernel, OctaveRange, Schedule, Stage};
@@ -130,8 +130,13 @@ fn run_intrinsic(
         Kernel::WindingNumber(polygons) => each!(l, |point| winding_number(l, polygons, point)),
         Kernel::RoadBlend(pieces, heights) => {
             let id = TableId::Map(*heights);
-            let rows = bytemuck::cast_slice(&tables.get(&id).values);
+            let rows = BlendRows::of(tables.get(&id), pieces);
             each!(l, |args| road_blend(l, pieces, rows, args))
+        }
+        Kernel::RoadExtreme(pieces, bounds, side) => {
+            let id = TableId::Map(*bounds);
+            let rows = bytemuck::cast_slice(&tables.get(&id).values);
+            each!(l, |args| road_extreme(l, pieces, rows, *side, args))
         }
         Kernel::TubeDistance(tube) => each!(l, |point| tube_distance(l, tube.sections(), point)),
     }

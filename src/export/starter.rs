@@ -18,13 +18,13 @@ const PATCH_CELLS: f64 = 20.0;
 impl Template {
     /// Writes a commented graph of a real place to a new `.toml` file, and gives any warnings about the elevation.
     ///
-    /// `elevation` is a file or a pattern that an `elevation` asset can read. It fails if the graph's file exists.
-    pub fn write_for_elevation(path: impl AsRef<Path>, elevation: impl AsRef<Path>) -> Result<Vec<String>> {
+    /// `elevation` has one or more files or patterns. It fails if the graph's file exists.
+    pub fn write_for_elevation(path: impl AsRef<Path>, elevation: &[PathBuf]) -> Result<Vec<String>> {
         let path = path.as_ref();
-        let elevation = elevation.as_ref();
         check_graph_name(path)?;
 
-        let probe = format!("assets.dem = {{ type = \"elevation\", path = {} }}", toml_string(elevation)?);
+        let probe =
+            format!("assets.dem = {{ type = \"elevation\", path = {} }}", toml_paths(elevation.iter().cloned())?);
         let graph = Loader::new().parse("elevation", &probe).map_err(|error| match error {
             // The user has not written this graph, so its lines and columns mean nothing.
             Error::Graph(errors) => Error::Input(errors[0].message.clone()),
@@ -43,15 +43,15 @@ impl Template {
         let graph_name = path.file_name().unwrap_or_default().to_string_lossy();
         let fields = [
             ("geo", graph.implied_geo().map_or(String::new(), |table| format!("\n{table}"))),
-            ("min", min.ceil().to_string()),
-            ("max", max.floor().max(min.ceil() + 1.0).to_string()),
+            ("min", (min.round() + 0.0).to_string()),
+            ("max", max.round().max(min.round() + 1.0).to_string()),
             ("cell", cell.to_string()),
             ("patch_size", two_digits(PATCH_CELLS * cell).to_string()),
             ("lowest", lowest.to_string()),
             ("middle", lowest.midpoint(highest).round().to_string()),
             ("highest", highest.to_string()),
             ("graph", graph_name.replace(|c: char| c.is_control() || c == '@', "")),
-            ("path", toml_string(&relative_to(folder_of(path), elevation))?),
+            ("path", toml_paths(elevation.iter().map(|file| relative_to(folder_of(path), file)))?),
         ];
         let mut text = TEXT.to_owned();
         for (field, value) in fields {
@@ -101,8 +101,15 @@ fn relative_to(folder: &Path, file: &Path) -> PathBuf {
     way_up.chain(file.components().skip(shared)).collect()
 }
 
-/// A path as a TOML string, with forward slashes.
-fn toml_string(path: &Path) -> Result<String> {
-    let text = path.to_str().ok_or_else(|| Error::Input(format!("the name {} is not UTF-8", path.display())))?;
-    Ok(toml::Value::from(text.replace(std::path::MAIN_SEPARATOR, "/")).to_string())
+/// One path as a TOML string, or any other number as a list. They have forward slashes.
+fn toml_paths(paths: impl Iterator<Item = PathBuf>) -> Result<String> {
+    let mut strings = Vec::new();
+    for path in paths {
+        let text = path.to_str().ok_or_else(|| Error::Input(format!("the name {} is not UTF-8", path.display())))?;
+        strings.push(toml::Value::from(text.replace(std::path::MAIN_SEPARATOR, "/")));
+    }
+    Ok(match &strings[..] {
+        [only] => only.to_string(),
+        _ => toml::Value::from(strings).to_string(),
+    })
 }

@@ -41,7 +41,7 @@ pub struct Definition {
     /// The seed in the file.
     pub seed: i64,
     pub geo: Option<Geo>,
-    /// Whether `geo` is not in the file, but comes from its elevation.
+    /// Whether `geo`, if there is one, is not in the file but comes from its elevation.
     pub is_geo_implied: bool,
     pub extent: Option<ExtentKeys<Vec<Token>>>,
     pub params: Vec<Param>,
@@ -146,7 +146,7 @@ impl Definition {
         Ok(Self {
             seed,
             geo: asset_reader.geo,
-            is_geo_implied: asset_reader.is_geo_implied,
+            is_geo_implied: asset_reader.is_centred,
             extent,
             params,
             default_params,

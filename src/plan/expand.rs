@@ -208,7 +208,7 @@ impl<'a> Expander<'a> {
             Function::LineDistance(segments) => lookups::nearest_point(segments, &doubles).distance,
             Function::LineOffset(segments, axis) => lookups::nearest_point(segments, &doubles).offset[*axis],
             Function::PolygonDistance(polygons) => lookups::polygon_distance(polygons, &doubles),
-            Function::RoadBlend(pieces, heights) => lookups::road_blend(pieces, *heights, &doubles[..2], &singles[2..]),
+            Function::RoadBlend(pieces, map) => lookups::road_blend(pieces, *map, &doubles[..2], &singles[2..]),
             Function::TubeDistance(tube) => lookups::tube_distance(tube, &doubles),
         }
     }

@@ -88,6 +88,9 @@ pub enum Kernel {
     /// A weighted mean of the heights of pieces of road. It takes the same arguments, then the squared distance to the
     /// nearest piece, and then the falloff.
     RoadBlend(Shared<Segments>, MapTable),
+    /// The greatest of one of the `extremes` of the roads around a box. It takes the x and z of the box's centre, the
+    /// squared distance from there within which to look, and the box's squared radius.
+    RoadExtreme(Shared<Segments>, MapTable, usize),
     /// The signed distance to a tube. It takes the high and low part of x, then of y, and then of z.
     TubeDistance(Shared<Tube>),
 }
@@ -106,7 +109,9 @@ impl Kernel {
             Self::Phasor(..) => 3 * 3 + 1,
             Self::Mandelbrot(iterations) => *iterations as usize + 1,
             // At worst, the search visits every node of the tree.
-            Self::NearestSegment(segments) | Self::RoadBlend(segments, _) => 2 * segments.leaf_count() + 1,
+            Self::NearestSegment(segments) | Self::RoadBlend(segments, _) | Self::RoadExtreme(segments, ..) => {
+                2 * segments.leaf_count() + 1
+            }
             Self::WindingNumber(polygons) => 2 * polygons.outlines.leaf_count() + 1,
             // At worst, the second of two passes over the sections measures every cone.
             Self::TubeDistance(tube) => tube.sections().len() * (CONES_PER_SECTION + 3) + 2,
@@ -134,7 +139,7 @@ impl Kernel {
             Self::Cellular(..) => 1000,
             Self::Phasor(..) => 350,
             Self::Mandelbrot(iterations) => 10 * *iterations as usize,
-            Self::NearestSegment(_) | Self::WindingNumber(_) => 3000,
+            Self::NearestSegment(_) | Self::WindingNumber(_) | Self::RoadExtreme(..) => 3000,
             Self::RoadBlend(..) => 6000,
             Self::TubeDistance(tube) => 1500 + 50 * tube.sections().len(),
             Self::Input(_)
@@ -175,6 +180,7 @@ impl Intrinsic for Kernel {
             | Self::NearestSegment(_)
             | Self::WindingNumber(_)
             | Self::RoadBlend(..)
+            | Self::RoadExtreme(..)
             | Self::TubeDistance(_) => Axes::NONE,
         }
     }

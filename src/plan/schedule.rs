@@ -78,7 +78,9 @@ impl Schedule {
     pub(super) fn map_tables(&self) -> Vec<MapTable> {
         let mut tables = Vec::new();
         for step in &self.steps {
-            if let Op::Intrinsic(Kernel::Fetch(TableId::Map(table)) | Kernel::RoadBlend(_, table)) = step.op
+            if let Op::Intrinsic(
+                Kernel::Fetch(TableId::Map(table)) | Kernel::RoadBlend(_, table) | Kernel::RoadExtreme(_, table, _),
+            ) = step.op
                 && !tables.contains(&table)
             {
                 tables.push(table);

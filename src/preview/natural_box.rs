@@ -46,21 +46,27 @@ pub fn natural_box(graph: &Graph, root: StepId) -> Aabb {
     }
 
     let program = graph.program();
-    let Probes { at_origin, at_probes } = Probes::new(graph, &[root]);
-    let mut cell_sizes = Vec::new();
+    // After its settings, noise takes a position in cells. No map has been computed yet, so none may be read.
+    let mut positions = Vec::new();
     for id in reachable(&program.steps, &[root], |_| true) {
         let step = program.step(id);
-        if let Op::Intrinsic(Function::Fractal(_) | Function::Cellular(_)) = &step.op {
-            // After its settings, noise takes a position in cells.
-            let mut cells_crossed: f64 = 0.0;
-            for &arg in &step.args[NOISE_SETTINGS..] {
-                for at_probe in &at_probes {
-                    cells_crossed = cells_crossed.max((at_probe.value(arg) - at_origin.value(arg)).abs());
-                }
+        if let Op::Intrinsic(Function::Fractal(_) | Function::Cellular(_)) = &step.op
+            && program.maps_read_by(&step.args).is_empty()
+        {
+            positions.push(&step.args[NOISE_SETTINGS..]);
+        }
+    }
+    let Probes { at_origin, at_probes } = Probes::new(graph, &positions.concat());
+    let mut cell_sizes = Vec::new();
+    for position in positions {
+        let mut cells_crossed: f64 = 0.0;
+        for &arg in position {
+            for at_probe in &at_probes {
+                cells_crossed = cells_crossed.max((at_probe.value(arg) - at_origin.value(arg)).abs());
             }
-            if cells_crossed > MIN_CELLS_CROSSED {
-                cell_sizes.push(PROBE_DISTANCE / cells_crossed);
-            }
+        }
+        if cells_crossed > MIN_CELLS_CROSSED {
+            cell_sizes.push(PROBE_DISTANCE / cells_crossed);
         }
     }
 

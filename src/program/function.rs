@@ -1,6 +1,6 @@
 //! The intrinsics of a program: its inputs, the elementary functions, noise, and lookups in assets and maps.
 
-use super::{Axes, Intrinsic, MapOutput, MapSampler};
+use super::{Axes, Intrinsic, MapSampler};
 use crate::assets::{Curve, Image, Polygons, Segments, Shared, Tube};
 use crate::noise::{Fractal, Measure, Wave};
 
@@ -47,9 +47,9 @@ pub enum Function {
     LineOffset(Shared<Segments>, usize),
     /// The signed distance from a point to the outlines of some polygons.
     PolygonDistance(Shared<Polygons>),
-    /// A weighted mean of the heights that a map node gave these pieces of road. It takes an x, a z, the squared
-    /// distance to the nearest piece, and how much a piece's weight falls with each further square metre.
-    RoadBlend(Shared<Segments>, MapOutput),
+    /// A weighted mean of the heights that the map node of this index gave these pieces of road. It takes an x, a z,
+    /// the squared distance to the nearest piece, and the falloff that `assets/roads/profile.rs` defines.
+    RoadBlend(Shared<Segments>, usize),
     /// The signed distance from a point in 3D to a tube.
     TubeDistance(Shared<Tube>),
 }

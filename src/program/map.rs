@@ -7,7 +7,7 @@
 //! [`Inputs`](super::Inputs).
 
 use super::{Filter, StepId};
-use crate::assets::{Roads, Shared};
+use crate::assets::{GradeTable, Roads, Shared};
 
 /// The uniform steps that hold an extent's values. Each pair is for x and z.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,8 +72,8 @@ pub enum MapKind {
     Occlusion {
         radius: StepId,
     },
-    /// This one is no raster operation, and needs no extent. It samples its pin along the roads, and its outputs are the
-    /// tables of [`Roads::grade`].
+    /// This one is no raster operation, and needs no extent. It samples its pin along the roads, and its outputs are
+    /// the tables of [`Roads::grade`].
     Grade {
         roads: Shared<Roads>,
         smoothing: StepId,
@@ -97,6 +97,13 @@ pub struct MapOutput {
     pub map: usize,
     /// An index among that node's outputs.
     pub index: usize,
+}
+
+impl MapOutput {
+    /// One of the outputs of a map node that grades roads.
+    pub fn of_grade(map: usize, table: GradeTable) -> Self {
+        Self { map, index: table as usize }
+    }
 }
 
 /// A map node's output, and how it is read. A position beyond its samples is moved to the nearest edge.

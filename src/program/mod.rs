@@ -55,10 +55,10 @@ impl Program {
             return maps;
         }
         for id in reachable(&self.steps, roots, |step| step.axes != Axes::NONE) {
-            if let Op::Intrinsic(Function::Map(MapSampler { output, .. }) | Function::RoadBlend(_, output)) =
-                &self.step(id).op
-            {
-                maps.push(output.map);
+            match &self.step(id).op {
+                Op::Intrinsic(Function::Map(sampler)) => maps.push(sampler.output.map),
+                Op::Intrinsic(Function::RoadBlend(_, map)) => maps.push(*map),
+                _ => {}
             }
         }
         maps.sort_unstable();

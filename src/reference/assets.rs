@@ -1,6 +1,6 @@
 //! Evaluates curves, textures, maps, lines, polygons, roads and tubes in f64.
 
-use crate::assets::{Ball, BlendRow, Curve, Image, Polygons, ROOT, Segments, Tube, fraction_along};
+use crate::assets::{Ball, BlendRows, Curve, Image, Polygons, ROOT, Segments, Tube, fraction_along};
 use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR, MAX_ROAD_EXTRAPOLATION, MAX_TUBE_OFFSET};
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
@@ -112,8 +112,7 @@ pub fn polygon_distance(polygons: &Polygons, point: DVec2) -> f64 {
 
 /// A weighted mean of the heights of some pieces of road. `assets/roads/profile.rs` explains it.
 pub fn road_blend(pieces: &Segments, table: &Image, point: DVec2, squared_nearest: f64, falloff: f64) -> f64 {
-    let rows: &[BlendRow] = bytemuck::cast_slice(&table.pixels.values);
-    let (node_rows, piece_rows) = rows.split_at(pieces.boxes().len());
+    let rows = BlendRows::of(&table.pixels, pieces);
     let nearness =
         |squared_distance: f64| (1.0 - (squared_distance - squared_nearest) * falloff).clamp(0.0, 1.0).powi(2);
 
@@ -126,10 +125,10 @@ pub fn road_blend(pieces: &Segments, table: &Image, point: DVec2, squared_neares
     // Each pending node comes with its parent's share.
     let mut pending = ArrayVec::<(usize, f64), MAX_PENDING_NODES>::from_iter([(ROOT, 0.0)]);
     while let Some((node, parent_share)) = pending.pop() {
-        let row = node_rows[node];
+        let row = rows.nodes[node];
         let squared_distance = pieces.boxes()[node].squared_distance_to(point) * f64::from(BVH_PRUNE_FACTOR);
-        let share = (squared_distance * f64::from(row.rate) - 1.0).clamp(0.0, 1.0);
-        add(row.height.into(), nearness(squared_distance) * (share - parent_share) * f64::from(row.weight));
+        let share = (squared_distance * f64::from(row.share_rate) - 1.0).clamp(0.0, 1.0);
+        add(row.mean_height.into(), nearness(squared_distance) * (share - parent_share) * f64::from(row.weight));
         if nearness(squared_distance) == 0.0 || share == 1.0 {
             continue;
         }
@@ -137,10 +136,10 @@ pub fn road_blend(pieces: &Segments, table: &Image, point: DVec2, squared_neares
             pending.extend([(2 * node, share), (2 * node + 1, share)]);
             continue;
         };
-        for (&[start, end], row) in pieces.ends[leaf_rows.clone()].iter().zip(&piece_rows[leaf_rows]) {
+        for (&[start, end], row) in pieces.ends[leaf_rows.clone()].iter().zip(&rows.pieces[leaf_rows]) {
             let reach = f64::from(MAX_ROAD_EXTRAPOLATION);
             let fraction = fraction_along([start, end], point).clamp(-reach, 1.0 + reach);
-            let height = f64::from(row.height) + fraction * f64::from(row.rate);
+            let height = f64::from(row.start_height) + fraction * f64::from(row.rise);
             let squared_distance = offset_to_segment(point, start, end).length_squared();
             add(height, nearness(squared_distance) * (1.0 - share) * f64::from(row.weight));
         }

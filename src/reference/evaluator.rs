@@ -1,8 +1,9 @@
 //! Interprets a program in f64. [`apply`] is the definition of each operation.
 
 use super::{assets, noise};
+use crate::assets::GradeTable;
 use crate::noise::octave::seed_offset;
-use crate::program::{Function, Inputs, MAX_ARGS, NOISE_SETTINGS, Op, Program, Step, StepId, reachable};
+use crate::program::{Function, Inputs, MAX_ARGS, MapOutput, NOISE_SETTINGS, Op, Program, Step, StepId, reachable};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
@@ -98,8 +99,9 @@ fn apply_function(function: &Function, args: &[f64], inputs: &Inputs, position: 
         }
         Function::LineOffset(segments, axis) => assets::offset_to_nearest(segments, DVec2::from_slice(args))[*axis],
         Function::PolygonDistance(polygons) => assets::polygon_distance(polygons, DVec2::from_slice(args)),
-        Function::RoadBlend(pieces, heights) => {
-            assets::road_blend(pieces, inputs.map(*heights), DVec2::from_slice(args), args[2], args[3])
+        Function::RoadBlend(pieces, map) => {
+            let table = inputs.map(MapOutput::of_grade(*map, GradeTable::Blend));
+            assets::road_blend(pieces, table, DVec2::from_slice(args), args[2], args[3])
         }
         Function::TubeDistance(tube) => assets::tube_distance(tube, DVec3::from_slice(args)),
     }

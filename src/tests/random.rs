@@ -39,6 +39,7 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
 fn with_assets() -> GraphBuilder {
     let pixels: Vec<f32> = (0..37 * 21).map(|pixel| (pixel as f32 * 0.37).sin() * (pixel % 11) as f32).collect();
     let mask: Vec<f32> = (0..81).map(|pixel| f32::from(pixel % 17 == 3)).collect();
+    let lake_with_island = "[[[-8, -7], [9, -5], [2, 1], [6, 9], [-7, 6]], [[-4, 0], [0, -3], [-2, 3]]]";
     Graph::builder()
         .extent("[-7, -6]", "[8, 5.5]", Some("0.7"))
         .param("gain", 1.7)
@@ -46,7 +47,7 @@ fn with_assets() -> GraphBuilder {
         .image("dem", &pixels, 37, [-9.0, -4.0], 0.7)
         .image("mask", &mask, 9, [-4.0, -4.0], 1.5)
         .lines("roads", &[&[[-9.0, 1.0], [-2.0, 3.0], [0.0, -5.0], [7.0, -4.0], [8.0, 9.0], [3.0, 12.0]]], 1.0)
-        .asset("lakes", "{ type = 'polygons', points = [[[-8, -7], [9, -5], [2, 1], [6, 9], [-7, 6]], [[-4, 0], [0, -3], [-2, 3]]] }")
+        .asset("lakes", &format!("{{ type = 'polygons', points = {lake_with_island} }}"))
         .asset("strata", "{ type = 'ramp', stops = [[1, '#ffffff'], [0, '#000000'], [0.5, [1, 0.2, 0]]] }")
         .asset("tunnel", "{ type = 'path', points = [[-9, 1, 0, 1], [0, -3, 2, 4], [1, -2, 2, 0], [8, 6, -7, 2]] }")
 }

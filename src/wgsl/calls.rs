@@ -31,6 +31,15 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
             let heights_start = module.map_table_layout(heights).swap_remove(0);
             [tree_layout(pieces, &pieces.rows, module), vec![heights_start]].concat()
         }
+        Kernel::RoadExtreme(pieces, bounds, side) => {
+            let bounds_start = module.map_table_layout(bounds).swap_remove(0);
+            vec![
+                module.table_offset(&pieces.nodes).literal(),
+                pieces.leaf_count().literal(),
+                bounds_start,
+                side.literal(),
+            ]
+        }
         Kernel::TubeDistance(tube) => vec![module.table_offset(&tube.table).literal(), tube.sections().len().literal()],
         Kernel::Input(_)
         | Kernel::Unlikely
@@ -118,6 +127,7 @@ fn call_kernel(kernel: &Kernel, args: &[String], immediates: &[String]) -> Strin
             let (point, weighting) = args.split_at(4);
             format!("road_blend({immediate_list}, vec4({}), {})", point.join(", "), weighting.join(", "))
         }
+        Kernel::RoadExtreme(..) => format!("road_extreme({immediate_list}, {arg_list})"),
         Kernel::TubeDistance(_) => {
             let [high, low] =
                 [0, 1].map(|part| format!("vec3({}, {}, {})", args[part], args[2 + part], args[4 + part]));

@@ -221,6 +221,7 @@ fn is_recomputable(op: &Op<Kernel>) -> bool {
             | Kernel::NearestSegment(_)
             | Kernel::WindingNumber(_)
             | Kernel::RoadBlend(..)
+            | Kernel::RoadExtreme(..)
             | Kernel::TubeDistance(_),
         ) => false,
     }

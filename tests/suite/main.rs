@@ -1,6 +1,6 @@
 //! Tests of the public API and of the command line. Those that use the GPU fail if there is no adapter.
 //!
-//! `common`, `scratch`, `camera`, `glb` and `closed` hold helpers. Every other module tests one topic.
+//! `common`, `scratch`, `camera`, `glb`, `places` and `closed` hold helpers. Every other module tests one topic.
 
 mod assets;
 mod build;
@@ -11,19 +11,25 @@ mod closed;
 mod common;
 mod conformance;
 mod editing;
+mod elevation;
 mod extent;
+mod features;
 mod glb;
+mod grade;
 mod heightmaps;
 mod landforms;
 mod limits;
 mod loading;
 mod manual;
+mod map_grids;
 mod map_nodes;
 mod mesh_exports;
 mod meshes;
+mod mosaics;
 mod nodes;
 mod pictures;
 mod pinned;
+mod places;
 mod progress;
 #[cfg(target_os = "linux")]
 mod refusals;

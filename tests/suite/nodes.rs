@@ -144,7 +144,7 @@ const EXPECTED: &[(&str, &[f64])] = &[
     ("distance_to_lines(roads)", &[2.0]),
     ("distance_to_lines(roads, p.xzy)", &[4.0]),
     ("nearest_on_lines(roads)", &[0.0, 12.0]),
-    ("grade(roads, 0.3 * z + x, smoothing = 3)", &[3.6]),
+    ("grade(roads, 7 + x)", &[7.0]),
     ("distance_to_polygons(lakes)", &[-3.0]),
     // Noise. These values come from a separate implementation of `docs/noise.md`.
     ("perlin(p, size = 8)", &[0.00865933]),

@@ -20,8 +20,19 @@ use std::collections::HashMap;
 
 /// The no-data value that the format prescribes for a file which names none.
 const DEFAULT_NO_DATA: f64 = -9999.0;
-const KEYS: [&str; 10] =
-    ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", "nodata_value"];
+const KEYS: [&str; 11] = [
+    "ncols",
+    "nrows",
+    "xllcorner",
+    "yllcorner",
+    "xllcenter",
+    "yllcenter",
+    "cellsize",
+    "dx",
+    "dy",
+    "nodata_value",
+    "byteorder",
+];
 
 /// Whether a file that starts with these bytes is an ASCII grid.
 pub fn is_start_of_one(bytes: &[u8]) -> bool {
@@ -40,6 +51,9 @@ pub fn header(mut file: OpenFile) -> Result<Header, String> {
     while let Some((line_number, line)) = lines.next_line()? {
         let mut words = line.split_whitespace();
         let Some(key) = words.next().and_then(key_named) else { break };
+        if key == "byteorder" {
+            continue;
+        }
         let value = words.next().and_then(parse_pixel);
         values.insert(key, value.ok_or_else(|| format!("line {line_number}: `{key}` needs a number"))?);
     }

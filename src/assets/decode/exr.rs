@@ -40,7 +40,7 @@ pub fn read(mut file: OpenFile, header: &Header, decoding: &Decoding) -> Result<
     let image = reader.from_buffered(file).map_err(describe)?;
 
     let mut values = image.layer_data.channel_data.pixels;
-    // The channels of one file may differ in type.
+    // The channels of one file may differ in type, so the header's may not be this one's.
     let header =
         Header { unsigned_bits: (channel.sample_type == SampleType::U32).then_some(u32::BITS), ..header.clone() };
     for value in &mut values {

@@ -20,10 +20,14 @@ pub use header::{Frame, Header, PixelGrid, Window};
 pub use sidecars::is_sidecar;
 
 use super::Table;
-use super::files::{FileReader, OpenFile, split_extension};
+use super::files::{FileReader, OpenFile, sidecar_error, split_extension};
 use image::ImageFormat;
 use raw::RawFormat;
 use std::io::BufRead;
+
+const MASK_ENDING: &str = ".msk";
+const MASK_DECODING: Decoding =
+    Decoding { channel: 0, purpose: Purpose::Image { range: [0.0, 1.0] }, width: None, byte_order: None };
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -42,6 +46,8 @@ pub struct ImageFile {
     pub path: String,
     pub header: Header,
     format: Format,
+    /// A TIFF beside it that is 0 in its holes, as GDAL writes.
+    mask: Option<Box<ImageFile>>,
 }
 
 impl ImageFile {
@@ -72,13 +78,28 @@ impl ImageFile {
         if header.size.contains(&0) {
             return Err("it has no pixels".into());
         }
+        let mut mask = None;
         if reads_sidecars {
-            sidecars::add_to_header(&mut header, reader, path)?;
+            // An image only needs its sidecars for a place.
+            let has_place = header.grid.is_some() && header.frame != Frame::Unnamed;
+            if wants_elevation || !has_place {
+                sidecars::add_to_header(&mut header, reader, path)?;
+            }
+            mask = Self::open_mask(reader, path, header.size).map_err(|cause| sidecar_error(MASK_ENDING, cause))?;
         }
         if let Some(export) = export {
             export.add_to_header(&mut header)?;
         }
-        Ok(Self { path: path.into(), header, format })
+        Ok(Self { path: path.into(), header, format, mask })
+    }
+
+    fn open_mask(reader: &mut FileReader, image_path: &str, size: [usize; 2]) -> Result<Option<Box<Self>>, String> {
+        let Some(path) = reader.find_sidecar(image_path, image_path, MASK_ENDING) else { return Ok(None) };
+        let mask = Self::open(reader, &path, &MASK_DECODING, false)?;
+        if mask.header.size != size {
+            return Err(format!("it has {:?} pixels, not {size:?}", mask.header.size));
+        }
+        Ok(Some(Box::new(mask)))
     }
 
     /// The pixels of a window, with NaN where the file has no data.
@@ -86,7 +107,7 @@ impl ImageFile {
         check_size(window.size)?;
         let file = reader.open(&self.path)?;
         let header = &self.header;
-        let values = match self.format {
+        let mut values = match self.format {
             Format::Raw(raw) => raw.read(file, header, decoding, window)?,
             Format::Srtm => hgt::read(file, header, decoding, window)?,
             Format::AsciiGrid => ascii_grid::read(file, header, decoding, window)?,
@@ -95,6 +116,12 @@ impl ImageFile {
             Format::Exr => window.crop(exr::read(file, header, decoding)?, header.size),
             Format::PngOrJpeg(format) => window.crop(png_jpeg::read(file, format, header, decoding)?, header.size),
         };
+        if let Some(mask) = &self.mask {
+            let mask = mask.read(reader, &MASK_DECODING, window).map_err(|cause| sidecar_error(MASK_ENDING, cause))?;
+            for (value, _) in values.iter_mut().zip(mask.values).filter(|(_, mask)| *mask == 0.0 || mask.is_nan()) {
+                *value = f32::NAN;
+            }
+        }
         Ok(Table { width: window.size[0], values })
     }
 }
@@ -113,6 +140,7 @@ impl Format {
             (Some(ImageFormat::OpenExr), _) => Ok(Self::Exr),
             (Some(format @ (ImageFormat::Png | ImageFormat::Jpeg)), _) => Ok(Self::PngOrJpeg(format)),
             // The guess does not know BigTIFF.
+            _ if start.starts_with(b"II+\0") || start.starts_with(b"MM\0+") => Ok(Self::Tiff),
             (None, "tif" | "tiff") => Ok(Self::Tiff),
             (_, "asc" | "txt" | "grd") if ascii_grid::is_start_of_one(start) => Ok(Self::AsciiGrid),
             (_, "xyz" | "asc" | "txt" | "csv") => Ok(Self::Xyz),

@@ -15,8 +15,8 @@ use roxmltree::Node;
 
 const AUXILIARY: &str = ".aux.xml";
 /// The extensions of files that come with images, and are none themselves.
-const SIDECAR_EXTENSIONS: [&str; 13] =
-    ["prj", "wld", "tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "jpgw", "xml", "json", "ovr", "import"];
+const SIDECAR_EXTENSIONS: [&str; 14] =
+    ["prj", "wld", "tfw", "tifw", "tiffw", "pgw", "pngw", "jgw", "jpgw", "xml", "json", "ovr", "msk", "import"];
 /// The greatest number in three bytes.
 const MAX_PACKED: f64 = 16_777_215.0;
 

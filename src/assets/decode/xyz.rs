@@ -1,7 +1,8 @@
 //! Decodes gridded XYZ text: one pixel to a line, as the x and y of its centre and its value.
 //!
-//! The lines may come in any order, and a pixel that has none is a hole. A first line may name the columns. The file is
-//! read twice, first to find the grid and then to fill it, so that its points are never held in memory.
+//! The lines may come in any order, and a pixel that has none is a hole. Lines of text may come first, and one of
+//! them may name the columns. The file is read twice, first to find the grid and then to fill it, so that its
+//! points are never held in memory.
 
 use super::decoding::{Decoding, zeroed};
 use super::text::{TextLines, parse_number};
@@ -16,8 +17,12 @@ const MAX_OFF_GRID: f64 = 0.1;
 /// like a vast grid of the last digit's size.
 const MAX_PIXELS_PER_POINT: f64 = 16.0;
 const SMALL_GRID_PIXELS: f64 = (1 << 22) as f64;
-/// What the name of a column of x, of y and of the values starts with.
-const COLUMN_NAMES: [&[&str]; 3] = [&["x", "lon", "east"], &["y", "lat", "north"], &["z", "alt", "height", "elev"]];
+/// The first words of the names that a column of x, of y and of the values may have.
+const COLUMN_NAMES: [&[&str]; 3] = [
+    &["x", "lon", "long", "lng", "longitude", "east", "easting"],
+    &["y", "lat", "latitude", "north", "northing"],
+    &["z", "alt", "altitude", "height", "elev", "elevation"],
+];
 
 pub fn header(file: OpenFile) -> Result<Header, String> {
     let mut distinct = [FxHashSet::default(), FxHashSet::default()];
@@ -69,7 +74,7 @@ impl GridAxis {
         coordinates.sort_unstable_by(f64::total_cmp);
         coordinates.dedup();
         let gaps = || coordinates.windows(2).map(|pair| pair[1] - pair[0]);
-        // The least gap has the coordinates' rounding in it. That is harmless over one gap, but not over the whole axis.
+        // The least gap has the coordinates' rounding in it, so it is only good for counting the steps in one gap.
         let rough_step = gaps().reduce(f64::min)?;
         let steps: f64 = gaps().map(|gap| (gap / rough_step).round()).sum();
 
@@ -86,39 +91,65 @@ impl GridAxis {
 
 /// Calls `visit` with each point's position and value.
 fn for_each_point(file: OpenFile, mut visit: impl FnMut(DVec2, f64)) -> Result<(), String> {
-    let mut columns = None;
+    let mut columns = [0, 1, 2];
+    let mut has_points = false;
     let mut lines = TextLines::new(file);
     while let Some((line_number, line)) = lines.next_line()? {
         if line.starts_with('#') {
             continue;
         }
-        // A comma is a decimal mark if something else already parts the line into three.
-        let has_decimal_commas = line.contains(';') || !line.contains(", ") && line.split_whitespace().nth(2).is_some();
-        let is_separator = |c: char| c.is_ascii_whitespace() || c == ';' || c == ',' && !has_decimal_commas;
-        let fields = || line.split(is_separator).filter(|field| !field.is_empty()).map(|field| field.trim_matches('"'));
-        let Some(first_field) = fields().next() else { continue };
-
-        if columns.is_none() && parse_number(first_field).is_none() {
-            columns = Some(named_columns(&line));
+        let fields = split_fields(&line);
+        if fields.iter().all(|field| field.is_empty()) {
             continue;
         }
-        let numbers = columns.get_or_insert([0, 1, 2]).map(|column| fields().nth(column).and_then(parse_number));
-        match numbers {
-            [Some(x), Some(y), Some(value)] if x.is_finite() && y.is_finite() => visit(DVec2::new(x, y), value),
+        let number_in = |column: usize| fields.get(column).and_then(|field| parse_number(field));
+        let [x, y, value] = columns;
+        if !has_points && number_in(x).is_none() && number_in(y).is_none() {
+            columns = named_columns(&fields).unwrap_or(columns);
+            continue;
+        }
+
+        has_points = true;
+        let is_hole = fields.get(value).is_some_and(|field| field.is_empty());
+        let value = if is_hole { Some(f64::NAN) } else { number_in(value) };
+        match (number_in(x), number_in(y), value) {
+            (Some(x), Some(y), Some(value)) if x.is_finite() && y.is_finite() => visit(DVec2::new(x, y), value),
             _ => return Err(format!("line {line_number} is not an x, a y and a height")),
         }
     }
     Ok(())
 }
 
-/// The columns of x, y and the values that a heading names, or else the first three.
-fn named_columns(heading: &str) -> [usize; 3] {
-    let heading = heading.to_lowercase().replace('"', "");
-    let separator = [';', ',', '\t'].into_iter().find(|&separator| heading.contains(separator)).unwrap_or(' ');
-    let names: Vec<&str> = heading.split(separator).map(str::trim).filter(|name| !name.is_empty()).collect();
-    let column_of = |starts: &[&str]| names.iter().position(|name| starts.iter().any(|start| name.starts_with(start)));
-    match COLUMN_NAMES.map(column_of) {
-        [Some(x), Some(y), Some(value)] => [x, y, value],
-        _ => [0, 1, 2],
-    }
+/// Splits a line at its semicolons, commas or tabs, or else at its spaces. A field may be empty.
+fn split_fields(line: &str) -> Vec<&str> {
+    let has_three_words = line.split_whitespace().nth(2).is_some();
+    let has_decimal_commas = has_three_words
+        && !line.contains(", ")
+        && !line.contains(",\t")
+        && line.starts_with(|c: char| !c.is_alphabetic());
+    let has_tabs_alone = line.matches('\t').count() >= 2 && !line.contains(",\t") && !line.contains(";\t");
+    let separator = if has_tabs_alone {
+        '\t'
+    } else if line.contains(';') {
+        ';'
+    } else if line.contains(',') && !has_decimal_commas {
+        ','
+    } else {
+        return line.split_whitespace().map(|field| field.trim_matches('"')).collect();
+    };
+    line.split(separator).map(|field| field.trim().trim_matches('"')).collect()
+}
+
+/// The columns of x, y and the values that a line of text names, if it names x and y.
+///
+/// Values have too many names to list, so by default they are the first named column that holds neither x nor y.
+fn named_columns(heading: &[&str]) -> Option<[usize; 3]> {
+    let names: Vec<String> = heading.iter().map(|name| name.to_lowercase()).collect();
+    let first_words: Vec<&str> =
+        names.iter().filter_map(|name| name.split(|c: char| !c.is_alphabetic()).next()).collect();
+    let [x, y, value] = COLUMN_NAMES.map(|known| first_words.iter().position(|word| known.contains(word)));
+    let [x, y] = [x?, y?];
+    let first_other =
+        (0..names.len()).find(|column| ![x, y].contains(column) && !names[*column].is_empty()).unwrap_or(2);
+    Some([x, y, value.unwrap_or(first_other)])
 }

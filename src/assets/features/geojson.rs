@@ -38,7 +38,8 @@ fn crs_in(members: &Option<JsonObject>) -> Option<Crs> {
     let name = [crs, &properties["name"], &properties["urn"], &properties["code"], &properties["href"]]
         .into_iter()
         .find_map(|field| field.as_str().map(String::from).or(field.as_u64().map(|code| code.to_string())));
-    Some(Crs::parse(&name.unwrap_or_else(|| crs.to_string())))
+    let name = name.unwrap_or_else(|| crs.to_string());
+    (!name.trim().is_empty()).then(|| Crs::parse(&name))
 }
 
 fn convert(source: geojson::Feature, wanted_properties: &BTreeSet<&str>) -> Feature {

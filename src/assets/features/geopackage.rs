@@ -7,7 +7,7 @@
 //! 2      1         1       4          0, 32, 48 or 64 bytes
 //! ```
 
-use super::{Feature, Layer, Selection};
+use super::{Feature, Layer, Selection, Shape};
 use crate::assets::files::{FileReader, OpenFile};
 use crate::assets::geo::Crs;
 use crate::error::suggest;
@@ -26,9 +26,6 @@ const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
 const HEADER_BYTES: usize = 8;
 /// The size of the bounding box, for each value of bits 1 to 3 of the flags.
 const BOX_BYTES: [usize; 5] = [0, 32, 48, 48, 64];
-/// WKB's types of curves, such as a circular string, with the thousands for altitudes and measures taken off.
-const CURVE_TYPES: std::ops::RangeInclusive<u32> = 8..=17;
-
 /// Only tables are read. A view could take any time.
 const LIST_LAYERS: &str = "
     SELECT columns.table_name, columns.column_name, systems.organization, systems.organization_coordsys_id,
@@ -118,22 +115,16 @@ fn read_layer(database: &Connection, table: LayerTable, selection: &Selection) -
     let geometry_column = query.column_index(&table.geometry_column).map_err(damaged)?;
     let wanted = selection.properties().into_iter();
     let columns: Vec<(&str, usize)> = wanted.filter_map(|name| Some((name, query.column_index(name).ok()?))).collect();
-    let mut find_flags = database
-        .prepare("SELECT 1 FROM pragma_table_info(?) WHERE cid = ? AND type LIKE 'BOOLEAN'")
-        .map_err(damaged)?;
-    let are_flags: Vec<bool> =
-        columns.iter().map(|(_, column)| find_flags.exists((&table.name, column)).unwrap_or(false)).collect();
 
     let mut features = Vec::new();
     let mut rows = query.query(()).map_err(damaged)?;
     while let Some(row) = rows.next().map_err(damaged)? {
-        let mut feature = Feature::default();
+        let mut feature = Feature { has_numbers_for_flags: true, ..Feature::default() };
         if let ValueRef::Blob(blob) = row.get_ref(geometry_column).map_err(damaged)? {
-            add_blob(&mut feature, blob)?;
+            add_blob(&mut feature, blob, selection.shape)?;
         }
-        for (&(name, column), &is_flag) in columns.iter().zip(&are_flags) {
+        for &(name, column) in &columns {
             let value = match row.get_ref(column).map_err(damaged)? {
-                ValueRef::Integer(number) if is_flag => (number != 0).into(),
                 ValueRef::Integer(number) => number.into(),
                 ValueRef::Real(number) => number.into(),
                 ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
@@ -146,7 +137,7 @@ fn read_layer(database: &Connection, table: LayerTable, selection: &Selection) -
     Ok(Layer { name: Some(table.name), crs: table.crs, features })
 }
 
-fn add_blob(feature: &mut Feature, blob: &[u8]) -> Result<(), String> {
+fn add_blob(feature: &mut Feature, blob: &[u8], wanted: Shape) -> Result<(), String> {
     let wkb = match blob {
         [b'G', b'P', _, flags, ..] => {
             BOX_BYTES.get(usize::from(flags >> 1 & 7)).and_then(|box_bytes| blob.get(HEADER_BYTES + box_bytes..))
@@ -154,19 +145,29 @@ fn add_blob(feature: &mut Feature, blob: &[u8]) -> Result<(), String> {
         _ => None,
     };
     let wkb = wkb.ok_or_else(|| damaged("a geometry has no header"))?;
-    let geometry = wkb::reader::read_wkb(wkb);
-    if is_curve(wkb) {
-        return Err("its arcs are not supported; `ogr2ogr -nlt CONVERT_TO_LINEAR OUT.gpkg IN` straightens them".into());
+    match curved_shape(wkb) {
+        None => add_shapes(feature, &wkb::reader::read_wkb(wkb).map_err(damaged)?),
+        Some(shape) if shape == wanted => {
+            let remedy = "`ogr2ogr -nlt CONVERT_TO_LINEAR OUT.gpkg IN` converts them";
+            return Err(format!("its geometries are of types that may hold arcs, which are not supported; {remedy}"));
+        }
+        Some(_) => {}
     }
-    add_shapes(feature, &geometry.map_err(damaged)?);
     Ok(())
 }
 
-/// WKB starts with 1 if it is little-endian, and then has its type as a u32.
-fn is_curve(wkb: &[u8]) -> bool {
-    let Some(&[is_little_endian, type_bytes @ ..]) = wkb.first_chunk::<5>() else { return false };
+/// The shape of a geometry, if it is of a type that may hold arcs.
+fn curved_shape(wkb: &[u8]) -> Option<Shape> {
+    // WKB starts with 1 if it is little-endian, and then has its type. The thousands stand for altitudes and measures.
+    let &[is_little_endian, type_bytes @ ..] = wkb.first_chunk::<5>()?;
     let code = if is_little_endian == 1 { u32::from_le_bytes(type_bytes) } else { u32::from_be_bytes(type_bytes) };
-    CURVE_TYPES.contains(&(code % 1000))
+    match code % 1000 {
+        // A circular string, a compound curve and a multi-curve.
+        8 | 9 | 11 => Some(Shape::Line),
+        // A curve polygon and a multi-surface.
+        10 | 12 => Some(Shape::Polygon),
+        _ => None,
+    }
 }
 
 fn add_shapes(feature: &mut Feature, geometry: &wkb::reader::Wkb) {

@@ -38,6 +38,8 @@ struct Layer {
 struct Feature {
     /// Those of its properties that the selection looks at.
     properties: Map<String, Value>,
+    /// Whether its format stores true and false as 1 and 0.
+    has_numbers_for_flags: bool,
     lines: Vec<Vec<[f64; 2]>>,
     rings: Vec<Vec<[f64; 2]>>,
 }
@@ -106,7 +108,8 @@ fn read_text(mut file: OpenFile, extension: &str) -> Result<String, String> {
 pub fn project_lines(lines: &mut [Line], crs: &Crs, geo: Option<&Geo>) -> Result<(), String> {
     let points = || lines.iter().flat_map(|line| &line.points).map(|&point| DVec2::from(point));
     if *crs == Crs::DEGREES {
-        let hint = "for x and z in metres, say `units = \"metres\"`; for a map grid, the file must name it";
+        let hint = "if they are on a map grid, name it with a .prj file or with \
+                    `ogr2ogr -a_srs EPSG:… OUT.gpkg IN`; if they are the world's own x and z, say `units = \"metres\"`";
         points().try_for_each(check_degrees).map_err(|error| format!("{error}; {hint}"))?;
     }
     let Some(geo) = geo else {

@@ -132,7 +132,10 @@ fn matches_filter(feature: &Feature, filter: &PropertyFilter) -> bool {
 fn has_value(feature: &Feature, property: &str, value: &str) -> bool {
     match feature.properties.get(property) {
         Some(Value::String(text)) => text == value,
-        Some(Value::Number(number)) => value.parse().ok() == number.as_f64(),
+        Some(Value::Number(number)) => match value.parse::<bool>() {
+            Ok(flag) => feature.has_numbers_for_flags && number.as_f64() == Some(flag.into()),
+            Err(_) => value.parse().ok() == number.as_f64(),
+        },
         Some(Value::Bool(flag)) => value.parse() == Ok(*flag),
         _ => false,
     }

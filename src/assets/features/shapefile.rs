@@ -17,6 +17,11 @@ use shapefile::dbase::{self, FieldIndex, FieldValue};
 use shapefile::record::traits::HasXY;
 use shapefile::{PolygonRing, Shape, ShapeReader};
 
+/// The byte of a `.dbf` file that names its text's encoding.
+const CODE_PAGE_BYTE: usize = 29;
+/// Its value for the writer's own encoding, which GDAL writes by default and takes as Western European.
+const ANSI_CODE_PAGE: u8 = 0x57;
+
 pub fn read(file: OpenFile, reader: &mut FileReader, path: &str, selection: &Selection) -> Result<Layer, String> {
     let (stem, _) = split_extension(path);
     let damaged = |error| format!("it is cut off or damaged ({error})");
@@ -44,7 +49,7 @@ pub fn read(file: OpenFile, reader: &mut FileReader, path: &str, selection: &Sel
 }
 
 fn convert(shape: &Shape) -> Feature {
-    let mut feature = Feature::default();
+    let mut feature = Feature { has_numbers_for_flags: true, ..Feature::default() };
     match shape {
         Shape::Polyline(line) => add_lines(&mut feature, line.parts()),
         Shape::PolylineM(line) => add_lines(&mut feature, line.parts()),
@@ -78,12 +83,14 @@ fn pairs(points: &[impl HasXY]) -> Vec<[f64; 2]> {
 /// Gives each feature its record's properties, and leaves out those whose record is deleted.
 fn join_records(
     features: Vec<Feature>,
-    table: OpenFile,
+    mut table: OpenFile,
     encoding_name: Option<String>,
     selection: &Selection,
 ) -> Result<Vec<Feature>, String> {
     let describe = |error: dbase::Error| error.to_string();
     let wanted = selection.properties();
+    let is_ansi = table.fill_buf().is_ok_and(|header| header.get(CODE_PAGE_BYTE) == Some(&ANSI_CODE_PAGE));
+    let encoding_name = encoding_name.or(is_ansi.then(|| "1252".into()));
     let table = match encoding_name.and_then(|name| DynEncoding::from_name(&name)) {
         Some(encoding) => dbase::File::open_with_encoding(table, encoding),
         None if wanted.is_empty() => dbase::File::open_with_encoding(table, dbase::UnicodeLossy),

@@ -7,6 +7,10 @@ use std::fmt;
 
 /// The most characters of a CRS's own name that a message repeats.
 const MAX_NAME_CHARS: usize = 80;
+/// In degrees.
+const ORIGIN_TOLERANCE: f64 = 1e-9;
+/// The endings of the names that longitude and latitude on WGS 84 go by, without a code. NAD83 is taken as the same.
+const NAMES_OF_DEGREES: [&str; 6] = ["CRS84", "CRS84H", "CRS:84", "CRS83", "WGS84", "WGS 84"];
 /// The keywords that start the part of a WKT which is about heights.
 const VERTICAL_KEYWORDS: [&str; 3] = ["VERTCS[", "VERT_CS[", "VERTCRS["];
 /// The keywords that start the part of a WKT which is about positions. A projected one holds a geographic one.
@@ -46,6 +50,14 @@ impl Crs {
         match code {
             Some(code) => Self::Epsg(code),
             None => Self::Defined { text: definition.into(), base: None },
+        }
+    }
+
+    /// Whether two are equal, but for the digits that a local grid's origin loses on its way through GDAL.
+    pub fn is_same_grid(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Local(a), Self::Local(b)) => (0..2).all(|axis| (a[axis] - b[axis]).abs() < ORIGIN_TOLERANCE),
+            _ => self == other,
         }
     }
 
@@ -92,10 +104,15 @@ impl fmt::Display for Crs {
 
 /// The code in `2154`, `EPSG:2154`, `EPSG:26913+6360`, or a URN or a URL that ends in one.
 fn code_in_name(upper: &str) -> Option<u32> {
-    if upper.ends_with("CRS84") {
+    let is_proj_string = upper.contains('=');
+    if is_proj_string {
+        return None;
+    }
+    if NAMES_OF_DEGREES.iter().any(|name| upper.ends_with(name)) {
         return Some(4326);
     }
-    let horizontal = upper.split('+').next()?;
+    // A compound URN lists its parts after a prefix, as in `urn:ogc:def:crs,crs:EPSG::4326,crs:EPSG::5773`.
+    let horizontal = upper.trim_start_matches("URN:OGC:DEF:CRS,").split(['+', ',']).next()?;
     let last_part = horizontal.rsplit([':', '/']).next()?;
     let has_other_authority = last_part != horizontal && !horizontal.contains("EPSG");
     if has_other_authority { None } else { last_part.trim().parse().ok() }
@@ -138,6 +155,7 @@ mod tests {
             "EPSG:2154+5720",
             "urn:ogc:def:crs:EPSG::2154",
             "urn:ogc:def:crs:EPSG:6.6:2154",
+            "urn:ogc:def:crs,crs:EPSG::2154,crs:EPSG::5720",
             "http://www.opengis.net/def/crs/EPSG/0/2154",
             r#"PROJCS["a]", GEOGCS["b", AUTHORITY["EPSG","4171"]], AUTHORITY["EPSG", "2154"]]"#,
             r#"COMPOUNDCRS["c", PROJCRS["a", ID["EPSG",2154]], VERTCRS["v", ID["EPSG",5720]], ID["EPSG",5698]]"#,

@@ -9,7 +9,7 @@
 //! an f64 key  its ID    the doubles' tag   1                an index into the doubles
 //! ```
 
-use super::projection::{Projection, metres_per_height_unit};
+use super::projection::{DEGREE_CODES, Projection, metres_per_height_unit};
 use super::{Crs, Geo};
 use tiff::tags::Tag;
 
@@ -18,9 +18,12 @@ const MODEL_TYPE_KEY: u16 = 1024;
 const RASTER_TYPE_KEY: u16 = 1025;
 const GEOGRAPHIC_CRS_KEY: u16 = 2048;
 const DATUM_KEY: u16 = 2050;
+const PRIME_MERIDIAN_KEY: u16 = 2051;
+const ANGULAR_UNITS_KEY: u16 = 2054;
 const SEMI_MAJOR_AXIS_KEY: u16 = 2057;
 const SEMI_MINOR_AXIS_KEY: u16 = 2058;
 const INVERSE_FLATTENING_KEY: u16 = 2059;
+const PRIME_LONGITUDE_KEY: u16 = 2061;
 const TO_WGS_84_KEY: u16 = 2062;
 const PROJECTED_CRS_KEY: u16 = 3072;
 const PROJECTION_KEY: u16 = 3074;
@@ -43,12 +46,25 @@ const GEOGRAPHIC_MODEL: u16 = 2;
 const PIXEL_IS_POINT: u16 = 2;
 const WGS_84: u16 = 4326;
 const TRANSVERSE_MERCATOR: u16 = 1;
+const MERCATOR: u16 = 7;
+const LAMBERT_CONIC_2_PARALLELS: u16 = 8;
+const LAMBERT_CONIC_1_PARALLEL: u16 = 9;
+const LAMBERT_AZIMUTHAL: u16 = 10;
+const ALBERS: u16 = 11;
+const AZIMUTHAL_EQUIDISTANT: u16 = 12;
+const POLAR_STEREOGRAPHIC: u16 = 15;
+const OBLIQUE_STEREOGRAPHIC: u16 = 16;
+const CASSINI: u16 = 18;
 const METRES: u16 = 9001;
+const GREENWICH: u16 = 8901;
+const DEGREES: [u16; 2] = [9102, 9122];
 const USER_DEFINED: u16 = 32_767;
 /// Units of length, and the metres in each.
-const UNITS: [(u16, f64); 5] = [(METRES, 1.0), (9002, 0.3048), (9003, 1200.0 / 3937.0), (1025, 0.001), (1033, 0.01)];
+const UNITS: [(u16, f64); 6] =
+    [(METRES, 1.0), (9002, 0.3048), (9003, 1200.0 / 3937.0), (1025, 0.001), (1033, 0.01), (9036, 1000.0)];
 
-/// A file's own grid is the local one if no parameter differs from that one's by this much.
+const WGS_84_SEMI_MAJOR_AXIS: f64 = 6_378_137.0;
+/// Two scales, or two offsets in metres, are the same if they differ by less than this.
 const GRID_TOLERANCE: f64 = 1e-9;
 
 /// The key directory for a map of point samples, and the doubles that it refers to.
@@ -90,6 +106,8 @@ pub fn geo_keys(geo: Option<&Geo>) -> (Vec<u16>, Vec<f64>) {
 pub struct KeyDirectory {
     pub directory: Vec<u16>,
     pub doubles: Vec<f64>,
+    /// The values of the keys that are text, each ended by `|`.
+    pub texts: String,
 }
 
 impl KeyDirectory {
@@ -103,16 +121,43 @@ impl KeyDirectory {
         let is_projected = match self.code(MODEL_TYPE_KEY) {
             Some(PROJECTED_MODEL) => true,
             Some(GEOGRAPHIC_MODEL) => false,
-            _ => self.row(PROJECTED_CRS_KEY).is_some(),
+            _ => self.row(PROJECTED_CRS_KEY).is_some() || self.esri_definition().is_some(),
         };
-        if !is_projected {
-            let own_ellipsoid =
-                || Some(Crs::Defined { text: format!("+proj=longlat {}", self.ellipsoid()?), base: None });
-            return self.geographic_code().map(Crs::Epsg).or_else(own_ellipsoid);
+        let code = if is_projected { self.code(PROJECTED_CRS_KEY).map(u32::from) } else { self.geographic_code() };
+        if let Some(code) = code {
+            return Some(Crs::Epsg(code));
         }
-        match self.code(PROJECTED_CRS_KEY) {
-            Some(code) => Some(Crs::Epsg(code.into())),
-            None => self.own_grid(),
+
+        // A definition that cannot be read is named by what is odd about it, and is refused when it is used.
+        if let Some(oddity) = self.oddity() {
+            return Some(Crs::Defined { text: oddity.into(), base: None });
+        }
+        if !is_projected {
+            return Some(Crs::Defined { text: format!("+proj=longlat {}", self.ellipsoid()?), base: None });
+        }
+        match self.esri_definition() {
+            Some(text) if self.code(PROJECTION_METHOD_KEY).is_none() => Some(Crs::parse(text)),
+            _ => self.own_grid(),
+        }
+    }
+
+    /// The WKT that ArcGIS writes for a grid that the keys cannot describe.
+    fn esri_definition(&self) -> Option<&str> {
+        self.texts.split('|').find_map(|text| text.strip_prefix("ESRI PE String = "))
+    }
+
+    /// What in a file's own definition is not supported, if anything.
+    fn oddity(&self) -> Option<&'static str> {
+        let has_other_meridian = self.code(PRIME_MERIDIAN_KEY).is_some_and(|code| code != GREENWICH)
+            || self.double(PRIME_LONGITUDE_KEY).is_some_and(|longitude| longitude != 0.0);
+        if has_other_meridian {
+            Some("longitudes that are not counted from Greenwich")
+        } else if self.code(ANGULAR_UNITS_KEY).is_some_and(|code| !DEGREES.contains(&code)) {
+            Some("angles that are not in degrees")
+        } else if self.code(LINEAR_UNITS_KEY).is_some() && self.metres_per_unit().is_none() {
+            Some("an unusual unit of length")
+        } else {
+            None
         }
     }
 
@@ -145,25 +190,32 @@ impl KeyDirectory {
         let method = self.code(PROJECTION_METHOD_KEY);
         let differences = [scale - 1.0, unit - 1.0, false_easting, false_northing];
         let is_local = differences.iter().all(|difference| difference.abs() < GRID_TOLERANCE);
-        if is_local && method == Some(TRANSVERSE_MERCATOR) && base == Some(WGS_84.into()) {
+        let has_wgs84_size = self.double(SEMI_MAJOR_AXIS_KEY).is_none_or(|axis| axis == WGS_84_SEMI_MAJOR_AXIS);
+        let is_on_wgs84 = base.map_or(has_wgs84_size, |code| DEGREE_CODES.contains(&code));
+        if is_local && is_on_wgs84 && method == Some(TRANSVERSE_MERCATOR) {
             return Some(Crs::Local([longitude, latitude]));
         }
 
         let origin = format!("+lon_0={longitude} +x_0={false_easting} +y_0={false_northing}");
         let parallels = format!("+lat_1={first_parallel} +lat_2={second_parallel}");
+        // The file gives a UTM zone by its EPSG code, or a method and its parameters.
         let projection = match (self.code(PROJECTION_KEY), method) {
             (Some(code @ 16_001..=16_060), _) => format!("utm +zone={}", code - 16_000),
             (Some(code @ 16_101..=16_160), _) => format!("utm +zone={} +south", code - 16_100),
             (_, Some(TRANSVERSE_MERCATOR)) => format!("tmerc {origin} +lat_0={latitude} +k={scale}"),
-            (_, Some(8 | 9)) => format!("lcc {origin} +lat_0={latitude} {parallels} +k_0={scale}"),
-            (_, Some(10)) => format!("laea {origin} +lat_0={latitude}"),
-            (_, Some(11)) => format!("aea {origin} +lat_0={latitude} {parallels}"),
-            (_, Some(12)) => format!("aeqd {origin} +lat_0={latitude}"),
-            (_, Some(15)) => {
+            (_, Some(MERCATOR)) if first_parallel == 0.0 => format!("merc {origin} +k={scale}"),
+            (_, Some(MERCATOR)) => format!("merc {origin} +lat_ts={first_parallel}"),
+            (_, Some(LAMBERT_CONIC_2_PARALLELS | LAMBERT_CONIC_1_PARALLEL)) => {
+                format!("lcc {origin} +lat_0={latitude} {parallels} +k_0={scale}")
+            }
+            (_, Some(LAMBERT_AZIMUTHAL)) => format!("laea {origin} +lat_0={latitude}"),
+            (_, Some(ALBERS)) => format!("aea {origin} +lat_0={latitude} {parallels}"),
+            (_, Some(AZIMUTHAL_EQUIDISTANT)) => format!("aeqd {origin} +lat_0={latitude}"),
+            (_, Some(POLAR_STEREOGRAPHIC)) => {
                 format!("stere {origin} +lat_0={} +lat_ts={latitude} +k={scale}", 90f64.copysign(latitude))
             }
-            (_, Some(16)) => format!("sterea {origin} +lat_0={latitude} +k={scale}"),
-            (_, Some(18)) => format!("cass {origin} +lat_0={latitude}"),
+            (_, Some(OBLIQUE_STEREOGRAPHIC)) => format!("sterea {origin} +lat_0={latitude} +k={scale}"),
+            (_, Some(CASSINI)) => format!("cass {origin} +lat_0={latitude}"),
             (_, Some(other)) => return Some(Crs::Defined { text: format!("GeoTIFF projection {other}"), base }),
             (Some(other), None) => return Some(Crs::Defined { text: format!("EPSG projection {other}"), base }),
             (None, None) => return None,

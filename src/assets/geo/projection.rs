@@ -11,8 +11,8 @@ pub use super::registry::metres_per_height_unit;
 use glam::DVec2;
 use proj4rs::Proj;
 
-/// The EPSG codes of longitude and latitude on WGS 84, ETRS89 and NAD83.
-const DEGREE_CODES: [u32; 3] = [4326, 4258, 4269];
+/// The EPSG codes of longitude and latitude on WGS 84, and on modern datums that are within a metre or two of it.
+pub const DEGREE_CODES: [u32; 10] = [4326, 4979, 4258, 4937, 4269, 4171, 4283, 7844, 4167, 4674];
 
 pub enum Projection {
     Degrees,

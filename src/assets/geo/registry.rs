@@ -8,7 +8,7 @@ use super::{Crs, nearest_longitude};
 use glam::DVec2;
 use proj_core::{
     AreaOfUse, AxisOrder, Coord, CoordinateOperation, CoordinateOperationId, CrsDef, DatumToWgs84, OperationDomain,
-    OperationMethod, ProjectedCrsDef, SelectionOptions, Transform, lookup_epsg,
+    OperationMethod, ProjectedCrsDef, ProjectionMethod, SelectionOptions, Transform, lookup_epsg,
 };
 
 /// Names that Esri and GDAL give to projections in WKT, each with the name that `proj-wkt` knows.
@@ -36,6 +36,8 @@ const OTHER_MERIDIANS: [&str; 12] = [
     "Rome",
     "Stockholm",
 ];
+const WEB_MERCATOR: u32 = 3857;
+const OLD_WEB_MERCATOR_CODES: [u32; 3] = [3785, 102_100, 900_913];
 const WGS_84: u32 = 4326;
 /// Some of Europe's datums only have a shift to this one, which is within a metre of WGS 84.
 const ETRS_89: u32 = 4258;
@@ -54,6 +56,10 @@ impl RegisteredCrs {
         let definition = definition.with_axis_order(AxisOrder::EastNorth);
         if OTHER_MERIDIANS.iter().any(|meridian| definition.name().contains(&format!("({meridian})"))) {
             return Err("its longitudes are not counted from Greenwich".into());
+        }
+        let method = definition.as_projected().map(ProjectedCrsDef::method);
+        if matches!(method, Some(ProjectionMethod::EquidistantCylindrical { .. })) {
+            return Err("programs differ by kilometres on what it means".into());
         }
 
         let (target, options) = choose_shift(&definition, near);
@@ -83,12 +89,18 @@ pub fn metres_per_height_unit(epsg: u32) -> Option<f64> {
 fn define(crs: &Crs) -> Result<CrsDef, String> {
     let look_up = |code: u32| lookup_epsg(code).ok_or_else(|| format!("no definition of EPSG:{code} is built in"));
     let (mut text, base) = match crs {
+        Crs::Epsg(code) if OLD_WEB_MERCATOR_CODES.contains(code) => return look_up(WEB_MERCATOR),
         Crs::Epsg(code) => return look_up(*code),
         Crs::Local(_) => (crs.to_string(), None),
         Crs::Defined { text, base } => (text.clone(), *base),
     };
     for (alias, name) in METHOD_ALIASES {
         text = text.replace(&format!("[\"{alias}\""), &format!("[\"{name}\""));
+    }
+    for polar in ["Stereographic_North_Pole", "Stereographic_South_Pole"] {
+        if text.contains(&format!("PROJECTION[\"{polar}\"]")) {
+            text = text.replace(polar, "Polar_Stereographic").replace("Standard_Parallel_1", "Standard_Parallel");
+        }
     }
     let definition = proj_wkt::parse_crs(&text).map_err(|error| error.to_string().replace(char::is_control, " "))?;
     let (Some(base), Some(projected)) = (base, definition.as_projected()) else { return Ok(definition) };

@@ -26,7 +26,7 @@ impl Reprojection {
 
     pub fn new(crs: &Crs, geo: &Geo) -> Result<Self, String> {
         let world_crs = geo.crs();
-        if *crs == world_crs {
+        if crs.is_same_grid(&world_crs) {
             return Ok(Self::shift(geo.grid_origin));
         }
         let origin = DVec2::from(geo.origin);
@@ -40,12 +40,15 @@ impl Reprojection {
         self.detour.is_none()
     }
 
+    /// Whether the file's coordinates are a longitude and a latitude.
+    pub fn is_from_degrees(&self) -> bool {
+        self.detour.as_ref().is_some_and(|detour| detour.file.metres_per_unit().is_none())
+    }
+
     /// A file's point, moved by whole turns of the Earth to where [`Self::to_file`] would put it.
     pub fn unwrapped(&self, point: DVec2) -> DVec2 {
         match &self.detour {
-            Some(detour) if detour.file.metres_per_unit().is_none() => {
-                point.with_x(nearest_longitude(point.x, detour.origin_longitude))
-            }
+            Some(detour) if self.is_from_degrees() => point.with_x(nearest_longitude(point.x, detour.origin_longitude)),
             _ => point,
         }
     }

@@ -4,17 +4,16 @@ use crate::assets::decode::{PixelGrid, Window};
 use glam::{DVec2, I64Vec2};
 
 /// A file lies on a lattice if none of its pixels is further than this from one of the lattice's, in pixels.
-const MAX_MISFIT: f64 = 0.01;
+pub const MAX_MISFIT: f64 = 0.01;
 /// Columns and rows are clamped to this, so that no sum of them overflows. It is far past the limit on an image.
 const MAX_INDEX: f64 = 1e15;
 
-/// Where a file's first pixel lies on a lattice in the same CRS, if all its pixels are that lattice's.
-pub fn offset_on(lattice: &PixelGrid, file: &PixelGrid, size: [usize; 2]) -> Option<[i64; 2]> {
+/// Whether all of a file's pixels are those of a lattice in the same CRS.
+pub fn lies_on(lattice: &PixelGrid, file: &PixelGrid, size: [usize; 2]) -> bool {
     let offset = lattice.pixel(file.first_centre).round();
     let [columns, rows] = size.map(|pixels| pixels as f64);
     let fits = |pixel: DVec2| lattice.pixel(file.coordinates(pixel)).abs_diff_eq(pixel + offset, MAX_MISFIT);
-    let corners = [DVec2::ZERO, DVec2::X * columns, DVec2::Y * rows];
-    (lattice == file || corners.into_iter().all(fits)).then(|| whole(offset).into())
+    [DVec2::ZERO, DVec2::X * columns, DVec2::Y * rows].into_iter().all(fits)
 }
 
 /// At least one pixel.
@@ -26,8 +25,9 @@ pub struct PixelRect {
 }
 
 impl PixelRect {
-    pub fn new(first: [i64; 2], size: [usize; 2]) -> Self {
-        let first = I64Vec2::from(first);
+    /// `first` is rounded to the nearest pixel.
+    pub fn new(first: DVec2, size: [usize; 2]) -> Self {
+        let first = whole(first.round());
         Self { first, end: first + whole(DVec2::from(size.map(|pixels| pixels as f64))) }
     }
 
@@ -46,12 +46,22 @@ impl PixelRect {
         self.first.as_dvec2()
     }
 
+    /// Its least and its greatest corner, half a pixel beyond its outer pixels' centres.
+    pub fn outer_edges(self) -> [DVec2; 2] {
+        [self.first, self.end].map(|corner| corner.as_dvec2() - 0.5)
+    }
+
     pub fn middle(self) -> DVec2 {
         self.first().midpoint((self.end - 1).as_dvec2())
     }
 
     pub fn size(self) -> [usize; 2] {
         (self.end - self.first).to_array().map(|pixels| pixels as usize)
+    }
+
+    pub fn shifted(self, columns: i64) -> Self {
+        let shift = I64Vec2::new(columns, 0);
+        Self { first: self.first + shift, end: self.end + shift }
     }
 
     pub fn union(self, other: Self) -> Self {

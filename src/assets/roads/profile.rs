@@ -2,7 +2,8 @@
 //!
 //! That height is a weighted mean of the pieces' heights. A piece's weight falls to 0 where it is a *band* further away
 //! than the nearest piece is. The band is narrow on a road, so that other roads do not tilt it, and widens with the
-//! distance. No weight ever jumps, so neither does the mean.
+//! distance. No weight ever jumps, so neither does the mean. The kernels measure in squared distances, in which a
+//! weight's *falloff* is `1 / ((nearest + band)² - nearest²)`.
 //!
 //! Far from the roads, the band takes in thousands of pieces. So, as in the Barnes-Hut method, a node of the tree
 //! stands in for all the pieces under it once it is small for its distance. It takes over from its children gradually.
@@ -10,39 +11,77 @@
 //!
 //! `src/cpu/grade.rs`, `shaders/graph/grade.wgsl` and `src/reference/assets.rs` do the blending.
 
-use super::Roads;
-use crate::assets::Table;
+use super::{Piece, Roads};
 use crate::assets::segments::ROOT;
+use crate::assets::{Segments, Table};
+use crate::constants::MAX_ROAD_EXTRAPOLATION;
 use crate::error::Result;
 use crate::simd::sanitized;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-/// A bound on any blend of the table's heights. Those are within ±1, and are carried on beyond their pieces' ends.
-pub const MAX_BLENDED_MAGNITUDE: f64 = 8.0;
 /// A node counts as at least this many metres across.
 const MIN_NODE_SIZE: f64 = 4.0;
-/// A piece weighs as much as at least this many metres of road, so that a road of one point has a height too.
-const MIN_WEIGHT: f64 = 1e-3;
 
-/// A row of the table. There is one for each node of the tree, and then one for each of the tree's rows.
+/// The tables that [`Roads::grade`] gives, numbered in their order.
+#[derive(Clone, Copy)]
+pub enum GradeTable {
+    /// A [`NodeRow`] for each node of the tree, and then a [`PieceRow`] for each of the tree's rows.
+    Blend = 0,
+    /// A [`BoundsRow`] for each node.
+    Bounds = 1,
+    /// One row: the least height, the greatest, and a scale. The other tables' heights are divided by that scale, so
+    /// that no sum of them overflows.
+    Limits = 2,
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct BlendRow {
-    /// A node's mean height, or the height at a piece's start.
-    pub height: f32,
-    /// For a piece, how much higher it ends. For a node, the factor that turns a squared distance into its share + 1.
-    pub rate: f32,
-    /// The length of the road that it stands for.
+pub struct NodeRow {
+    pub mean_height: f32,
+    /// Its share is its squared distance times this, less 1.
+    pub share_rate: f32,
+    /// The sum of its pieces' weights.
     pub weight: f32,
 }
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct PieceRow {
+    pub start_height: f32,
+    /// How much higher it ends.
+    pub rise: f32,
+    /// About its length. It is 0 in a row that only pads a leaf.
+    pub weight: f32,
+}
+
+/// The two parts of [`GradeTable::Blend`].
+#[derive(Clone, Copy)]
+pub struct BlendRows<'a> {
+    pub nodes: &'a [NodeRow],
+    pub pieces: &'a [PieceRow],
+}
+
+impl<'a> BlendRows<'a> {
+    pub fn of(table: &'a Table, tree: &Segments) -> Self {
+        let (nodes, pieces) = table.values.split_at(tree.boxes().len() * table.width);
+        Self { nodes: bytemuck::cast_slice(nodes), pieces: bytemuck::cast_slice(pieces) }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BoundsRow {
+    /// The same as in the node's [`NodeRow`].
+    pub share_rate: f32,
+    /// The least height that anything under the node can add to a blend, negated, and then the greatest. So either
+    /// bound is found as a maximum.
+    pub extremes: [f32; 2],
+}
+
 impl Roads {
-    /// Grades the roads, given the ground at each station. `report` is told the share that is done.
-    ///
-    /// The first table has the [`BlendRow`]s, whose heights are scaled down so that no sum of them overflows. The
-    /// second is one row: the least height, the greatest, and the factor that undoes the scaling.
-    pub fn grade(&self, ground: &[f32], smoothing: f64, report: &dyn Fn(f64) -> Result<()>) -> Result<[Table; 2]> {
+    /// Makes each [`GradeTable`], given the ground at each station. `report` is told the share that is done.
+    pub fn grade(&self, ground: &[f32], smoothing: f64, report: &dyn Fn(f64) -> Result<()>) -> Result<[Table; 3]> {
         let least = ground.iter().copied().fold(f32::MAX, f32::min);
         let greatest = ground.iter().copied().fold(f32::MIN, f32::max);
         let scale = least.abs().max(greatest.abs()).max(1.0);
@@ -52,46 +91,70 @@ impl Roads {
         for height in &mut heights {
             *height = height.clamp(scaled(least), scaled(greatest));
         }
-        let rows = self.blend_rows(&heights);
-        let width = size_of::<BlendRow>() / size_of::<f32>();
-        let limits = Table { width: 3, values: vec![least, greatest, scale] };
-        Ok([Table { width, values: bytemuck::cast_vec(rows) }, limits])
+        let pieces = self.piece_rows(&heights);
+        let nodes = self.node_rows(&pieces);
+        let bounds = Table::from_rows(&self.bounds_rows(&nodes, &pieces));
+        let mut blend = Table::from_rows(&nodes);
+        blend.values.extend(Table::from_rows(&pieces).values);
+        Ok([blend, bounds, Table::from_rows(&[[least, greatest, scale]])])
     }
 
-    fn blend_rows(&self, heights: &[f64]) -> Vec<BlendRow> {
-        let segments = &self.segments;
-        let new_row = |height, rate, weight| BlendRow {
-            height: sanitized(height),
-            rate: sanitized(rate),
-            weight: sanitized(weight),
+    fn piece_rows(&self, heights: &[f64]) -> Vec<PieceRow> {
+        let row_of = |piece: &Piece| {
+            let [start, end] = [0, 1].map(|step| heights[piece.first_station + step]);
+            PieceRow { start_height: sanitized(start), rise: sanitized(end - start), weight: sanitized(piece.weight) }
         };
-        let piece_rows = (0..segments.ends.len()).map(|row| match self.piece_in_row(row) {
-            Some(piece) => {
-                let [start, end] = [0, 1].map(|step| heights[piece.first_station + step]);
-                new_row(start, end - start, piece.length.max(MIN_WEIGHT))
-            }
-            None => BlendRow::zeroed(),
-        });
-        let node_count = segments.boxes().len();
-        let mut rows = vec![BlendRow::zeroed(); node_count];
-        rows.extend(piece_rows);
+        (0..self.segments.ends.len()).map(|row| self.piece_in_row(row).map_or(PieceRow::zeroed(), row_of)).collect()
+    }
 
+    fn node_rows(&self, pieces: &[PieceRow]) -> Vec<NodeRow> {
+        let boxes = self.segments.boxes();
+        let mut rows = vec![NodeRow::zeroed(); boxes.len()];
         // Children come after their parents, so going backwards finds them done.
-        for node in (ROOT..node_count).rev() {
-            let is_leaf = segments.rows_of(node).is_some();
-            let children = match segments.rows_of(node) {
-                Some(piece_rows) => &rows[node_count..][piece_rows],
-                None => &rows[2 * node..][..2],
+        for node in (ROOT..boxes.len()).rev() {
+            let mut weight = 0.0;
+            let mut moment = 0.0;
+            let mut add = |child_height: f32, child_weight: f32| {
+                weight += f64::from(child_weight);
+                moment += f64::from(child_weight) * f64::from(child_height);
             };
-            let mean_height =
-                |child: &BlendRow| f64::from(child.height) + if is_leaf { f64::from(child.rate) / 2.0 } else { 0.0 };
-            let weight: f64 = children.iter().map(|child| f64::from(child.weight)).sum();
-            let moment: f64 = children.iter().map(|child| f64::from(child.weight) * mean_height(child)).sum();
+            if let Some(leaf) = self.segments.rows_of(node) {
+                for piece in &pieces[leaf] {
+                    add(piece.start_height + piece.rise / 2.0, piece.weight);
+                }
+            } else {
+                for child in &rows[2 * node..][..2] {
+                    add(child.mean_height, child.weight);
+                }
+            }
 
-            let bounds = segments.boxes()[node];
-            let diagonal = Vec2::from(bounds.max).as_dvec2() - Vec2::from(bounds.min).as_dvec2();
+            let diagonal = Vec2::from(boxes[node].max).as_dvec2() - Vec2::from(boxes[node].min).as_dvec2();
             let squared_size = diagonal.length_squared().max(MIN_NODE_SIZE * MIN_NODE_SIZE);
-            rows[node] = new_row(moment / weight.max(MIN_WEIGHT), 0.25 / squared_size, weight);
+            rows[node] = NodeRow {
+                mean_height: if weight > 0.0 { sanitized(moment / weight) } else { 0.0 },
+                share_rate: sanitized(0.25 / squared_size),
+                weight: sanitized(weight),
+            };
+        }
+        rows
+    }
+
+    fn bounds_rows(&self, nodes: &[NodeRow], pieces: &[PieceRow]) -> Vec<BoundsRow> {
+        let extremes_of = |piece: &PieceRow| {
+            let fractions = [-MAX_ROAD_EXTRAPOLATION, 1.0 + MAX_ROAD_EXTRAPOLATION];
+            let [a, b] = fractions.map(|fraction| piece.start_height + fraction * piece.rise);
+            Vec2::new(-a.min(b), a.max(b))
+        };
+        let mut rows = vec![BoundsRow::zeroed(); nodes.len()];
+        for node in (ROOT..nodes.len()).rev() {
+            let extremes = match self.segments.rows_of(node) {
+                Some(leaf) => {
+                    let weighted = pieces[leaf].iter().filter(|piece| piece.weight > 0.0);
+                    weighted.map(extremes_of).fold(Vec2::MIN, Vec2::max)
+                }
+                None => Vec2::from(rows[2 * node].extremes).max(rows[2 * node + 1].extremes.into()),
+            };
+            rows[node] = BoundsRow { share_rate: nodes[node].share_rate, extremes: extremes.into() };
         }
         rows
     }

@@ -5,10 +5,12 @@
 //! The heights at rest solve `(M + K) heights = M ground`, where M holds the masses and K the springs. That is one
 //! implicit step of diffusion, and two of them are close to a Gaussian blur.
 //!
-//! The system is solved by conjugate gradients, with its diagonal as the preconditioner. That takes only the four
+//! The system is solved by conjugate gradients, and preconditioned with its tridiagonal part. That part solves each
+//! line by itself exactly, so the iterations only have to pass heights across the links. It all takes only the four
 //! basic operations in a fixed order, so the result is the same everywhere.
 
-use super::{LinkKind, Roads};
+use super::Roads;
+use super::links::{Link, LinkKind};
 use crate::error::Result;
 
 const DIFFUSION_STEPS: usize = 2;
@@ -16,31 +18,31 @@ const DIFFUSION_STEPS: usize = 2;
 const DEVIATION_PER_LENGTH: f64 = 1.0 / 3.0;
 /// A piece or a gap counts as at least this many metres long, so that no spring is infinitely stiff.
 const MIN_LENGTH: f64 = 0.25;
-/// A link's stiffness, per metre of road. Each step leaves about a twentieth of the difference between the two roads.
+/// The stiffness of a link between two roads that must be level, for each metre of road that it has to hold.
 const LINK_STIFFNESS: f64 = 10.0;
 /// The solver stops when its residual has fallen to this share of the first.
 const TOLERANCE: f64 = 1e-6;
 const MAX_ITERATIONS: usize = 100_000;
 
 /// Pulls a station's height towards that of a point between two others.
-struct Spring {
-    station: usize,
-    /// The first of the two others. The second is the next.
-    other: usize,
-    fraction: f64,
-    stiffness: f64,
-}
-
-impl Spring {
+struct LinkSpring {
     /// The three stations, and how much each one's height adds to the stretch.
-    fn terms(&self) -> [(usize, f64); 3] {
-        [(self.station, 1.0), (self.other, self.fraction - 1.0), (self.other + 1, -self.fraction)]
-    }
+    terms: [(usize, f64); 3],
+    stiffness: f64,
 }
 
 struct System {
     masses: Vec<f64>,
-    springs: Vec<Spring>,
+    /// The stiffness of the spring from each station to the next. It is 0 where a line ends.
+    to_next: Vec<f64>,
+    links: Vec<LinkSpring>,
+}
+
+/// The factors of a system's tridiagonal part, for the Thomas algorithm.
+struct Preconditioner {
+    inverse_pivots: Vec<f64>,
+    /// The spring from each station to the next, over the station's pivot.
+    ratios: Vec<f64>,
 }
 
 impl Roads {
@@ -64,69 +66,81 @@ impl Roads {
         let diffusivity = deviation * deviation / (2 * DIFFUSION_STEPS) as f64;
 
         let mut masses = vec![0.0; self.stations.len()];
-        let mut springs = Vec::new();
+        let mut to_next = vec![0.0; self.stations.len()];
         for piece in &self.pieces {
             let length = piece.length.max(MIN_LENGTH);
-            let first = piece.first_station;
-            masses[first] += length / 2.0;
-            masses[first + 1] += length / 2.0;
-            springs.push(Spring { station: first, other: first, fraction: 1.0, stiffness: diffusivity / length });
+            masses[piece.first_station] += length / 2.0;
+            masses[piece.first_station + 1] += length / 2.0;
+            to_next[piece.first_station] = diffusivity / length;
         }
-        for link in &self.links {
-            let stiffness = match link.kind {
+
+        let mut links = Vec::new();
+        for &Link { station, other_station, fraction, gap, kind } in &self.links {
+            let stiffness = match kind {
                 // A link must also hold against the pull along the roads, which grows with the smoothing.
-                LinkKind::Beside => LINK_STIFFNESS * (masses[link.station] + diffusivity.sqrt()),
-                LinkKind::Onward { gap } => diffusivity / gap.max(MIN_LENGTH),
+                LinkKind::Beside => LINK_STIFFNESS * (masses[station] + diffusivity.sqrt()),
+                LinkKind::Onward => diffusivity / gap.max(MIN_LENGTH),
             };
-            springs.push(Spring {
-                station: link.station,
-                other: link.other_station,
-                fraction: link.fraction,
-                stiffness,
-            });
+            let terms = [(station, 1.0), (other_station, fraction - 1.0), (other_station + 1, -fraction)];
+            links.push(LinkSpring { terms, stiffness });
         }
-        System { masses, springs }
+        System { masses, to_next, links }
     }
 }
 
 impl System {
     /// Adds `K heights` to `forces`.
     fn add_spring_forces(&self, heights: &[f64], forces: &mut [f64]) {
-        for spring in &self.springs {
-            let terms = spring.terms();
-            let stretch: f64 = terms.iter().map(|&(station, share)| share * heights[station]).sum();
-            for (station, share) in terms {
-                forces[station] += spring.stiffness * stretch * share;
+        for (station, pair) in heights.windows(2).enumerate() {
+            let force = self.to_next[station] * (pair[0] - pair[1]);
+            forces[station] += force;
+            forces[station + 1] -= force;
+        }
+        for link in &self.links {
+            let stretch: f64 = link.terms.iter().map(|&(station, share)| share * heights[station]).sum();
+            for (station, share) in link.terms {
+                forces[station] += link.stiffness * stretch * share;
             }
         }
     }
 
-    fn diagonal(&self) -> Vec<f64> {
+    fn preconditioner(&self) -> Preconditioner {
         let mut diagonal = self.masses.clone();
-        for spring in &self.springs {
-            for (station, share) in spring.terms() {
-                diagonal[station] += spring.stiffness * share * share;
+        for link in &self.links {
+            for (station, share) in link.terms {
+                diagonal[station] += link.stiffness * share * share;
             }
         }
-        diagonal
+
+        let mut factors = Preconditioner { inverse_pivots: Vec::new(), ratios: Vec::new() };
+        // What the spring from the previous station adds to a pivot, once that station is eliminated.
+        let mut carried = 0.0;
+        for (own, spring) in diagonal.into_iter().zip(&self.to_next) {
+            let pivot = own + spring + carried;
+            carried = spring * (1.0 - spring / pivot);
+            factors.inverse_pivots.push(1.0 / pivot);
+            factors.ratios.push(spring / pivot);
+        }
+        factors
     }
 
     /// Takes the heights as the ground, and moves them to rest. `keep_going` is called now and then.
     fn diffuse(&self, heights: &mut [f64], keep_going: &dyn Fn() -> Result<()>) -> Result<()> {
         let stations = 0..heights.len();
-        let diagonal = self.diagonal();
-        let squared_size = |residual: &[f64]| residual.iter().zip(&diagonal).map(|(r, d)| r * r / d).sum::<f64>();
+        let preconditioner = self.preconditioner();
 
         // On the ground, only the springs are out of balance.
         let mut residual = vec![0.0; heights.len()];
         self.add_spring_forces(heights, &mut residual);
-        let mut direction: Vec<f64> = stations.clone().map(|i| residual[i] / diagonal[i]).collect();
+        let mut correction = vec![0.0; heights.len()];
+        preconditioner.solve(&residual, &mut correction);
+        let mut direction = correction.clone();
         let mut forces = vec![0.0; heights.len()];
-        let mut size = squared_size(&residual);
-        let small_enough = size * TOLERANCE * TOLERANCE;
+        let mut squared_residual = dot(&residual, &correction);
+        let small_enough = squared_residual * TOLERANCE * TOLERANCE;
 
         for _ in 0..MAX_ITERATIONS {
-            if size <= small_enough {
+            if squared_residual <= small_enough {
                 break;
             }
             keep_going()?;
@@ -134,17 +148,39 @@ impl System {
                 forces[i] = self.masses[i] * direction[i];
             }
             self.add_spring_forces(&direction, &mut forces);
-            let step = size / stations.clone().map(|i| direction[i] * forces[i]).sum::<f64>();
+            let step = squared_residual / dot(&direction, &forces);
             for i in stations.clone() {
                 heights[i] -= step * direction[i];
                 residual[i] -= step * forces[i];
             }
 
-            let previous_size = std::mem::replace(&mut size, squared_size(&residual));
+            preconditioner.solve(&residual, &mut correction);
+            let previous = std::mem::replace(&mut squared_residual, dot(&residual, &correction));
+            let momentum = squared_residual / previous;
             for i in stations.clone() {
-                direction[i] = residual[i] / diagonal[i] + size / previous_size * direction[i];
+                direction[i] = correction[i] + momentum * direction[i];
             }
         }
         Ok(())
     }
+}
+
+impl Preconditioner {
+    /// Finds the heights that some forces would give, if each line were alone.
+    fn solve(&self, forces: &[f64], heights: &mut [f64]) {
+        let mut carried = 0.0;
+        for (station, height) in heights.iter_mut().enumerate() {
+            *height = forces[station] + carried;
+            carried = *height * self.ratios[station];
+        }
+        let mut next_height = 0.0;
+        for (station, height) in heights.iter_mut().enumerate().rev() {
+            *height = *height * self.inverse_pivots[station] + next_height * self.ratios[station];
+            next_height = *height;
+        }
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -22,9 +22,12 @@ pub struct Command {
     /// What to start from [default: the one that the file is named after, or else island]
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = template_names())]
     template: Option<String>,
-    /// Start from a real place: a file of elevation, or a pattern in quotes for several
+    /// Start from a real place: a file of elevation, several, or a pattern
     #[arg(long, value_name = "FILE", conflicts_with = "template")]
     from: Option<PathBuf>,
+    /// The other files that a shell has made of a pattern.
+    #[arg(hide = true, requires = "from")]
+    more_files: Vec<PathBuf>,
 }
 
 fn template_names() -> Vec<&'static str> {
@@ -35,7 +38,8 @@ impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let (name, fields) = match &self.from {
             Some(elevation) => {
-                console::warn_all(&Template::write_for_elevation(&self.file, elevation)?);
+                let files = [std::slice::from_ref(elevation), &self.more_files].concat();
+                console::warn_all(&Template::write_for_elevation(&self.file, &files)?);
                 let name = elevation.display().to_string();
                 (name.clone(), json!({ "from": name }))
             }

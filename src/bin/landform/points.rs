@@ -98,7 +98,10 @@ fn split_fields(line: &str) -> Vec<&str> {
     }
     let line = line.split_once("# ").map_or(line, |(before_comment, _)| before_comment);
     let line = line.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')', ',', ';', ' ']);
-    match [';', ',', '\t'].into_iter().find(|&separator| line.contains(separator)) {
+    // A spreadsheet does not quote a comma in a file of tabs.
+    let has_tabs_alone = line.matches('\t').count() >= 2 && !line.contains(",\t") && !line.contains(";\t");
+    let separators: &[char] = if has_tabs_alone { &['\t'] } else { &[';', ',', '\t'] };
+    match separators.iter().copied().find(|&separator| line.contains(separator)) {
         Some(separator) => line.split(separator).map(str::trim).collect(),
         None => line.split_whitespace().collect(),
     }

@@ -98,7 +98,7 @@ impl<'a> Recipes<'a> {
             Function::Map(sampler) => {
                 (self.all[sampler.output.map].digest, sampler.output.index, sampler.filter).hash(digester);
             }
-            Function::RoadBlend(_, heights) => self.all[heights.map].digest.hash(digester),
+            Function::RoadBlend(_, map) => self.all[*map].digest.hash(digester),
             // A curve is small enough to hash by its contents, which last when its graph is loaded again.
             Function::Curve(curve) => {
                 digester.write_floats(curve.points.as_flattened());

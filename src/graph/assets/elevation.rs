@@ -90,18 +90,22 @@ impl AssetReader<'_> {
 
     /// Gives a graph that has no `[geo]` the one that is centred on its elevation.
     fn place_world(&mut self, path: &Item, mosaic: &Mosaic) -> Result<(), Problem> {
-        match &self.geo {
-            None => {
-                self.geo = mosaic.centred_geo().map_err(cannot_use(path))?;
-                self.is_geo_implied = self.geo.is_some();
-                Ok(())
-            }
-            Some(geo) if self.is_geo_implied => {
-                let complaint = "with several elevation assets, the graph must say where its origin is";
-                Err(path.problem(format!("{complaint}; add this to it:\n\n{}", geo.to_toml())))
-            }
-            Some(_) => Ok(()),
+        let has_own_geo = self.geo.is_some() && !self.is_centred;
+        if has_own_geo || *mosaic.files[0].frame() == Frame::World {
+            return Ok(());
         }
+        let geo = mosaic.centred_geo().map_err(cannot_use(path))?;
+        if self.is_centred {
+            let remedy = match self.geo.as_ref().or(geo.as_ref()) {
+                Some(geo) => format!("add this to it:\n\n{}", geo.to_toml()),
+                None => "give each its `crs`, and add a [geo]".into(),
+            };
+            return Err(path
+                .problem(format!("with several elevation assets, the graph must say where its origin is; {remedy}")));
+        }
+        self.geo = geo;
+        self.is_centred = true;
+        Ok(())
     }
 }
 

@@ -99,7 +99,9 @@ fn read_inline_lines(list: &Item, width: f64) -> Result<Vec<Line>, Problem> {
         match read_points(line) {
             Ok(points) if !points.is_empty() => lines.push(Line { points, width }),
             _ => {
-                return Err(line.problem("each line or ring is a list of points, so that the whole is [[[x, z], …], …]"));
+                return Err(
+                    line.problem("each line or ring is a list of points, so that the whole is [[[x, z], …], …]")
+                );
             }
         }
     }

@@ -72,14 +72,14 @@ pub fn is_elevation(table: &Item) -> bool {
 pub struct AssetReader<'a> {
     pub files: FileReader<'a>,
     pub geo: Option<Geo>,
-    /// Whether `geo` is not in the graph file, but comes from its elevation.
-    pub is_geo_implied: bool,
+    /// Whether the graph has no `[geo]`, and an elevation asset has put the origin at its own middle.
+    pub is_centred: bool,
     pub warnings: Vec<Problem>,
 }
 
 impl<'a> AssetReader<'a> {
     pub fn new(files: &'a AssetFiles, geo: Option<Geo>) -> Self {
-        Self { files: FileReader::new(files), geo, is_geo_implied: false, warnings: Vec::new() }
+        Self { files: FileReader::new(files), geo, is_centred: false, warnings: Vec::new() }
     }
 
     pub fn read(&mut self, table: &Item) -> Result<Asset, Problem> {

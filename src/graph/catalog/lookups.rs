@@ -6,7 +6,7 @@ use super::parameter::{Parameter, pin, setting, word};
 use super::shaping::ridge;
 use super::whole_maps::{add_map_node, level_pin, numbers_of};
 use super::{NodeResult, NodeType};
-use crate::assets::{Image, Lines, Placement, Shared};
+use crate::assets::{GradeTable, Image, Lines, Placement, Shared};
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
 use crate::program::{Filter, Function, MapKind, MapOutput, Sampler};
@@ -23,7 +23,7 @@ const WRAPS: [(&str, Wrap); 2] = [("clamp", Wrap::Clamp), ("repeat", Wrap::Repea
 const MAX_SMOOTHING: f64 = 10_000.0;
 // The band within which `grade` blends roads, in metres: its least width, and what each metre adds from the nearest
 // centre line and from the nearest road's edge. `assets/roads/profile.rs` explains it.
-const MIN_BAND: f64 = 1.0;
+const MIN_BAND: f64 = 1.5;
 const BAND_PER_DISTANCE: f64 = 0.125;
 const BAND_PER_DISTANCE_OFF_ROAD: f64 = 2.0;
 
@@ -201,7 +201,6 @@ fn grade<'a>(call: &Call<'a>) -> NodeResult<'a> {
         level_pin(call, "value")?,
         MapKind::Grade { roads: roads.clone(), smoothing: smoothing.id },
     )?;
-    let [heights, limits] = [0, 1].map(|index| MapOutput { map, index });
 
     let point = call.recorder.position();
     let place = Vector::from_iter([point[0], point[2]]);
@@ -211,9 +210,9 @@ fn grade<'a>(call: &Call<'a>) -> NodeResult<'a> {
     // The kernel measures in squared distances, in which the band is (nearest + band)² - nearest² wide.
     let falloff = band.number(1.0) / (band * (nearest * 2.0 + band));
     let args = [place[0], place[1], nearest * nearest, falloff];
-    let blend = Scalar::intrinsic(Function::RoadBlend(roads.segments.clone(), heights), &args);
+    let blend = Scalar::intrinsic(Function::RoadBlend(roads.segments.clone(), map), &args);
 
-    let [least, greatest, scale] = numbers_of(blend, limits);
+    let [least, greatest, scale] = numbers_of(blend, MapOutput::of_grade(map, GradeTable::Limits));
     Ok((blend * scale).max(least).min(greatest).into())
 }
 

@@ -6,7 +6,7 @@
 //! This file computes no values. Arithmetic on a [`SingleFloat`] appends steps to a plan, which a back end runs later.
 
 use super::table::Row;
-use crate::assets::{MAX_BLENDED_MAGNITUDE, Polygons, Segment, Segments, Shared};
+use crate::assets::{GradeTable, Polygons, Segment, Segments, Shared};
 use crate::plan::double_float::DoubleFloat;
 use crate::plan::interval::{Interval, all_points};
 use crate::plan::kernel::Kernel;
@@ -19,6 +19,13 @@ use std::mem::offset_of;
 const MAX_HIGH_PART: f64 = (1u64 << 40) as f64;
 /// The largest low part that goes with [`MAX_HIGH_PART`], which is half of a unit in its last place.
 const MAX_LOW_PART: f64 = (1u64 << 16) as f64;
+
+/// Lengths are made this much longer where rounding must not leave a piece of road out of a bound.
+const REACH_MARGIN: f64 = 1.001;
+/// The least falloff that is divided by.
+const MIN_FALLOFF: f64 = 1e-30;
+/// A bound on the rounding error of a blend of roads, whose heights are scaled to about 1.
+const BLEND_ERROR: f64 = 1e-4;
 
 pub struct NearestPoint<'a> {
     pub distance: Interval<SingleFloat<'a>>,
@@ -53,18 +60,34 @@ pub fn polygon_distance<'a>(
 /// `weighting` is the squared distance to the nearest piece, and the falloff.
 pub fn road_blend<'a>(
     pieces: &Shared<Segments>,
-    heights: MapOutput,
+    map: usize,
     position: &[Interval<DoubleFloat<'a>>],
     weighting: &[Interval<SingleFloat<'a>>],
 ) -> Interval<SingleFloat<'a>> {
-    if !all_points(position) || !all_points(weighting) {
-        // The node's lowering narrows this to the range of the roads' heights.
-        let bound = weighting[0].constant(MAX_BLENDED_MAGNITUDE);
-        return Interval { min: -bound, max: bound };
-    }
     let [x, z] = center_of(position);
-    let kernel = Kernel::RoadBlend(pieces.clone(), MapTable { output: heights, part: ImagePart::Pixels });
-    Interval::point(SingleFloat::intrinsic(kernel, &[x.high, x.low, z.high, z.low, weighting[0].min, weighting[1].min]))
+    let table = |table| MapTable { output: MapOutput::of_grade(map, table), part: ImagePart::Pixels };
+    let [squared_nearest, falloff] = [weighting[0], weighting[1]];
+    if all_points(position) && all_points(weighting) {
+        let args = [x.high, x.low, z.high, z.low, squared_nearest.min, falloff.min];
+        return Interval::point(SingleFloat::intrinsic(
+            Kernel::RoadBlend(pieces.clone(), table(GradeTable::Blend)),
+            &args,
+        ));
+    }
+
+    // Only the roads that have a weight somewhere in the box can reach the mean.
+    let radius = radius_of(position) + length([x.low, z.low]);
+    let band_end = (squared_nearest.max.max(0.0) + radius.number(1.0) / falloff.min.max(MIN_FALLOFF)).sqrt();
+    let [squared_reach, squared_radius] = [band_end + radius, radius].map(|metres| metres * metres * REACH_MARGIN);
+    let [negated_min, max] = [0, 1].map(|side| {
+        let kernel = Kernel::RoadExtreme(pieces.clone(), table(GradeTable::Bounds), side);
+        SingleFloat::intrinsic(kernel, &[x.high, z.high, squared_reach, squared_radius]) + BLEND_ERROR
+    });
+    Interval { min: -negated_min, max }
+}
+
+fn radius_of<'a>(position: &[Interval<DoubleFloat<'a>>]) -> SingleFloat<'a> {
+    length([0, 1].map(|axis| position[axis].to_ball().radius))
 }
 
 fn center_of<'a>(position: &[Interval<DoubleFloat<'a>>]) -> [DoubleFloat<'a>; 2] {
@@ -77,7 +100,7 @@ fn most_change<'a>(
     position: &[Interval<DoubleFloat<'a>>],
     distance: SingleFloat<'a>,
 ) -> SingleFloat<'a> {
-    let radius = length([0, 1].map(|axis| position[axis].to_ball().radius));
+    let radius = radius_of(position);
     let margin = (distance + radius + segments.longest) * (4.0 * SINGLE_FLOAT_ERROR);
     radius + margin
 }

@@ -4,15 +4,16 @@
 //! decoded, a row of them on each thread. A block that the file leaves out has no samples.
 
 use super::describe;
-use super::source::{MAX_BLOCK_BYTES, Tiff};
+use super::lenient::LenientDecoder;
+use super::source::Tiff;
 use crate::assets::decode::Window;
 use crate::assets::decode::decoding::{damaged, unsupported};
 use crate::sync::lock;
 use bytemuck::{AnyBitPattern, pod_read_unaligned};
 use rayon::prelude::*;
 use std::ops::Range;
-use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff_reader::Ifd;
+use std::sync::Mutex;
+use tiff_reader::{ByteOrder, Ifd};
 
 // The values of some tags.
 const UNSIGNED: u16 = 1;
@@ -20,7 +21,7 @@ const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
 const SEPARATE_PLANES: u16 = 2;
 const GROUP_4_FAX: u16 = 4;
-const MIN_IS_WHITE: u16 = 0;
+const LERC: u16 = 34_887;
 
 /// The most samples that are converted at a time, so that a huge strip is not held again as f64.
 const MAX_PART_SAMPLES: usize = 1 << 20;
@@ -41,6 +42,8 @@ pub struct Band<'a> {
     block_bytes: Vec<Range<u64>>,
     /// The index of the first of those among all the image's blocks.
     first_block: usize,
+    /// It is started when a block first needs it.
+    lenient: Mutex<Option<LenientDecoder>>,
 }
 
 impl<'a> Band<'a> {
@@ -71,9 +74,21 @@ impl<'a> Band<'a> {
         let bits = first_value(image.bits_per_sample().map_err(describe)?);
         if !matches!((sample_format, bits), (UNSIGNED, 1..=16 | 32 | 64) | (SIGNED, 8) | (SIGNED | FLOAT, 16 | 32 | 64))
         {
-            return Err(unsupported(format!("samples of {bits} bits in format {sample_format}")));
+            let remedy = "`gdal_translate -ot Float32 IN OUT.tif` converts them";
+            return Err(format!("its samples of {bits} bits in format {sample_format} are not supported; {remedy}"));
         }
-        Ok(Self { tiff, image, index, is_converted: false, sample_format, bits, block_size, block_bytes, first_block })
+        Ok(Self {
+            tiff,
+            image,
+            index,
+            is_converted: false,
+            sample_format,
+            bits,
+            block_size,
+            block_bytes,
+            first_block,
+            lenient: Mutex::default(),
+        })
     }
 
     /// The red, green or blue of an image that stores its colours in another way.
@@ -140,22 +155,33 @@ impl<'a> Band<'a> {
         let blocks_across = (self.image.width() as usize).div_ceil(self.block_size[0]);
         let block = rows.start / self.block_size[1] * blocks_across + columns.start / self.block_size[0];
         let bytes = self.block_bytes.get(block).ok_or_else(|| damaged("its list of strips or tiles is too short"))?;
-        if bytes.start == 0 || bytes.is_empty() {
+        let whole = Window { first: [columns.start, rows.start], size: [columns.len(), rows.len()] };
+        if bytes.start == 0 {
             take(None);
             return Ok(());
         }
-
-        let is_half_float = self.sample_format == FLOAT && self.bits == 16;
-        if is_half_float || self.image.compression() == GROUP_4_FAX {
-            take(Some(&self.read_rare_block(block, columns, rows)?));
+        if bytes.is_empty() {
+            // Either it was left out too, or its writer did not count its bytes.
+            take(self.read_leniently(block, whole).ok().as_deref());
             return Ok(());
         }
+        let is_half_float = self.sample_format == FLOAT && self.bits == 16;
+        if is_half_float || self.image.compression() == GROUP_4_FAX {
+            take(Some(&self.read_leniently(block, whole)?));
+            return Ok(());
+        }
+
         let rows_per_part = (MAX_PART_SAMPLES / columns.len()).max(1);
         for first_row in rows.clone().step_by(rows_per_part) {
             let row_count = rows_per_part.min(rows.end - first_row);
-            take(Some(
-                &self.read_part(Window { first: [columns.start, first_row], size: [columns.len(), row_count] })?,
-            ));
+            match self.read_part(Window { first: [columns.start, first_row], size: [columns.len(), row_count] }) {
+                Ok(samples) => take(Some(&samples)),
+                Err(error) if first_row == rows.start => {
+                    take(Some(&self.read_leniently(block, whole).map_err(|_| error)?));
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
         }
         Ok(())
     }
@@ -165,7 +191,18 @@ impl<'a> Band<'a> {
         let file = &self.tiff.file;
         if !self.is_converted {
             let bytes = file.read_band_window_bytes_from_ifd(self.image, self.index, row, column, rows, columns);
-            return Ok(self.to_samples(&bytes.map_err(describe)?));
+            let is_lerc = self.image.compression() == LERC;
+            let has_extra_samples = self.image.extra_samples().is_ok_and(|extra| !extra.is_empty());
+            let mut bytes = bytes.map_err(|error| match error {
+                // libtiff keeps an 8-bit alpha in LERC's own mask, where `tiff-reader` does not look for it.
+                _ if is_lerc && has_extra_samples && self.bits == 8 => unsupported("LERC with an alpha band"),
+                other => describe(other),
+            })?;
+            // libtiff swaps a big-endian file's bytes before LERC encodes them as numbers, and so must a reader.
+            if is_lerc && file.byte_order() == ByteOrder::BigEndian {
+                bytes.chunks_mut(usize::from(self.bits).div_ceil(8)).for_each(<[u8]>::reverse);
+            }
+            return Ok(self.to_samples(&bytes));
         }
         let bytes = file.read_decoded_window_bytes_from_ifd(self.image, row, column, rows, columns);
         let all_bands = self.to_samples(&bytes.map_err(describe)?);
@@ -192,38 +229,19 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Reads a part of a block of half floats or of a fax, which only the crate `tiff` can decode.
-    fn read_rare_block(&self, block: usize, columns: Range<usize>, rows: Range<usize>) -> Result<Vec<f64>, String> {
-        let describe = |error| match error {
-            tiff::TiffError::UnsupportedError(cause) => unsupported(cause),
-            other => damaged(other),
+    fn read_leniently(&self, block: usize, part: Window) -> Result<Vec<f64>, String> {
+        if self.is_converted {
+            return Err(unsupported("these colours in this compression"));
+        }
+        let mut lenient = lock(&self.lenient);
+        let decoder = match lenient.take() {
+            Some(decoder) => decoder,
+            None => LenientDecoder::new(self.tiff, self.image)?,
         };
-        let mut file = lock(&self.tiff.source.file);
-        file.rewind().map_err(damaged)?;
-        let mut limits = Limits::default();
-        limits.decoding_buffer_size = MAX_BLOCK_BYTES;
-        limits.intermediate_buffer_size = MAX_BLOCK_BYTES;
-        let mut decoder = Decoder::new(&mut *file).map_err(describe)?.with_limits(limits);
-        decoder.seek_to_image(self.image.index.unwrap_or(0)).map_err(describe)?;
-        let chunk = (self.first_block + block) as u32;
-        let decoded = decoder.read_chunk(chunk).map_err(describe)?;
-        let width = decoder.chunk_data_dimensions(chunk).0 as usize;
-
+        let in_block = Window { first: [0, 1].map(|axis| part.first[axis] % self.block_size[axis]), ..part };
         let is_interleaved = self.image.planar_configuration() != SEPARATE_PLANES;
-        let (stride, offset) =
-            if is_interleaved { (self.image.samples_per_pixel().into(), self.index) } else { (1, 0) };
-        // That crate flips the bits of a file whose 0 is white.
-        let is_flipped = self.image.photometric_interpretation() == Some(MIN_IS_WHITE);
-        let sample_at = |column: usize, row: usize| match &decoded {
-            DecodingResult::F16(samples) => Some(samples.get((row * width + column) * stride + offset)?.to_f64()),
-            DecodingResult::U8(bytes) => {
-                let byte = bytes.get(row * width.div_ceil(8) + column / 8)?;
-                Some(f64::from((byte << (column % 8)) >> 7 ^ u8::from(is_flipped)))
-            }
-            _ => None,
-        };
-        let [block_width, block_height] = self.block_size;
-        let pixels = rows.flat_map(|row| columns.clone().map(move |column| (column % block_width, row % block_height)));
-        pixels.map(|(column, row)| sample_at(column, row).ok_or_else(|| damaged("a strip is too short"))).collect()
+        let stride = if is_interleaved { self.image.samples_per_pixel().into() } else { 1 };
+        let offset = if is_interleaved { self.index } else { 0 };
+        lenient.insert(decoder).read((self.first_block + block) as u32, in_block, stride, offset)
     }
 }

@@ -1,9 +1,11 @@
 //! Decodes one channel of a TIFF image, and finds its holes.
 //!
 //! A TIFF is a list of *directories*, each an image with its tags. The first is the picture, and a later one may be
-//! its mask. A *band* is one sample of every pixel. `tags` reads what the tags say, and `blocks` decodes the samples.
+//! its mask. A *band* is one sample of every pixel. `tags` reads what the tags say, and `blocks` decodes the samples,
+//! with the help of `lenient`.
 
 mod blocks;
+mod lenient;
 mod source;
 mod tags;
 
@@ -55,6 +57,7 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
     if !decoding.wants_alpha() {
         let mut masks = Vec::new();
         if let Some(alpha) = layout.alpha_band
+            && alpha != layout.band_of(decoding)?
             && (layout.is_grey() || decoding.purpose == Purpose::Elevation)
         {
             masks.push(Band::stored(&tiff, picture, alpha)?);
@@ -122,9 +125,10 @@ impl Layout {
 
     fn band_of(&self, decoding: &Decoding) -> Result<usize, String> {
         // In a file of plain numbers, the channels are simply its first four bands.
-        let is_second_band = self.kind == Kind::Bands && self.samples_per_pixel == 2 && decoding.channel == 1;
-        let is_grey = self.is_grey() && (!is_second_band || decoding.purpose == Purpose::Colour);
-        decoding.sample_index(self.samples_per_pixel, if is_grey { ColourModel::Grey } else { ColourModel::Colour })
+        let reads_second_band = self.kind == Kind::Bands && self.samples_per_pixel == 2 && decoding.channel == 1;
+        let reads_second_band = reads_second_band && decoding.purpose != Purpose::Colour;
+        let model = if self.is_grey() && !reads_second_band { ColourModel::Grey } else { ColourModel::Colour };
+        decoding.sample_index(self.samples_per_pixel, model)
     }
 }
 

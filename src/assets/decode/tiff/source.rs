@@ -17,8 +17,8 @@ pub struct Tiff {
 }
 
 pub struct Source {
-    pub file: Mutex<OpenFile>,
-    pub size: u64,
+    file: Mutex<OpenFile>,
+    size: u64,
 }
 
 pub fn open(mut file: OpenFile) -> Result<Tiff, String> {

@@ -11,6 +11,7 @@ const TIE_POINTS: u16 = 33_922;
 const TRANSFORMATION: u16 = 34_264;
 const KEY_DIRECTORY: u16 = 34_735;
 const KEY_DOUBLES: u16 = 34_736;
+const KEY_TEXTS: u16 = 34_737;
 const GDAL_METADATA: u16 = 42_112;
 const GDAL_NO_DATA: u16 = 42_113;
 
@@ -19,7 +20,11 @@ pub fn add_to_header(header: &mut Header, image: &Ifd) {
     let text = |code| image.tag(code).and_then(|tag| tag.value.as_str()).unwrap_or_default();
     let first_text = |code| text(code).split('\0').next().unwrap_or_default().trim();
     let directory = image.tag(KEY_DIRECTORY).and_then(|tag| tag.value.as_u16_slice()).unwrap_or_default();
-    let keys = KeyDirectory { directory: directory.into(), doubles: doubles(image, KEY_DOUBLES) };
+    let keys = KeyDirectory {
+        directory: directory.into(),
+        doubles: doubles(image, KEY_DOUBLES),
+        texts: text(KEY_TEXTS).into(),
+    };
 
     header.grid = read_grid(image, &keys);
     header.has_control_points = header.grid.is_none() && image.tag(TIE_POINTS).is_some();
