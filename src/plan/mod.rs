@@ -35,7 +35,6 @@ pub use allocate::Location;
 pub use kernel::{Kernel, OctaveRange};
 pub use schedule::Schedule;
 pub use stage::Stage;
-#[cfg(feature = "gpu")]
 pub use tables::TableId;
 pub use tables::{BoundTables, MapTable};
 
