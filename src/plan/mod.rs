@@ -35,8 +35,7 @@ pub use allocate::Location;
 pub use kernel::{Kernel, OctaveRange};
 pub use schedule::Schedule;
 pub use stage::Stage;
-pub use tables::TableId;
-pub use tables::{BoundTables, MapTable};
+pub use tables::{BoundTables, MapTable, TableId};
 
 use crate::noise::Octave;
 use crate::program::{Inputs, Program, StepId};

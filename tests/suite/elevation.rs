@@ -51,6 +51,24 @@ fn a_last_strip_that_is_padded_is_read() {
 }
 
 #[test]
+fn stray_pointers_beside_the_picture_are_ignored() {
+    // The directory follows the header, with entries of 12 bytes. Its last entry is the no-data value.
+    let whole = std::fs::read(project_path("tests/data/places/lzw.tif")).unwrap();
+    let next_directory = 10 + 12 * usize::from(whole[8]);
+    let last_entry = next_directory - 12;
+    let with_stray_pointer = |at: usize, last_tag: u16| {
+        let mut bytes = whole.clone();
+        bytes[last_entry..][..2].copy_from_slice(&last_tag.to_le_bytes());
+        bytes[at..][..4].copy_from_slice(&999_999u32.to_le_bytes());
+        with_elevation(Graph::builder().file("a.tif", bytes), "path = 'a.tif'")
+    };
+    for at in [next_directory, last_entry + 8] {
+        assert_heights(&with_stray_pointer(at, 50_000).build().unwrap(), &PLACES, &HEIGHTS, 0.01, "a stray pointer");
+    }
+    assert_refused(with_stray_pointer(last_entry + 8, 42_113), "damaged");
+}
+
+#[test]
 fn an_alpha_can_be_read_as_stored() {
     for channel in ["a", "g"] {
         let keys = format!("path = 'alpha.tif', pixel_size = 1, range = [0, 65535], channel = '{channel}'");

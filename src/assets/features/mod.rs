@@ -109,7 +109,8 @@ pub fn project_lines(lines: &mut [Line], crs: &Crs, geo: Option<&Geo>) -> Result
     let points = || lines.iter().flat_map(|line| &line.points).map(|&point| DVec2::from(point));
     if *crs == Crs::DEGREES {
         let hint = "if they are on a map grid, name it with a .prj file or with \
-                    `ogr2ogr -a_srs EPSG:… OUT.gpkg IN`; if they are the world's own x and z, say `units = \"metres\"`";
+                    `ogr2ogr -a_srs EPSG:… OUT.gpkg IN`; if they are the world's own x and z, say \
+                    `units = \"metres\"`";
         points().try_for_each(check_degrees).map_err(|error| format!("{error}; {hint}"))?;
     }
     let Some(geo) = geo else {

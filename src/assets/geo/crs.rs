@@ -28,6 +28,8 @@ pub enum Crs {
         /// The EPSG code of the geographic CRS that it projects, if that is known apart from the text.
         base: Option<u32>,
     },
+    /// A GeoTIFF's own definition that cannot be followed, with the reason. It is only refused when it is used.
+    Unsupported(String),
 }
 
 impl Crs {
@@ -92,6 +94,7 @@ impl fmt::Display for Crs {
             Self::Local([longitude, latitude]) => {
                 write!(f, "+proj=tmerc +lon_0={longitude} +lat_0={latitude} +k=1 +datum=WGS84")
             }
+            Self::Unsupported(_) => f.write_str("that it defines"),
             Self::Defined { text, .. } => {
                 // A WKT's name is its first quoted text.
                 let name = text.split('"').nth(1).unwrap_or(text);

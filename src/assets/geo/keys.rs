@@ -128,9 +128,8 @@ impl KeyDirectory {
             return Some(Crs::Epsg(code));
         }
 
-        // A definition that cannot be read is named by what is odd about it, and is refused when it is used.
         if let Some(oddity) = self.oddity() {
-            return Some(Crs::Defined { text: oddity.into(), base: None });
+            return Some(Crs::Unsupported(oddity.into()));
         }
         if !is_projected {
             return Some(Crs::Defined { text: format!("+proj=longlat {}", self.ellipsoid()?), base: None });
@@ -216,8 +215,8 @@ impl KeyDirectory {
             }
             (_, Some(OBLIQUE_STEREOGRAPHIC)) => format!("sterea {origin} +lat_0={latitude} +k={scale}"),
             (_, Some(CASSINI)) => format!("cass {origin} +lat_0={latitude}"),
-            (_, Some(other)) => return Some(Crs::Defined { text: format!("GeoTIFF projection {other}"), base }),
-            (Some(other), None) => return Some(Crs::Defined { text: format!("EPSG projection {other}"), base }),
+            (_, Some(other)) => return Some(Crs::Unsupported(format!("GeoTIFF's projection method {other}"))),
+            (Some(other), None) => return Some(Crs::Unsupported(format!("EPSG's projection {other}"))),
             (None, None) => return None,
         };
         // A base replaces the ellipsoid.

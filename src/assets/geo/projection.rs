@@ -34,6 +34,7 @@ impl Projection {
             Crs::Epsg(code) => utm_definition(*code),
             Crs::Local(_) => Some(crs.to_string()),
             Crs::Defined { .. } => None,
+            Crs::Unsupported(cause) => return Err(format!("the grid {crs} is not supported ({cause})")),
         };
         let projection = match built_in {
             Some(definition) => Self::transverse_mercator(&definition).map_err(|error| error.to_string()),

@@ -92,6 +92,7 @@ fn define(crs: &Crs) -> Result<CrsDef, String> {
         Crs::Epsg(code) if OLD_WEB_MERCATOR_CODES.contains(code) => return look_up(WEB_MERCATOR),
         Crs::Epsg(code) => return look_up(*code),
         Crs::Local(_) => (crs.to_string(), None),
+        Crs::Unsupported(cause) => return Err(cause.clone()),
         Crs::Defined { text, base } => (text.clone(), *base),
     };
     for (alias, name) in METHOD_ALIASES {

@@ -41,7 +41,7 @@ impl Mosaic {
     pub fn centred_geo(&self) -> Result<Option<Geo>, String> {
         let first = &self.files[0];
         let Frame::Earth(crs) = first.frame() else { return Ok(None) };
-        let remedy = "give its EPSG code as `crs`, or reproject it with \
+        let remedy = "name another grid that it fits as `crs`, or reproject it with \
                       `gdalwarp -t_srs EPSG:4326 -r bilinear -ot Float32 -dstnodata -32768 IN OUT.tif`";
         let on_first = Geo::centred_on(crs, first.middle()).map_err(|cause| {
             self.blame(first, if crs.is_supported() { cause } else { format!("{cause}; {remedy}") })

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod lenient;
+mod repair;
 mod source;
 mod tags;
 

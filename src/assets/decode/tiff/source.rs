@@ -1,10 +1,11 @@
 //! Opens a TIFF for `tiff-reader`, which reads at any offset and from several threads.
 
-use super::describe;
+use super::{describe, repair};
 use crate::assets::files::OpenFile;
 use crate::sync::lock;
 use std::io::SeekFrom;
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
 use tiff_reader::source::TiffSource;
 use tiff_reader::{OpenOptions, TiffError, TiffFile};
 
@@ -19,10 +20,12 @@ pub struct Tiff {
 pub struct Source {
     file: Mutex<OpenFile>,
     size: u64,
+    /// The bytes that read as 0, whatever the file holds.
+    hidden: OnceLock<Vec<Range<u64>>>,
 }
 
 pub fn open(mut file: OpenFile) -> Result<Tiff, String> {
-    let source = Arc::new(Source { size: file.size()?, file: Mutex::new(file) });
+    let source = Arc::new(Source { size: file.size()?, file: Mutex::new(file), hidden: OnceLock::new() });
     // A large block is read in several parts, so each thread's current block must stay in the cache.
     let options = OpenOptions {
         block_cache_bytes: usize::MAX,
@@ -30,7 +33,15 @@ pub fn open(mut file: OpenFile) -> Result<Tiff, String> {
         decode_output_bytes: MAX_BLOCK_BYTES,
         ..OpenOptions::default()
     };
-    let file = TiffFile::from_source_with_options(source.clone(), options).map_err(describe)?;
+    let parse = || TiffFile::from_source_with_options(source.clone(), options);
+    let mut parsed = parse();
+    if parsed.is_err()
+        && let Some(hidden) = repair::bytes_to_hide(&*source)
+    {
+        source.hidden.get_or_init(|| hidden);
+        parsed = parse();
+    }
+    let file = parsed.map_err(describe)?;
     Ok(Tiff { file, source })
 }
 
@@ -47,6 +58,11 @@ impl TiffSource for Source {
         let mut file = lock(&self.file);
         let outcome = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes));
         outcome.map_err(|error| TiffError::Io(error, "the file".into()))?;
+        for hidden in self.hidden.get().into_iter().flatten() {
+            let [start, end] =
+                [hidden.start, hidden.end].map(|at| at.saturating_sub(offset).min(length as u64) as usize);
+            bytes[start..end].fill(0);
+        }
         Ok(bytes)
     }
 }
