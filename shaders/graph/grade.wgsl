@@ -54,10 +54,15 @@ fn share_of(node: NodeRow, squared_distance: f32) -> f32 {
     return clamp(sub(mul(squared_distance, node.share_rate), 1.0), 0.0, 1.0);
 }
 
-// Adds the piece in a row. `starts` has the address of the segments, and that of the `PieceRow`s.
-fn with_piece(mean: WeightedMean, starts: vec2u, index: u32, share: f32, query: BlendQuery) -> WeightedMean {
-    let projection = project_onto_segment(starts[0] + SEGMENT_FLOATS * index, query.point);
-    let row = piece_row(starts[1], index);
+// Where the two tables with a row for each piece start.
+struct PieceTables {
+    segments_start: u32,
+    rows_start: u32,
+}
+
+fn with_piece(mean: WeightedMean, pieces: PieceTables, index: u32, share: f32, query: BlendQuery) -> WeightedMean {
+    let projection = project_onto_segment(pieces.segments_start + SEGMENT_FLOATS * index, query.point);
+    let row = piece_row(pieces.rows_start, index);
     let fraction = clamp(projection.fraction, -MAX_ROAD_EXTRAPOLATION, 1.0 + MAX_ROAD_EXTRAPOLATION);
     let nearness = nearness_at(projection.squared_distance, query);
     let height = add(sanitize(mul(fraction, row.rise)), row.start_height);
@@ -75,7 +80,7 @@ fn road_blend(
     falloff: f32,
 ) -> f32 {
     let query = BlendQuery(QueryPoint(coordinates.xy, coordinates.zw), squared_nearest, falloff);
-    let piece_starts = vec2(segments_start, rows_start + BLEND_ROW_FLOATS * 2u * leaf_count);
+    let pieces = PieceTables(segments_start, rows_start + BLEND_ROW_FLOATS * 2u * leaf_count);
     var mean = WeightedMean(0.0, 0.0);
     var node = 1u;
     loop {
@@ -86,7 +91,8 @@ fn road_blend(
         let parent_share = share_of(node_row(rows_start, parent), bvh_lower_bound(nodes_start, parent, query.point));
         let row = node_row(rows_start, node);
         let share = share_of(row, squared_distance);
-        mean = with_term(mean, row.mean_height, mul(mul(nearness, max(sub(share, parent_share), 0.0)), row.weight));
+        let own_share = max(sub(share, parent_share), 0.0);
+        mean = with_term(mean, row.mean_height, mul(mul(nearness, own_share), row.weight));
 
         let is_opened = nearness > 0.0 && share < 1.0;
         if is_opened && node < leaf_count {
@@ -98,10 +104,10 @@ fn road_blend(
             const_assert BVH_LEAF_SIZE == 4u;
             let first_row = (node - leaf_count) * BVH_LEAF_SIZE;
             let pieces_share = sub(1.0, share);
-            mean = with_piece(mean, piece_starts, first_row, pieces_share, query);
-            mean = with_piece(mean, piece_starts, first_row + 1u, pieces_share, query);
-            mean = with_piece(mean, piece_starts, first_row + 2u, pieces_share, query);
-            mean = with_piece(mean, piece_starts, first_row + 3u, pieces_share, query);
+            mean = with_piece(mean, pieces, first_row, pieces_share, query);
+            mean = with_piece(mean, pieces, first_row + 1u, pieces_share, query);
+            mean = with_piece(mean, pieces, first_row + 2u, pieces_share, query);
+            mean = with_piece(mean, pieces, first_row + 3u, pieces_share, query);
         }
         node = node_after(node);
         if node == 1u {

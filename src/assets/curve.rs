@@ -83,7 +83,7 @@ impl Curve {
             });
             travel += piece.height.abs();
         }
-        Ok(Self { points, rises, knots: Table::of_rows(&knots), travel })
+        Ok(Self { points, rises, knots: Table::shared(&knots), travel })
     }
 
     /// The curve's min and max value.

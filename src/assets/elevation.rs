@@ -64,14 +64,14 @@ impl ElevationFile {
 
         // Its values.
         if let Some(Packing { scale, offset }) = reading.packing {
-            if !header.is_coloured || header.unsigned_bits != Some(u8::BITS) {
+            if !header.is_8_bit_rgb() {
                 return Err("`encoding` is for pictures with 8-bit red, green and blue, and this is none".into());
             }
             header.is_packed = true;
             header.scale = scale;
             header.offset = offset;
         }
-        if header.is_coloured && header.unsigned_bits == Some(u8::BITS) && !header.is_packed && !reading.has_channel {
+        if header.is_8_bit_rgb() && !header.is_packed && !reading.has_channel {
             warnings
                 .push("it is a coloured picture, and only its red is read; give its `encoding` or `channel`".into());
         }

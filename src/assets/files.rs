@@ -164,10 +164,10 @@ impl<'a> FileReader<'a> {
     /// The ending may be in lower or in upper case. A file in memory has its sidecars in memory.
     pub fn find_sidecar(&self, main: &str, start: &str, ending: &str) -> Option<String> {
         let AssetFiles { in_memory, folder, .. } = self.files;
-        let exists = |path: &String| {
-            in_memory.contains_key(path) || !in_memory.contains_key(main) && folder.join(path).is_file()
-        };
-        [ending, &ending.to_uppercase()].map(|ending| format!("{start}{ending}")).into_iter().find(exists)
+        let may_be_on_disk = !in_memory.contains_key(main);
+        let exists = |path: &String| in_memory.contains_key(path) || (may_be_on_disk && folder.join(path).is_file());
+        let paths = [format!("{start}{ending}"), format!("{start}{}", ending.to_uppercase())];
+        paths.into_iter().find(exists)
     }
 
     pub fn open_sidecar(&mut self, main: &str, start: &str, ending: &str) -> Result<Option<OpenFile>, String> {
@@ -215,6 +215,19 @@ impl<'a> FileReader<'a> {
         }
         paths.sort_unstable();
         Ok(paths)
+    }
+}
+
+/// The error for a file that breaks the rules of its format.
+pub fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("it is cut off or damaged ({cause})")
+}
+
+/// Fails if a file's extension is that of an archive, which is how most data is downloaded.
+pub fn refuse_archive(extension: &str) -> Result<(), String> {
+    match extension {
+        "zip" | "gz" | "7z" | "tar" => Err("it is an archive; unpack it, and name the file inside".into()),
+        _ => Ok(()),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Image, Shared, Table};
 use crate::grid::MAX_COORDINATE;
 use glam::{DMat2, DVec2};
 
-/// The cells along each side of a first, coarse lattice of control points.
+/// The cells along each side of a first, coarse grid of control points.
 const COARSE_CELLS: usize = 16;
 const MAX_CELLS: f64 = 512.0;
 /// The error in pixels that the number of control points is chosen for.
@@ -45,7 +45,7 @@ impl Placement {
         Self { origin, pixel_size, warp: None }
     }
 
-    /// The placement of a file's first columns and rows.
+    /// The placement of an image of this size, whose pixels a locator finds.
     pub fn of(locator: &Locator, size: [usize; 2]) -> Result<Self, String> {
         if locator.reprojection.is_shift()
             && let Some(pixel_size) = locator.grid.north_up_size()
@@ -124,7 +124,7 @@ impl<'a> Locator<'a> {
         Some(self.grid.pixel(self.reprojection.to_file(position)?))
     }
 
-    /// The least and greatest x and z of an image's first columns and rows, out to their edges.
+    /// The least and greatest x and z of an image of this size, out to its edges.
     fn bounds_in_world(&self, size: [usize; 2]) -> Option<[DVec2; 2]> {
         bounds_of_mapped(outer_edges(size), |pixel| self.to_world(pixel))
     }
@@ -133,6 +133,17 @@ impl<'a> Locator<'a> {
 /// The column and row at the middle of an image.
 pub fn middle_pixel(size: [usize; 2]) -> DVec2 {
     DVec2::from(size.map(|pixels| (pixels as f64 - 1.0) / 2.0))
+}
+
+/// The middle of some points' bounding box.
+pub fn middle_of(points: impl Iterator<Item = DVec2>) -> DVec2 {
+    let mut min = DVec2::MAX;
+    let mut max = DVec2::MIN;
+    for point in points {
+        min = min.min(point);
+        max = max.max(point);
+    }
+    min.midpoint(max)
 }
 
 /// The least and the greatest corner of an image, half a pixel beyond its outer pixels' centres.
@@ -144,7 +155,7 @@ pub fn outer_edges(size: [usize; 2]) -> [DVec2; 2] {
 pub fn bounds_of_mapped(rectangle: [DVec2; 2], map: impl Fn(DVec2) -> Option<DVec2>) -> Option<[DVec2; 2]> {
     let mut min = DVec2::MAX;
     let mut max = DVec2::MIN;
-    for point in lattice(rectangle, COARSE_CELLS) {
+    for point in cell_corners(rectangle, COARSE_CELLS) {
         let mapped = map(point)?;
         min = min.min(mapped);
         max = max.max(mapped);
@@ -153,13 +164,13 @@ pub fn bounds_of_mapped(rectangle: [DVec2; 2], map: impl Fn(DVec2) -> Option<DVe
 }
 
 /// The corners of so many cells a side in a rectangle, row by row.
-fn lattice([min, max]: [DVec2; 2], cells: usize) -> impl Iterator<Item = DVec2> {
+fn cell_corners([min, max]: [DVec2; 2], cells: usize) -> impl Iterator<Item = DVec2> {
     let cell_size = (max - min) / cells as f64;
     (0..=cells)
         .flat_map(move |row| (0..=cells).map(move |column| min + cell_size * DVec2::new(column as f64, row as f64)))
 }
 
-/// The exact pixel at each point of a lattice in the world.
+/// The exact pixel at each corner of a grid of cells in the world.
 struct ControlPoints {
     rectangle: [DVec2; 2],
     cells: usize,
@@ -169,7 +180,7 @@ struct ControlPoints {
 impl ControlPoints {
     fn new(locator: &Locator, rectangle: [DVec2; 2], cells: usize) -> Option<Self> {
         let pixel_at = |position| Some((locator.to_pixel(position)? * STEPS_PER_PIXEL).round() / STEPS_PER_PIXEL);
-        Some(Self { rectangle, cells, pixels: lattice(rectangle, cells).map(pixel_at).collect::<Option<_>>()? })
+        Some(Self { rectangle, cells, pixels: cell_corners(rectangle, cells).map(pixel_at).collect::<Option<_>>()? })
     }
 
     fn at(&self, column: usize, row: usize) -> DVec2 {
@@ -201,18 +212,18 @@ impl ControlPoints {
         error
     }
 
-    /// Images of what an estimate of the pixels lacks, or `None` if that is too little to matter.
+    /// Images of the residuals of an estimate of the pixels, or `None` if those are too small to matter.
     fn corrections(&self, estimate: impl Fn(DVec2) -> DVec2) -> Option<[Shared<Image>; 2]> {
-        let positions = lattice(self.rectangle, self.cells);
-        let lacking: Vec<DVec2> =
+        let positions = cell_corners(self.rectangle, self.cells);
+        let residuals: Vec<DVec2> =
             positions.zip(&self.pixels).map(|(position, pixel)| pixel - estimate(position)).collect();
-        if lacking.iter().all(|correction| correction.abs().max_element() <= TARGET_ERROR) {
+        if residuals.iter().all(|correction| correction.abs().max_element() <= TARGET_ERROR) {
             return None;
         }
         let [min, max] = self.rectangle;
         let side = self.cells + 1;
         Some([0, 1].map(|axis| {
-            let values = lacking.iter().map(|correction| correction[axis] as f32).collect();
+            let values = residuals.iter().map(|correction| correction[axis] as f32).collect();
             let placement = Placement::straight(min.into(), ((max - min) / self.cells as f64).into());
             Shared::new(Image::without_holes(Table { width: side, values }, [side, side, 1], placement))
         }))

@@ -41,7 +41,7 @@ impl Polygons {
         let split = |point: DVec2| point.to_array().map(to_double_float);
         let edges: Vec<Edge> =
             outlines.ends.iter().map(|&[start, end]| Edge { start: split(start), end: split(end) }).collect();
-        Ok(Self { outlines, edges: Table::of_rows(&edges) })
+        Ok(Self { outlines, edges: Table::shared(&edges) })
     }
 
     /// The winding number at a point, in f64. The ray goes towards +x.

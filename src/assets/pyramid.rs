@@ -54,7 +54,7 @@ impl Pyramid {
             level = Level::downsample(level.size, 2, |index| level.ranges[index]);
         }
         blocks.values.shrink_to_fit();
-        Self { blocks: Shared::new(blocks), levels: Table::of_rows(&levels) }
+        Self { blocks: Shared::new(blocks), levels: Table::shared(&levels) }
     }
 }
 

@@ -116,20 +116,23 @@ impl Segments {
 
         let rows: Vec<Segment> = ends.iter().copied().map(Segment::new).collect();
         let longest = ends.iter().map(|&[start, end]| start.distance(end)).fold(0.0, f64::max);
-        Shared::new(Self { ends, sources, rows: Table::of_rows(&rows), nodes: Table::of_rows(&nodes), longest })
+        Shared::new(Self { ends, sources, rows: Table::shared(&rows), nodes: Table::shared(&nodes), longest })
     }
 
     /// The number of leaves, which is also the index of the first one's node.
+    #[inline(always)]
     pub fn leaf_count(&self) -> usize {
         self.ends.len() / BVH_LEAF_SIZE
     }
 
     /// The nodes, from the unused one at index 0.
+    #[inline(always)]
     pub fn boxes(&self) -> &[BvhNode] {
         bytemuck::cast_slice(&self.nodes.values)
     }
 
     /// The rows of the segments in a node, if it is a leaf.
+    #[inline(always)]
     pub fn rows_of(&self, node: usize) -> Option<Range<usize>> {
         let leaf = node.checked_sub(self.leaf_count())?;
         Some(leaf * BVH_LEAF_SIZE..(leaf + 1) * BVH_LEAF_SIZE)
@@ -156,7 +159,7 @@ impl Segments {
 /// The node that a depth-first walk takes when it is done with a node and all under it, or `None` at the end.
 #[inline(always)]
 pub fn node_after(node: usize) -> Option<usize> {
-    // Adding 1 gives the next node at this depth. While that is a first child, its parent is new too, and comes first.
+    // Take the next node at this depth. Where that is a first child, which is even, climb to its parent instead.
     let next = (node + 1) >> (node + 1).trailing_zeros();
     (next != ROOT).then_some(next)
 }

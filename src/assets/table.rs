@@ -17,7 +17,7 @@ impl Table {
     }
 
     /// The same, ready to be shared.
-    pub fn of_rows<Row: bytemuck::Pod>(rows: &[Row]) -> Shared<Self> {
+    pub fn shared<Row: bytemuck::Pod>(rows: &[Row]) -> Shared<Self> {
         Shared::new(Self::from_rows(rows))
     }
 

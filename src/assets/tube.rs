@@ -63,7 +63,7 @@ impl Tube {
         let balls = sample_spline(points);
         let sections: Vec<Section> =
             balls.windows(CONES_PER_SECTION + 1).step_by(CONES_PER_SECTION).map(Section::of_balls).collect();
-        Self { balls, table: Table::of_rows(&sections) }
+        Self { balls, table: Table::shared(&sections) }
     }
 
     pub fn sections(&self) -> &[Section] {

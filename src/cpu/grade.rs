@@ -31,7 +31,8 @@ pub fn road_blend<L: Lanes>(l: L, pieces: &Segments, rows: BlendRows, args: [Flo
         let parent_share = share_of::<L>(&rows.nodes[parent], squared_distance_to_box(l, &boxes[parent], x, z));
         let row = &rows.nodes[node];
         let share = share_of::<L>(row, squared_distance);
-        mean.add(l, l.splat(row.mean_height), nearness * (share - parent_share).max(0.0) * row.weight);
+        let own_share = (share - parent_share).max(0.0);
+        mean.add(l, l.splat(row.mean_height), nearness * own_share * row.weight);
 
         let is_opened = nearness.simd_gt(0.0) & share.simd_lt(1.0);
         if !is_opened.any_true() {
@@ -70,12 +71,17 @@ pub fn road_extreme<L: Lanes>(
         let row = &rows[node];
         let squared_distance = squared_distance_to_box(l, &pieces.boxes()[node], x, z);
         let is_in_reach = squared_distance.simd_le(squared_reach);
-        // A node that may have a share somewhere in the box counts whole.
-        let is_leaf = node >= pieces.leaf_count();
-        let threshold = if is_leaf { 0.0 } else { ROAD_SHARE_THRESHOLD };
-        let counts_whole = ((squared_distance + squared_radius) * row.share_rate).simd_ge(threshold);
-        extreme = (is_in_reach & counts_whole).select(extreme.max(row.extremes[side]), extreme);
-        next = if (is_in_reach & !counts_whole).any_true() && !is_leaf { Some(2 * node) } else { node_after(node) };
+        if node >= pieces.leaf_count() {
+            extreme = is_in_reach.select(extreme.max(row.extremes[side]), extreme);
+            next = node_after(node);
+            continue;
+        }
+
+        // A node that may have a share somewhere in the box counts whole. Any other leaves it to its children.
+        let may_have_share = ((squared_distance + squared_radius) * row.share_rate).simd_ge(ROAD_SHARE_THRESHOLD);
+        extreme = (is_in_reach & may_have_share).select(extreme.max(row.extremes[side]), extreme);
+        let is_opened = is_in_reach & !may_have_share;
+        next = if is_opened.any_true() { Some(2 * node) } else { node_after(node) };
     }
     extreme
 }

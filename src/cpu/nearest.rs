@@ -7,7 +7,7 @@
 //! Vectors here lie in the horizontal plane, as x and z.
 
 use crate::assets::{BvhNode, ROOT, Segment, Segments};
-use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR};
+use crate::constants::BVH_PRUNE_FACTOR;
 use crate::simd::floats::fp_barrier;
 use crate::simd::*;
 use arrayvec::ArrayVec;
@@ -31,7 +31,7 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
             continue;
         }
 
-        let Some(leaf) = node.checked_sub(segments.leaf_count()) else {
+        let Some(leaf_rows) = segments.rows_of(node) else {
             // The active lanes vote on which child is nearer. Visiting that one first prunes more of the other.
             let to_second = squared_distance_to_box(l, &nodes[2 * node + 1], x, z);
             let to_first = squared_distance_to_box(l, &nodes[2 * node], x, z);
@@ -43,8 +43,7 @@ pub fn nearest_segment<L: Lanes>(l: L, segments: &Segments, point: [Floats<L>; 4
             continue;
         };
 
-        let first_row = leaf * BVH_LEAF_SIZE;
-        for (row, segment) in (first_row..).zip(&rows[first_row..][..BVH_LEAF_SIZE]) {
+        for (row, segment) in leaf_rows.clone().zip(&rows[leaf_rows]) {
             let squared = project(l, segment, point).squared_distance;
             let row = l.splat(row as f32);
             let wins = squared.simd_lt(best_squared) | (squared.simd_eq(best_squared) & row.simd_lt(best_row));

@@ -1,7 +1,7 @@
 //! Evaluates curves, textures, maps, lines, polygons, roads and tubes in f64.
 
 use crate::assets::{Ball, BlendRows, Curve, Image, Polygons, ROOT, Segments, Tube, fraction_along};
-use crate::constants::{BVH_LEAF_SIZE, BVH_PRUNE_FACTOR, MAX_ROAD_EXTRAPOLATION, MAX_TUBE_OFFSET};
+use crate::constants::{BVH_PRUNE_FACTOR, MAX_ROAD_EXTRAPOLATION, MAX_TUBE_OFFSET};
 use crate::program::{Filter, Sampler};
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
@@ -74,24 +74,22 @@ impl Texture<'_> {
 /// The segments' bounding volume hierarchy is a heap. Node 1 is the root, and node n has the children 2n and 2n + 1.
 pub fn offset_to_nearest(segments: &Segments, point: DVec2) -> DVec2 {
     let distance_squared_to = |node: usize| segments.boxes()[node].squared_distance_to(point);
-    let first_leaf = segments.leaf_count();
 
     let mut nearest = DVec2::INFINITY;
-    let mut pending = ArrayVec::<usize, MAX_PENDING_NODES>::from_iter([1]);
+    let mut pending = ArrayVec::<usize, MAX_PENDING_NODES>::from_iter([ROOT]);
     while let Some(node) = pending.pop() {
         if distance_squared_to(node) >= nearest.length_squared() {
             continue;
         }
-        if node < first_leaf {
+        let Some(leaf_rows) = segments.rows_of(node) else {
             // The nearer child goes on top of the stack, so that it is searched first.
             let left = 2 * node;
             let right = left + 1;
             let left_is_nearer = distance_squared_to(left) < distance_squared_to(right);
             pending.extend(if left_is_nearer { [right, left] } else { [left, right] });
             continue;
-        }
-        let first_segment = (node - first_leaf) * BVH_LEAF_SIZE;
-        for &[start, end] in &segments.ends[first_segment..][..BVH_LEAF_SIZE] {
+        };
+        for &[start, end] in &segments.ends[leaf_rows] {
             let offset = offset_to_segment(point, start, end);
             if offset.length_squared() < nearest.length_squared() {
                 nearest = offset;

@@ -3,6 +3,7 @@
 //! Here a *sample* is one channel of one pixel, as in the formats' own specifications.
 
 use super::Header;
+pub(super) use crate::assets::files::damaged;
 
 const MAX_PIXELS: usize = 1 << 30;
 /// The most pixels on a side, so that an f32 can hold a row's or a column's index.
@@ -110,11 +111,6 @@ fn is_no_data(sample: f64, no_data: f64, header: &Header) -> bool {
     }
     // The no-data value was written as text, with more or fewer digits than a float has.
     if header.unsigned_bits.is_some() { sample == no_data } else { sample as f32 == no_data as f32 }
-}
-
-/// The error for a file that breaks the rules of its format.
-pub(super) fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("it is cut off or damaged ({cause})")
 }
 
 /// The error for a file that uses a part of its format which no decoder here has.

@@ -23,7 +23,7 @@ pub struct Header {
     pub grid: Option<PixelGrid>,
     /// What the coordinates of `grid` mean.
     pub frame: Frame,
-    /// Whether single pixels are tied to places. Only a fit could turn that into a grid.
+    /// Whether it has ground control points, which tie single pixels to places, in place of a grid.
     pub has_control_points: bool,
 
     /// Whether a pixel's red, green and blue are the three bytes of one number.
@@ -65,6 +65,10 @@ impl Header {
             height_unit: None,
             metres_per_height_unit: None,
         }
+    }
+
+    pub fn is_8_bit_rgb(&self) -> bool {
+        self.is_coloured && self.unsigned_bits == Some(u8::BITS)
     }
 
     /// Takes the CRS and the unit of height from a CRS's name or definition.

@@ -20,7 +20,7 @@ pub use header::{Frame, Header, PixelGrid, Window};
 pub use sidecars::is_sidecar;
 
 use super::Table;
-use super::files::{FileReader, OpenFile, sidecar_error, split_extension};
+use super::files::{FileReader, OpenFile, refuse_archive, sidecar_error, split_extension};
 use image::ImageFormat;
 use raw::RawFormat;
 use std::io::BufRead;
@@ -118,8 +118,10 @@ impl ImageFile {
         };
         if let Some(mask) = &self.mask {
             let mask = mask.read(reader, &MASK_DECODING, window).map_err(|cause| sidecar_error(MASK_ENDING, cause))?;
-            for (value, _) in values.iter_mut().zip(mask.values).filter(|(_, mask)| *mask == 0.0 || mask.is_nan()) {
-                *value = f32::NAN;
+            for (value, mask_value) in values.iter_mut().zip(mask.values) {
+                if mask_value == 0.0 || mask_value.is_nan() {
+                    *value = f32::NAN;
+                }
             }
         }
         Ok(Table { width: window.size[0], values })
@@ -144,8 +146,8 @@ impl Format {
             (None, "tif" | "tiff") => Ok(Self::Tiff),
             (_, "asc" | "txt" | "grd") if ascii_grid::is_start_of_one(start) => Ok(Self::AsciiGrid),
             (_, "xyz" | "asc" | "txt" | "csv") => Ok(Self::Xyz),
-            (_, "zip" | "gz" | "7z" | "tar") => Err("it is an archive; unpack it, and name the file inside".into()),
             _ => {
+                refuse_archive(&extension)?;
                 Err("it is not a PNG, JPEG, TIFF or EXR file, and is not named .hgt, .asc, .xyz, .raw, .r16 or .r32; \
                       `gdal_translate IN OUT.tif` converts most other formats"
                     .into())

@@ -122,7 +122,7 @@ impl ExportedMap {
 
         if let Some(bits) = header.unsigned_bits {
             let [low, high] = self.range;
-            header.is_packed = header.is_coloured && bits == u8::BITS;
+            header.is_packed = header.is_8_bit_rgb();
             let max_code = if header.is_packed { MAX_PACKED } else { f64::from(bits).exp2() - 1.0 };
             header.scale = (high - low) / max_code;
             header.offset = low;

@@ -122,11 +122,13 @@ fn for_each_point(file: OpenFile, mut visit: impl FnMut(DVec2, f64)) -> Result<(
 
 /// Splits a line at its semicolons, commas or tabs, or else at its spaces. A field may be empty.
 fn split_fields(line: &str) -> Vec<&str> {
+    // In `505,0 715,0 1,5` the commas are decimal marks. In `505, 715, 1` and in a heading they part the fields.
     let has_three_words = line.split_whitespace().nth(2).is_some();
     let has_decimal_commas = has_three_words
         && !line.contains(", ")
         && !line.contains(",\t")
         && line.starts_with(|c: char| !c.is_alphabetic());
+    // A spreadsheet does not quote a comma in a file of tabs.
     let has_tabs_alone = line.matches('\t').count() >= 2 && !line.contains(",\t") && !line.contains(";\t");
     let separator = if has_tabs_alone {
         '\t'

@@ -8,7 +8,7 @@
 //! ```
 
 use super::{Feature, Layer, Selection, Shape};
-use crate::assets::files::{FileReader, OpenFile};
+use crate::assets::files::{FileReader, OpenFile, damaged};
 use crate::assets::geo::Crs;
 use crate::error::suggest;
 use geo_traits::{
@@ -26,7 +26,8 @@ const JOURNAL_MODE_BYTES: std::ops::Range<usize> = 18..20;
 const HEADER_BYTES: usize = 8;
 /// The size of the bounding box, for each value of bits 1 to 3 of the flags.
 const BOX_BYTES: [usize; 5] = [0, 32, 48, 48, 64];
-/// Only tables are read. A view could take any time.
+
+/// It lists only tables, since a view is a query that might never end.
 const LIST_LAYERS: &str = "
     SELECT columns.table_name, columns.column_name, systems.organization, systems.organization_coordsys_id,
         systems.definition, columns.srs_id
@@ -69,10 +70,6 @@ pub fn read(
     tables.into_iter().map(|table| read_layer(&database, table, selection)).collect()
 }
 
-fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("it is cut off or damaged ({cause})")
-}
-
 /// Opens a copy in memory, since the file may be in a world, and nothing may be written beside it.
 fn open(mut file: OpenFile) -> Result<Connection, String> {
     let size = file.size()? as usize;
@@ -88,7 +85,7 @@ fn open(mut file: OpenFile) -> Result<Connection, String> {
 }
 
 fn list_layers(database: &Connection) -> rusqlite::Result<Vec<LayerTable>> {
-    // A GeoPackage of images alone lacks one of them.
+    // A GeoPackage that holds only images has no table of geometry columns.
     if database.query_row(COUNT_CATALOG_TABLES, (), |row| row.get::<_, i64>(0))? < 2 {
         return Ok(Vec::new());
     }
@@ -96,7 +93,7 @@ fn list_layers(database: &Connection) -> rusqlite::Result<Vec<LayerTable>> {
     let tables = query.query_map((), |row| {
         let organization: Option<String> = row.get(2)?;
         let definition: Option<String> = row.get(4)?;
-        // The IDs 0 and -1 stand for an undefined CRS. GDAL has its own, which it defines as a local one.
+        // The IDs 0 and -1 stand for an undefined CRS. So does the `LOCAL_CS` that GDAL writes for one.
         let is_undefined =
             row.get::<_, i64>(5)? <= 0 || definition.as_ref().is_some_and(|text| text.starts_with("LOCAL_CS"));
         let crs = match organization {

@@ -13,8 +13,9 @@ mod shapefile;
 pub use selection::{Selection, Shape, WidthRule};
 
 use super::Line;
-use super::files::{FileReader, OpenFile, split_extension};
+use super::files::{FileReader, OpenFile, refuse_archive, split_extension};
 use super::geo::{Crs, Geo, Reprojection, check_degrees, too_far};
+use super::placement::middle_of;
 use super::polygons::orient_ring;
 use glam::DVec2;
 use serde_json::{Map, Value};
@@ -86,12 +87,12 @@ pub fn read_features(
     selection.apply(layers, warnings)
 }
 
-/// The text of what should be GeoJSON. A file that starts otherwise is told by its extension what it is.
+/// The text of what should be GeoJSON. If it starts with no brace, the error names the format of its extension.
 fn read_text(mut file: OpenFile, extension: &str) -> Result<String, String> {
     let start = file.fill_buf().map_err(|error| error.to_string())?;
     if !start.iter().take(16).any(|&byte| byte == b'{') {
+        refuse_archive(extension)?;
         match extension {
-            "zip" | "gz" | "7z" | "tar" => return Err("it is an archive; unpack it, and name the file inside".into()),
             "shx" | "dbf" | "prj" | "cpg" => return Err("it is a part of a shapefile; name the .shp file".into()),
             "kml" | "kmz" | "gpx" | "gml" | "osm" | "pbf" | "fgb" | "parquet" => {
                 return Err("this format is not supported; `ogr2ogr OUT.gpkg IN` converts it".into());
@@ -114,7 +115,7 @@ pub fn project_lines(lines: &mut [Line], crs: &Crs, geo: Option<&Geo>) -> Result
         points().try_for_each(check_degrees).map_err(|error| format!("{error}; {hint}"))?;
     }
     let Some(geo) = geo else {
-        let middle = points().fold(DVec2::MAX, DVec2::min).midpoint(points().fold(DVec2::MIN, DVec2::max));
+        let middle = middle_of(points());
         let table = Geo::centred_on(crs, middle)?.to_toml();
         return Err(format!("these coordinates need a place on the Earth; add this to the graph:\n\n{table}"));
     };

@@ -9,7 +9,7 @@
 //! | `.cpg` | the encoding of the properties' text | if properties are needed |
 
 use super::{Feature, Layer, Selection};
-use crate::assets::files::{FileReader, OpenFile, sidecar_error, split_extension};
+use crate::assets::files::{FileReader, OpenFile, damaged, sidecar_error, split_extension};
 use crate::assets::geo::Crs;
 use serde_json::Value;
 use shapefile::dbase::encoding::DynEncoding;
@@ -24,7 +24,6 @@ const ANSI_CODE_PAGE: u8 = 0x57;
 
 pub fn read(file: OpenFile, reader: &mut FileReader, path: &str, selection: &Selection) -> Result<Layer, String> {
     let (stem, _) = split_extension(path);
-    let damaged = |error| format!("it is cut off or damaged ({error})");
     let mut shapes = match reader.open_sidecar(path, stem, ".shx")? {
         Some(index) => ShapeReader::with_shx(file, index).map_err(damaged)?,
         None => ShapeReader::new(file).map_err(damaged)?,
@@ -123,7 +122,7 @@ fn to_json(value: FieldValue) -> Value {
         FieldValue::Memo(text) => text.into(),
         FieldValue::Logical(flag) => flag.into(),
         FieldValue::Numeric(number) => number.into(),
-        // Its shortest digits are those that the file has.
+        // The file has it as text. Widening an f32 directly would turn 0.1 into 0.10000000149.
         FieldValue::Float(number) => number.and_then(|number| number.to_string().parse::<f64>().ok()).into(),
         FieldValue::Integer(number) => number.into(),
         FieldValue::Currency(number) | FieldValue::Double(number) => number.into(),

@@ -26,6 +26,9 @@ pub use reprojection::Reprojection;
 use glam::DVec2;
 use projection::Projection;
 
+/// For the commands that messages suggest. Without a no-data value, the corners outside an image would be 0.
+pub const GDALWARP_OPTIONS: &str = "-r bilinear -ot Float32 -dstnodata -32768";
+
 /// Projected points are rounded to this many steps in a metre. Sines differ between platforms in the last bit, and
 /// that must not reach exact mode's results.
 const STEPS_PER_METRE: f64 = 1024.0;
@@ -108,9 +111,7 @@ impl Geo {
 
     /// Adds to a complaint about an image's grid the command that puts the image on the world's.
     pub fn with_remedy(&self, complaint: String) -> String {
-        // Without a no-data value, the corners that the image does not cover would be 0 m.
-        let options = "-r bilinear -ot Float32 -dstnodata -32768";
-        format!("{complaint}; reproject it with `gdalwarp -t_srs \"{}\" {options} IN OUT.tif`", self.crs())
+        format!("{complaint}; reproject it with `gdalwarp -t_srs \"{}\" {GDALWARP_OPTIONS} IN OUT.tif`", self.crs())
     }
 
     /// The table as a graph file writes it.

@@ -29,23 +29,20 @@ pub struct Mercator {
 impl Projection {
     /// `near` is the longitude and latitude at which to choose a shift between datums. Without it, there is no shift.
     pub fn new(crs: &Crs, near: Option<DVec2>) -> Result<Self, String> {
-        let built_in = match crs {
-            Crs::Epsg(code) if DEGREE_CODES.contains(code) => return Ok(Self::Degrees),
-            Crs::Epsg(code) => utm_definition(*code),
-            Crs::Local(_) => Some(crs.to_string()),
-            Crs::Defined { .. } => None,
-            Crs::Unsupported(cause) => return Err(format!("the grid {crs} is not supported ({cause})")),
-        };
-        let projection = match built_in {
-            Some(definition) => Self::transverse_mercator(&definition).map_err(|error| error.to_string()),
-            None => Self::registered(crs, near),
+        let projection = match crs {
+            Crs::Epsg(code) if DEGREE_CODES.contains(code) => Ok(Self::Degrees),
+            Crs::Epsg(code) if let Some(utm) = utm_definition(*code) => Self::transverse_mercator(&utm),
+            Crs::Local(_) => Self::transverse_mercator(&crs.to_string()),
+            Crs::Epsg(_) | Crs::Defined { .. } => Self::registered(crs, near),
+            Crs::Unsupported(cause) => Err(cause.clone()),
         };
         projection.map_err(|cause| format!("the grid {crs} is not supported ({cause})"))
     }
 
-    fn transverse_mercator(definition: &str) -> proj4rs::errors::Result<Self> {
-        let earth = Proj::from_proj_string("+proj=longlat +datum=WGS84")?;
-        let grid = Proj::from_proj_string(definition)?;
+    fn transverse_mercator(definition: &str) -> Result<Self, String> {
+        let parse = |text| Proj::from_proj_string(text).map_err(|error| error.to_string());
+        let earth = parse("+proj=longlat +datum=WGS84")?;
+        let grid = parse(definition)?;
         Ok(Self::TransverseMercator(Box::new(Mercator { earth, grid })))
     }
 

@@ -14,8 +14,8 @@ mod resample;
 use super::decode::{Decoding, Frame, check_size};
 use super::elevation::ElevationFile;
 use super::files::FileReader;
-use super::geo::{Geo, Reprojection};
-use super::placement::outer_edges;
+use super::geo::{GDALWARP_OPTIONS, Geo, Reprojection};
+use super::placement::{middle_of, outer_edges};
 use super::{Placement, Table};
 use canvas::Canvas;
 use glam::DVec2;
@@ -41,10 +41,12 @@ impl Mosaic {
     pub fn centred_geo(&self) -> Result<Option<Geo>, String> {
         let first = &self.files[0];
         let Frame::Earth(crs) = first.frame() else { return Ok(None) };
-        let remedy = "name another grid that it fits as `crs`, or reproject it with \
-                      `gdalwarp -t_srs EPSG:4326 -r bilinear -ot Float32 -dstnodata -32768 IN OUT.tif`";
-        let on_first = Geo::centred_on(crs, first.middle()).map_err(|cause| {
-            self.blame(first, if crs.is_supported() { cause } else { format!("{cause}; {remedy}") })
+        let on_first = Geo::centred_on(crs, first.middle()).map_err(|mut cause| {
+            if !crs.is_supported() {
+                let command = format!("gdalwarp -t_srs EPSG:4326 {GDALWARP_OPTIONS} IN OUT.tif");
+                cause += &format!("; name another grid that it fits as `crs`, or reproject it with `{command}`");
+            }
+            self.blame(first, cause)
         })?;
         if self.files.len() == 1 {
             return Ok(Some(on_first));
@@ -122,10 +124,8 @@ impl Mosaic {
 
     /// The middle of all the files, if they are on one grid.
     fn unnamed_middle(&self) -> DVec2 {
-        let corners =
-            self.files.iter().flat_map(|file| outer_edges(file.size()).map(|pixel| file.grid.coordinates(pixel)));
-        let (min, max) = corners.fold((DVec2::MAX, DVec2::MIN), |(min, max), point| (min.min(point), max.max(point)));
-        min.midpoint(max)
+        let corners_of = |file: &ElevationFile| outer_edges(file.size()).map(|pixel| file.grid.coordinates(pixel));
+        middle_of(self.files.iter().flat_map(corners_of))
     }
 
     /// An error in one file. Among several, it names that file.

@@ -56,13 +56,10 @@ impl AssetReader<'_> {
 
     /// Opens the files that a path, a pattern or a list of those names.
     fn open_mosaic(&mut self, path: &Item, reading: &ElevationReading) -> Result<Mosaic, Problem> {
-        let items = match &path.data {
-            Data::List(items) if items.is_empty() => {
-                return Err(path.problem("there is no file here; give at least one"));
-            }
-            Data::List(items) => items.as_slice(),
-            _ => std::slice::from_ref(path),
-        };
+        let items = path.one_or_many();
+        if items.is_empty() {
+            return Err(path.problem("there is no file here; give at least one"));
+        }
         let mut files = Vec::new();
         // A thousand tiles of one survey would all earn the same warning.
         let mut given_warnings = BTreeSet::new();

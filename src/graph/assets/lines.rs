@@ -137,10 +137,7 @@ fn read_widths(table: &Item) -> Result<Vec<WidthRule>, Problem> {
 fn read_property_filter(table: &Item) -> Result<Vec<(String, Vec<String>)>, Problem> {
     let mut filter = Vec::new();
     for property in table.entries()? {
-        let items = match &property.item.data {
-            Data::List(items) => items.as_slice(),
-            _ => std::slice::from_ref(&property.item),
-        };
+        let items = property.item.one_or_many();
         let values = items.iter().map(read_property_value).collect::<Result<_, _>>()?;
         filter.push((property.key.clone(), values));
     }

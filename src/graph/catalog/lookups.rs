@@ -4,7 +4,7 @@ use super::call::Call;
 use super::declaration::node;
 use super::parameter::{Parameter, pin, setting, word};
 use super::shaping::ridge;
-use super::whole_maps::{add_map_node, level_pin, numbers_of};
+use super::whole_maps::{add_map_node, map_pin, numbers_of};
 use super::{NodeResult, NodeType};
 use crate::assets::{GradeTable, Image, Lines, Placement, Shared};
 use crate::graph::source::Problem;
@@ -196,11 +196,8 @@ fn grade<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let lines = call.lines("lines")?;
     let roads = lines.roads();
     let smoothing = call.within("smoothing", 0.0..=MAX_SMOOTHING)?;
-    let map = add_map_node(
-        call,
-        level_pin(call, "value")?,
-        MapKind::Grade { roads: roads.clone(), smoothing: smoothing.id },
-    )?;
+    let map =
+        add_map_node(call, map_pin(call, "value")?, MapKind::Grade { roads: roads.clone(), smoothing: smoothing.id })?;
 
     let point = call.recorder.position();
     let place = Vector::from_iter([point[0], point[2]]);

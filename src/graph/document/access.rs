@@ -86,6 +86,11 @@ impl Item {
         }
     }
 
+    /// The items of a list, or else this item alone.
+    pub fn one_or_many(&self) -> &[Item] {
+        self.list().unwrap_or(std::slice::from_ref(self))
+    }
+
     /// A list of two numbers.
     pub fn pair(&self) -> Result<[f64; 2], Problem> {
         match &self.data {

@@ -102,7 +102,7 @@ fn as_typed(item: &Item) -> Result<String, Problem> {
 
 /// An entry of a table such as `set = { wind = [1, 2] }`, as `wind=1,2`.
 fn as_assignment(entry: &Entry) -> Result<String, Problem> {
-    let items = entry.item.list().unwrap_or(std::slice::from_ref(&entry.item));
+    let items = entry.item.one_or_many();
     let values: Vec<String> = items.iter().map(as_typed).collect::<Result<_, _>>()?;
     Ok(format!("{}={}", entry.key, values.join(",")))
 }

@@ -26,7 +26,7 @@ const LERC: u16 = 34_887;
 /// The most samples that are converted at a time, so that a huge strip is not held again as f64.
 const MAX_PART_SAMPLES: usize = 1 << 20;
 /// A tile may have this many pixels even if its image has fewer.
-const MAX_PIXELS_IN_SPARE_TILE: usize = 1 << 24;
+const ALWAYS_ALLOWED_TILE_PIXELS: usize = 1 << 24;
 
 /// One band of one of a file's images.
 pub struct Band<'a> {
@@ -58,7 +58,7 @@ impl<'a> Band<'a> {
             }
         };
         let block_size = block_size.map(|pixels| pixels.max(1) as usize);
-        if block_size[0] * block_size[1] > MAX_PIXELS_IN_SPARE_TILE.max((size[0] * size[1]).saturating_mul(4)) {
+        if block_size[0] * block_size[1] > ALWAYS_ALLOWED_TILE_PIXELS.max((size[0] * size[1]).saturating_mul(4)) {
             return Err(unsupported(format!("tiles of {block_size:?} pixels, in an image of {size:?}")));
         }
 
@@ -117,24 +117,26 @@ impl<'a> Band<'a> {
             rest = later_values;
         }
 
-        let outcomes: Vec<Result<(), String>> = block_rows
-            .into_par_iter()
-            .map(|(rows, values)| {
-                for columns in self.split_at_blocks(window, 0) {
-                    let mut pixels = values
-                        .chunks_mut(width)
-                        .flat_map(|row| &mut row[columns.start - window.first[0]..columns.end - window.first[0]]);
-                    self.read_block(columns.clone(), rows.clone(), &mut |samples| match samples {
-                        Some(samples) => {
-                            samples.iter().zip(&mut pixels).for_each(|(&sample, value)| update(value, Some(sample)));
+        let update_block_row = |(rows, values): (Range<usize>, &mut [f32])| {
+            for columns in self.split_at_blocks(window, 0) {
+                let in_window = columns.start - window.first[0]..columns.end - window.first[0];
+                let mut pixels = values.chunks_mut(width).flat_map(|row| &mut row[in_window.clone()]);
+                self.read_block(columns, rows.clone(), &mut |samples| {
+                    let Some(samples) = samples else {
+                        for value in &mut pixels {
+                            update(value, None);
                         }
-                        None => pixels.by_ref().for_each(|value| update(value, None)),
-                    })?;
-                }
-                Ok(())
-            })
-            .collect();
-        // The first error is reported, whichever thread was faster.
+                        return;
+                    };
+                    for (&sample, value) in samples.iter().zip(&mut pixels) {
+                        update(value, Some(sample));
+                    }
+                })?;
+            }
+            Ok(())
+        };
+        // All outcomes are kept, so that the first error is reported whichever thread was faster.
+        let outcomes: Vec<Result<(), String>> = block_rows.into_par_iter().map(update_block_row).collect();
         outcomes.into_iter().collect()
     }
 
@@ -174,8 +176,11 @@ impl<'a> Band<'a> {
         let rows_per_part = (MAX_PART_SAMPLES / columns.len()).max(1);
         for first_row in rows.clone().step_by(rows_per_part) {
             let row_count = rows_per_part.min(rows.end - first_row);
-            match self.read_part(Window { first: [columns.start, first_row], size: [columns.len(), row_count] }) {
+            let part = Window { first: [columns.start, first_row], size: [columns.len(), row_count] };
+            let samples = if self.is_converted { self.read_converted(part) } else { self.read_stored(part) };
+            match samples {
                 Ok(samples) => take(Some(&samples)),
+                // A block is decoded when its first part is read, so that is when an irregular one fails.
                 Err(error) if first_row == rows.start => {
                     take(Some(&self.read_leniently(block, whole).map_err(|_| error)?));
                     break;
@@ -186,25 +191,29 @@ impl<'a> Band<'a> {
         Ok(())
     }
 
-    fn read_part(&self, part: Window) -> Result<Vec<f64>, String> {
+    fn read_stored(&self, part: Window) -> Result<Vec<f64>, String> {
         let Window { first: [column, row], size: [columns, rows] } = part;
         let file = &self.tiff.file;
-        if !self.is_converted {
-            let bytes = file.read_band_window_bytes_from_ifd(self.image, self.index, row, column, rows, columns);
-            let is_lerc = self.image.compression() == LERC;
+        let is_lerc = self.image.compression() == LERC;
+        let bytes = file.read_band_window_bytes_from_ifd(self.image, self.index, row, column, rows, columns);
+        let mut bytes = bytes.map_err(|error| {
+            // libtiff keeps an 8-bit alpha in LERC's own mask, where `tiff-reader` does not look for it.
             let has_extra_samples = self.image.extra_samples().is_ok_and(|extra| !extra.is_empty());
-            let mut bytes = bytes.map_err(|error| match error {
-                // libtiff keeps an 8-bit alpha in LERC's own mask, where `tiff-reader` does not look for it.
-                _ if is_lerc && has_extra_samples && self.bits == 8 => unsupported("LERC with an alpha band"),
-                other => describe(other),
-            })?;
-            // libtiff swaps a big-endian file's bytes before LERC encodes them as numbers, and so must a reader.
-            if is_lerc && file.byte_order() == ByteOrder::BigEndian {
-                bytes.chunks_mut(usize::from(self.bits).div_ceil(8)).for_each(<[u8]>::reverse);
+            let has_lerc_alpha = is_lerc && has_extra_samples && self.bits == 8;
+            if has_lerc_alpha { unsupported("LERC with an alpha band") } else { describe(error) }
+        })?;
+        // libtiff swaps a big-endian file's bytes before LERC encodes them as numbers, and so must a reader.
+        if is_lerc && file.byte_order() == ByteOrder::BigEndian {
+            for sample in bytes.chunks_mut(usize::from(self.bits).div_ceil(8)) {
+                sample.reverse();
             }
-            return Ok(self.to_samples(&bytes));
         }
-        let bytes = file.read_decoded_window_bytes_from_ifd(self.image, row, column, rows, columns);
+        Ok(self.to_samples(&bytes))
+    }
+
+    fn read_converted(&self, part: Window) -> Result<Vec<f64>, String> {
+        let Window { first: [column, row], size: [columns, rows] } = part;
+        let bytes = self.tiff.file.read_decoded_window_bytes_from_ifd(self.image, row, column, rows, columns);
         let all_bands = self.to_samples(&bytes.map_err(describe)?);
         let band_count = all_bands.len() / part.pixel_count();
         Ok(all_bands.into_iter().skip(self.index).step_by(band_count).collect())

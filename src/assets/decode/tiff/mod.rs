@@ -39,13 +39,17 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
         return Err("it changed while it was read".into());
     }
     let layout = Layout::of(picture)?;
-    let band = match layout.kind {
-        Kind::Luma => Band::as_rgb(&tiff, picture, layout.band_of(decoding)?)?,
-        Kind::Palette if decoding.purpose == Purpose::Colour => Band::as_rgb(&tiff, picture, decoding.channel)?,
-        Kind::Palette | Kind::Bands | Kind::Rgb => Band::stored(&tiff, picture, layout.band_of(decoding)?)?,
+    let band_index = layout.band_of(decoding)?;
+    let reads_palette_colours = layout.kind == Kind::Palette && decoding.purpose == Purpose::Colour;
+    let band = if reads_palette_colours {
+        Band::as_rgb(&tiff, picture, decoding.channel)?
+    } else if layout.kind == Kind::Luma {
+        Band::as_rgb(&tiff, picture, band_index)?
+    } else {
+        Band::stored(&tiff, picture, band_index)?
     };
     let mut header = Header { unsigned_bits: band.unsigned_bits(), ..header.clone() };
-    if layout.kind == Kind::Palette && decoding.purpose == Purpose::Colour {
+    if reads_palette_colours {
         // The no-data value is an index, and no colour.
         header.no_data = None;
     }
@@ -58,7 +62,7 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
     if !decoding.wants_alpha() {
         let mut masks = Vec::new();
         if let Some(alpha) = layout.alpha_band
-            && alpha != layout.band_of(decoding)?
+            && alpha != band_index
             && (layout.is_grey() || decoding.purpose == Purpose::Elevation)
         {
             masks.push(Band::stored(&tiff, picture, alpha)?);
@@ -125,9 +129,9 @@ impl Layout {
     }
 
     fn band_of(&self, decoding: &Decoding) -> Result<usize, String> {
-        // In a file of plain numbers, the channels are simply its first four bands.
-        let reads_second_band = self.kind == Kind::Bands && self.samples_per_pixel == 2 && decoding.channel == 1;
-        let reads_second_band = reads_second_band && decoding.purpose != Purpose::Colour;
+        // Grey stands for red, green and blue. But where a second band follows it, `channel = "g"` picks that one.
+        let has_second_band = self.kind == Kind::Bands && self.samples_per_pixel == 2;
+        let reads_second_band = has_second_band && decoding.channel == 1 && decoding.purpose != Purpose::Colour;
         let model = if self.is_grey() && !reads_second_band { ColourModel::Grey } else { ColourModel::Colour };
         decoding.sample_index(self.samples_per_pixel, model)
     }

@@ -6,7 +6,7 @@
 
 mod reader;
 
-pub use reader::{add_map_node, level_pin, numbers_of};
+pub use reader::{add_map_node, map_pin, numbers_of};
 
 use super::call::Call;
 use super::declaration::node;

@@ -42,7 +42,7 @@ impl<'a> MapReader<'a> {
             let complaint = "works on a whole map, so the graph needs an [extent]; add one such as this";
             return Err(call.node_problem(&format!("{complaint}:\n\n{EXAMPLE_EXTENT}\n")));
         };
-        let input = level_pin(call, input)?;
+        let input = map_pin(call, input)?;
         let map = add_map_node(call, input, kind)?;
         Ok(Self::at_sample(call, extent, map, input))
     }
@@ -120,7 +120,7 @@ pub fn numbers_of<const N: usize>(any_step: Scalar<'_>, output: MapOutput) -> [S
 }
 
 /// A float argument that is the same at every height.
-pub fn level_pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem> {
+pub fn map_pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem> {
     let value = call.float(name)?;
     if value.axes().intersects(Axes::Y) {
         return Err(call.problem(name, "must not depend on y, since it is sampled on a map; give its noise `p.xz`"));
@@ -130,7 +130,7 @@ pub fn level_pin<'a>(call: &Call<'a>, name: &str) -> Result<Scalar<'a>, Problem>
 
 /// Adds a map node with this first pin, unless an equal one is there. It gives the node's index in the program.
 pub fn add_map_node(call: &Call, input: Scalar, kind: MapKind) -> Result<usize, Problem> {
-    let pin_or = |name, default| if call.has(name) { level_pin(call, name) } else { Ok(call.recorder.number(default)) };
+    let pin_or = |name, default| if call.has(name) { map_pin(call, name) } else { Ok(call.recorder.number(default)) };
     let pins = MapPins { input: input.id, hardness: pin_or("hardness", 0.0)?.id, rain: pin_or("rain", 1.0)?.id };
     let mut maps = call.recorder.maps.borrow_mut();
     if let Some(index) = maps.iter().position(|map| map.kind == kind && map.pins == pins) {
