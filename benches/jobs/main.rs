@@ -36,6 +36,13 @@ fn show(what: &str, milliseconds: f64) {
     println!("{what:<64}{milliseconds:>10.3} ms");
 }
 
+/// The process's peak resident memory so far, with its unit. Only Linux tells it.
+fn peak_memory() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    peak.map_or("unknown", str::trim).into()
+}
+
 fn example(name: &str) -> Graph {
     Graph::parse(example_text(name)).unwrap()
 }
@@ -101,6 +108,17 @@ fn elevation() {
         let first_height =
             || on(Backend::Cpu, &Graph::load(&graph).unwrap()).sample(&["height"], &[DVec3::ZERO]).unwrap();
         show(&format!("{name}, 3601² pixels in degrees: from the file to a height"), best(3, first_height));
+    }
+
+    drop((hills, heights));
+    for (part, extent) in [("10 km of it", "extent = [[-5000, -5000], [5000, 5000]]"), ("all of it", "")] {
+        let path = folder.path().join("place.toml");
+        std::fs::write(&path, format!("[assets.dem]\ntype = 'elevation'\npath = 'N46E008.hgt'\n{extent}")).unwrap();
+        // On Linux, this resets the peak to the memory that is now in use.
+        std::fs::write("/proc/self/clear_refs", "5").ok();
+        let before = peak_memory();
+        let _graph = Graph::load(&path).unwrap();
+        println!("  loading {part} takes the peak memory from {before} to {}", peak_memory());
     }
 }
 
@@ -174,15 +192,9 @@ fn stream() {
         }
     };
     show("alpine out to 4 km: filling the scene", best(1, || fly_to(0)));
-    let peak = || {
-        std::fs::read_to_string("/proc/self/status")
-            .unwrap_or_default()
-            .lines()
-            .find_map(|line| Some(line.strip_prefix("VmHWM:")?.trim().to_owned()))
-    };
     for kilometres in [0..1, 1..10, 10..100] {
         (1000 * kilometres.start..1000 * kilometres.end).step_by(250).for_each(&mut fly_to);
-        println!("  peak memory after {} km: {}", kilometres.end, peak().unwrap_or("unknown".into()));
+        println!("  peak memory after {} km: {}", kilometres.end, peak_memory());
     }
     polls.sort_by(f64::total_cmp);
     [("median", 0.5), ("99th percentile", 0.99), ("longest", 1.0)].into_iter().for_each(|(name, share)| {
