@@ -10,9 +10,19 @@ use landform::{
     Backend, Budget, ChunkKey, Generator, Graph, HeightmapExport, LodPlanner, MapGrid, MeshExport, Options, Preview,
     Region, Scene, View,
 };
+use std::path::Path;
+use std::process::Command;
 use tiff::encoder::{Compression, TiffEncoder, colortype::GrayI16};
 
+/// The environment variable that makes this program load one graph, print its peak memory and stop.
+const GRAPH_TO_LOAD: &str = "LANDFORM_BENCH_GRAPH_TO_LOAD";
+
 fn main() {
+    if let Some(graph) = std::env::var_os(GRAPH_TO_LOAD) {
+        Graph::load(graph).unwrap();
+        print!("{}", peak_memory());
+        return;
+    }
     let groups: [(&str, fn()); 9] = [
         // First, since it reads the process's peak memory.
         ("stream", stream),
@@ -110,16 +120,19 @@ fn elevation() {
         show(&format!("{name}, 3601² pixels in degrees: from the file to a height"), best(3, first_height));
     }
 
-    drop((hills, heights));
     for (part, extent) in [("10 km of it", "extent = [[-5000, -5000], [5000, 5000]]"), ("all of it", "")] {
-        let path = folder.path().join("place.toml");
-        std::fs::write(&path, format!("[assets.dem]\ntype = 'elevation'\npath = 'N46E008.hgt'\n{extent}")).unwrap();
-        // On Linux, this resets the peak to the memory that is now in use.
-        std::fs::write("/proc/self/clear_refs", "5").ok();
-        let before = peak_memory();
-        let _graph = Graph::load(&path).unwrap();
-        println!("  loading {part} takes the peak memory from {before} to {}", peak_memory());
+        let graph = folder.path().join("place.toml");
+        std::fs::write(&graph, format!("[assets.dem]\ntype = 'elevation'\npath = 'N46E008.hgt'\n{extent}")).unwrap();
+        println!("  peak memory to load {part}: {}", peak_memory_to_load(&graph));
     }
+}
+
+/// Loads the graph in a fresh process, since this one would reuse the pages that it has freed.
+fn peak_memory_to_load(graph: &Path) -> String {
+    let this_program = std::env::current_exe().unwrap();
+    let output = Command::new(this_program).env(GRAPH_TO_LOAD, graph).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
 
 /// Set `MESA_SHADER_CACHE_DISABLE=true`, or a driver's own cache hides the work.
