@@ -1,7 +1,8 @@
 //! Exact mode gives the same bits on each instruction set and each adapter that this machine has.
 
 use super::{chunks, example, instruction_sets, on_cpu, on_gpu, random};
-use crate::{Backend, Error, Generator, MapGrid, Options, Region, adapters};
+use crate::wgsl::Library;
+use crate::{Backend, Error, Generator, Graph, MapGrid, Options, Region, adapters};
 use glam::DVec3;
 
 /// Runs a job in exact mode on each instruction set and each adapter, and asserts that all results are equal.
@@ -67,6 +68,30 @@ fn top_surfaces_have_the_same_bits_everywhere() {
         let generator = Generator::new(&graph, options).unwrap();
         bits(generator.heightmap(grid).unwrap().values)
     });
+}
+
+#[test]
+fn a_quotient_or_a_root_that_is_a_float_is_met_by_a_device_that_rounds_loosely() {
+    let graph = Graph::parse("nodes.results = '[x / z, sqrt(y), x / z < sqrt(y), sqrt(y) < x / z]'").unwrap();
+    let mut points = Vec::new();
+    let mut expected = Vec::new();
+    for whole in (1..40).map(f64::from) {
+        for divisor in [3.0, 7.0, -49.0, 0.375] {
+            points.push(DVec3::new(whole * divisor, whole * whole, divisor));
+            expected.extend([whole, whole, 0.0, 0.0]);
+        }
+    }
+    // Each imitates a device whose results are two ulps out, as WGSL allows.
+    for fault in [
+        ["pin(a / b)", "bitcast<f32>(bitcast<u32>(a / b) - select(2u, 0u, a == 0.0))"],
+        ["pin(a / b)", "bitcast<f32>(bitcast<u32>(a / b) + 2u)"],
+        ["pin(sqrt(a))", "bitcast<f32>(bitcast<u32>(sqrt(a)) - 2u)"],
+        ["pin(sqrt(a))", "bitcast<f32>(bitcast<u32>(sqrt(a)) + 2u)"],
+    ] {
+        assert!(Library::Pixels.text(false).contains(fault[0]));
+        let generator = Generator::new(&graph, Options { fault: Some(fault), ..on_gpu() }).unwrap();
+        assert_eq!(generator.sample(&["results"], &points).unwrap(), expected, "{fault:?}");
+    }
 }
 
 #[test]

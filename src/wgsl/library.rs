@@ -15,6 +15,8 @@ pub enum Library {
     Edits,
     /// Evaluates a graph at the vertices of chunks.
     Surface,
+    /// Copies ranges of one buffer into another.
+    Copies,
     /// Measures the adapter.
     Probes,
 }
@@ -34,6 +36,7 @@ impl Library {
             Self::Mesher => composed!("mesher"),
             Self::Edits => composed!("edits"),
             Self::Surface => composed!("surface"),
+            Self::Copies => composed!("copies"),
             Self::Probes => composed!("probes"),
         };
         // Edits are always exact, so that a stroke that the GPU replays matches one that the CPU has baked.
