@@ -40,7 +40,7 @@ struct ShaderModule {
     files: &'static [&'static str],
 }
 
-const MODULES: [ShaderModule; 7] = [
+const MODULES: [ShaderModule; 8] = [
     ShaderModule { name: "pixels", has_graph: true, files: &["jobs/pixels", "jobs/point"] },
     ShaderModule { name: "search", has_graph: true, files: &["jobs/pixels", "jobs/point", "jobs/search"] },
     ShaderModule { name: "density", has_graph: true, files: &["chunks/batch", "chunks/control", "chunks/density"] },
@@ -59,6 +59,7 @@ const MODULES: [ShaderModule; 7] = [
     },
     ShaderModule { name: "edits", has_graph: false, files: &["chunks/batch", "chunks/control", "chunks/edits"] },
     ShaderModule { name: "surface", has_graph: true, files: &["chunks/control", "chunks/surface", "jobs/point"] },
+    ShaderModule { name: "copies", has_graph: false, files: &["jobs/copies"] },
     ShaderModule { name: "probes", has_graph: false, files: &["jobs/probes"] },
 ];
 

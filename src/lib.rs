@@ -86,7 +86,7 @@ pub use export::{
 pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPatches, Options, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
-pub use gpu::{Adapter, DeviceChunk, adapters};
+pub use gpu::{Adapter, DeviceChunk, DrawList, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader, ParamValue, SavedExport};
 pub use grid::{ChunkKey, Extent, MapGrid, MesherKind, Region};

@@ -22,6 +22,14 @@ pub struct Stats {
     pub streamed_chunks: u64,
     /// How often the host waited for the device.
     pub waits: u64,
+    /// How many of those waits had no later work queued, so that the device fell idle.
+    pub idle_waits: u64,
+    /// Time spent in waiting for the device. The rest of a job's time is the host's own.
+    pub wait_time: Duration,
+    /// Copies into the device's buffers, from the host or from another buffer. Each is a command of its own.
+    pub copies: u64,
+    /// The most bytes of device memory that one job has had for its *blocks*, the cubes of 4x4x4 samples in a chunk.
+    pub block_bytes: u64,
     /// Bytes read back from the device.
     pub bytes_read: u64,
     /// Buffers allocated on the device.
@@ -34,13 +42,22 @@ pub struct Stats {
 #[derive(Clone, Default)]
 pub struct Meter {
     stats: Arc<Mutex<Stats>>,
+    pub timing: Timing,
+}
+
+/// The measurements that slow a job, and so are off by default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
     /// Whether [`Stats::stages`] is filled in.
     pub times_stages: bool,
+    /// Whether the host waits after each submission. Its own work then never overlaps the device's, and can be timed.
+    #[cfg(feature = "gpu")]
+    pub isolates_host: bool,
 }
 
 impl Meter {
-    pub fn new(times_stages: bool) -> Self {
-        Self { times_stages, ..Self::default() }
+    pub fn new(timing: Timing) -> Self {
+        Self { timing, ..Self::default() }
     }
 
     pub fn stats(&self) -> MutexGuard<'_, Stats> {
@@ -55,6 +72,13 @@ impl Meter {
         result
     }
 
+    /// Notes how much device memory a job has for its blocks.
+    #[cfg(feature = "gpu")]
+    pub fn count_block_bytes(&self, bytes: u64) {
+        let peak = &mut self.stats().block_bytes;
+        *peak = bytes.max(*peak);
+    }
+
     /// Adds to a stage's total. Stages are listed in the order in which they first report.
     pub fn add_stage(&self, name: &'static str, time: Duration) {
         let stages = &mut self.stats().stages;
@@ -65,7 +89,7 @@ impl Meter {
     }
 
     pub fn stopwatch(&self) -> Stopwatch {
-        if self.times_stages {
+        if self.timing.times_stages {
             Stopwatch::On { meter: self.clone(), lap_start: Instant::now() }
         } else {
             Stopwatch::Off

@@ -1,7 +1,7 @@
 //! The application's side: its own device, and a small renderer.
 
 use landform::glam::DVec3;
-use landform::{DeviceChunk, wgpu};
+use landform::{DeviceChunk, DrawList, wgpu};
 use std::error::Error;
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
@@ -15,17 +15,22 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn open(limits: Option<wgpu::Limits>) -> Result<Self, Box<dyn Error>> {
+    /// Opens a device that can draw a whole scene in one call, if the adapter can.
+    pub fn open() -> Result<Self, Box<dyn Error>> {
+        Self::open_with(wgpu::Features::INDIRECT_FIRST_INSTANCE, wgpu::Limits::default())
+    }
+
+    pub fn open_with(wanted_features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Box<dyn Error>> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
-        let wanted = wgpu::DeviceDescriptor { required_limits: limits.unwrap_or_default(), ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wanted_features,
+            required_limits: limits,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
         let module = &device.create_shader_module(wgpu::include_wgsl!("draw.wgsl"));
-        let attributes = &wgpu::vertex_attr_array![3 => Float32x4];
-        // Each chunk is one instance, which holds its origin and its voxel size.
-        let instance_layout =
-            wgpu::VertexBufferLayout { array_stride: 16, step_mode: wgpu::VertexStepMode::Instance, attributes };
-        let buffers = &[Some(DeviceChunk::VERTEX_LAYOUT), Some(instance_layout)];
+        let buffers = &[Some(DeviceChunk::VERTEX_LAYOUT), Some(DrawList::INSTANCE_LAYOUT)];
         let targets = &[Some(TextureFormat::Rgba8Unorm.into())];
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
@@ -52,16 +57,6 @@ impl Camera {
         Ok(Self { device, queue, pipeline })
     }
 
-    fn buffer(&self, size: usize, usage: BufferUsages) -> wgpu::Buffer {
-        let usage = usage | BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: size as u64,
-            usage,
-            mapped_at_creation: false,
-        })
-    }
-
     fn texture(&self, format: TextureFormat, usage: TextureUsages) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -82,13 +77,8 @@ impl Camera {
         eye: DVec3,
         chunks: impl Iterator<Item = &'a DeviceChunk>,
     ) -> Result<Vec<[u8; 4]>, Box<dyn Error>> {
-        // Subtracting the eye in f64 keeps far worlds steady. A round eye keeps the sums exact, so seams stay shut.
-        let eye = (eye * 256.0).round() / 256.0;
-        let chunks: Vec<&DeviceChunk> = chunks.collect();
-        let placements: Vec<[f32; 4]> =
-            chunks.iter().map(|chunk| (chunk.origin - eye).extend(chunk.voxel).as_vec4().into()).collect();
-        let instances = self.buffer(16 * placements.len().max(1), BufferUsages::VERTEX);
-        self.queue.write_buffer(&instances, 0, bytemuck::cast_slice(&placements));
+        // A round eye keeps the shader's sums exact, so seams stay shut.
+        let draws = DrawList::new(&self.device, chunks, (eye * 256.0).round() / 256.0);
 
         let frame = self.texture(TextureFormat::Rgba8Unorm, TextureUsages::COPY_SRC);
         let colour = frame.create_view(&Default::default());
@@ -109,13 +99,15 @@ impl Camera {
             ..Default::default()
         });
         pass.set_pipeline(&self.pipeline);
-        for (chunk, index) in chunks.into_iter().zip(0..) {
-            pass.set_vertex_buffer(1, instances.slice(16 * index..));
-            chunk.draw(&mut pass);
-        }
+        draws.draw(&mut pass);
         drop(pass);
 
-        let buffer = &self.buffer(4 * (SIDE * SIDE) as usize, BufferUsages::MAP_READ);
+        let buffer = &self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4 * u64::from(SIDE * SIDE),
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIDE), ..Default::default() };
         encoder.copy_texture_to_buffer(
             frame.as_image_copy(),

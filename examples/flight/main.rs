@@ -8,7 +8,7 @@ use landform::glam::DVec3;
 use landform::{Backend, Budget, Generator, Graph, LodPlanner, Options, Region, Scene};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let camera = Camera::open(None)?;
+    let camera = Camera::open()?;
     let options = Options::default().backend(Backend::Gpu).device(&camera.device, &camera.queue);
     let terrain = Generator::new(&Graph::parse(include_str!("moon.toml"))?, options)?;
     let world = Region::new([-256.0; 3], [256.0; 3]).chunk_cells(16);

@@ -5,7 +5,8 @@
 // z, then y. A block's samples are the 64 bits of a *mask*, so a sample within its block is called a *bit*.
 //
 // Only blocks near the surface get a *page*: storage in `pool` for their values. For the rest a sign is enough. A page
-// holds 64 values of each *field*, such as the density or the material.
+// holds 64 values of each *field*, such as the density or the material. Fewer still add to the mesh, and only those get
+// an element of `crossings`.
 //
 // A *row* is the coordinates of a chunk's samples along one axis. Chunks with the same level and index on that axis
 // share one. A *chunk column* is the chunks that share both their x row and their z row.
@@ -29,6 +30,8 @@ struct Batch {
     chunk_column_count: u32,
     // The number of fields in a page, from 1 to 3.
     field_count: u32,
+    // The number of pages that `pool` can hold. `crossings` can hold as many elements.
+    page_capacity: u32,
     // 1 for the blocky mesher, and 0 for surface nets.
     is_blocky: u32,
     // The index in `records` of the first `ChunkColumnRecord`.
@@ -40,20 +43,38 @@ struct Batch {
 // A bit for each sample of a block. WGSL has no u64, so x holds the lower 32 bits and y the upper.
 alias Mask = vec2u;
 
-// What is known about one block.
+// What is known about every block.
 struct Block {
     // The samples that are in the ground.
     ground: Mask,
-    // The cells that get a vertex, each named by its lowest corner.
+    // The block's page, or `NO_PAGE`.
+    page: atomic<u32>,
+    // Its index in `crossings`, or `NO_CROSSINGS`.
+    crossings: u32,
+}
+
+// What one block adds to the mesh.
+struct Crossings {
+    // The cells that get a vertex, each named by its lowest corner. There is at least one.
     cells: Mask,
-    // The edges on x, y and z that get a quad, each named by its lower end. They are stale if `cells` is empty.
+    // The edges on x, y and z that get a quad, each named by its lower end.
     edges: array<Mask, 3>,
+    // The index of the block.
+    block: u32,
     // The number of the chunk's vertices that come before this block's.
     first_vertex: u32,
     // The number of the chunk's quads that come before this block's.
     first_quad: u32,
-    // The block's page, or `NO_PAGE`.
-    page: atomic<u32>,
+}
+
+// The workgroup counts of the indirect dispatches. `open_pages` sets them for evaluation, and `scan_chunks` for output.
+struct DispatchSizes {
+    // An invocation for each sample of the open pages or, after `scan_chunks`, for each vertex.
+    per_sample_or_vertex: vec4u,
+    // An invocation for each open page or, after `scan_chunks`, for each element of `crossings`.
+    per_page_or_crossings: vec4u,
+    // An invocation for each sample of every page.
+    per_stored_sample: vec4u,
 }
 
 // What the host says about one chunk. It takes two elements of `records`.
@@ -84,8 +105,13 @@ struct ChunkColumnRecord {
 //
 // An element of a table of owned edges is a mask. An element of a row is a double-float.
 @group(1) @binding(1) var<storage> records: array<vec2u>;
-// The slots through which the stages of the graph's plans pass values on.
+// No dispatch needs two of the next three buffers, so they share a binding. The first holds the slots through which
+// the stages of the graph's plans pass values on.
 @group(1) @binding(2) var<storage, read_write> memory: array<u32>;
+// The blocks that add to the mesh, in no set order.
+@group(1) @binding(2) var<storage, read_write> crossings: array<Crossings>;
+// It can give a dispatch its size only while it is not bound.
+@group(1) @binding(2) var<storage, read_write> dispatch_sizes: DispatchSizes;
 // Every block of every chunk, chunk by chunk.
 @group(1) @binding(3) var<storage, read_write> blocks: array<Block>;
 // The pages.
@@ -98,6 +124,7 @@ struct ChunkColumnRecord {
 
 const BLOCK_SAMPLES = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE;
 const NO_PAGE = 0xffffffffu;
+const NO_CROSSINGS = 0xffffffffu;
 
 // The fields of a page. A batch has the first `field_count` of them.
 const DENSITY_FIELD = 0u;
@@ -152,16 +179,10 @@ fn has_field(field: u32) -> bool {
     return batch.field_count > field;
 }
 
-// The number of pages that the buffers can hold.
-fn page_capacity() -> u32 {
-    let in_pool = arrayLength(&pool) / (BLOCK_SAMPLES * batch.field_count);
-    return min(in_pool, arrayLength(&control.block_of_page));
-}
-
 // Takes the next page for a block. Pages past the capacity are only counted, so that the host learns how many it needs.
 fn allocate_page(block: u32) -> u32 {
     let page = atomicAdd(&control.needs.pages, 1u);
-    if page < page_capacity() {
+    if page < batch.page_capacity {
         control.block_of_page[page] = block;
     }
     return page;

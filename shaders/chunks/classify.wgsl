@@ -10,12 +10,12 @@
 @compute @workgroup_size(1)
 fn open_pages() {
     let first = control.end_open_page;
-    let end = min(atomicLoad(&control.needs.pages), page_capacity());
+    let end = min(atomicLoad(&control.needs.pages), batch.page_capacity);
     control.first_open_page = first;
     control.end_open_page = end;
-    control.dispatch_sizes.per_sample_or_vertex = workgroups_for((end - first) * BLOCK_SAMPLES);
-    control.dispatch_sizes.per_page_or_block = workgroups_for(end - first);
-    control.dispatch_sizes.per_stored_sample = workgroups_for(end * BLOCK_SAMPLES);
+    dispatch_sizes.per_sample_or_vertex = workgroups_for((end - first) * BLOCK_SAMPLES);
+    dispatch_sizes.per_page_or_crossings = workgroups_for(end - first);
+    dispatch_sizes.per_stored_sample = workgroups_for(end * BLOCK_SAMPLES);
 }
 
 // Packs the signs of a page's densities into its block's mask. It only runs while the open pages start at 0.
@@ -117,7 +117,7 @@ fn require_fringe(block: u32, to_next: vec3u, cells: Mask, may_be_coarser: bool)
     }
 }
 
-// An invocation for each block. It sets the block's `cells` and `edges`.
+// An invocation for each block. It gives the block its `Crossings`, if it has any.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn classify(invocation: Invocation) {
     let block = index_of(invocation);
@@ -148,7 +148,7 @@ fn classify(invocation: Invocation) {
     let yz = shift_y(z, above.z);
     let xyz = shift_y(xz, above.xz);
 
-    blocks[block].cells = Mask();
+    blocks[block].crossings = NO_CROSSINGS;
     let mixed_cells = (o ^ x) | (o ^ y) | (o ^ z) | (o ^ xy) | (o ^ xz) | (o ^ yz) | (o ^ xyz);
     if is_empty(mixed_cells) || any(position > vec3(LAST_BLOCK)) {
         return;
@@ -173,11 +173,15 @@ fn classify(invocation: Invocation) {
     cells |= (xz ^ xyz) & records[owned + 9u];
     cells |= (xy ^ xyz) & records[owned + 10u];
     cells |= (yz ^ xyz) & records[owned + 11u];
-    blocks[block].cells = cells;
-    blocks[block].edges = array(edges_x, edges_y, edges_z);
-
-    if !is_empty(cells) {
-        let may_be_coarser = coarser_neighbours(chunk) != 0u && any(kind != vec3(INNER_BLOCK));
-        require_fringe(block, to_next, cells, may_be_coarser);
+    if is_empty(cells) {
+        return;
     }
+
+    let index = atomicAdd(&control.crossings_count, 1u);
+    if index < batch.page_capacity {
+        blocks[block].crossings = index;
+        crossings[index] = Crossings(cells, array(edges_x, edges_y, edges_z), block, 0u, 0u);
+    }
+    let may_be_coarser = coarser_neighbours(chunk) != 0u && any(kind != vec3(INNER_BLOCK));
+    require_fringe(block, to_next, cells, may_be_coarser);
 }

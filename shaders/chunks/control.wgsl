@@ -1,5 +1,5 @@
-// What a batch's dispatches tell each other: how much they have stored, where each mesh lies, and how large the next
-// dispatch is. `batch.wgsl` defines the terms, and `src/gpu/layout.rs` is the host's side.
+// What a batch's dispatches tell each other: how much they have stored, and where each mesh lies.
+// `batch.wgsl` defines the terms, and `src/gpu/layout.rs` is the host's side.
 
 // Where one chunk's mesh lies in `vertices` and `indices`. The first five members are an indexed indirect draw.
 struct Draw {
@@ -17,16 +17,6 @@ struct Draw {
     vertex_count: u32,
 }
 
-// The workgroup counts of the indirect dispatches. `open_pages` sets them for evaluation, and `scan_chunks` for output.
-struct DispatchSizes {
-    // An invocation for each sample of the open pages or, after `scan_chunks`, for each vertex.
-    per_sample_or_vertex: vec4u,
-    // An invocation for each open page or, after `scan_chunks`, for each block.
-    per_page_or_block: vec4u,
-    // An invocation for each sample of every page.
-    per_stored_sample: vec4u,
-}
-
 // How much a batch has asked to store. If that exceeds a buffer's capacity, the host runs the batch again.
 struct Needs {
     // The number of pages in `pool`.
@@ -39,12 +29,10 @@ struct Needs {
 
 // What the dispatches tell each other and the host. The host zeroes the members before `draws` for each batch.
 struct Control {
-    // The sizes of the next indirect dispatches.
-    dispatch_sizes: DispatchSizes,
     // The totals so far.
     needs: Needs,
-    // Unused. It makes `draws` start at a multiple of eight bytes.
-    padding: u32,
+    // The number of elements in `crossings`. Each belongs to a block that has a page, so they fit if the pages do.
+    crossings_count: atomic<u32>,
     // The first *open* page. The open pages are those that `evaluate` fills next.
     first_open_page: u32,
     // One past the last open page.

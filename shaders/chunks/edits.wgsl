@@ -96,9 +96,10 @@ fn edit_header(chunk: u32) -> EditHeader {
 // The address in `memory` of a block's baked page, or `NOT_BAKED`.
 fn baked_page(block: u32) -> u32 {
     let page_table = edit_header(block / blocks_per_chunk()).page_table;
-    // `select` evaluates both arms. Without a table this read may be out of bounds, and its result is dropped.
-    let page = memory[page_table + block % blocks_per_chunk()];
-    return select(NOT_BAKED, page, page_table != NOT_BAKED);
+    if page_table == NOT_BAKED {
+        return NOT_BAKED;
+    }
+    return memory[page_table + block % blocks_per_chunk()];
 }
 
 // What the baked strokes do to a sample.

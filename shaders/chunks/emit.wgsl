@@ -3,21 +3,20 @@
 //
 // Both have the same order: block by block, then a block's vertices by bit, and its quads by axis and then by bit.
 
-// An invocation for each block. It leaves each cell's block and bit in the first word of that cell's vertex. This is
-// stream compaction: `emit` can then run on surface cells alone, with no idle invocations.
+// An invocation for each element of `crossings`. It leaves that index and each cell's bit in the first word of the
+// cell's vertex. This is stream compaction: `emit` can then run on surface cells alone, with no idle invocations.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list_cells(invocation: Invocation) {
-    let block = index_of(invocation);
-    let chunk = block / blocks_per_chunk();
-    if chunk >= batch.chunk_count {
+    let index = index_of(invocation);
+    if index >= atomicLoad(&control.crossings_count) {
         return;
     }
-    var cells = blocks[block].cells;
-    for (var listed = 0u; !is_empty(cells); listed++) {
+    let chunk = crossings[index].block / blocks_per_chunk();
+    var cells = crossings[index].cells;
+    for (var vertex = control.draws[chunk].first_vertex + crossings[index].first_vertex; !is_empty(cells); vertex++) {
         let bit = lowest_bit(cells);
         cells &= ~mask_of(bit);
-        let vertex = control.draws[chunk].first_vertex + blocks[block].first_vertex + listed;
-        vertices[vertex * VERTEX_WORDS] = block * BLOCK_SAMPLES + bit;
+        vertices[vertex * VERTEX_WORDS] = index * BLOCK_SAMPLES + bit;
     }
 }
 
@@ -151,7 +150,8 @@ fn emit_vertex(chunk: u32, cell: vec3u, first_word: u32) {
 // The index of a cell's vertex within its chunk.
 fn vertex_of(chunk: u32, cell: vec3u) -> u32 {
     let located = locate(chunk, cell);
-    return blocks[located.block].first_vertex + count_bits_below(blocks[located.block].cells, located.bit);
+    let index = blocks[located.block].crossings;
+    return crossings[index].first_vertex + count_bits_below(crossings[index].cells, located.bit);
 }
 
 fn store_index_words(first_word: u32, words: vec3u) {
@@ -172,16 +172,18 @@ fn store_quad(draw: Draw, quad: u32, corners: vec4u) {
     }
 }
 
-// Stores the quads of the edges that start at a cell's lowest corner. `vertex` is that cell's index in the batch.
-fn emit_quads(chunk: u32, block: u32, bit: u32, vertex: u32) {
+// Stores the quads of the edges that start at a cell's lowest corner. `index` is its block's in `crossings`, and
+// `vertex` is the cell's own index in the batch.
+fn emit_quads(chunk: u32, index: u32, bit: u32, vertex: u32) {
+    let block = crossings[index].block;
     let draw = control.draws[chunk];
     let cell = sample_position(block, bit);
     let starts_in_ground = has_bit(blocks[block].ground, bit);
-    var first_quad = blocks[block].first_quad;
+    var first_quad = crossings[index].first_quad;
     var direction = vec3(1u, 0u, 0u);
     // The compiler cannot see this zero, so it does not unroll the loop and compile its body three times.
     for (var axis = guard.zero; axis < 3u; axis++) {
-        let edges = blocks[block].edges[axis];
+        let edges = crossings[index].edges[axis];
         if has_bit(edges, bit) {
             // The quad joins the four cells around the edge. It winds so as to face away from the end in the ground.
             let u = direction.zxy;
@@ -210,9 +212,10 @@ fn emit(invocation: Invocation) {
     }
     let first_word = vertex * VERTEX_WORDS;
     let listed_cell = vertices[first_word];
-    let block = listed_cell / BLOCK_SAMPLES;
+    let index = listed_cell / BLOCK_SAMPLES;
     let bit = listed_cell % BLOCK_SAMPLES;
+    let block = crossings[index].block;
     let chunk = block / blocks_per_chunk();
     emit_vertex(chunk, sample_position(block, bit), first_word);
-    emit_quads(chunk, block, bit, vertex);
+    emit_quads(chunk, index, bit, vertex);
 }

@@ -28,18 +28,18 @@ fn pack_face(block: u32, bit: u32, axis: u32) -> u32 {
     return face;
 }
 
-// An invocation for each block.
+// An invocation for each element of `crossings`.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn list_faces(invocation: Invocation) {
-    let block = index_of(invocation);
-    let chunk = block / blocks_per_chunk();
-    if chunk >= batch.chunk_count || is_empty(blocks[block].cells) {
+    let index = index_of(invocation);
+    if index >= atomicLoad(&control.crossings_count) {
         return;
     }
-    var word = control.draws[chunk].first_index + blocks[block].first_quad;
+    let block = crossings[index].block;
+    var word = control.draws[block / blocks_per_chunk()].first_index + crossings[index].first_quad;
     // The compiler cannot see this zero, so it does not unroll the loop and compile its body three times.
     for (var axis = guard.zero; axis < 3u; axis++) {
-        var edges = blocks[block].edges[axis];
+        var edges = crossings[index].edges[axis];
         while !is_empty(edges) {
             let bit = lowest_bit(edges);
             edges &= ~mask_of(bit);

@@ -41,12 +41,13 @@ fn items_of(invocation: u32, first: u32, count: u32) -> ItemRange {
 
 // The numbers of a block's vertices and of its quads.
 fn vertices_and_quads(block: u32) -> vec2u {
-    let vertex_count = count_bits(blocks[block].cells);
-    if vertex_count == 0u {
+    let index = blocks[block].crossings;
+    if index == NO_CROSSINGS {
         return vec2(0u);
     }
-    let edges = blocks[block].edges;
-    return vec2(vertex_count, count_bits(edges[0]) + count_bits(edges[1]) + count_bits(edges[2]));
+    let edges = crossings[index].edges;
+    let quad_count = count_bits(edges[0]) + count_bits(edges[1]) + count_bits(edges[2]);
+    return vec2(count_bits(crossings[index].cells), quad_count);
 }
 
 // A workgroup for each chunk. It sets the offsets of the chunk's blocks, and the counts of its draw.
@@ -62,11 +63,14 @@ fn scan_blocks(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocatio
     let before = exclusive_scan(invocation, own);
     var vertex_count = before.x;
     var quad_count = before.y;
-    // The offsets of a block without vertices are never read.
     if any(own != vec2(0u)) {
         for (var block = range.start; block < range.end; block++) {
-            blocks[block].first_vertex = vertex_count;
-            blocks[block].first_quad = quad_count;
+            let index = blocks[block].crossings;
+            if index == NO_CROSSINGS {
+                continue;
+            }
+            crossings[index].first_vertex = vertex_count;
+            crossings[index].first_quad = quad_count;
             let counts = vertices_and_quads(block);
             vertex_count += counts.x;
             quad_count += counts.y;
@@ -121,12 +125,13 @@ fn scan_chunks(@builtin(local_invocation_index) invocation: u32) {
         control.needs.index_words = index_words;
 
         // If a buffer is too small, nothing is written. The host grows it, and runs the batch again.
-        let fits = atomicLoad(&control.needs.pages) <= page_capacity()
-            && vertex_count <= arrayLength(&vertices) / VERTEX_WORDS
-            && index_words <= arrayLength(&indices);
-        let block_count = batch.chunk_count * blocks_per_chunk();
-        control.dispatch_sizes.per_sample_or_vertex = workgroups_for(select(0u, vertex_count, fits));
-        control.dispatch_sizes.per_page_or_block = workgroups_for(select(0u, block_count, fits));
-        control.dispatch_sizes.per_stored_sample = vec4(0u);
+        // This must not branch: Mesa 22 crashes on a condition such as `storage_value <= batch.member`.
+        let needed = vec3(atomicLoad(&control.needs.pages), vertex_count, index_words);
+        let capacities = vec3(batch.page_capacity, arrayLength(&vertices) / VERTEX_WORDS, arrayLength(&indices));
+        let fits = all(needed <= capacities);
+        let crossings_count = atomicLoad(&control.crossings_count);
+        dispatch_sizes.per_sample_or_vertex = workgroups_for(select(0u, vertex_count, fits));
+        dispatch_sizes.per_page_or_crossings = workgroups_for(select(0u, crossings_count, fits));
+        dispatch_sizes.per_stored_sample = vec4(0u);
     }
 }

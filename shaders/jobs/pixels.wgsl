@@ -20,7 +20,7 @@ struct PixelJob {
 @group(1) @binding(0) var<uniform> job: PixelJob;
 // For points, the x, y and z of each. For a map, each column's x, then each row's z, and then a search's heights.
 @group(1) @binding(1) var<storage> coordinates: array<vec2f>;
-// For points, every root of each. For a map, a value for each pixel.
+// For points, every root of each. For a map, every pixel of the first root, then every pixel of the next.
 @group(1) @binding(2) var<storage, read_write> results: array<f32>;
 
 fn pixel_x(pixel: u32) -> vec2f {
@@ -47,7 +47,7 @@ fn points(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Evaluates one root at y = 0.
+// Evaluates the roots at y = 0.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn map(@builtin(global_invocation_id) id: vec3u) {
     let pixel = id.x;
@@ -55,5 +55,8 @@ fn map(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     enter_column(pixel_x(pixel), pixel_z(pixel));
-    results[pixel] = values_at(vec2(0.0))[0];
+    var values = values_at(vec2(0.0));
+    for (var root = 0u; root < ROOTS; root++) {
+        results[root * job.count + pixel] = values[root];
+    }
 }

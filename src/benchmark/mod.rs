@@ -3,19 +3,20 @@
 //! A job is repeated and its best time counts, so the figures are those of a warm generator. For a GPU, the work is
 //! also set against the device's measured peaks of bandwidth and arithmetic, as in a roofline model.
 
+mod device;
 mod report;
 mod surface;
 mod whole_maps;
 
-pub use report::{BenchReport, DeviceFigures, Figures};
+pub use report::{BenchReport, Figures};
 
 use crate::cpu::Optimizations;
 use crate::error::{Error, Result};
 use crate::export::MeshExport;
 use crate::generator::{Backend, Generator, Options};
 use crate::graph::Graph;
-use crate::grid::{MapGrid, Region, Selection};
-use crate::plan::Stage;
+use crate::grid::{MapGrid, Region};
+use device::DeviceJobs;
 use std::time::{Duration, Instant};
 
 const DEFAULT_CHUNK_GRAPH: &str = include_str!("../../benches/graphs/overhangs.toml");
@@ -27,8 +28,6 @@ const MIN_DURATION: Duration = Duration::from_secs(1);
 const MIN_REPETITIONS: usize = 2;
 /// The most cells along a side of the built-in erosion.
 const MAX_EROSION_CELLS: usize = 4096;
-/// The least memory traffic for one value of one sample: an f32 that is written once and read once.
-const MIN_BYTES_PER_VALUE: u64 = 8;
 
 /// A job that times the back ends, warm, on a region of chunks, on a heightmap, and on erosion and water.
 #[derive(Clone, Debug)]
@@ -46,6 +45,8 @@ struct MeshingWork {
     samples: u64,
     /// How often the host waited for the device.
     waits: u64,
+    /// How many of those waits left the device idle.
+    idle_waits: u64,
     /// The bytes that were read back from the device.
     bytes_read: u64,
     /// The number of buffers that were allocated on the device.
@@ -119,7 +120,8 @@ impl Benchmark {
         let work = self.count_work(&generator)?;
         let chunks = self.region.chunks()?;
         let evaluated_share = work.samples as f64 / chunks.count() as f64 / f64::from(chunks.layout.cells).powi(3);
-        let device = self.device_figures(&generator, &work)?;
+        let device = DeviceJobs { region: self.region, work: &work, map_graph: &map_graph, grid: self.grid }
+            .measure(&generator)?;
         let stages = stage_seconds(&export, &chunk_graph, options.clone())?;
 
         // The region again, to show what the CPU's optimisations are worth.
@@ -146,6 +148,9 @@ impl Benchmark {
         // The heightmap.
         generator.set_graph(&map_graph);
         let heightmap_seconds = best_seconds(|| generator.heightmap(self.grid))?;
+        let mut heights = generator.heightmap(self.grid)?.values;
+        let reused_heightmap_seconds = best_seconds(|| generator.heightmap_into(self.grid, &mut heights))?;
+        drop(heights);
 
         let whole_maps = match self.graph {
             Some(_) => Vec::from_iter(whole_maps::time_maps(&generator, "map nodes")?),
@@ -170,6 +175,7 @@ impl Benchmark {
             with_surface,
             scatter,
             heightmap_seconds,
+            reused_heightmap_seconds,
             whole_maps,
             device,
         })
@@ -195,35 +201,10 @@ impl Benchmark {
             mesh_bytes,
             samples: after.samples - before.samples,
             waits: after.waits - before.waits,
+            idle_waits: after.idle_waits - before.idle_waits,
             bytes_read: after.bytes_read - before.bytes_read,
             allocations: after.allocations - before.allocations,
         })
-    }
-
-    /// The figures that only a GPU has. They are `None` on another back end.
-    fn device_figures(&self, generator: &Generator, work: &MeshingWork) -> Result<Option<DeviceFigures>> {
-        let Some(backend) = generator.active_gpu() else { return Ok(None) };
-        let selection = Selection::Range(self.region.chunks()?);
-        let peaks = backend.gpu.peaks()?;
-        let seconds = best_seconds(|| generator.mesh_on_device(backend, &selection, |_, _| {}))?;
-
-        // Estimate the least work that those meshes could take.
-        let density = generator.density_on_cpu(&generator.mesh_roots()?)?;
-        let values = work.samples * density.root_count as u64;
-        let bytes = (MIN_BYTES_PER_VALUE * values + work.mesh_bytes) as f64;
-        let operations_per_sample = density.values.plan.schedule.cost(&[Stage::Sample]);
-        let operations = work.samples as f64 * operations_per_sample as f64;
-
-        Ok(Some(DeviceFigures {
-            seconds,
-            waits: work.waits,
-            bytes_read: work.bytes_read,
-            allocations: work.allocations,
-            copy_bandwidth: peaks.copy_bandwidth,
-            arithmetic_rate: peaks.arithmetic_rate,
-            bandwidth_share: bytes / seconds / peaks.copy_bandwidth,
-            arithmetic_share: operations / seconds / peaks.arithmetic_rate,
-        }))
     }
 }
 
@@ -239,16 +220,22 @@ fn stage_seconds(export: &MeshExport, graph: &Graph, options: Options) -> Result
 
 /// Repeats a job, and gives its shortest time.
 fn best_seconds<T>(mut job: impl FnMut() -> Result<T>) -> Result<f64> {
-    let first_start = Instant::now();
-    let mut repetitions = 0;
-    let mut best = f64::MAX;
-    while repetitions < MIN_REPETITIONS || first_start.elapsed() < MIN_DURATION {
+    best_of(MIN_REPETITIONS, || {
         let start = Instant::now();
-        let output = job()?;
-        best = best.min(start.elapsed().as_secs_f64());
         // Freeing the output is not part of the job.
-        drop(output);
+        let _output = job()?;
+        Ok(start.elapsed())
+    })
+}
+
+/// Repeats a measurement, and gives its least result in seconds.
+fn best_of(min_repetitions: usize, mut measure: impl FnMut() -> Result<Duration>) -> Result<f64> {
+    let start = Instant::now();
+    let mut repetitions = 0;
+    let mut best = Duration::MAX;
+    while repetitions < min_repetitions || start.elapsed() < MIN_DURATION {
+        best = best.min(measure()?);
         repetitions += 1;
     }
-    Ok(best)
+    Ok(best.as_secs_f64())
 }

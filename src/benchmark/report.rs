@@ -44,6 +44,8 @@ pub struct Figures {
     pub scatter: Vec<ScatterFigures>,
     /// The time to make the heightmap in host memory.
     pub heightmap_seconds: f64,
+    /// The same, into a buffer that has been used before.
+    pub reused_heightmap_seconds: f64,
     /// The times of the nodes that see a whole map.
     pub whole_maps: Vec<MapFigures>,
     /// The device's own figures, if the back end is the GPU.
@@ -80,10 +82,20 @@ pub struct MapFigures {
 /// What it takes a warm GPU to mesh the region.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct DeviceFigures {
-    /// The time when the meshes stay on the device.
+    /// The time from asking a stream on the device for every chunk, until all the meshes are in its pool.
     pub seconds: f64,
+    /// The copies into buffers that this takes.
+    pub stream_copies: u64,
+    /// How often it leaves the device idle while the host waits.
+    pub stream_idle_waits: u64,
+    /// The device memory that it has for blocks.
+    pub block_bytes: u64,
+    /// The host's own time for each job.
+    pub host_seconds: HostSeconds,
     /// How often the host waits for the device when the meshes are read back.
     pub waits: u64,
+    /// How many of those waits leave the device idle.
+    pub idle_waits: u64,
     /// The bytes that come from the device when the meshes are read back.
     pub bytes_read: u64,
     /// The number of buffers that are allocated on the device when the meshes are read back.
@@ -96,6 +108,17 @@ pub struct DeviceFigures {
     pub bandwidth_share: f64,
     /// The fraction of the arithmetic rate that meshing reaches, by an estimate of the operations in each sample.
     pub arithmetic_share: f64,
+}
+
+/// What is left of each job's time without its waits for the device.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct HostSeconds {
+    /// For the region, through a stream on the device.
+    pub on_device: f64,
+    /// For the region, into host memory.
+    pub chunks: f64,
+    /// For the heightmap, into a buffer that has been used before.
+    pub heightmap: f64,
 }
 
 impl BenchReport {
@@ -136,10 +159,12 @@ impl Figures {
             let triangle_rate = self.triangles as f64 / seconds;
             format!("{chunk_rate:.0} chunks/s, {:.1} million triangles/s", triangle_rate / 1e6)
         };
-        let pixel_rate = format!("{:.0} million pixels/s", pixels / self.heightmap_seconds / 1e6);
+        let pixel_rate = |seconds: f64| format!("{:.0} million pixels/s", pixels / seconds / 1e6);
 
         write_time(f, "cold start", self.cold_start_seconds, "")?;
-        write_time(f, "heightmap", self.heightmap_seconds, &pixel_rate)?;
+        write_time(f, "heightmap", self.heightmap_seconds, &pixel_rate(self.heightmap_seconds))?;
+        let reused = self.reused_heightmap_seconds;
+        write_time(f, "  into a used buffer", reused, &pixel_rate(reused))?;
         for MapFigures { label, size: [columns, rows], seconds, waits } in &self.whole_maps {
             let mut note = format!("{:.1} million samples/s", (columns * rows) as f64 / seconds / 1e6);
             if *waits > 0 {
@@ -170,6 +195,12 @@ impl Figures {
         for (label, seconds) in &self.stages {
             write_time(f, &format!("  stage: {label}"), *seconds, "")?;
         }
+        if let Some(DeviceFigures { host_seconds, .. }) = &self.device {
+            write!(f, "\n  the host's own time, which no GPU can beat")?;
+            write_time(f, "  into a used buffer", host_seconds.heightmap, "the heightmap")?;
+            write_time(f, "  into host memory", host_seconds.chunks, "the chunks")?;
+            write_time(f, "  left on the device", host_seconds.on_device, "the chunks")?;
+        }
         Ok(())
     }
 
@@ -181,8 +212,12 @@ impl Figures {
 
         let waits = device.waits as f64 * 1000.0 / chunks;
         let read_ratio = device.bytes_read as f64 / self.mesh_bytes.max(1) as f64;
-        write!(f, "\n  {waits:.1} waits for each 1,000 chunks, ")?;
+        write!(f, "\n  into host memory: {waits:.1} waits for each 1,000 chunks, ")?;
+        write!(f, "{} in all with the device idle, ", device.idle_waits)?;
         write!(f, "{read_ratio:.3} times the meshes' bytes read, {} buffers made", device.allocations)?;
+        write!(f, "\n  left on the device: {} buffer copies, ", device.stream_copies)?;
+        write!(f, "{} of the waits with the device idle, ", device.stream_idle_waits)?;
+        write!(f, "{:.1} MB for blocks", device.block_bytes as f64 / 1e6)?;
 
         let bandwidth_percent = 100.0 * device.bandwidth_share;
         write!(f, "\n  {bandwidth_percent:.1}% of a copy bandwidth of {:.1} GB/s", device.copy_bandwidth / 1e9)?;

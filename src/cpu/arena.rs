@@ -10,6 +10,8 @@
 
 use super::axis_noise_cache::AxisNoiseCache;
 use super::gather::{BATCH_SIZE, PerStage, Storage};
+use super::row_cache::RowCache;
+use crate::grid::Row;
 use crate::plan::{Location, Schedule, Stage};
 use crate::simd::Packet;
 
@@ -19,6 +21,7 @@ pub struct Arena {
     pub storage: Vec<Storage>,
     /// Tables that noise steps derive from the packets of one axis.
     pub noise_cache: AxisNoiseCache,
+    row_caches: PerStage<RowCache>,
     packets_per_slot: PerStage<usize>,
     /// The position of each stage's first slot in `packets`.
     stage_starts: PerStage<usize>,
@@ -39,7 +42,8 @@ impl Arena {
         let registers_start = end;
 
         let mut packets: Vec<Packet> = uniforms.iter().map(|&value| Packet::splat(value)).collect();
-        packets.resize(registers_start + schedule.register_count * BATCH_SIZE, Packet::default());
+        // With a register at the end, every slot is followed by enough packets to be a dense operand.
+        packets.resize(registers_start + schedule.register_count.max(1) * BATCH_SIZE, Packet::default());
 
         let locate = |location: &Location| match *location {
             Location::Slot(stage, slot) => {
@@ -51,7 +55,14 @@ impl Arena {
             }
         };
         let storage = schedule.locations.iter().map(locate).collect();
-        Self { packets, storage, noise_cache: AxisNoiseCache::new(packets_per_slot), packets_per_slot, stage_starts }
+        let noise_cache = AxisNoiseCache::new(packets_per_slot);
+        Self { packets, storage, noise_cache, row_caches: PerStage::default(), packets_per_slot, stage_starts }
+    }
+
+    /// Brings back the results of an axis's stage for a row, and returns whether they were remembered.
+    pub fn recall(&mut self, stage: Stage, row: Row) -> bool {
+        let slots = &mut self.packets[self.stage_starts[stage]..self.stage_starts[stage as usize + 1]];
+        self.row_caches[stage].switch_to(row, slots, &mut self.noise_cache.by_stage[stage])
     }
 
     /// One packet of one of a stage's slots.

@@ -7,7 +7,7 @@
 //! Each packet of the scanline axis holds one coordinate in all its lanes, so one scalar stands for a packet here.
 //! [`crate::noise::strand`] explains *strands* and their *layers*.
 
-use super::gather::{PerStage, Storage};
+use super::gather::{BATCH_SIZE, PerStage, Storage};
 use super::noise::position;
 use crate::noise::fractal::base_period;
 use crate::noise::strand::Along;
@@ -23,10 +23,21 @@ pub const STRAND_AXIS: usize = 1;
 /// A table for each noise step that has run along scanlines.
 pub struct AxisNoiseCache {
     packets_per_slot: PerStage<usize>,
-    /// How often each stage has run. A table from an earlier generation is stale.
-    generations: PerStage<u64>,
-    tables: FxHashMap<StepId, AxisTable>,
+    pub by_stage: PerStage<AxisTables>,
+    /// Scratch memory for the kernels, which is kept so that it need not be cleared for each batch.
+    pub scratch: Box<Scratch>,
 }
+
+/// The tables that were computed from one axis's stage.
+#[derive(Default)]
+pub struct AxisTables {
+    /// How often the stage has run. A table from an earlier generation is stale.
+    generation: u64,
+    by_step: FxHashMap<StepId, AxisTable>,
+}
+
+/// Two packets for each entry of a batch.
+pub type Scratch = [[Packet; BATCH_SIZE]; 2];
 
 /// One noise step's hashes and weights. The packet of the axis varies fastest, then the strand, then the octave.
 #[derive(Default)]
@@ -52,25 +63,31 @@ pub type Weights = [[f32; 2]; 2];
 
 impl AxisNoiseCache {
     pub fn new(packets_per_slot: PerStage<usize>) -> Self {
-        Self { packets_per_slot, generations: PerStage::default(), tables: FxHashMap::default() }
+        Self { packets_per_slot, by_stage: PerStage::default(), scratch: bytemuck::zeroed_box() }
     }
 
     /// Makes every table that was computed from a stage stale.
     #[inline]
     pub fn invalidate(&mut self, stage: Stage) {
-        self.generations[stage] += 1;
+        self.by_stage[stage].generation += 1;
     }
 
-    /// A step's table for the axis of `stage`. `fill` is called only if the table is missing or stale.
-    pub fn table(&mut self, step: StepId, stage: Stage, fill: impl FnOnce(&mut AxisTable)) -> &AxisTable {
-        let table = self.tables.entry(step).or_default();
-        let generation = Some(self.generations[stage]);
+    /// A step's table for the axis of `stage`, and the scratch. `fill` is called only if the table is missing or stale.
+    pub fn table(
+        &mut self,
+        step: StepId,
+        stage: Stage,
+        fill: impl FnOnce(&mut AxisTable),
+    ) -> (&AxisTable, &mut Scratch) {
+        let tables = &mut self.by_stage[stage];
+        let table = tables.by_step.entry(step).or_default();
+        let generation = Some(tables.generation);
         if table.generation != generation {
             table.generation = generation;
             table.packet_count = self.packets_per_slot[stage];
             fill(table);
         }
-        table
+        (table, &mut self.scratch)
     }
 }
 

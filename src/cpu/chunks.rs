@@ -5,13 +5,13 @@
 //!
 //! 1. Evaluate whatever depends only on x and z. Chunks that stand on each other share this.
 //! 2. Bound the density over each block. A block that is proven to be all air or all ground only gets a sign.
-//! 3. Evaluate the other blocks.
+//! 3. Evaluate the other blocks. The lowest are also the highest of the chunk below, which may have done so already.
 //! 4. Find the cells that the surface crosses. Evaluate the *fringe*: the skipped blocks that hold a corner of one.
 //! 5. Write the mesh.
 
 use super::cull_blocks::BlockCuller;
 use super::gather::{BATCH_SIZE, PacketIndices};
-use super::inputs::{DoubleFloat, End, X, Y, Z};
+use super::inputs::{ChunkCoordinates, End, X, Y, Z};
 use super::instance::DensityInstances;
 use super::interpreter::Interpreter;
 use crate::constants::BLOCK_SIDE;
@@ -19,11 +19,11 @@ use crate::edit::{Edits, Overlay};
 use crate::error::Result;
 use crate::grid::{ChunkKey, ChunkLayout, Occupancy};
 use crate::mesh::Chunk;
-use crate::mesher::{BLOCK_SAMPLES, BlockGrid, Field, Mesher, merge_faces};
+use crate::mesher::{BLOCK_SAMPLES, BlockGrid, Field, Mesher, SharedBlock, merge_faces};
 #[cfg(feature = "world")]
 use crate::mesher::{MaterialSet, Voxels};
 use crate::plan::Stage;
-use crate::simd::{PACKET_LANES, to_double_float};
+use crate::simd::PACKET_LANES;
 use crate::stats::{Meter, Stopwatch};
 use std::ops::Range;
 
@@ -109,13 +109,14 @@ impl ChunkBuilder {
     /// Meshes a stack's chunks, and returns those that have triangles.
     pub fn build(&mut self, stack: &ChunkStack, edits: Option<&Edits>, meter: &Meter) -> Result<Vec<Chunk>> {
         let mut stopwatch = meter.stopwatch();
-        let xs = self.coordinates(&stack.keys[0], X);
-        let zs = self.coordinates(&stack.keys[0], Z);
-        self.evaluate_columns(&xs, &zs);
+        let lowest = self.coordinates(stack.keys[0]);
+        self.evaluate_columns(&lowest);
         stopwatch.lap("columns");
-        self.culler.bound_columns(&xs, &zs);
+        self.culler.bound_columns(&lowest);
 
         let mut chunks = Vec::new();
+        // The y index of the chunk whose values the mesher holds, unless edits have changed them.
+        let mut held_y = None;
         for &key in &stack.keys {
             let mut overlay = None;
             if let Some(edits) = edits
@@ -128,9 +129,10 @@ impl ChunkBuilder {
                 overlay = Some(replay.bake());
                 stopwatch.lap("replay");
             }
-            if let Some(chunk) = self.build_chunk(key, overlay.as_ref(), &mut stopwatch) {
-                chunks.push(chunk);
-            }
+            let stands_on_held = held_y == Some(key.index.y - 1) && self.optimizations.hoisting;
+            let shared_blocks = if stands_on_held { self.mesher.move_top_blocks_down() } else { Vec::new() };
+            chunks.extend(self.build_chunk(key, &shared_blocks, overlay.as_ref(), &mut stopwatch));
+            held_y = overlay.is_none().then_some(key.index.y);
         }
         meter.stats().samples += std::mem::take(&mut self.unreported_samples) as u64;
         Ok(chunks)
@@ -139,11 +141,11 @@ impl ChunkBuilder {
     /// Evaluates every voxel of a chunk, without edits. The solid ones that are of a `marked` material get a mark.
     #[cfg(feature = "world")]
     pub fn voxels(&mut self, key: &ChunkKey, marked: MaterialSet) -> Voxels {
-        let [xs, ys, zs] = [X, Y, Z].map(|axis| self.coordinates(key, axis));
-        self.evaluate_columns(&xs, &zs);
+        let coordinates = self.coordinates(*key);
+        self.evaluate_columns(&coordinates);
         self.mesher.start_chunk(key.seams);
         self.to_evaluate.extend(0..self.blocks.count());
-        self.evaluate_y_stage(&ys);
+        self.evaluate_y_stage(&coordinates);
         self.evaluate_blocks();
         // These samples belong to no job, so the next one must not report them.
         self.unreported_samples = 0;
@@ -151,13 +153,19 @@ impl ChunkBuilder {
     }
 
     /// Meshes one chunk whose columns have been evaluated and bounded. It returns `None` if there are no triangles.
-    fn build_chunk(&mut self, key: ChunkKey, overlay: Option<&Overlay>, stopwatch: &mut Stopwatch) -> Option<Chunk> {
-        let ys = self.coordinates(&key, Y);
+    fn build_chunk(
+        &mut self,
+        key: ChunkKey,
+        shared_blocks: &[SharedBlock],
+        overlay: Option<&Overlay>,
+        stopwatch: &mut Stopwatch,
+    ) -> Option<Chunk> {
+        let coordinates = self.coordinates(key);
         self.mesher.start_chunk(key.seams);
 
         let all_blocks = 0..self.blocks.count();
         if self.optimizations.culling {
-            match self.culler.cull(&ys, &mut self.mesher, &mut self.to_evaluate) {
+            match self.culler.cull(&coordinates, &mut self.mesher, &mut self.to_evaluate) {
                 Occupancy::Unknown => {}
                 // Only an edit could give this chunk a surface.
                 Occupancy::Air | Occupancy::Ground if overlay.is_none() => return None,
@@ -167,9 +175,10 @@ impl ChunkBuilder {
         } else {
             self.to_evaluate.extend(all_blocks);
         }
+        self.mesher.adopt(shared_blocks, &mut self.to_evaluate);
         stopwatch.lap("bound");
 
-        self.evaluate_y_stage(&ys);
+        self.evaluate_y_stage(&coordinates);
         self.evaluate_blocks();
         stopwatch.lap("evaluate");
 
@@ -195,43 +204,50 @@ impl ChunkBuilder {
         mesh.map(|mesh| Chunk::new(self.layout, key, mesh))
     }
 
-    /// The coordinates of a chunk's samples along one axis, margin included.
-    fn coordinates(&self, key: &ChunkKey, axis: usize) -> Vec<DoubleFloat> {
-        let layout = self.layout.at_level(key.level);
-        self.blocks.offsets().map(|offset| to_double_float(layout.coordinate(key.index[axis], offset))).collect()
+    fn coordinates(&self, key: ChunkKey) -> ChunkCoordinates {
+        ChunkCoordinates { key, layout: self.layout, blocks: self.blocks }
     }
 
     /// Runs the x, z and column stages for every tile, and hands the culler its column ranges.
-    fn evaluate_columns(&mut self, xs: &[DoubleFloat], zs: &[DoubleFloat]) {
+    fn evaluate_columns(&mut self, chunk: &ChunkCoordinates) {
         let side = self.blocks.side;
-        for packet in 0..side {
-            // Within a tile, x varies fastest.
-            let first = BLOCK_SIDE * packet;
-            let x_lanes = std::array::from_fn(|lane| xs[first + lane % BLOCK_SIDE]);
-            let z_lanes = std::array::from_fn(|lane| zs[first + lane / BLOCK_SIDE]);
-            self.values.set_coordinates(X, End::POINT, packet, x_lanes);
-            self.values.set_coordinates(Z, End::POINT, packet, z_lanes);
+        // Within a tile, x varies fastest.
+        for (axis, lane_stride) in [(X, 1), (Z, BLOCK_SIDE)] {
+            if self.values.recall(axis, &chunk.key) {
+                continue;
+            }
+            for (packet, coordinates) in chunk.along(axis).chunks(BLOCK_SIDE).enumerate() {
+                let lanes = std::array::from_fn(|lane| coordinates[lane / lane_stride % BLOCK_SIDE]);
+                self.values.set_coordinates(axis, End::POINT, packet, lanes);
+            }
+            self.values.run_for_packets(Stage::AXES[axis], side);
         }
-        self.values.run_for_packets(Stage::X, side);
-        self.values.run_for_packets(Stage::Z, side);
 
-        let tile_count = self.blocks.tile_count();
-        for first in (0..tile_count).step_by(BATCH_SIZE) {
-            let tiles = first..tile_count.min(first + BATCH_SIZE);
+        // A batch is whole files of tiles along z, in which noise can share its work.
+        let next_tile = PacketIndices { x: 0, y: 0, z: 1, column: side };
+        let files_per_batch = BATCH_SIZE / side;
+        for first in (0..side).step_by(files_per_batch) {
+            let files = first..side.min(first + files_per_batch);
             self.values.batch.clear(None);
-            for tile in tiles.clone() {
-                self.values.batch.push(PacketIndices { x: tile % side, y: 0, z: tile / side, column: tile });
+            self.values.batch.file_tiles = self.optimizations.hoisting.then_some(side);
+            for x in files.clone() {
+                self.values.batch.push_sequence(PacketIndices { x, y: 0, z: 0, column: x }, next_tile, side);
             }
             self.values.run(Stage::Column);
             for (range, output) in self.column_range_outputs.clone().enumerate() {
-                for (entry, tile) in tiles.clone().enumerate() {
-                    self.culler.set_column_range(range, tile, self.values.output(output, entry));
+                let tiles = files.clone().flat_map(|x| (0..side).map(move |z| x + z * side));
+                for (tile, values) in tiles.zip(self.values.output_packets(output)) {
+                    self.culler.set_column_range(range, tile, values);
                 }
             }
         }
     }
 
-    fn evaluate_y_stage(&mut self, ys: &[DoubleFloat]) {
+    fn evaluate_y_stage(&mut self, chunk: &ChunkCoordinates) {
+        if self.values.recall(Y, &chunk.key) {
+            return;
+        }
+        let ys = chunk.along(Y);
         for (slice, &y) in ys.iter().enumerate() {
             self.values.set_coordinates(Y, End::POINT, slice, [y; PACKET_LANES]);
         }

@@ -14,7 +14,7 @@
 //! ```
 
 use super::gather::{BATCH_SIZE, PacketIndices};
-use super::inputs::{DoubleFloat, End, X, Y, Z, column_range_slot};
+use super::inputs::{ChunkCoordinates, DoubleFloat, End, X, Y, Z, column_range_slot};
 use super::instance::DensityInstances;
 use super::interpreter::Interpreter;
 use crate::constants::BLOCK_SIDE;
@@ -59,14 +59,16 @@ impl BlockCuller {
         *self.bounds.input_lane(Stage::Column, column_range_slot(range, End::Max), tile) = max;
     }
 
-    /// Runs the stages that do not depend on y. `xs` and `zs` are the coordinates of the samples along each axis.
-    pub fn bound_columns(&mut self, xs: &[DoubleFloat], zs: &[DoubleFloat]) {
-        self.set_tile_coordinates(X, xs, 1);
-        self.set_tile_coordinates(Z, zs, self.blocks.side);
-        self.merge_column_ranges();
-        for stage in [Stage::X, Stage::Z, Stage::Column] {
-            self.bounds.run_for_packets(stage, self.tile_packets + 1);
+    /// Runs the stages that do not depend on y.
+    pub fn bound_columns(&mut self, chunk: &ChunkCoordinates) {
+        for (axis, tile_stride) in [(X, 1), (Z, self.blocks.side)] {
+            if !self.bounds.recall(axis, &chunk.key) {
+                self.set_tile_coordinates(axis, &chunk.along(axis), tile_stride);
+                self.bounds.run_for_packets(Stage::AXES[axis], self.tile_packets + 1);
+            }
         }
+        self.merge_column_ranges();
+        self.bounds.run_for_packets(Stage::Column, self.tile_packets + 1);
     }
 
     /// Sets the extent on x or z of each tile, and of the whole chunk. Neighbours on it are `tile_stride` tiles apart.
@@ -101,12 +103,15 @@ impl BlockCuller {
         }
     }
 
-    /// Bounds the chunk whose samples lie at the heights `ys`, and returns what that proves about all of it.
+    /// Bounds a chunk, and returns what that proves about all of it.
     ///
     /// Only if that is [`Occupancy::Unknown`], it also gives every block a sign in `mesher`, and adds the blocks that
     /// may hold a surface to `to_evaluate`.
-    pub fn cull(&mut self, ys: &[DoubleFloat], mesher: &mut Mesher, to_evaluate: &mut Vec<usize>) -> Occupancy {
-        let layers = self.bound_layers(ys);
+    pub fn cull(&mut self, chunk: &ChunkCoordinates, mesher: &mut Mesher, to_evaluate: &mut Vec<usize>) -> Occupancy {
+        if !self.bounds.recall(Y, &chunk.key) {
+            self.run_y_stage(&chunk.along(Y));
+        }
+        let layers = self.bound_layers();
         if layers[0] != Occupancy::Unknown && layers.iter().all(|&layer| layer == layers[0]) {
             return layers[0];
         }
@@ -125,8 +130,8 @@ impl BlockCuller {
         Occupancy::Unknown
     }
 
-    /// Runs the y stage for both passes, and returns the occupancy of each layer.
-    fn bound_layers(&mut self, ys: &[DoubleFloat]) -> Vec<Occupancy> {
+    /// Runs the y stage for both passes. `ys` are the heights of the samples.
+    fn run_y_stage(&mut self, ys: &[DoubleFloat]) {
         let layer_count = self.blocks.side;
         for end in End::BOTH {
             // The lanes past the last layer repeat it.
@@ -140,7 +145,11 @@ impl BlockCuller {
             }
         }
         self.bounds.run_for_packets(Stage::Y, layer_count + self.layer_packets);
+    }
 
+    /// The occupancy of each layer.
+    fn bound_layers(&mut self) -> Vec<Occupancy> {
+        let layer_count = self.blocks.side;
         let whole_chunk = PacketIndices::splat(self.tile_packets);
         self.bounds.batch.clear(None);
         for packet in 0..self.layer_packets {

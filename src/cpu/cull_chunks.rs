@@ -4,14 +4,13 @@
 //! ground is dropped, unless an edit may touch it. Any other is halved, down to single chunks. So the work grows with
 //! the surface, and not with the height of the region.
 
-use super::instance::PlanInstance;
 use super::interpreter::Interpreter;
 use crate::edit::{ChunkFootprint, Edits};
 use crate::grid::{ChunkColumn, ChunkColumns, ChunkKey, ChunkLayout, Occupancy};
 use glam::{DVec3, IVec3};
 
-/// The number of new columns to start on at once. Their halves then go on fitting one batch for a few rounds.
-const COLUMNS_PER_REFILL: usize = Interpreter::BATCH_LANES / 8;
+/// A column counts as at most this many boxes of a batch. Its halves then go on fitting that batch for a few rounds.
+const MAX_LANES_PER_COLUMN: u32 = 8;
 
 /// Yields, in order, the chunks of some columns that bounds cannot rule out.
 pub struct ChunkCuller {
@@ -32,28 +31,37 @@ struct Candidate {
 }
 
 impl ChunkCuller {
-    /// `box_bounds` bounds the density over any box, and `layout` is level 0's.
-    pub fn new(box_bounds: &PlanInstance, layout: ChunkLayout, columns: ChunkColumns, edits: Option<Edits>) -> Self {
-        Self { bounds: Interpreter::for_scattered(box_bounds), layout, columns, edits, pending: Vec::new() }
+    /// `bounds` bounds the density over any scattered boxes, and `layout` is level 0's.
+    pub fn new(bounds: Interpreter, layout: ChunkLayout, columns: ChunkColumns, edits: Option<Edits>) -> Self {
+        Self { bounds, layout, columns, edits, pending: Vec::new() }
+    }
+
+    /// Hands the interpreter back, for another job.
+    pub fn into_bounds(self) -> Interpreter {
+        self.bounds
     }
 
     /// Puts the next columns on the stack, which must be empty.
     fn refill(&mut self) {
-        let columns = self.columns.by_ref().take(COLUMNS_PER_REFILL);
-        self.pending.extend(columns.map(|column| Candidate { column, is_accepted: false }));
+        let mut lanes = 0;
+        while lanes < Interpreter::BATCH_LANES as u32
+            && let Some(column) = self.columns.next()
+        {
+            lanes += column.height.min(MAX_LANES_PER_COLUMN);
+            self.pending.push(Candidate { column, is_accepted: false });
+        }
         self.pending.reverse();
     }
 
     /// Tests one batch of candidates from the top of the stack, and puts back the halves of those that pass.
     fn subdivide(&mut self) {
         let candidates = self.pending.split_off(self.pending.len().saturating_sub(Interpreter::BATCH_LANES));
-        for (lane, candidate) in candidates.iter().enumerate() {
-            self.bounds.set_box(lane, self.corners(candidate.column));
-        }
-        self.bounds.eval_scattered(candidates.len());
+        let layout = self.layout;
+        let intervals =
+            self.bounds.eval_intervals(candidates.iter().map(|candidate| corners(candidate.column, layout)));
 
-        for (lane, Candidate { column, .. }) in candidates.into_iter().enumerate() {
-            let may_hold_surface = self.bounds.occupancy(lane) == Occupancy::Unknown || self.may_be_edited(column);
+        for (Candidate { column, .. }, [min, max]) in candidates.into_iter().zip(intervals) {
+            let may_hold_surface = Occupancy::of_interval(min, max) == Occupancy::Unknown || self.may_be_edited(column);
             if !may_hold_surface {
                 continue;
             }
@@ -68,16 +76,6 @@ impl ChunkCuller {
         }
     }
 
-    /// The lowest and the highest corner, in metres, of the samples that decide whether a column has a surface.
-    fn corners(&self, column: ChunkColumn) -> [DVec3; 2] {
-        let layout = self.layout.at_level(column.lowest.level);
-        let first_chunk = column.lowest.index;
-        let end_chunk = first_chunk + IVec3::new(1, column.height as i32, 1);
-        // Whether a cube at a chunk's start has a face there depends on the sample before it.
-        let first_sample = if layout.is_blocky() { IVec3::NEG_ONE } else { IVec3::ZERO };
-        [layout.position(first_chunk, first_sample), layout.position(end_chunk, IVec3::ZERO)]
-    }
-
     fn may_be_edited(&self, column: ChunkColumn) -> bool {
         let Some(edits) = &self.edits else { return false };
         let footprint = ChunkFootprint::of(&column.lowest, self.layout);
@@ -85,6 +83,16 @@ impl ChunkCuller {
         let highest = footprint.aabb(column.key_above(column.height - 1).index);
         edits.may_touch(lowest.union(highest))
     }
+}
+
+/// The lowest and the highest corner, in metres, of the samples that decide whether a column has a surface.
+fn corners(column: ChunkColumn, layout: ChunkLayout) -> [DVec3; 2] {
+    let layout = layout.at_level(column.lowest.level);
+    let first_chunk = column.lowest.index;
+    let end_chunk = first_chunk + IVec3::new(1, column.height as i32, 1);
+    // Whether a cube at a chunk's start has a face there depends on the sample before it.
+    let first_sample = if layout.is_blocky() { IVec3::NEG_ONE } else { IVec3::ZERO };
+    [layout.position(first_chunk, first_sample), layout.position(end_chunk, IVec3::ZERO)]
 }
 
 impl Iterator for ChunkCuller {

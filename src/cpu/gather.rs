@@ -15,6 +15,7 @@
 
 use crate::plan::Stage;
 use crate::simd::*;
+use std::cell::Cell;
 use std::ops::Range;
 
 /// The entries in a full batch. Several registers of this many packets still fit a core's L1 cache, and a `u64` has a
@@ -43,17 +44,24 @@ impl PacketIndices {
 /// For each entry of a batch, its index into each stage's storage.
 pub struct GatherIndices {
     indices: PerStage<[u32; BATCH_SIZE]>,
+    /// For each stage, the step from one entry's index to the next one's, if it is known to be constant.
+    strides: PerStage<Option<u32>>,
     count: usize,
     /// An axis whose packets each hold one coordinate in all their lanes. Noise is fastest if entries that differ only
     /// on this axis follow each other.
     pub scanline_axis: Option<Stage>,
+    /// Set if the entries form *files* of this many. Those of a file have one packet of x, and all files have the same
+    /// packets of z.
+    pub file_tiles: Option<usize>,
 }
 
 impl Default for GatherIndices {
     fn default() -> Self {
         let mut indices: PerStage<_> = [[0; BATCH_SIZE]; _];
         indices[Stage::Sample] = std::array::from_fn(|entry| entry as u32);
-        Self { indices, count: 0, scanline_axis: None }
+        let mut strides: PerStage<_> = [Some(0); _];
+        strides[Stage::Sample] = Some(1);
+        Self { indices, strides, count: 0, scanline_axis: None, file_tiles: None }
     }
 }
 
@@ -62,6 +70,7 @@ impl GatherIndices {
     pub fn clear(&mut self, scanline_axis: Option<Stage>) {
         self.count = 0;
         self.scanline_axis = scanline_axis;
+        self.file_tiles = None;
     }
 
     #[inline]
@@ -81,6 +90,7 @@ impl GatherIndices {
 
     #[inline(always)]
     fn write_sequence(&mut self, stage: Stage, first: usize, stride: usize, count: usize) {
+        self.strides[stage] = (self.count == 0).then_some(stride as u32);
         for (index, offset) in self.indices[stage][self.count..][..count].iter_mut().zip(0..) {
             *index = first as u32 + offset * stride as u32;
         }
@@ -102,7 +112,7 @@ impl GatherIndices {
 
     #[inline(always)]
     pub fn operand(&self, Storage { start, stage }: Storage) -> Operand<'_> {
-        Operand { start, stage, indices: &self.indices[stage] }
+        Operand { start, stage, stride: self.strides[stage], indices: &self.indices[stage] }
     }
 }
 
@@ -120,10 +130,38 @@ pub struct Storage {
 pub struct Operand<'a> {
     start: usize,
     pub stage: Stage,
+    stride: Option<u32>,
     indices: &'a [u32; BATCH_SIZE],
 }
 
+/// An operand whose entries have packets that lie side by side, or all have the same. It needs no indices or checks.
+#[derive(Clone, Copy)]
+pub struct DenseOperand<'a> {
+    /// They are cells, since a step's result may take the place of one of its arguments.
+    packets: &'a [Cell<Packet>; BATCH_SIZE],
+    /// All ones, or 0 if every entry has the first packet.
+    entry_mask: usize,
+}
+
+impl DenseOperand<'_> {
+    #[inline(always)]
+    pub fn packet(&self, entry: usize) -> &Cell<Packet> {
+        &self.packets[(entry & self.entry_mask) % BATCH_SIZE]
+    }
+}
+
 impl Operand<'_> {
+    /// The operand's dense form, if it has one.
+    #[inline(always)]
+    pub fn dense(self, arena: &[Cell<Packet>]) -> Option<DenseOperand<'_>> {
+        let entry_mask = match self.stride? {
+            0 => 0,
+            1 => usize::MAX,
+            _ => return None,
+        };
+        Some(DenseOperand { packets: arena.get(self.at(0)..)?.first_chunk()?, entry_mask })
+    }
+
     /// The position of an entry's packet in the arena.
     #[inline(always)]
     pub fn at(self, entry: usize) -> usize {

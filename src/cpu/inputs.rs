@@ -10,6 +10,10 @@
 //! column stage of bounds      range 0 min  range 0 max  range 1 min  range 1 max  ...
 //! ```
 
+use crate::grid::{ChunkKey, ChunkLayout};
+use crate::mesher::BlockGrid;
+use crate::simd::to_double_float;
+
 pub const X: usize = 0;
 pub const Y: usize = 1;
 pub const Z: usize = 2;
@@ -18,6 +22,22 @@ pub const Z: usize = 2;
 pub type DoubleFloat = [f32; 2];
 pub const HIGH: usize = 0;
 pub const LOW: usize = 1;
+
+/// Where a chunk's samples lie.
+pub struct ChunkCoordinates {
+    pub key: ChunkKey,
+    /// The layout of level 0.
+    pub layout: ChunkLayout,
+    pub blocks: BlockGrid,
+}
+
+impl ChunkCoordinates {
+    /// The coordinates of the samples along one axis, margin included.
+    pub fn along(&self, axis: usize) -> Vec<DoubleFloat> {
+        let layout = self.layout.at_level(self.key.level);
+        self.blocks.offsets().map(|offset| to_double_float(layout.coordinate(self.key.index[axis], offset))).collect()
+    }
+}
 
 /// One end of an interval. The two outputs of a plan of bounds are in this order too.
 #[derive(Clone, Copy)]

@@ -12,12 +12,12 @@
 
 use super::arena::Arena;
 use super::gather::{BATCH_SIZE, GatherIndices, Storage};
-use super::inputs::{DoubleFloat, End, HIGH, LOW, coordinate_slot};
+use super::inputs::{DoubleFloat, End, HIGH, LOW, X, Y, Z, coordinate_slot};
 use super::instance::PlanInstance;
 use super::kernels::run_stage;
-use crate::grid::Occupancy;
+use crate::grid::{ChunkKey, Occupancy, Row};
 use crate::plan::Stage;
-use crate::simd::{PACKET_LANES, Packet, Target, to_double_float};
+use crate::simd::{PACKET_LANES, Packet, Target, to_double_float, with_lanes};
 use glam::DVec3;
 
 /// Evaluates one instance, and owns the memory for its results.
@@ -64,7 +64,7 @@ impl Interpreter {
     }
 
     /// Sets one end of a packet's coordinates on an axis.
-    #[inline]
+    #[inline(always)]
     pub fn set_coordinates(&mut self, axis: usize, end: End, packet: usize, lanes: [DoubleFloat; PACKET_LANES]) {
         for part in [HIGH, LOW] {
             let Packet(inputs) = self.input(Stage::AXES[axis], coordinate_slot(end, part), packet);
@@ -75,7 +75,7 @@ impl Interpreter {
     }
 
     /// Sets one end of a packet's coordinates on an axis, from a function that gives each lane's in metres.
-    #[inline]
+    #[inline(always)]
     pub fn set_metres(&mut self, axis: usize, end: End, packet: usize, metres_in_lane: impl Fn(usize) -> f64) {
         // These loops are vectorised, which `array::map` is not.
         let mut metres = [0.0; PACKET_LANES];
@@ -87,22 +87,6 @@ impl Interpreter {
             *lane = to_double_float(metres);
         }
         self.set_coordinates(axis, end, packet, lanes);
-    }
-
-    /// Sets one end of a lane's coordinate on an axis. Lanes are counted across packets.
-    #[inline]
-    fn set_lane_coordinate(&mut self, axis: usize, end: End, lane: usize, coordinate: f64) {
-        let [high, low] = to_double_float(coordinate);
-        *self.input_lane(Stage::AXES[axis], coordinate_slot(end, HIGH), lane) = high;
-        *self.input_lane(Stage::AXES[axis], coordinate_slot(end, LOW), lane) = low;
-    }
-
-    /// Sets the box of one lane, for a plan of bounds.
-    pub fn set_box(&mut self, lane: usize, [min, max]: [DVec3; 2]) {
-        for axis in 0..3 {
-            self.set_lane_coordinate(axis, End::Min, lane, min[axis]);
-            self.set_lane_coordinate(axis, End::Max, lane, max[axis]);
-        }
     }
 
     /// Runs a stage for the entries of [`Interpreter::batch`].
@@ -117,6 +101,13 @@ impl Interpreter {
             self.batch.set_independent(first..count.min(first + BATCH_SIZE));
             self.run(stage);
         }
+    }
+
+    /// Brings back an axis's inputs and results for a chunk, and returns whether they were remembered.
+    ///
+    /// If they were not, the caller must set the coordinates and run the stage. It must never change them otherwise.
+    pub fn recall(&mut self, axis: usize, chunk: &ChunkKey) -> bool {
+        self.arena.recall(Stage::AXES[axis], Row::of(chunk, axis))
     }
 
     /// One of the plan's outputs, for one entry of the batch.
@@ -173,12 +164,7 @@ impl Interpreter {
         for (points, values) in
             points.chunks(Self::BATCH_LANES).zip(values.chunks_mut(Self::BATCH_LANES * output_count))
         {
-            for (packet, points) in points.chunks(PACKET_LANES).enumerate() {
-                // A stale point could hold a gate open, so the packet's first point fills any spare lanes.
-                for axis in 0..3 {
-                    self.set_metres(axis, End::POINT, packet, |lane| points.get(lane).unwrap_or(&points[0])[axis]);
-                }
-            }
+            self.set_points(End::POINT, points);
             self.eval_scattered(points.len());
             for index in 0..output_count {
                 for (values, Packet(lanes)) in
@@ -192,18 +178,36 @@ impl Interpreter {
         }
     }
 
+    /// Makes up to a batch of points one end of the first lanes' coordinates.
+    fn set_points(&mut self, end: End, points: &[DVec3]) {
+        // This uses no vectors of its own. It wants the compiler's, in the best instruction set.
+        with_lanes!(self.target(), _lanes => self.set_points_inlined(end, points));
+    }
+
+    #[inline(always)]
+    fn set_points_inlined(&mut self, end: End, points: &[DVec3]) {
+        let (full_packets, rest) = points.as_chunks::<PACKET_LANES>();
+        // A stale point could hold a gate open, so the last packet's first point fills any spare lanes.
+        let last_packet = rest.first().map(|first| std::array::from_fn(|lane| *rest.get(lane).unwrap_or(first)));
+        for (packet, points) in full_packets.iter().chain(&last_packet).enumerate() {
+            for axis in [X, Y, Z] {
+                self.set_metres(axis, end, packet, |lane| points[lane][axis]);
+            }
+        }
+    }
+
     /// The min and the max over each box, for a plan of bounds. A box is its lowest and its highest corner.
     pub fn eval_intervals(&mut self, mut boxes: impl Iterator<Item = [DVec3; 2]>) -> Vec<[f32; 2]> {
         let mut intervals = Vec::new();
         loop {
-            let mut lane_count = 0;
-            for corners in boxes.by_ref().take(Self::BATCH_LANES) {
-                self.set_box(lane_count, corners);
-                lane_count += 1;
-            }
+            let (mins, maxes): (Vec<_>, Vec<_>) =
+                boxes.by_ref().take(Self::BATCH_LANES).map(|[min, max]| (min, max)).unzip();
+            let lane_count = mins.len();
             if lane_count == 0 {
                 return intervals;
             }
+            self.set_points(End::Min, &mins);
+            self.set_points(End::Max, &maxes);
             self.eval_scattered(lane_count);
             intervals.extend((0..lane_count).map(|lane| self.interval(lane)));
         }

@@ -5,13 +5,13 @@
 
 use super::arena::Arena;
 use super::axis_noise_cache::AxisNoiseCache;
-use super::frame::{Frame, apply};
+use super::frame::{Frame, apply, apply_short};
 use super::gather::{GatherIndices, Storage};
 use super::grade::{road_blend, road_extreme};
 use super::nearest::nearest_segment;
 use super::tube::tube_distance;
 use super::winding::winding_number;
-use super::{noise, scanline_noise};
+use super::{noise, scanline_noise, tile_noise};
 use crate::assets::{BlendRows, Table};
 use crate::noise::{CellPosition, Octave, fractal::spread};
 use crate::plan::{BoundTables, Kernel, OctaveRange, Schedule, Stage, TableId};
@@ -72,19 +72,19 @@ fn is_open_anywhere(packets: &[Packet], batch: &GatherIndices, gate: Storage) ->
 #[inline(always)]
 fn run_basic<L: Lanes>(l: L, op: Basic, frame: Frame) {
     match op {
-        Basic::Add => apply!(frame, l, |[a, b]| l.sanitize(a + b)),
-        Basic::Sub => apply!(frame, l, |[a, b]| l.sanitize(a - b)),
-        Basic::Mul => apply!(frame, l, |[a, b]| l.sanitize(a * b)),
+        Basic::Add => apply_short!(frame, l, |[a, b]| l.sanitize(a + b)),
+        Basic::Sub => apply_short!(frame, l, |[a, b]| l.sanitize(a - b)),
+        Basic::Mul => apply_short!(frame, l, |[a, b]| l.sanitize(a * b)),
         Basic::Div => apply!(frame, l, |[a, b]| divide(l, a, b)),
-        Basic::Min => apply!(frame, l, |[a, b]| a.min(b)),
-        Basic::Max => apply!(frame, l, |[a, b]| a.max(b)),
-        Basic::Less => apply!(frame, l, |[a, b]| a.simd_lt(b).select(l.splat(1.0), l.splat(0.0))),
+        Basic::Min => apply_short!(frame, l, |[a, b]| a.min(b)),
+        Basic::Max => apply_short!(frame, l, |[a, b]| a.max(b)),
+        Basic::Less => apply_short!(frame, l, |[a, b]| a.simd_lt(b).select(l.splat(1.0), l.splat(0.0))),
         // Unlike a negation, a subtraction does not turn 0 into -0.
-        Basic::Neg => apply!(frame, l, |[a]| l.splat(0.0) - a),
-        Basic::Abs => apply!(frame, l, |[a]| a.abs()),
+        Basic::Neg => apply_short!(frame, l, |[a]| l.splat(0.0) - a),
+        Basic::Abs => apply_short!(frame, l, |[a]| a.abs()),
         Basic::Floor => apply!(frame, l, |[a]| a.floor()),
         Basic::Sqrt => apply!(frame, l, |[a]| square_root(l, a)),
-        Basic::Select => apply!(frame, l, |[condition, a, b]| condition.simd_eq(0.0).select(b, a)),
+        Basic::Select => apply_short!(frame, l, |[condition, a, b]| condition.simd_eq(0.0).select(b, a)),
     }
 }
 
@@ -115,6 +115,9 @@ fn run_intrinsic(
         Kernel::Fraction => each!(l, |[high, low]| CellPosition::from_double_float(l, high, low).fraction),
         Kernel::Fractal(basis, fold, range) if scanline_noise::applies_to(*basis, &frame) => {
             scanline_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
+        }
+        Kernel::Fractal(basis, fold, range) if tile_noise::applies_to(*basis, &frame) => {
+            tile_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
         }
         Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves_in(range), frame),
         Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves_in(range))),

@@ -29,10 +29,12 @@ mod map;
 mod nearest;
 mod noise;
 mod patches;
+mod row_cache;
 mod scanline_noise;
 mod search;
 mod subdivide;
 mod surface;
+mod tile_noise;
 mod tube;
 mod winding;
 

@@ -1,4 +1,4 @@
-//! Runs noise steps over any batch, one packet at a time. `scanline_noise.rs` is the faster path for samples in lines.
+//! Runs noise steps over any batch, one packet at a time. `scanline_noise.rs` and `tile_noise.rs` are faster on grids.
 //!
 //! A noise step takes two arguments for each of its axes: a lattice cell, and a fraction within it. One more may
 //! follow. For fractal noise in a plan of bounds, that is the radius of the ball to bound. For cellular noise it is the
@@ -73,6 +73,17 @@ fn sum_octaves<L: Lanes, const D: usize>(l: L, basis: Basis, fold: Fold, octaves
             radius = Some(l.load(&frame.arena[arg.at(entry)]));
         }
         frame.arena[frame.result.at(entry)] = l.packet(fractal::fractal(l, basis, fold, at, radius, octaves));
+    }
+}
+
+/// Finishes a batch's sums of octaves. They lie within ±1 and cannot overflow, so only exact mode has anything to do.
+#[inline(always)]
+pub fn sanitize_sums<L: Lanes>(l: L, arena: &mut [Packet], sums: Operand, count: usize) {
+    if L::EXACT {
+        for entry in 0..count {
+            let sum = &mut arena[sums.at(entry)];
+            *sum = l.packet(l.sanitize(l.load(sum)));
+        }
     }
 }
 

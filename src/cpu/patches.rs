@@ -35,14 +35,30 @@ pub struct Strip {
     pub row_count: usize,
 }
 
-impl Strip {
-    /// The strips of a patch, from left to right.
-    pub fn all(rows: &[&mut [f32]]) -> impl Iterator<Item = Self> + use<> {
-        let row_count = rows.len();
-        let strip_count = rows[0].len().div_ceil(PACKET_LANES);
-        (0..strip_count).map(move |index| Self { index, row_count })
+/// A rectangle of a map's pixels.
+pub struct Patch {
+    /// The index in the map of its first pixel.
+    first_pixel: usize,
+    map_width: usize,
+    width: usize,
+    height: usize,
+}
+
+impl Patch {
+    /// Its strips, from left to right.
+    pub fn strips(&self) -> impl Iterator<Item = Strip> {
+        (0..self.width.div_ceil(PACKET_LANES)).map(|index| Strip { index, row_count: self.height })
     }
 
+    /// Its part of each of its rows, given all the map's pixels.
+    #[inline(always)]
+    pub fn rows<'a>(&self, pixels: &'a mut [f32]) -> impl Iterator<Item = &'a mut [f32]> {
+        let rows = pixels[self.first_pixel..].chunks_mut(self.map_width).take(self.height);
+        rows.map(|row| &mut row[..self.width])
+    }
+}
+
+impl Strip {
     /// Makes all the strip's rows the interpreter's batch. They use the column packets from `first_column` on.
     #[inline(always)]
     pub fn select(&self, interpreter: &mut Interpreter, first_column: usize) {
@@ -68,28 +84,28 @@ pub struct PatchInterpreter {
     pub ends: &'static [End],
 }
 
-/// Calls `fill` with the rows of each patch of a map, once the interpreters have run their x and z stages for it.
+/// Calls `fill` with each patch of a map, once the interpreters have run their x and z stages for it.
 pub fn for_each_patch<const N: usize>(
     mut interpreters: [PatchInterpreter; N],
     grid: &MapGrid,
-    pixels: &mut [f32],
-    mut fill: impl FnMut([&mut Interpreter; N], &mut [&mut [f32]]),
+    mut fill: impl FnMut([&mut Interpreter; N], &Patch),
 ) {
-    let width = grid.size[MAP_X];
-    for (top, band) in (0..).step_by(PATCH_HEIGHT).zip(pixels.chunks_mut(PATCH_HEIGHT * width)) {
+    let [map_width, map_height] = grid.size;
+    for top in (0..map_height).step_by(PATCH_HEIGHT) {
+        let height = (map_height - top).min(PATCH_HEIGHT);
         let z_of_row = |row| [to_double_float(grid.coordinate(MAP_Z, top + row)); PACKET_LANES];
-        run_axis(&mut interpreters, Z, band.len() / width, z_of_row);
+        run_axis(&mut interpreters, Z, height, z_of_row);
 
-        for left in (0..width).step_by(PATCH_WIDTH) {
-            let patch_width = (width - left).min(PATCH_WIDTH);
+        for left in (0..map_width).step_by(PATCH_WIDTH) {
+            let width = (map_width - left).min(PATCH_WIDTH);
             let x_of_strip = |strip| {
                 let first = left + strip * PACKET_LANES;
                 std::array::from_fn(|lane| to_double_float(grid.coordinate(MAP_X, first + lane)))
             };
-            run_axis(&mut interpreters, X, patch_width.div_ceil(PACKET_LANES), x_of_strip);
+            run_axis(&mut interpreters, X, width.div_ceil(PACKET_LANES), x_of_strip);
 
-            let mut rows: Vec<_> = band.chunks_mut(width).map(|row| &mut row[left..][..patch_width]).collect();
-            fill(interpreters.each_mut().map(|each| &mut each.interpreter), &mut rows);
+            let patch = Patch { first_pixel: top * map_width + left, map_width, width, height };
+            fill(interpreters.each_mut().map(|each| &mut each.interpreter), &patch);
         }
     }
 }

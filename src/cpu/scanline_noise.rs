@@ -12,12 +12,13 @@
 //! A *span* is the entries of a scanline that lie between the same two layers. All that is left for each entry is a
 //! blend, with weights from the [`AxisNoiseCache`]. The results have the same bits as those of `noise.rs`.
 
-use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerPair, STRAND_AXIS, Weights};
+use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerPair, STRAND_AXIS, Scratch, Weights};
 use super::frame::Frame;
 use super::gather::BATCH_SIZE;
 use super::inputs::{X, Z};
 use super::noise::{self, ARGS_PER_AXIS, AxisArgs};
 use crate::noise::fractal::{base_period, is_unbounded, with_octave};
+use crate::noise::lattice::GradientMixer;
 use crate::noise::strand::Across;
 use crate::noise::{Basis, Fold, Octave};
 use crate::plan::Stage;
@@ -44,7 +45,7 @@ pub fn applies_to(basis: Basis, frame: &Frame) -> bool {
 pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame, cache: &mut AxisNoiseCache) {
     let cells = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS);
     let fractions = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS + 1);
-    let table = cache.table(frame.step, cells.stage, |table| {
+    let (table, scratch) = cache.table(frame.step, cells.stage, |table| {
         with_lanes!(target, l => table.fill(l, basis, octaves, frame.arena, cells, fractions));
     });
 
@@ -53,9 +54,9 @@ pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], fra
     macro_rules! sum_with_basis {
         ($basis:expr) => {
             if fold == Fold::None && !has_radius {
-                with_lanes!(target, l => sum_octaves(l, $basis, Fold::None, false, octaves, table, frame))
+                with_lanes!(target, l => sum_octaves(l, $basis, Fold::None, false, octaves, table, scratch, frame))
             } else {
-                with_lanes!(target, l => sum_octaves(l, $basis, fold, has_radius, octaves, table, frame))
+                with_lanes!(target, l => sum_octaves(l, $basis, fold, has_radius, octaves, table, scratch, frame))
             }
         };
     }
@@ -69,6 +70,7 @@ pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], fra
 
 /// The kernel. It adds one octave at a time to the whole batch, so the step's result holds the running sums.
 #[inline(always)]
+#[expect(clippy::too_many_arguments, reason = "the first three are constants, which specialise the kernel")]
 fn sum_octaves<L: Lanes>(
     l: L,
     basis: Basis,
@@ -76,8 +78,10 @@ fn sum_octaves<L: Lanes>(
     has_radius: bool,
     octaves: &[Octave],
     table: &AxisTable,
+    [radii, partial_noises]: &mut Scratch,
     frame: Frame,
 ) {
+    let mixer = GradientMixer::new();
     let period = base_period(octaves);
     let count = frame.batch.count();
     let along = frame.arg(ARGS_PER_AXIS * STRAND_AXIS);
@@ -100,7 +104,6 @@ fn sum_octaves<L: Lanes>(
     let contiguous_ends = (skips & earlier_entries) | scanline_ends;
 
     // Gather the radii. The smallest tells which octaves add nothing to any entry.
-    let mut radii = [Packet::default(); BATCH_SIZE];
     let mut min_radius = l.splat(0.0);
     if has_radius {
         min_radius = l.splat(f32::MAX);
@@ -118,8 +121,7 @@ fn sum_octaves<L: Lanes>(
         start = end;
     }
 
-    // An octave of simplex noise is a sum of several strands. This holds what the strands so far have added up to.
-    let mut partial_noises = [Packet::default(); BATCH_SIZE];
+    // An octave of simplex noise is a sum of several strands. `partial_noises` holds the sum of the strands so far.
     for (octave_index, octave) in octaves.iter().enumerate() {
         // The stores below cannot alias a copy, so the compiler keeps its fields in registers.
         let octave = *octave;
@@ -145,8 +147,8 @@ fn sum_octaves<L: Lanes>(
                     let packet = along.index(entry);
                     let LayerPair { hashes: [near_hash, far_hash], packets_left } = layer_pairs[packet];
                     let is_next_layer = previous_far_hash == Some(near_hash);
-                    let near = if is_next_layer { far } else { across.layer(l, basis, l.splat_word(near_hash)) };
-                    far = across.layer(l, basis, l.splat_word(far_hash));
+                    let near = if is_next_layer { far } else { across.layer(l, basis, l.splat_word(near_hash), mixer) };
+                    far = across.layer(l, basis, l.splat_word(far_hash), mixer);
                     previous_far_hash = Some(far_hash);
 
                     let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;
@@ -171,14 +173,7 @@ fn sum_octaves<L: Lanes>(
             }
         }
     }
-
-    // A sum lies within ±1 and cannot overflow, so only exact mode has anything to sanitise.
-    if L::EXACT {
-        for entry in 0..count {
-            let sum = &mut arena[result.at(entry)];
-            *sum = l.packet(l.sanitize(l.load(sum)));
-        }
-    }
+    noise::sanitize_sums(l, arena, result, count);
 }
 
 #[inline(always)]

@@ -27,12 +27,12 @@ const FIRST_STRIDE: usize = 16 * MIN_SEARCH_STRIDE;
 pub fn top_surface(density: &DensityInstances, grid: &MapGrid, heights: &[DoubleFloat], pixels: &mut [f32]) {
     let values = PatchInterpreter { interpreter: Interpreter::for_scattered(&density.values), ends: &[End::POINT] };
     let bounds = PatchInterpreter { interpreter: Interpreter::for_scattered(&density.block_bounds), ends: &End::BOTH };
-    for_each_patch([values, bounds], grid, pixels, |[values, bounds], rows| {
-        for strip in Strip::all(rows) {
+    for_each_patch([values, bounds], grid, |[values, bounds], patch| {
+        for strip in patch.strips() {
             run_column_stages(density, values, bounds, &strip);
             let descents = descend(values, bounds, &strip, heights);
             let surfaces = refine(values, &strip, heights, &descents);
-            for (row, Packet(surface)) in rows.iter_mut().zip(surfaces) {
+            for (row, Packet(surface)) in patch.rows(pixels).zip(surfaces) {
                 for (pixel, y) in row[strip.index * PACKET_LANES..].iter_mut().zip(surface) {
                     *pixel = y;
                 }

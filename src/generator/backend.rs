@@ -19,8 +19,8 @@ pub trait BackendImpl: Send + Sync {
     /// Evaluates roots at points. It gives every root at the first point, then every root at the second, and so on.
     fn sample(&self, graph: &Graph, roots: &[StepId], points: &[DVec3]) -> Result<Vec<f64>>;
 
-    /// Fills a map, row by row, with a root that does not depend on y.
-    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()>;
+    /// Fills each layer of a map, row by row, with one of some roots that do not depend on y. They share their work.
+    fn map(&self, graph: &Graph, roots: &[StepId], grid: &MapGrid, layers: &mut [&mut [f32]]) -> Result<()>;
 
     /// Fills a map, row by row, with the height of a density's highest surface.
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()>;

@@ -41,7 +41,7 @@ pub struct Backends {
 
 impl Backends {
     pub fn start(options: Options) -> Result<Self> {
-        let meter = Meter::new(options.times_stages);
+        let meter = Meter::new(options.timing);
         let maps = Arc::new(MapStore::new(&options, meter.clone()));
         let start_cpu = |exact| {
             let target = Target { instruction_set: options.instruction_set, exact };

@@ -6,13 +6,15 @@ use rayon::prelude::*;
 /// The CPU interpreter takes this many rows in one batch, so a taller band would gain nothing.
 const MAX_BAND_ROWS: usize = 64;
 
-/// Calls `fill` in parallel with each band's window of the grid, and that band's pixels.
-pub fn fill_in_bands(grid: &MapGrid, pixels: &mut [f32], fill: impl Fn(&MapGrid, &mut [f32]) + Sync) {
+/// Calls `fill` in parallel with each band's window of the grid, and that band's pixels in each of the map's layers.
+pub fn fill_in_bands(grid: &MapGrid, layers: &mut [&mut [f32]], fill: impl Fn(&MapGrid, &mut [&mut [f32]]) + Sync) {
     let [width, height] = grid.size;
     let band_rows = height.div_ceil(rayon::current_num_threads()).min(MAX_BAND_ROWS);
-    pixels.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, pixels)| {
-        let first_row = band * band_rows;
-        let end_row = first_row + pixels.len() / width;
-        fill(&grid.rows(first_row..end_row), pixels);
-    });
+    let mut layers: Vec<_> = layers.iter_mut().map(|layer| layer.chunks_mut(band_rows * width)).collect();
+    let mut bands = Vec::new();
+    for first_row in (0..height).step_by(band_rows) {
+        let band_layers: Vec<&mut [f32]> = layers.iter_mut().filter_map(Iterator::next).collect();
+        bands.push((grid.rows(first_row..height.min(first_row + band_rows)), band_layers));
+    }
+    bands.par_iter_mut().for_each(|(band, layers)| fill(band, layers));
 }

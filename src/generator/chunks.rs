@@ -63,7 +63,7 @@ impl Generator {
         &self,
         gpu: &super::gpu_backend::GpuBackend,
         selection: &Selection,
-        mut sink: impl FnMut(&crate::gpu::BatchOutput, &mut crate::gpu::Encoder) + Send,
+        mut sink: impl FnMut(&crate::gpu::BatchOutput, &mut crate::gpu::Encoder) -> Result<()> + Send,
     ) -> Result<()> {
         let request = self.mesh_request(selection, selection.ordinals())?;
         for batch in gpu.start_meshing(request, Some(&mut sink))? {

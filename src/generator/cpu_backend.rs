@@ -37,6 +37,8 @@ pub struct CpuBackend {
     interpreters: ObjectPool<PooledInterpreter>,
     /// Interpreters for the values at vertices. They have their own pool, since samples are taken between batches.
     surface_interpreters: ObjectPool<PooledInterpreter>,
+    /// Interpreters that cull chunks. A job's keys may outlive the call that made them, so they share the pool.
+    cull_interpreters: Arc<ObjectPool<(Arc<DensityInstances>, Interpreter)>>,
     builders: ObjectPool<PooledBuilder>,
     /// Builders for chunks beside a coarser one, which have one more block on each axis.
     extended_builders: ObjectPool<PooledBuilder>,
@@ -84,6 +86,7 @@ impl CpuBackend {
             density_plans: CompileCache::default(),
             interpreters: ObjectPool::default(),
             surface_interpreters: ObjectPool::default(),
+            cull_interpreters: Arc::default(),
             builders: ObjectPool::default(),
             extended_builders: ObjectPool::default(),
         }
@@ -114,12 +117,29 @@ impl CpuBackend {
     }
 
     /// The requested chunks that may hold a surface. Interval arithmetic rules out the others.
-    pub fn cull(&self, density: &DensityInstances, request: &MeshRequest) -> Box<dyn Iterator<Item = ChunkKey> + Send> {
+    pub fn cull(
+        &self,
+        density: &Arc<DensityInstances>,
+        request: &MeshRequest,
+    ) -> Box<dyn Iterator<Item = ChunkKey> + Send> {
         if !self.optimizations.culling {
             return Box::new(request.every_chunk());
         }
+        let pool = self.cull_interpreters.clone();
+        let density = density.clone();
+        let bounds = match pool.take(|(pooled, _)| Arc::ptr_eq(pooled, &density)) {
+            Some((_, bounds)) => bounds,
+            None => Interpreter::for_scattered(&density.box_bounds),
+        };
         let layout = request.selection.layout();
-        Box::new(ChunkCuller::new(&density.box_bounds, layout, request.columns(), request.edits.clone()))
+        let mut culler = Some(ChunkCuller::new(bounds, layout, request.columns(), request.edits.clone()));
+        Box::new(std::iter::from_fn(move || {
+            let key = culler.as_mut()?.next();
+            if key.is_none() {
+                pool.give_back((density.clone(), culler.take()?.into_bounds()));
+            }
+            key
+        }))
     }
 
     /// Lends `work` a chunk builder, from the pool if one fits.
@@ -204,16 +224,16 @@ impl BackendImpl for CpuBackend {
         Ok(values.into_iter().map(f64::from).collect())
     }
 
-    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
-        let instance = self.value_instance(graph, &[root])?;
-        fill_in_bands(grid, pixels, |band, pixels| cpu::map(&instance, band, pixels));
+    fn map(&self, graph: &Graph, roots: &[StepId], grid: &MapGrid, layers: &mut [&mut [f32]]) -> Result<()> {
+        let instance = self.value_instance(graph, roots)?;
+        fill_in_bands(grid, layers, |band, layers| cpu::map(&instance, band, layers));
         Ok(())
     }
 
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
         let (_, instances) = self.density_plans(graph, &[density])?;
         let heights: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
-        fill_in_bands(grid, pixels, |band, pixels| cpu::top_surface(&instances, band, &heights, pixels));
+        fill_in_bands(grid, &mut [pixels], |band, layers| cpu::top_surface(&instances, band, &heights, layers[0]));
         Ok(())
     }
 

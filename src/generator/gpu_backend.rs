@@ -144,9 +144,9 @@ impl BackendImpl for GpuBackend {
         Ok(values.into_iter().map(f64::from).collect())
     }
 
-    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
-        let (shader, plan) = self.value_shader(graph, &[root])?;
-        self.with_pixel_buffers(|buffers| buffers.map(&self.gpu, &shader, &plan, grid, pixels))
+    fn map(&self, graph: &Graph, roots: &[StepId], grid: &MapGrid, layers: &mut [&mut [f32]]) -> Result<()> {
+        let (shader, plan) = self.value_shader(graph, roots)?;
+        self.with_pixel_buffers(|buffers| buffers.map(&self.gpu, &shader, &plan, grid, layers))
     }
 
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {

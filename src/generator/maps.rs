@@ -3,7 +3,7 @@
 use super::Generator;
 use super::backend::BackendImpl;
 use crate::color::Rgb;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::grid::MapGrid;
 use crate::program::StepId;
 use glam::DVec3;
@@ -37,12 +37,33 @@ impl Generator {
         self.whole_map(Some(self.graph.float_node(node)?), grid)
     }
 
+    /// Writes the [`heightmap`](Self::heightmap) into a buffer that has a value for each pixel, row by row.
+    ///
+    /// The system must clear each page of a new buffer, which for a large map takes longer than a GPU's work. So reuse
+    /// one buffer for many maps.
+    pub fn heightmap_into(&self, grid: MapGrid, values: &mut [f32]) -> Result<()> {
+        self.whole_map_into(None, grid, values)
+    }
+
+    /// Writes a node's [`map`](Self::map) into a buffer that has a value for each pixel, row by row.
+    pub fn map_into(&self, node: &str, grid: MapGrid, values: &mut [f32]) -> Result<()> {
+        self.whole_map_into(Some(self.graph.float_node(node)?), grid, values)
+    }
+
+    fn whole_map_into(&self, node: Option<StepId>, grid: MapGrid, values: &mut [f32]) -> Result<()> {
+        grid.check()?;
+        let [width, height] = grid.size;
+        let length = values.len();
+        require!(length == grid.pixels(), "the buffer has {length} values, and the map has {width} by {height} pixels");
+        self.with_fallback(|backend| self.fill_map(backend, node, &grid, values))
+    }
+
     fn whole_map(&self, node: Option<StepId>, grid: MapGrid) -> Result<Map> {
         grid.check()?;
         let Ok(mut values) = bytemuck::try_zeroed_vec(grid.pixels()) else {
             return Err(Error::Input("the map does not fit in memory; export it to a file, which streams".into()));
         };
-        self.with_fallback(|backend| self.fill_map(backend, node, &grid, &mut values))?;
+        self.whole_map_into(node, grid, &mut values)?;
         Ok(Map { width: grid.size[0] as u32, height: grid.size[1] as u32, values })
     }
 
@@ -59,24 +80,28 @@ impl Generator {
             Some(node) if self.graph.depends_on_y(node) => {
                 // Find the terrain's heights, then replace each with the node's value at that point.
                 self.fill_map(backend, None, grid, pixels)?;
-                self.sample_on_surface(backend, node, grid, pixels)
+                self.sample_on_surface(backend, &[node], grid, &mut [pixels])
             }
-            Some(node) => backend.map(&self.graph, node, grid, pixels),
+            Some(node) => backend.map(&self.graph, &[node], grid, &mut [pixels]),
         }
     }
 
-    /// Takes each pixel's height in `pixels`, and replaces it with a node's value at that point.
+    /// Takes each pixel's height from the first layer, and fills each layer with one node's value at that point.
     pub(crate) fn sample_on_surface(
         &self,
         backend: &dyn BackendImpl,
-        node: StepId,
+        nodes: &[StepId],
         grid: &MapGrid,
-        pixels: &mut [f32],
+        layers: &mut [&mut [f32]],
     ) -> Result<()> {
-        for (batch, pixels) in pixels.chunks_mut(MAX_BATCH_POINTS).enumerate() {
-            let values = backend.sample(&self.graph, &[node], &points_on_surface(grid, batch, pixels))?;
-            for (pixel, value) in pixels.iter_mut().zip(values) {
-                *pixel = value as f32;
+        for (batch, start) in (0..grid.pixels()).step_by(MAX_BATCH_POINTS).enumerate() {
+            let pixels = start..grid.pixels().min(start + MAX_BATCH_POINTS);
+            let points = points_on_surface(grid, batch, &layers[0][pixels.clone()]);
+            let values = backend.sample(&self.graph, nodes, &points)?;
+            for (pixel, values_at_point) in pixels.zip(values.chunks(nodes.len())) {
+                for (layer, &value) in layers.iter_mut().zip(values_at_point) {
+                    layer[pixel] = value as f32;
+                }
             }
         }
         Ok(())

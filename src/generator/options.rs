@@ -2,6 +2,7 @@
 
 use super::map_nodes::{MapProgress, ProgressCallback};
 use crate::cpu::Optimizations;
+use crate::stats::Timing;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -44,7 +45,7 @@ pub struct Options {
     pub(crate) device: Option<(crate::gpu::Device, crate::gpu::Queue)>,
     pub(crate) threads: Option<usize>,
     pub(crate) exact: bool,
-    pub(crate) times_stages: bool,
+    pub(crate) timing: Timing,
     pub(crate) map_progress: Option<ProgressCallback>,
     /// All are on, except in the benchmark and the tests that measure or check them.
     pub(crate) optimizations: Optimizations,
@@ -64,7 +65,7 @@ impl Default for Options {
             device: None,
             threads: None,
             exact: false,
-            times_stages: false,
+            timing: Timing::default(),
             map_progress: None,
             optimizations: Optimizations { culling: true, hoisting: true },
             instruction_set: fearless_simd::Level::new(),
@@ -120,7 +121,8 @@ impl Options {
     }
 
     /// Fills [`Stats::stages`](crate::Stats::stages), at a small cost.
-    pub fn time_stages(self, times_stages: bool) -> Self {
-        Self { times_stages, ..self }
+    pub fn time_stages(mut self, times_stages: bool) -> Self {
+        self.timing.times_stages = times_stages;
+        self
     }
 }

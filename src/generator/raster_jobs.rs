@@ -11,13 +11,10 @@ use {
     super::options::Backend,
     crate::error::Error,
     crate::gpu::Gpu,
+    crate::raster::MIN_SAMPLES_FOR_GPU,
     crate::sync::lock,
     std::sync::{Arc, Mutex, OnceLock},
 };
-
-/// The automatic back end leaves smaller maps to the CPU, which is done before a GPU has compiled its shaders.
-#[cfg(feature = "gpu")]
-const MIN_SAMPLES_FOR_GPU: usize = 1 << 21;
 
 pub struct RasterRunner {
     options: Options,

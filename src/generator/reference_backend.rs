@@ -37,8 +37,11 @@ impl BackendImpl for ReferenceBackend {
         Ok(values)
     }
 
-    fn map(&self, graph: &Graph, root: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
-        self.fill_pixels(graph, root, grid, pixels, |evaluator, point| evaluator.evaluate(point).value(root))
+    fn map(&self, graph: &Graph, roots: &[StepId], grid: &MapGrid, layers: &mut [&mut [f32]]) -> Result<()> {
+        for (&root, pixels) in roots.iter().zip(layers) {
+            self.fill_pixels(graph, root, grid, pixels, |evaluator, point| evaluator.evaluate(point).value(root))?;
+        }
+        Ok(())
     }
 
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
@@ -83,9 +86,9 @@ impl ReferenceBackend {
         value_at: impl Fn(&mut Evaluator, DVec3) -> f64 + Sync,
     ) -> Result<()> {
         let inputs = self.maps.inputs_for(graph, &[root])?;
-        fill_in_bands(grid, pixels, |band, pixels| {
+        fill_in_bands(grid, &mut [pixels], |band, layers| {
             let mut evaluator = Evaluator::new(graph.program(), &inputs, &[root]);
-            for (index, pixel) in pixels.iter_mut().enumerate() {
+            for (index, pixel) in layers[0].iter_mut().enumerate() {
                 *pixel = value_at(&mut evaluator, band.position(index, 0.0)) as f32;
             }
         });

@@ -73,7 +73,7 @@ impl Generator {
 
         let is_terrain = self.graph.density().is_ok_and(|terrain| terrain == density);
         if let Some(height) = self.graph.height().filter(|_| is_terrain) {
-            self.backends.exact_cpu.map(&self.graph, height, &grid, &mut heights)?;
+            self.backends.exact_cpu.map(&self.graph, &[height], &grid, &mut [&mut heights])?;
         } else {
             let grid = grid.y_range(bottom, top).y_step((top - bottom) / SEARCH_STEPS);
             self.backends.exact_cpu.top_surface(&self.graph, density, &grid, &mut heights)?;

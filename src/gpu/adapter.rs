@@ -113,9 +113,10 @@ impl AdapterChoice<'_> {
     /// The chosen adapter, and its description.
     pub(super) fn find(self) -> Result<(wgpu::Adapter, Adapter)> {
         // GL is slow to start and comes last anyway, so it is only tried when the other APIs have nothing.
+        let mut adapters = Vec::new();
         let mut descriptions = Vec::new();
-        for apis in [wgpu::Backends::PRIMARY, wgpu::Backends::all()] {
-            let adapters = enumerate(apis);
+        for apis in [wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY] {
+            adapters.extend(enumerate(apis));
             descriptions = describe_all(&adapters);
             if let Some(picked) = self.pick(&descriptions) {
                 return Ok((adapters[picked.index].clone(), picked.clone()));

@@ -72,6 +72,15 @@ impl MeshAllocator {
         Ok(Self { buffers, surface, free_lists: Mutex::new(free_lists) })
     }
 
+    /// The whole buffers, which all allocations share.
+    pub fn buffers(&self) -> &PerBuffer<wgpu::Buffer> {
+        &self.buffers
+    }
+
+    pub fn surface_buffer(&self) -> Option<&wgpu::Buffer> {
+        self.surface.as_ref()
+    }
+
     /// Reserves space for one mesh and its draw. If any buffer lacks it, nothing is reserved.
     pub fn allocate(self: &Arc<Self>, vertex_count: u64, index_words: u64) -> Option<MeshAllocation> {
         let mut free = lock(&self.free_lists);
@@ -89,7 +98,9 @@ impl MeshAllocator {
     }
 }
 
-fn create_buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+fn create_buffer(device: &wgpu::Device, size: u64, mut usage: BufferUsages) -> wgpu::Buffer {
+    // A shader puts the GPU's meshes there. A device without storage buffers only ever gets the CPU's.
+    usage.set(BufferUsages::STORAGE, device.limits().max_storage_buffers_per_shader_stage > 0);
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some("landform meshes"),
         size,

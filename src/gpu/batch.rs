@@ -7,12 +7,10 @@
 use super::bindings::BatchBindings;
 use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE, UNIFORM};
 use super::device::Gpu;
-use super::dispatches::{
-    DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatches, precompile_pipelines, record_dispatches,
-};
+use super::dispatches::{DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatches, record_dispatches};
 use super::edits::BatchEdits;
 use super::job::ChunkJob;
-use super::layout::{BLOCK_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
+use super::layout::{BLOCK_BYTES, CROSSINGS_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
 use super::records::BatchDescription;
 use super::surface::SurfaceBuffers;
 use crate::constants::MAX_BATCH_CHUNKS;
@@ -23,37 +21,52 @@ use crate::mesher::BLOCK_SAMPLES;
 use std::time::Duration;
 use wgpu::BufferUsages;
 
-const INDIRECT: BufferUsages = BufferUsages::INDIRECT.union(BufferUsages::COPY_DST);
+/// The most batches that have been submitted, and whose meshes have not yet been copied out.
+pub const BATCHES_IN_FLIGHT: usize = 2;
+
+const INDIRECT: BufferUsages = BufferUsages::INDIRECT.union(BufferUsages::STORAGE);
 const TIMESTAMPS: BufferUsages = BufferUsages::QUERY_RESOLVE.union(BufferUsages::COPY_SRC);
 
-/// The reusable buffers of one batch at a time.
+/// The reusable buffers of one job at a time.
+///
+/// The device runs batches one after another, so those in flight share all but the buffers that hold their results.
 #[derive(Default)]
 pub struct BatchBuffers {
     // The bindings of the same names in `shaders/chunks/batch.wgsl`.
     batch: GrowableBuffer,
     records: GrowableBuffer,
     memory: GrowableBuffer,
+    crossings: GrowableBuffer,
+    dispatch_sizes: GrowableBuffer,
     blocks: GrowableBuffer,
     pool: GrowableBuffer,
     control: GrowableBuffer,
-    vertices: GrowableBuffer,
-    indices: GrowableBuffer,
     /// [`BatchEdits::strokes`], which the edits' shaders get in place of `records`.
     strokes: GrowableBuffer,
     /// [`BatchEdits::words`], which the edits' shaders get in place of `memory`.
     baked: GrowableBuffer,
-    surface: SurfaceBuffers,
-    /// A copy of the [`DispatchSizes`] in `control`, for indirect dispatches to read.
-    indirect_sizes: GrowableBuffer,
     timestamps: GrowableBuffer,
+    results: [ResultBuffers; BATCHES_IN_FLIGHT],
+    /// Downloads use these in turn: one for each batch in flight, and one for the host to read meanwhile.
+    pub(super) mesh_staging: [GrowableBuffer; BATCHES_IN_FLIGHT + 1],
+}
+
+/// The buffers that a batch has to itself while it is in flight.
+#[derive(Default)]
+struct ResultBuffers {
+    vertices: GrowableBuffer,
+    indices: GrowableBuffer,
+    surface: SurfaceBuffers,
     report_staging: GrowableBuffer,
-    /// Batches use these alternately, so that one can be filled while the host reads the other.
-    mesh_staging: [GrowableBuffer; 2],
 }
 
 /// A batch that has been recorded, and whose report has not been read yet.
 pub struct PendingBatch {
     chunks: Vec<ChunkKey>,
+    /// The index of its [`ResultBuffers`].
+    slot: usize,
+    /// What its buffers can hold.
+    capacity: OutputBytes,
     report: Download,
     /// The entry point of each dispatch that the report has timestamps for.
     timed_entry_points: Vec<&'static str>,
@@ -73,7 +86,7 @@ pub enum Outcome {
     },
 }
 
-/// A batch's meshes on the device, which the next batch will overwrite.
+/// A batch's meshes on the device, which a later batch will overwrite.
 pub struct BatchOutput {
     pub(super) chunks: Vec<ChunkKey>,
     /// Where the mesh of each of those chunks lies in the buffers.
@@ -85,56 +98,60 @@ pub struct BatchOutput {
 }
 
 impl BatchBuffers {
-    /// Records a batch, and the download of its report.
+    /// Records a batch, and the download of its report. No other batch in flight may have the same `slot`.
     pub(super) fn record(
         &mut self,
         gpu: &Gpu,
         job: &ChunkJob,
+        slot: usize,
         chunks: Vec<ChunkKey>,
         edits: Option<BatchEdits>,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<PendingBatch> {
-        // Fill and bind the buffers.
-        let description = BatchDescription::new(job, &chunks);
+        // Size the buffers. A block has at most one page.
+        let results = &mut self.results[slot];
         let block_count = chunks.len() * job.blocks.count();
-        // `Control` ends with `block_of_page`, and a block has at most one page.
-        let control_bytes = Control::bytes_with_draws(MAX_BATCH_CHUNKS) + WORD_BYTES * block_count;
         let guess = OutputBytes::guess(gpu, job, chunks.len());
+        let pool = self.pool.reserve(gpu, guess.pool, STORAGE)?;
+        let page_capacity = block_count.min(pool.size() as usize / job.page_bytes());
+        let description = BatchDescription::new(job, &chunks, page_capacity as u32);
+        // `Control` ends with `block_of_page`.
+        let control_bytes = Control::bytes_with_draws(MAX_BATCH_CHUNKS) + WORD_BYTES * page_capacity;
         let bindings = BatchBindings {
             batch: self.batch.upload(gpu, &shader_bytes(&description.batch), UNIFORM)?,
             records: self.records.upload(gpu, bytemuck::cast_slice(&description.records), STORAGE)?,
             memory: self.memory.reserve(gpu, WORD_BYTES * description.memory_words, STORAGE)?,
-            blocks: self.blocks.reserve(gpu, BLOCK_BYTES * block_count, STORAGE)?,
-            pool: self.pool.reserve(gpu, guess.pool, STORAGE)?,
+            blocks: self.blocks.reserve_exact(gpu, BLOCK_BYTES * block_count, STORAGE)?,
+            pool,
             control: self.control.reserve(gpu, control_bytes, STORAGE)?,
-            vertices: self.vertices.reserve(gpu, guess.vertices, STORAGE)?,
-            indices: self.indices.reserve(gpu, guess.indices, STORAGE)?,
+            vertices: results.vertices.reserve(gpu, guess.vertices, STORAGE)?,
+            indices: results.indices.reserve(gpu, guess.indices, STORAGE)?,
         };
-        let job_group = job.shader.module().bind_job(&bindings.in_binding_order());
-        let edit_group = match edits {
-            Some(edits) => {
-                let edit_bindings = BatchBindings {
-                    records: self.strokes.upload(gpu, bytemuck::cast_slice(&edits.strokes), STORAGE)?,
-                    memory: self.baked.upload(gpu, bytemuck::cast_slice(&edits.words), STORAGE)?,
-                    ..bindings
-                };
-                job.shader.module().bind_job(&edit_bindings.in_binding_order())
-            }
-            None => job_group.clone(),
-        };
+        let crossings = self.crossings.reserve_exact(gpu, CROSSINGS_BYTES * page_capacity, STORAGE)?;
+        let dispatch_sizes = self.dispatch_sizes.reserve(gpu, size_of::<DispatchSizes>(), INDIRECT)?;
+        gpu.meter.count_block_bytes(bindings.blocks.size() + crossings.size());
+
+        // Bind them.
+        let bind = |bindings: BatchBindings| job.shader.module().bind_job(&bindings.in_binding_order());
+        let mut edit_group = None;
+        if let Some(edits) = edits {
+            edit_group = Some(bind(BatchBindings {
+                records: self.strokes.upload(gpu, bytemuck::cast_slice(&edits.strokes), STORAGE)?,
+                memory: self.baked.upload(gpu, bytemuck::cast_slice(&edits.words), STORAGE)?,
+                ..bindings
+            }));
+        }
         let surface = match &job.surface {
-            Some(shader) => Some(self.surface.bind(gpu, shader, job.layout, &chunks, &bindings)?),
+            Some(shader) => Some(results.surface.bind(gpu, shader, job.layout, &chunks, &bindings)?),
             None => None,
         };
-        let indirect_sizes = self.indirect_sizes.reserve(gpu, size_of::<DispatchSizes>(), INDIRECT)?;
 
         // Record the dispatches.
-        let dispatches = list_dispatches(gpu, job, &description.batch);
-        precompile_pipelines(gpu, job, &dispatches)?;
+        let dispatches = list_dispatches(gpu, job, &description.batch)?;
         let mut timed_entry_points = Vec::new();
         let mut queries = None;
-        if gpu.meter.times_stages && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            timed_entry_points.extend(dispatches.iter().map(|dispatch| dispatch.entry_point));
+        if gpu.meter.timing.times_stages && gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            timed_entry_points.extend(dispatches.iter().map(|dispatch| dispatch.pipeline.entry_point));
             queries = Some(gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: None,
                 ty: wgpu::QueryType::Timestamp,
@@ -142,11 +159,12 @@ impl BatchBuffers {
             }));
         }
         let resources = DispatchResources {
-            job_group: &job_group,
-            edit_group: &edit_group,
-            surface_group: surface.as_ref().map(|surface| &surface.group),
-            control: bindings.control,
-            indirect_sizes,
+            density_group: bind(bindings),
+            mesher_group: bind(BatchBindings { memory: crossings, ..bindings }),
+            sizes_group: bind(BatchBindings { memory: dispatch_sizes, ..bindings }),
+            edit_group,
+            surface_group: surface.as_ref().map(|surface| surface.group.clone()),
+            dispatch_sizes,
             queries: queries.as_ref(),
         };
         encoder.clear_buffer(bindings.control, 0, Some(size_of::<Control>() as u64));
@@ -161,17 +179,22 @@ impl BatchBuffers {
         }
         let control = BufferPrefix { buffer: bindings.control.clone(), bytes: Control::bytes_with_draws(chunks.len()) };
         let timestamps = BufferPrefix { buffer: timestamps.clone(), bytes: timestamp_bytes };
-        let report = Download::start(gpu, encoder, &mut self.report_staging, &[&control, &timestamps])?;
+        let report = Download::start(gpu, encoder, &mut results.report_staging, &[&control, &timestamps])?;
 
         let vertices = bindings.vertices.clone();
         let indices = bindings.indices.clone();
         let surface = surface.map(|surface| surface.output);
-        Ok(PendingBatch { chunks, report, timed_entry_points, vertices, indices, surface })
+        let capacity = OutputBytes {
+            pool: page_capacity * job.page_bytes(),
+            vertices: vertices.size() as usize,
+            indices: indices.size() as usize,
+        };
+        Ok(PendingBatch { chunks, slot, capacity, report, timed_entry_points, vertices, indices, surface })
     }
 
     /// Reads the report of a batch that has been waited for, and grows the buffers if they were too small.
     pub(super) fn finish(&mut self, gpu: &Gpu, job: &ChunkJob, pending: PendingBatch) -> Result<Outcome> {
-        let PendingBatch { chunks, report, timed_entry_points, vertices, indices, surface } = pending;
+        let PendingBatch { chunks, capacity, report, timed_entry_points, vertices, indices, surface, .. } = pending;
         let report = report.finish(|bytes| Report::parse(bytes, chunks.len()))?;
         for (entry_point, [start, end]) in timed_entry_points.into_iter().zip(report.timestamps) {
             let nanoseconds = end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period());
@@ -179,7 +202,7 @@ impl BatchBuffers {
         }
 
         let needed = OutputBytes::new(job, report.needs);
-        if self.can_hold(&needed) {
+        if needed.fits_in(&capacity) {
             gpu.meter.stats().samples += u64::from(report.needs.pages) * BLOCK_SAMPLES as u64;
             let surface_bytes = size_of::<SurfaceValues>() * report.needs.vertices as usize;
             return Ok(Outcome::Finished(BatchOutput {
@@ -199,30 +222,33 @@ impl BatchBuffers {
         Ok(Outcome::Overflowed { chunks, max_batch_chunks })
     }
 
-    /// Records the download of a finished batch's vertices, then its indices, and then any surface values.
-    pub(super) fn download_meshes(
-        &mut self,
-        gpu: &Gpu,
-        output: &BatchOutput,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<Download> {
-        self.mesh_staging.swap(0, 1);
-        let sources: Vec<&BufferPrefix> =
-            [&output.vertices, &output.indices].into_iter().chain(&output.surface).collect();
-        Download::start(gpu, encoder, &mut self.mesh_staging[0], &sources)
-    }
-
-    fn can_hold(&self, needed: &OutputBytes) -> bool {
-        needed.pool <= self.pool.capacity()
-            && needed.vertices <= self.vertices.capacity()
-            && needed.indices <= self.indices.capacity()
+    /// Gives up a batch that has not been waited for, and returns its chunks.
+    pub(super) fn abandon(&mut self, pending: PendingBatch) -> Vec<ChunkKey> {
+        // The report is still on its way, and will leave its buffer mapped.
+        self.results[pending.slot].report_staging = GrowableBuffer::default();
+        pending.chunks
     }
 
     fn grow_to(&mut self, gpu: &Gpu, needed: &OutputBytes) -> Result<()> {
         self.pool.reserve(gpu, needed.pool, STORAGE)?;
-        self.vertices.reserve(gpu, needed.vertices, STORAGE)?;
-        self.indices.reserve(gpu, needed.indices, STORAGE)?;
+        for results in self.results.iter_mut().filter(|results| results.vertices.capacity() > 0) {
+            results.vertices.reserve(gpu, needed.vertices, STORAGE)?;
+            results.indices.reserve(gpu, needed.indices, STORAGE)?;
+        }
         Ok(())
+    }
+}
+
+impl BatchOutput {
+    /// Records the download of the vertices, then the indices, and then any surface values.
+    pub(super) fn download(
+        &self,
+        gpu: &Gpu,
+        staging: &mut GrowableBuffer,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Download> {
+        let sources: Vec<&BufferPrefix> = [&self.vertices, &self.indices].into_iter().chain(&self.surface).collect();
+        Download::start(gpu, encoder, staging, &sources)
     }
 }
 
@@ -236,10 +262,14 @@ struct OutputBytes {
 impl OutputBytes {
     fn new(job: &ChunkJob, needs: Needs) -> Self {
         Self {
-            pool: WORD_BYTES * BLOCK_SAMPLES * job.field_count * needs.pages as usize,
+            pool: job.page_bytes() * needs.pages as usize,
             vertices: size_of::<Vertex>() * needs.vertices as usize,
             indices: WORD_BYTES * needs.index_words as usize,
         }
+    }
+
+    fn fits_in(&self, capacity: &Self) -> bool {
+        self.pool <= capacity.pool && self.vertices <= capacity.vertices && self.indices <= capacity.indices
     }
 
     /// Enough for chunks that are each crossed by about one sheet of surface, as far as the device allows.

@@ -55,6 +55,7 @@ bind_group! {
     BatchBindings {
         batch: UNIFORM,
         records: READ_ONLY,
+        /// For the dispatches that need them, `crossings` or `dispatch_sizes` takes its place.
         memory: READ_WRITE,
         blocks: READ_WRITE,
         pool: READ_WRITE,
@@ -93,12 +94,16 @@ bind_group! {
     }
 }
 
+/// How `shaders/jobs/copies.wgsl` uses group 1. It gets parts of buffers, so it has no struct.
+const COPY_BINDING_KINDS: &[BufferBindingType] = &[READ_ONLY, READ_ONLY, READ_WRITE];
+
 /// How a library's shaders use each binding of group 1.
 pub fn job_binding_kinds(library: Library) -> &'static [BufferBindingType] {
     match library {
         Library::Pixels | Library::Search => PixelBindings::KINDS,
         Library::Density | Library::Mesher | Library::Edits => BatchBindings::KINDS,
         Library::Surface => SurfaceBindings::KINDS,
+        Library::Copies => COPY_BINDING_KINDS,
         Library::Probes => ProbeBindings::KINDS,
     }
 }

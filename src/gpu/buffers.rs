@@ -19,6 +19,12 @@ impl Gpu {
         let size = bytes.max(MIN_BUFFER_BYTES).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
+
+    /// Writes bytes into a buffer, ahead of the next submission.
+    pub(super) fn write(&self, buffer: &wgpu::Buffer, offset: u64, contents: &[u8]) {
+        self.meter.stats().copies += 1;
+        self.queue.write_buffer(buffer, offset, contents);
+    }
 }
 
 /// A buffer that is allocated on first use, and again whenever it is too small.
@@ -30,7 +36,16 @@ pub struct GrowableBuffer {
 impl GrowableBuffer {
     /// The buffer, with at least this many bytes. Its contents are lost if it has to grow.
     pub fn reserve(&mut self, gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Result<&wgpu::Buffer> {
-        let bytes = bytes as u64;
+        // The extra quarter saves growing again for a slightly larger job.
+        self.reserve_with_spare(gpu, bytes as u64, bytes as u64 / 4, usage)
+    }
+
+    /// Like [`GrowableBuffer::reserve`], but a new buffer is no larger than it must be.
+    pub fn reserve_exact(&mut self, gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Result<&wgpu::Buffer> {
+        self.reserve_with_spare(gpu, bytes as u64, 0, usage)
+    }
+
+    fn reserve_with_spare(&mut self, gpu: &Gpu, bytes: u64, spare: u64, usage: BufferUsages) -> Result<&wgpu::Buffer> {
         let mut limit = gpu.max_working_buffer_bytes();
         if usage.contains(BufferUsages::MAP_READ) {
             // A staging buffer receives a batch's vertices, indices and surface values together.
@@ -42,15 +57,14 @@ impl GrowableBuffer {
         if self.capacity() < bytes as usize {
             self.buffer = None;
         }
-        // The extra quarter saves growing again for a slightly larger job.
-        let capacity = (bytes + bytes / 4).min(limit);
+        let capacity = (bytes + spare).min(limit);
         Ok(self.buffer.get_or_insert_with(|| gpu.buffer(capacity, usage)))
     }
 
     /// The buffer, which will start with `contents` from the next submission on.
     pub fn upload(&mut self, gpu: &Gpu, contents: &[u8], usage: BufferUsages) -> Result<&wgpu::Buffer> {
         let buffer = self.reserve(gpu, contents.len(), usage)?;
-        gpu.queue.write_buffer(buffer, 0, contents);
+        gpu.write(buffer, 0, contents);
         Ok(buffer)
     }
 
@@ -99,7 +113,8 @@ impl Download {
         sources: &[&BufferPrefix],
     ) -> Self {
         let mut bytes = 0;
-        for source in sources {
+        for source in sources.iter().filter(|source| source.bytes > 0) {
+            gpu.meter.stats().copies += 1;
             encoder.copy_buffer_to_buffer(&source.buffer, 0, &staging, bytes, source.bytes as u64);
             bytes += source.bytes as u64;
         }

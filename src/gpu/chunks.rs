@@ -1,16 +1,17 @@
 //! Meshes a sequence of chunks batch by batch, in a pipeline that overlaps the device's work with the host's.
 //!
-//! A batch's report says how many bytes its meshes fill, so only those are read back, by the next submission. That
-//! submission also meshes the next batch. So three batches are under way at once, and there is one wait for each:
+//! A batch's report says how many bytes its meshes fill, so only those are read back, by a later submission. That
+//! submission also meshes another batch. There are always two on the device, so it has work while the host reacts to
+//! the end of the first:
 //!
 //! ```text
-//! device:  | mesh 0 |  | copy 0, mesh 1 |  | copy 1, mesh 2 |  | copy 2, mesh 3 |
-//! host:                                    | unpack 0       |  | unpack 1       |
+//! device:  | mesh 0 | mesh 1   | copy 0, mesh 2 | copy 1, mesh 3 | copy 2   | copy 3   |
+//! host:             | report 0 | report 1       | unpack 0       | unpack 1 | unpack 2 | unpack 3 |
 //! ```
 
-use super::batch::{BatchBuffers, BatchOutput, Outcome, PendingBatch};
+use super::batch::{BATCHES_IN_FLIGHT, BatchBuffers, BatchOutput, Outcome, PendingBatch};
 use super::buffers::Download;
-use super::device::Gpu;
+use super::device::{Gpu, Submission};
 use super::edits::BatchEdits;
 use super::job::ChunkJob;
 use super::layout::Draw;
@@ -24,8 +25,8 @@ use std::sync::Arc;
 use wgpu::IndexFormat;
 
 /// A callback that takes each finished batch in place of a download. It may record copies of the meshes, which run
-/// before the next batch overwrites them.
-pub type DeviceMeshSink<'a> = &'a mut (dyn FnMut(&BatchOutput, &mut wgpu::CommandEncoder) + Send);
+/// before a later batch overwrites them.
+pub type DeviceMeshSink<'a> = &'a mut (dyn FnMut(&BatchOutput, &mut wgpu::CommandEncoder) -> Result<()> + Send);
 
 type ChunkKeys = Box<dyn Iterator<Item = ChunkKey> + Send>;
 
@@ -39,10 +40,18 @@ pub struct BatchStream {
     remaining: ChunkKeys,
     /// The chunks that go into the next batches. Those of a batch that overflowed return to its front.
     queued: VecDeque<ChunkKey>,
-    /// The submission that `meshing` and `downloading` wait for.
-    submission: Option<wgpu::SubmissionIndex>,
-    meshing: Option<PendingBatch>,
+    /// The oldest is at the front.
+    in_flight: VecDeque<InFlight>,
+    /// The numbers of batches and of downloads so far. Each takes its buffers in turn.
+    batch_count: usize,
+    download_count: usize,
+}
+
+/// A submission that has not been waited for.
+struct InFlight {
+    submission: Submission,
     downloading: Option<MeshDownload>,
+    meshing: Option<PendingBatch>,
 }
 
 /// A finished batch whose meshes are on their way to the host.
@@ -59,9 +68,9 @@ impl BatchStream {
             buffers,
             remaining: keys,
             queued: VecDeque::new(),
-            submission: None,
-            meshing: None,
-            downloading: None,
+            in_flight: VecDeque::new(),
+            batch_count: 0,
+            download_count: 0,
         }
     }
 
@@ -75,58 +84,73 @@ impl BatchStream {
                 // The keys may be costly to produce, so they are queued while the device is still busy.
                 let vacancies = self.job.max_batch_chunks.saturating_sub(self.queued.len());
                 self.queued.extend(self.remaining.by_ref().take(vacancies));
-
-                if let Some(submission) = self.submission.take() {
-                    gpu.wait(submission)?;
-                } else if self.queued.is_empty() {
-                    return Ok(None);
+                if self.in_flight.len() < BATCHES_IN_FLIGHT && !self.queued.is_empty() {
+                    self.submit_next(&gpu, None, sink)?;
+                    continue;
                 }
 
+                let Some(InFlight { submission, downloading, meshing }) = self.in_flight.pop_front() else {
+                    return Ok(None);
+                };
+                gpu.wait(submission)?;
+
                 // Give the device its next work before unpacking what has arrived.
-                let arrived = self.downloading.take();
-                self.submit_next(&gpu, sink)?;
-                if let Some(arrived) = arrived {
+                let finished = match meshing {
+                    Some(pending) => self.finish_meshing(&gpu, pending)?,
+                    None => None,
+                };
+                self.submit_next(&gpu, finished, sink)?;
+                if let Some(arrived) = downloading {
                     return Ok(Some(arrived.unpack(self.job.layout)?));
                 }
             }
         })
     }
 
-    /// Submits the copy of the batch that has just finished, and the meshing of the next, as far as there are any.
-    fn submit_next(&mut self, gpu: &Gpu, sink: &mut Option<DeviceMeshSink>) -> Result<()> {
+    /// Submits the copy of a batch that has just finished, and the meshing of the next, as far as there are any.
+    fn submit_next(
+        &mut self,
+        gpu: &Gpu,
+        finished: Option<BatchOutput>,
+        sink: &mut Option<DeviceMeshSink>,
+    ) -> Result<()> {
+        let finished = finished.filter(|output| output.indices.bytes > 0);
+        if finished.is_none() && self.queued.is_empty() {
+            return Ok(());
+        }
         let mut encoder = gpu.encoder();
-        let mut was_sink_called = false;
-        if let Some(output) = self.finish_meshing(gpu)? {
-            if let Some(sink) = sink {
-                sink(&output, &mut encoder);
-                was_sink_called = true;
-            } else if output.indices.bytes > 0 {
-                let download = self.buffers.download_meshes(gpu, &output, &mut encoder)?;
-                self.downloading = Some(MeshDownload { output, download });
+        let mut downloading = None;
+        match (finished, sink) {
+            (Some(output), Some(sink)) => sink(&output, &mut encoder)?,
+            (Some(output), None) => {
+                let staging = &mut self.buffers.mesh_staging;
+                let download = output.download(gpu, &mut staging[self.download_count % staging.len()], &mut encoder)?;
+                self.download_count += 1;
+                downloading = Some(MeshDownload { output, download });
             }
+            (None, _) => {}
         }
-        if !self.queued.is_empty() {
-            self.meshing = Some(self.record_batch(gpu, &mut encoder)?);
-        }
+        let meshing = if self.queued.is_empty() { None } else { Some(self.record_batch(gpu, &mut encoder)?) };
 
-        if self.meshing.is_some() || self.downloading.is_some() {
-            self.submission = Some(gpu.submit(encoder)?);
-        } else if was_sink_called {
-            // Whoever draws the sink's copies submits after them, so the host need not wait.
-            gpu.submit(encoder)?;
+        let submission = gpu.submit(encoder)?;
+        // Whoever draws a sink's copies submits after them, so the host need not wait for those.
+        if downloading.is_some() || meshing.is_some() {
+            self.in_flight.push_back(InFlight { submission, downloading, meshing });
         }
         Ok(())
     }
 
-    /// The output of the batch that was being meshed. If it overflowed there is none, and its chunks are queued again.
-    fn finish_meshing(&mut self, gpu: &Gpu) -> Result<Option<BatchOutput>> {
-        let Some(pending) = self.meshing.take() else { return Ok(None) };
+    /// The output of a batch that has been waited for. If it overflowed there is none, and its chunks are queued again.
+    fn finish_meshing(&mut self, gpu: &Gpu, pending: PendingBatch) -> Result<Option<BatchOutput>> {
         match self.buffers.finish(gpu, &self.job, pending)? {
             Outcome::Finished(output) => Ok(Some(output)),
-            Outcome::Overflowed { chunks, max_batch_chunks } => {
-                for chunk in chunks.into_iter().rev() {
-                    self.queued.push_front(chunk);
+            Outcome::Overflowed { mut chunks, max_batch_chunks } => {
+                // Chunks must come out in order, so the batches after it start again too.
+                for later in self.in_flight.iter_mut().filter_map(|in_flight| in_flight.meshing.take()) {
+                    chunks.extend(self.buffers.abandon(later));
                 }
+                chunks.extend(self.queued.drain(..));
+                self.queued = chunks.into();
                 self.job.max_batch_chunks = max_batch_chunks;
                 Ok(None)
             }
@@ -143,7 +167,9 @@ impl BatchStream {
             batch_edits = Some(packed);
         }
         let chunks = self.queued.drain(..chunk_count).collect();
-        self.buffers.record(gpu, &self.job, chunks, batch_edits, encoder)
+        let slot = self.batch_count % BATCHES_IN_FLIGHT;
+        self.batch_count += 1;
+        self.buffers.record(gpu, &self.job, slot, chunks, batch_edits, encoder)
     }
 }
 

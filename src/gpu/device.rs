@@ -5,11 +5,14 @@
 use super::adapter::{Adapter, AdapterChoice, describe};
 use super::module::Module;
 use super::raster::PipelineCache;
+use super::shader::ShaderInstance;
 use crate::error::{Error, Result};
 use crate::stats::Meter;
 use crate::wgsl::Library;
+use rayon::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use wgpu::ErrorFilter;
 
@@ -17,7 +20,9 @@ use wgpu::ErrorFilter;
 const MAX_WORKING_BUFFER_BYTES: u64 = 128 << 20;
 /// The wait after which a device counts as lost. It is longer than any compile that is allowed.
 pub const DEVICE_TIMEOUT: Duration = Duration::from_secs(300);
-/// The pause between two polls of a device that is shared with the application.
+/// For this long, a wait for a device that is shared with the application polls it without pause. Most end within it.
+const EAGER_POLLING: Duration = Duration::from_millis(1);
+/// The pause between two polls after that.
 const POLL_INTERVAL: Duration = Duration::from_micros(200);
 /// The most arithmetic operations in one submission. A modest GPU does them well within a watchdog's 100 ms.
 pub const MAX_SUBMISSION_COST: usize = 30_000_000_000;
@@ -34,6 +39,8 @@ pub struct Gpu {
     pub(super) meter: Meter,
     mesher: OnceLock<Module>,
     editor: OnceLock<Module>,
+    pub(super) copier: OnceLock<ShaderInstance>,
+    submission_count: AtomicU64,
     pub(super) raster_pipelines: PipelineCache,
     /// Whether the driver ends long loops early, once a probe has found out.
     pub(super) caps_loops: OnceLock<bool>,
@@ -42,12 +49,19 @@ pub struct Gpu {
     fault: Option<[&'static str; 2]>,
 }
 
+/// Work that has been handed to the device.
+pub struct Submission {
+    index: wgpu::SubmissionIndex,
+    /// How many submissions there have been, with this one.
+    number: u64,
+}
+
 impl Gpu {
     /// Opens a device of landform's own.
     pub fn open(choice: AdapterChoice, exact: bool, meter: Meter) -> Result<Self> {
         let (adapter, description) = choice.find()?;
         let wanted_features =
-            if meter.times_stages { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+            if meter.timing.times_stages { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("landform"),
             required_features: adapter.features() & wanted_features,
@@ -88,6 +102,8 @@ impl Gpu {
             meter,
             mesher: OnceLock::new(),
             editor: OnceLock::new(),
+            copier: OnceLock::new(),
+            submission_count: AtomicU64::new(0),
             raster_pipelines: PipelineCache::default(),
             caps_loops: OnceLock::new(),
             #[cfg(test)]
@@ -105,6 +121,8 @@ impl Gpu {
             meter: self.meter.clone(),
             mesher: OnceLock::new(),
             editor: OnceLock::new(),
+            copier: OnceLock::new(),
+            submission_count: AtomicU64::new(0),
             raster_pipelines: PipelineCache::default(),
             caps_loops: self.caps_loops.clone(),
             ..*self
@@ -154,13 +172,53 @@ impl Gpu {
         self.device.create_command_encoder(&Default::default())
     }
 
-    pub(super) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        self.queue.submit([encoder.finish()]).ok_or_else(device_lost)
+    /// The device and its queue, as an application would hand them to a generator.
+    pub fn device_and_queue(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
+    /// Compiles some pipelines side by side, and counts the time once.
+    pub(super) fn compile_each<T: Sync>(&self, pipelines: &[T], compile: impl Fn(&T) + Sync) -> Result<()> {
+        if pipelines.is_empty() {
+            return Ok(());
+        }
+        // GL has one context, and wgpu panics if a thread waits long for it.
+        let max_task_length = if self.adapter.api == "gl" { pipelines.len() } else { 1 };
+        // Error scopes belong to a thread, so each task needs its own.
+        let compile_task = |task: &[T]| {
+            self.guarded(|| {
+                task.iter().for_each(&compile);
+                Ok(())
+            })
+        };
+        self.meter.compiling(|| pipelines.par_chunks(max_task_length).with_max_len(1).try_for_each(compile_task))
+    }
+
+    pub(super) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Submission> {
+        let commands = encoder.finish();
+        let index = self.queue.submit([commands]).ok_or_else(device_lost)?;
+        if self.meter.timing.isolates_host {
+            self.block_on(&index)?;
+        }
+        Ok(Submission { index, number: self.submission_count.fetch_add(1, Ordering::Relaxed) + 1 })
     }
 
     /// Blocks until a submission has finished, and its buffers have been mapped.
-    pub(super) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        self.meter.stats().waits += 1;
+    pub(super) fn wait(&self, submission: Submission) -> Result<()> {
+        let is_latest = submission.number == self.submission_count.load(Ordering::Relaxed);
+        let mut stats = self.meter.stats();
+        stats.waits += 1;
+        stats.idle_waits += u64::from(is_latest);
+        drop(stats);
+        self.block_on(&submission.index)
+    }
+
+    /// Blocks until the device has done all that was submitted. Only a benchmark needs to know when that is.
+    pub fn finish(&self) -> Result<()> {
+        self.guarded(|| self.block_on(&self.queue.submit([]).ok_or_else(device_lost)?))
+    }
+
+    fn block_on(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
         let started = Instant::now();
         // A blocking poll holds a lock that presenting a frame needs. On a shared device, polls return at once.
         let timeout = if self.is_shared { Duration::ZERO } else { DEVICE_TIMEOUT };
@@ -169,13 +227,16 @@ impl Gpu {
             // wgpu panics if the device is lost during a wait, and no error scope catches that.
             let status = catch_unwind(AssertUnwindSafe(|| self.device.poll(request))).map_err(|_| device_lost())?;
             match status {
-                Ok(_) => return Ok(()),
+                Ok(_) => break,
+                Err(wgpu::PollError::Timeout) if started.elapsed() < EAGER_POLLING => std::thread::yield_now(),
                 Err(wgpu::PollError::Timeout) if started.elapsed() < DEVICE_TIMEOUT => {
                     std::thread::sleep(POLL_INTERVAL);
                 }
                 Err(error) => return Err(Error::Device(error.to_string())),
             }
         }
+        self.meter.stats().wait_time += started.elapsed();
+        Ok(())
     }
 }
 

@@ -1,9 +1,10 @@
 //! The handle through which an application draws a mesh that stays on its device.
 
-use super::allocator::MeshAllocation;
+use super::allocator::{MeshAllocation, UNIT_BYTES};
 use crate::grid::ChunkKey;
 use crate::mesh::{SurfaceValues, Vertex};
 use glam::DVec3;
+use wgpu::util::DrawIndexedIndirectArgs;
 
 /// A chunk's mesh on the device. Dropping it frees its space in the pool, so submit the frames that draw it first.
 #[derive(Debug)]
@@ -59,12 +60,31 @@ impl DeviceChunk {
         (&self.allocation.buffers().draws, self.allocation.offsets().draws)
     }
 
-    /// Binds the vertices to slot 0, binds the indices, and draws.
+    /// Binds the vertices to slot 0, binds the indices, and draws. A [`DrawList`](crate::DrawList) draws many at once.
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
         pass.set_vertex_buffer(0, self.vertex_buffer().slice(..));
         pass.set_index_buffer(self.index_buffer().slice(..), self.index_format);
         let (draws, offset) = self.indirect();
         pass.draw_indexed_indirect(draws, offset);
+    }
+
+    /// What draws the mesh as instance 0, with the pool's buffers bound whole.
+    pub(super) fn draw_arguments(&self) -> DrawIndexedIndirectArgs {
+        let offsets = self.allocation.offsets();
+        DrawIndexedIndirectArgs {
+            index_count: 3 * self.triangles,
+            instance_count: 1,
+            first_index: (offsets.indices / bytes_per_index(self.index_format)) as u32,
+            base_vertex: (offsets.vertices / UNIT_BYTES.vertices) as i32,
+            first_instance: 0,
+        }
+    }
+}
+
+pub(super) fn bytes_per_index(format: wgpu::IndexFormat) -> u64 {
+    match format {
+        wgpu::IndexFormat::Uint16 => 2,
+        wgpu::IndexFormat::Uint32 => 4,
     }
 }
 

@@ -3,16 +3,14 @@
 //! Only the device knows how many blocks lie near the surface, and how many vertices they have. So the later
 //! dispatches are *indirect*: an earlier one writes their sizes, and the host never waits in the middle of a batch.
 
-use super::bindings::JOB_GROUP;
 use super::device::Gpu;
 use super::job::ChunkJob;
-use super::layout::{Batch, Control, DispatchSizes};
-use super::module::Module;
+use super::layout::{Batch, DispatchSizes};
+use super::module::{Module, PipelineKey, compile_missing};
 use crate::constants::{MAX_WORKGROUPS_PER_ROW, WORKGROUP_SIZE};
 use crate::error::Result;
-use crate::mesher::BlockGrid;
+use crate::plan::Stage;
 use crate::wgsl::Library;
-use rayon::prelude::*;
 use std::mem::offset_of;
 
 /// The number of timestamps for a timed dispatch: one before it, and one after.
@@ -21,8 +19,8 @@ pub const TIMESTAMPS_PER_DISPATCH: u32 = 2;
 /// One dispatch of an entry point in `shaders/chunks/`.
 pub struct Dispatch<'a> {
     module: &'a Module,
-    /// Its name is also the label under which `Stats::stages` reports its time.
-    pub entry_point: &'static str,
+    /// Its entry point's name is also the label under which `Stats::stages` reports its time.
+    pub pipeline: PipelineKey,
     size: Size,
 }
 
@@ -42,11 +40,11 @@ enum Size {
 
 const ONE_WORKGROUP: Size = Size::Workgroups { x: 1, y: 1 };
 const PER_SAMPLE_OR_VERTEX: Size = Size::Indirect { offset: offset_of!(DispatchSizes, per_sample_or_vertex) };
-const PER_PAGE_OR_BLOCK: Size = Size::Indirect { offset: offset_of!(DispatchSizes, per_page_or_block) };
+const PER_PAGE_OR_CROSSINGS: Size = Size::Indirect { offset: offset_of!(DispatchSizes, per_page_or_crossings) };
 const PER_STORED_SAMPLE: Size = Size::Indirect { offset: offset_of!(DispatchSizes, per_stored_sample) };
 
-/// A batch's dispatches, in order.
-pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Vec<Dispatch<'a>> {
+/// A batch's dispatches, in order. Their pipelines are compiled, if they were not yet.
+pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Result<Vec<Dispatch<'a>>> {
     let density = job.shader.module();
     let mesher = gpu.mesher();
     let editor = if job.edits.is_some() { Some(gpu.editor()) } else { None };
@@ -58,18 +56,26 @@ pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Ve
     let per_block = Size::Invocations(chunks * job.blocks.count());
 
     let mut dispatches = Vec::new();
-    let mut add = |module, entry_point, size| dispatches.push(Dispatch { module, entry_point, size });
+    let mut add = |module: &'a Module, entry_point, size| {
+        // The surface's shader reads no blocks, so one pipeline serves every grid.
+        let blocks = (module.library != Library::Surface).then_some(job.blocks);
+        dispatches.push(Dispatch { module, pipeline: PipelineKey { entry_point, blocks }, size });
+    };
 
     // Evaluate what samples share, and bound each block.
     add(density, "rows", Size::Workgroups { x: max_axis_coordinates.div_ceil(WORKGROUP_SIZE), y: 3 });
-    add(density, "columns", Size::Invocations(chunk_columns * side.pow(2)));
-    add(density, "tiles", Size::Invocations(chunk_columns * job.blocks.tile_count()));
+    if job.plans.values.schedule.slot_counts[Stage::Column] > 0 {
+        add(density, "columns", Size::Invocations(chunk_columns * side.pow(2)));
+    }
+    if job.plans.block_bounds.schedule.slot_counts[Stage::Column] > 0 {
+        add(density, "tiles", Size::Invocations(chunk_columns * job.blocks.tile_count()));
+    }
     add(density, "bound", per_block);
 
     // Evaluate the blocks that may hold the surface, which gives every sample a sign.
     add(mesher, "open_pages", ONE_WORKGROUP);
     add(density, "evaluate", PER_SAMPLE_OR_VERTEX);
-    add(mesher, "signs", PER_PAGE_OR_BLOCK);
+    add(mesher, "signs", PER_PAGE_OR_CROSSINGS);
     if let Some(editor) = editor {
         add(editor, "edit_signs", per_block);
     }
@@ -86,108 +92,73 @@ pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Ve
     add(mesher, "scan_blocks", Size::Workgroups { x: chunks, y: 1 });
     add(mesher, "scan_chunks", ONE_WORKGROUP);
     if job.layout.is_blocky() {
-        add(mesher, "list_faces", PER_PAGE_OR_BLOCK);
+        add(mesher, "list_faces", PER_PAGE_OR_CROSSINGS);
     } else {
-        add(mesher, "list_cells", PER_PAGE_OR_BLOCK);
+        add(mesher, "list_cells", PER_PAGE_OR_CROSSINGS);
         add(mesher, "emit", PER_SAMPLE_OR_VERTEX);
     }
     if let Some(surface) = &job.surface {
         add(surface.shader.module(), "evaluate_surface", PER_SAMPLE_OR_VERTEX);
     }
-    dispatches
+
+    compile_missing(gpu, dispatches.iter().map(|dispatch| (dispatch.module, dispatch.pipeline)))?;
+    Ok(dispatches)
 }
 
-/// Compiles the pipelines that the dispatches still lack, side by side. That shortens the wait for the first chunk.
-pub fn precompile_pipelines(gpu: &Gpu, job: &ChunkJob, dispatches: &[Dispatch]) -> Result<()> {
-    // GL has one context, and wgpu panics if a thread waits long for it. There, recording compiles each in turn.
-    if gpu.adapter.api == "gl" {
-        return Ok(());
-    }
-    let mut missing: Vec<&Dispatch> = Vec::new();
-    for dispatch in dispatches {
-        let is_listed = missing.iter().any(|listed| listed.entry_point == dispatch.entry_point);
-        if !is_listed && !dispatch.module.has_pipeline(dispatch.entry_point, dispatch.blocks(job)) {
-            missing.push(dispatch);
-        }
-    }
-    if missing.is_empty() {
-        return Ok(());
-    }
-    // Error scopes belong to a thread, so each task needs its own.
-    let precompile = |dispatch: &&Dispatch| {
-        gpu.guarded(|| {
-            dispatch.module.precompile(dispatch.entry_point, dispatch.blocks(job));
-            Ok(())
-        })
-    };
-    gpu.meter.compiling(|| missing.par_iter().with_max_len(1).try_for_each(precompile))
-}
-
-/// What a batch's dispatches are recorded with.
+/// What a batch's dispatches are recorded with. Each `_group` is a bind group 1.
 pub struct DispatchResources<'a> {
-    /// Bind group 1 of the density's shaders and the mesher's.
-    pub job_group: &'a wgpu::BindGroup,
-    /// Bind group 1 of the shaders that replay edits.
-    pub edit_group: &'a wgpu::BindGroup,
-    /// Bind group 1 of the shader for surface values, if the job has one.
-    pub surface_group: Option<&'a wgpu::BindGroup>,
-    /// The buffer in which the shaders write the [`DispatchSizes`].
-    pub control: &'a wgpu::Buffer,
-    /// The buffer from which indirect dispatches read them.
-    pub indirect_sizes: &'a wgpu::Buffer,
+    /// For the density's shaders.
+    pub density_group: wgpu::BindGroup,
+    /// For the mesher's shaders, but for those that write sizes.
+    pub mesher_group: wgpu::BindGroup,
+    /// For the shaders that write the [`DispatchSizes`].
+    pub sizes_group: wgpu::BindGroup,
+    /// For the shaders that replay edits, if the job has any.
+    pub edit_group: Option<wgpu::BindGroup>,
+    /// For the shader of surface values, if the job has one.
+    pub surface_group: Option<wgpu::BindGroup>,
+    /// The buffer that holds the [`DispatchSizes`].
+    pub dispatch_sizes: &'a wgpu::Buffer,
     /// The timestamps to write, if the dispatches are timed.
     pub queries: Option<&'a wgpu::QuerySet>,
 }
 
-/// Records dispatches in as few compute passes as they allow.
-///
-/// A buffer cannot give a dispatch its size while it is bound for writing. So a pass ends after each dispatch that
-/// writes sizes, and they are copied to a buffer of their own. Timestamps belong to a pass, so each timed dispatch also
-/// ends one.
+/// Records dispatches in one compute pass. Timestamps belong to a pass, so timed dispatches get one each.
 pub fn record_dispatches(
     job: &ChunkJob,
     dispatches: &[Dispatch],
     resources: &DispatchResources,
     encoder: &mut wgpu::CommandEncoder,
 ) {
-    let is_timed = resources.queries.is_some();
-    let passes = dispatches.split_inclusive(|dispatch| is_timed || dispatch.writes_sizes());
-    for (index, pass_dispatches) in (0..).zip(passes) {
-        let timestamps = resources.queries.map(|query_set| wgpu::ComputePassTimestampWrites {
+    let dispatches_per_pass = if resources.queries.is_some() { 1 } else { dispatches.len() };
+    for (index, pass_dispatches) in (0..).zip(dispatches.chunks(dispatches_per_pass)) {
+        let timestamp_writes = resources.queries.map(|query_set| wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(TIMESTAMPS_PER_DISPATCH * index),
             end_of_pass_write_index: Some(TIMESTAMPS_PER_DISPATCH * index + 1),
         });
-        let mut pass = job.shader.begin_pass(encoder, resources.job_group, timestamps);
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         for dispatch in pass_dispatches {
             dispatch.record(job, resources, &mut pass);
         }
-        drop(pass);
-
-        let offset = offset_of!(Control, dispatch_sizes) as u64;
-        let bytes = size_of::<DispatchSizes>() as u64;
-        encoder.copy_buffer_to_buffer(resources.control, offset, resources.indirect_sizes, 0, bytes);
     }
 }
 
 impl Dispatch<'_> {
     fn writes_sizes(&self) -> bool {
-        matches!(self.entry_point, "open_pages" | "scan_chunks")
-    }
-
-    /// The grid that its pipeline is made for. The surface's shader reads no blocks, so it needs none.
-    fn blocks(&self, job: &ChunkJob) -> Option<BlockGrid> {
-        (self.module.library != Library::Surface).then_some(job.blocks)
+        matches!(self.pipeline.entry_point, "open_pages" | "scan_chunks")
     }
 
     fn record(&self, job: &ChunkJob, resources: &DispatchResources, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.module.pipeline(self.entry_point, self.blocks(job)));
-        match (self.module.library, &job.surface, resources.surface_group) {
-            // It has a graph group of its own. It comes last, so the density's need not be bound again.
-            (Library::Surface, Some(surface), Some(group)) => surface.shader.bind(pass, group),
-            (Library::Edits, ..) => pass.set_bind_group(JOB_GROUP, resources.edit_group, &[]),
-            _ => pass.set_bind_group(JOB_GROUP, resources.job_group, &[]),
+        let DispatchResources { edit_group, surface_group, .. } = resources;
+        match (self.module.library, edit_group, job.surface.as_ref().zip(surface_group.as_ref())) {
+            (Library::Surface, _, Some((surface, group))) => surface.shader.bind(pass, group),
+            (Library::Edits, Some(group), _) => job.shader.bind(pass, group),
+            (Library::Mesher, ..) if self.writes_sizes() => job.shader.bind(pass, &resources.sizes_group),
+            (Library::Mesher, ..) => job.shader.bind(pass, &resources.mesher_group),
+            _ => job.shader.bind(pass, &resources.density_group),
         }
+        pass.set_pipeline(&self.module.pipeline(self.pipeline));
         match self.size {
             Size::Workgroups { x, y } => pass.dispatch_workgroups(x as u32, y as u32, 1),
             Size::Invocations(count) => {
@@ -196,7 +167,7 @@ impl Dispatch<'_> {
                 let y = workgroups.div_ceil(MAX_WORKGROUPS_PER_ROW);
                 pass.dispatch_workgroups(x as u32, y as u32, 1);
             }
-            Size::Indirect { offset } => pass.dispatch_workgroups_indirect(resources.indirect_sizes, offset as u64),
+            Size::Indirect { offset } => pass.dispatch_workgroups_indirect(resources.dispatch_sizes, offset as u64),
         }
     }
 }

@@ -10,14 +10,14 @@ use crate::constants::{BLOCK_SIDE, MAX_BATCH_CHUNKS};
 use crate::edit::Edits;
 use crate::error::Result;
 use crate::grid::{ChunkLayout, Selection};
-use crate::mesher::BlockGrid;
+use crate::mesher::{BLOCK_SAMPLES, BlockGrid};
 use crate::plan::{DensityPlans, Plan, Stage};
 use crate::wgsl::slot_counts;
 use glam::UVec4;
 use std::sync::Arc;
 
-/// The most blocks in a batch: those of a full batch of the usual 32-cell chunks, which have nine blocks a side.
-const MAX_BATCH_BLOCKS: usize = MAX_BATCH_CHUNKS * 9 * 9 * 9;
+/// The most blocks in a batch: those of a full batch of the usual 32-cell chunks, which have up to ten blocks a side.
+const MAX_BATCH_BLOCKS: usize = MAX_BATCH_CHUNKS * 10 * 10 * 10;
 /// The vertices that a chunk's column of samples is taken to have, for the cost of their surface values.
 const MAX_LIKELY_VERTICES_PER_COLUMN: usize = 8;
 
@@ -25,7 +25,7 @@ const MAX_LIKELY_VERTICES_PER_COLUMN: usize = 8;
 #[derive(Clone)]
 pub struct ChunkJob {
     pub(super) shader: ShaderInstance,
-    plans: Arc<DensityPlans>,
+    pub(super) plans: Arc<DensityPlans>,
     /// What gives the vertices their surface values, if they have any.
     pub(super) surface: Option<SurfaceShader>,
     pub(super) layout: ChunkLayout,
@@ -58,6 +58,11 @@ impl ChunkJob {
         };
         let max_batch_chunks = max_batch_chunks(gpu, &plans, surface.as_ref(), blocks);
         Ok(Self { shader, plans, surface, layout, blocks, edits, field_count, max_batch_chunks })
+    }
+
+    /// The size of a page in the shaders' `pool`.
+    pub(super) fn page_bytes(&self) -> usize {
+        WORD_BYTES * BLOCK_SAMPLES * self.field_count
     }
 
     /// Lays out the slots of a batch with these numbers of rows on each axis, and of chunk columns.

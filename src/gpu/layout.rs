@@ -12,7 +12,9 @@ use glam::{UVec3, UVec4};
 /// The size of a *word*: a shader's u32 or f32.
 pub const WORD_BYTES: usize = 4;
 /// The size of a `Block` in `shaders/chunks/batch.wgsl`. The host only allocates them.
-pub const BLOCK_BYTES: usize = 56;
+pub const BLOCK_BYTES: usize = 16;
+/// The size of a `Crossings` there. The host only allocates them.
+pub const CROSSINGS_BYTES: usize = 48;
 /// The size of a `Descent` in `shaders/jobs/search.wgsl`. The host only allocates and zeroes them.
 pub const DESCENT_BYTES: usize = 8;
 
@@ -49,6 +51,7 @@ pub struct Batch {
     pub chunk_count: u32,
     pub chunk_column_count: u32,
     pub field_count: u32,
+    pub page_capacity: u32,
     pub is_blocky: u32,
     pub first_chunk_column: u32,
     pub first_coordinate: u32,
@@ -65,7 +68,7 @@ pub struct ChunkRecord {
 }
 
 /// The rows that chunks above one another share. See `shaders/chunks/batch.wgsl`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct ChunkColumnRecord {
     pub x_row: u32,
@@ -81,6 +84,15 @@ pub struct EditHeader {
     pub page_table: u32,
 }
 
+/// One range of words to copy between two buffers. See `shaders/jobs/copies.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct RangeCopy {
+    pub source_start: u32,
+    pub destination_start: u32,
+    pub length: u32,
+}
+
 /// The rules for a batch's surface values. See `shaders/chunks/surface.wgsl`.
 #[derive(ShaderType)]
 pub struct SurfaceJob {
@@ -93,9 +105,8 @@ pub struct SurfaceJob {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Control {
-    pub dispatch_sizes: DispatchSizes,
     pub needs: Needs,
-    pub padding: u32,
+    pub crossings_count: u32,
     pub first_open_page: u32,
     pub end_open_page: u32,
 }
@@ -107,12 +118,12 @@ impl Control {
     }
 }
 
-/// The workgroup counts of the indirect dispatches, each padded to four words. See `shaders/chunks/control.wgsl`.
+/// The workgroup counts of the indirect dispatches, each padded to four words. See `shaders/chunks/batch.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct DispatchSizes {
     pub per_sample_or_vertex: [u32; 4],
-    pub per_page_or_block: [u32; 4],
+    pub per_page_or_crossings: [u32; 4],
     pub per_stored_sample: [u32; 4],
 }
 

@@ -5,7 +5,8 @@
 //!
 //! - Points, maps and top surfaces take one invocation for each result. [`PixelBuffers`] runs them.
 //! - Chunks are meshed in *batches*, each of which is one submission. A [`ChunkJob`] holds what all its batches share,
-//!   and a [`BatchStream`] keeps the device busy with them. The meshes go to host memory or into a [`MeshPool`].
+//!   and a [`BatchStream`] keeps the device busy with them. The meshes go to host memory or into a [`MeshPool`],
+//!   from which a [`DrawList`] draws them.
 //!
 //! [`raster`] runs the passes of erosion and of the other operations on whole maps, which need no graph.
 //!
@@ -17,9 +18,11 @@ mod batch;
 pub mod bindings;
 mod buffers;
 mod chunks;
+mod copies;
 mod device;
 mod device_chunk;
 mod dispatches;
+mod draw_list;
 mod edits;
 mod job;
 pub mod layout;
@@ -39,6 +42,7 @@ pub use batch::{BatchBuffers, BatchOutput};
 pub use chunks::{BatchStream, DeviceMeshSink};
 pub use device::Gpu;
 pub use device_chunk::DeviceChunk;
+pub use draw_list::DrawList;
 pub use job::ChunkJob;
 pub use pixels::PixelBuffers;
 pub use pool::MeshPool;

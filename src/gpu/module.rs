@@ -1,18 +1,19 @@
 //! A compiled shader module, with its bind group layouts and a cache of its pipelines.
 
 use super::bindings::{GraphBindings, job_binding_kinds};
+use super::device::Gpu;
+use crate::error::Result;
 use crate::mesher::BlockGrid;
 use crate::stats::Meter;
 use crate::sync::lock;
 use crate::wgsl::Library;
 use rustc_hash::FxHashMap;
+use std::num::NonZero;
 use std::sync::Mutex;
 
 pub struct Module {
     pub library: Library,
     device: wgpu::Device,
-    /// Counts the time that compiling takes.
-    meter: Meter,
     shaders: wgpu::ShaderModule,
     graph_layout: wgpu::BindGroupLayout,
     job_layout: wgpu::BindGroupLayout,
@@ -20,10 +21,28 @@ pub struct Module {
     pipelines: Mutex<FxHashMap<PipelineKey, wgpu::ComputePipeline>>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct PipelineKey {
-    entry_point: &'static str,
-    blocks: Option<BlockGrid>,
+/// One of a module's pipelines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PipelineKey {
+    pub entry_point: &'static str,
+    /// The shaders for chunks need this. It sets their override constants, so each grid has its own pipelines.
+    pub blocks: Option<BlockGrid>,
+}
+
+/// Compiles those of a job's pipelines that their modules still lack, side by side.
+pub fn compile_missing<'a>(gpu: &Gpu, pipelines: impl Iterator<Item = (&'a Module, PipelineKey)>) -> Result<()> {
+    let mut missing: Vec<(&Module, PipelineKey)> = Vec::new();
+    for (module, key) in pipelines {
+        let is_listed = missing.iter().any(|&(_, listed)| listed == key);
+        if !is_listed && !lock(&module.pipelines).contains_key(&key) {
+            missing.push((module, key));
+        }
+    }
+    gpu.compile_each(&missing, |&(module, key)| {
+        // The cache is not locked meanwhile, so that other threads can compile too.
+        let pipeline = module.compile_pipeline(key);
+        lock(&module.pipelines).entry(key).or_insert(pipeline);
+    })
 }
 
 impl Module {
@@ -42,7 +61,6 @@ impl Module {
         Self {
             library,
             device: device.clone(),
-            meter: meter.clone(),
             shaders,
             graph_layout,
             job_layout,
@@ -51,26 +69,12 @@ impl Module {
         }
     }
 
-    /// The pipeline of an entry point, which is compiled on first use.
-    ///
-    /// The shaders for chunks need `blocks`. It sets their override constants, so each grid has its own pipelines.
-    pub fn pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
-        let mut pipelines = lock(&self.pipelines);
-        let cached = pipelines.entry(PipelineKey { entry_point, blocks });
-        cached.or_insert_with(|| self.meter.compiling(|| self.compile_pipeline(entry_point, blocks))).clone()
+    /// A pipeline that [`compile_missing`] has compiled.
+    pub fn pipeline(&self, key: PipelineKey) -> wgpu::ComputePipeline {
+        lock(&self.pipelines)[&key].clone()
     }
 
-    pub fn has_pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> bool {
-        lock(&self.pipelines).contains_key(&PipelineKey { entry_point, blocks })
-    }
-
-    /// Compiles a pipeline ahead of its first use. The cache is not locked meanwhile, so other threads can do the same.
-    pub fn precompile(&self, entry_point: &'static str, blocks: Option<BlockGrid>) {
-        let pipeline = self.compile_pipeline(entry_point, blocks);
-        lock(&self.pipelines).entry(PipelineKey { entry_point, blocks }).or_insert(pipeline);
-    }
-
-    fn compile_pipeline(&self, entry_point: &'static str, blocks: Option<BlockGrid>) -> wgpu::ComputePipeline {
+    fn compile_pipeline(&self, PipelineKey { entry_point, blocks }: PipelineKey) -> wgpu::ComputePipeline {
         let constants: &[(&str, f64)] = match blocks {
             Some(blocks) => &[("BLOCKS_PER_SIDE", blocks.side as f64), ("LAST_BLOCK", blocks.last_with_cells as f64)],
             None => &[],
@@ -92,19 +96,33 @@ impl Module {
 
     /// Makes bind group 0.
     pub fn bind_graph(&self, bindings: &GraphBindings) -> wgpu::BindGroup {
-        self.bind(&self.graph_layout, &bindings.in_binding_order())
+        self.bind(&self.graph_layout, bindings.in_binding_order().map(|buffer| buffer.slice(..)))
     }
 
     /// Makes bind group 1, from buffers that are in binding order.
     pub fn bind_job(&self, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
-        self.bind(&self.job_layout, buffers)
+        self.bind(&self.job_layout, buffers.iter().map(|buffer| buffer.slice(..)))
     }
 
-    fn bind(&self, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
-        let entries: Vec<_> = (0..)
-            .zip(buffers)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
+    /// Makes bind group 1, from parts of buffers that are in binding order.
+    pub fn bind_job_slices<const N: usize>(&self, slices: [wgpu::BufferSlice; N]) -> wgpu::BindGroup {
+        self.bind(&self.job_layout, slices)
+    }
+
+    fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        slices: impl IntoIterator<Item = wgpu::BufferSlice<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, slice): (u32, wgpu::BufferSlice<'a>)| {
+            let part = wgpu::BufferBinding {
+                buffer: slice.buffer(),
+                offset: slice.offset(),
+                size: NonZero::new(slice.size()),
+            };
+            wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(part) }
+        };
+        let entries: Vec<_> = (0..).zip(slices).map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }

@@ -6,6 +6,7 @@ use super::device::Gpu;
 use super::shader::ShaderInstance;
 use crate::constants::WORKGROUP_SIZE;
 use crate::error::Result;
+use crate::wgsl::Library;
 use std::time::{Duration, Instant};
 
 /// The size of the element that each invocation writes. One that copies also reads as much.
@@ -39,11 +40,11 @@ impl Gpu {
         let invocations = max_invocations.min(WORKGROUP_SIZE * MAX_WORKGROUPS);
         let workgroups = invocations / WORKGROUP_SIZE;
         self.guarded(|| {
-            let shader = self.probe_shader()?;
+            let shader = ShaderInstance::without_graph(self, Library::Probes)?;
             let results = self.buffer((ELEMENT_BYTES * invocations) as u64, STORAGE);
             let sources = self.buffer((ELEMENT_BYTES * invocations) as u64, STORAGE);
             let arithmetic_settings = [ARITHMETIC_ITERATIONS, ARITHMETIC_FACTOR.to_bits()];
-            self.queue.write_buffer(&sources, 0, bytemuck::cast_slice(&arithmetic_settings));
+            self.write(&sources, 0, bytemuck::cast_slice(&arithmetic_settings));
             let bindings = ProbeBindings { results: &results, sources: &sources };
 
             let copies = self.best_invocation_rate(&shader, &bindings, "copy", workgroups)?;
@@ -69,8 +70,8 @@ impl Gpu {
             let dispatches = 1 << trial;
             let started = Instant::now();
             let mut encoder = self.encoder();
-            let entry_points = vec![entry_point; dispatches];
-            shader.dispatch_each(&mut encoder, &bindings.in_binding_order(), &entry_points, workgroups);
+            let pipelines = shader.pipelines(self, &vec![entry_point; dispatches])?;
+            shader.dispatch_each(&mut encoder, &bindings.in_binding_order(), &pipelines, workgroups);
             self.wait(self.submit(encoder)?)?;
             let elapsed = started.elapsed();
 

@@ -5,7 +5,7 @@
 
 use super::bindings::PixelBindings;
 use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE, UNIFORM};
-use super::device::{Gpu, MAX_SUBMISSION_COST};
+use super::device::{Gpu, MAX_SUBMISSION_COST, Submission};
 use super::layout::{DESCENT_BYTES, PixelJob, WORD_BYTES, shader_bytes};
 use super::search::SearchDispatches;
 use super::shader::ShaderInstance;
@@ -36,9 +36,10 @@ struct Piece {
 
 /// A piece that has been submitted.
 struct PendingPiece<'a> {
-    submission: wgpu::SubmissionIndex,
+    submission: Submission,
     download: Download,
-    destination: &'a mut [f32],
+    /// Where its results go, in their order.
+    destinations: Vec<&'a mut [f32]>,
 }
 
 /// The reusable buffers of one job at a time.
@@ -68,22 +69,22 @@ impl PixelBuffers {
         let limit_by_cost = MAX_SUBMISSION_COST / plan.schedule.cost(&Stage::VARYING);
         let piece_points = limit_by_size.min(limit_by_cost).max(1);
         let piece = |results: Range<usize>| Piece::of_points(&points[results.start / outputs..results.end / outputs]);
-        self.run(gpu, shader, &["points"], values, piece_points * outputs, &piece)
+        self.run(gpu, shader, &["points"], &mut [values], piece_points * outputs, &piece)
     }
 
-    /// Fills `pixels` with the output of a plan that does not read y.
+    /// Fills each layer with one output of a plan that does not read y.
     pub fn map(
         &mut self,
         gpu: &Gpu,
         shader: &ShaderInstance,
         plan: &Plan,
         grid: &MapGrid,
-        pixels: &mut [f32],
+        layers: &mut [&mut [f32]],
     ) -> Result<()> {
-        gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING))?;
-        let piece_pixels = pixels_per_piece(grid, plan.schedule.cost(&Stage::VARYING));
+        gpu.check_iterations(plan.schedule.max_loop_iterations(&Stage::VARYING) + layers.len())?;
+        let piece_pixels = pixels_per_piece(grid, layers.len(), plan.schedule.cost(&Stage::VARYING));
         let piece = |pixels| Piece::of_rows(grid, pixels, &[], 0);
-        self.run(gpu, shader, &["map"], pixels, piece_pixels, &piece)
+        self.run(gpu, shader, &["map"], layers, piece_pixels, &piece)
     }
 
     /// Fills `pixels` with the height of a density's highest ground.
@@ -103,28 +104,33 @@ impl PixelBuffers {
                 "the search of one row could outlast a watchdog; use a larger y-step, or tiles".into(),
             ));
         }
-        let piece_pixels = pixels_per_piece(grid, search.cost_per_pixel);
+        let piece_pixels = pixels_per_piece(grid, 1, search.cost_per_pixel);
         let piece = |pixels| Piece::of_rows(grid, pixels, &heights, search.max_moves);
-        self.run(gpu, shader, &search.entry_points, pixels, piece_pixels, &piece)
+        self.run(gpu, shader, &search.entry_points, &mut [pixels], piece_pixels, &piece)
     }
 
-    /// Fills `results`, `piece_length` at a time. `describe_piece` gives the piece for a range of them.
+    /// Fills layers of equal length, `piece_length` at a time. `describe_piece` gives the piece for a range of them.
     fn run(
         &mut self,
         gpu: &Gpu,
         shader: &ShaderInstance,
         entry_points: &[&'static str],
-        results: &mut [f32],
+        layers: &mut [&mut [f32]],
         piece_length: usize,
         describe_piece: &dyn Fn(Range<usize>) -> Piece,
     ) -> Result<()> {
         gpu.guarded(|| {
+            let pipelines = shader.pipelines(gpu, entry_points)?;
+            let length = layers[0].len();
+            let mut layers: Vec<_> = layers.iter_mut().map(|layer| layer.chunks_mut(piece_length)).collect();
             let mut pending: Option<PendingPiece> = None;
-            for (index, destination) in results.chunks_mut(piece_length).enumerate() {
-                let start = index * piece_length;
-                let piece = describe_piece(start..start + destination.len());
+            for (index, start) in (0..length).step_by(piece_length).enumerate() {
+                let range = start..length.min(start + piece_length);
+                let destinations: Vec<&mut [f32]> = layers.iter_mut().filter_map(Iterator::next).collect();
+                let result_count = range.len() * destinations.len();
+                let piece = describe_piece(range);
                 let mut encoder = gpu.encoder();
-                let output = self.record(gpu, shader, entry_points, &piece, destination.len(), &mut encoder)?;
+                let output = self.record(gpu, shader, &pipelines, &piece, result_count, &mut encoder)?;
                 let download = Download::start(gpu, &mut encoder, &mut self.staging[index % 2], &[&output])?;
                 let submission = gpu.submit(encoder)?;
 
@@ -132,7 +138,7 @@ impl PixelBuffers {
                 if let Some(previous) = pending.take() {
                     previous.finish(gpu)?;
                 }
-                pending = Some(PendingPiece { submission, download, destination });
+                pending = Some(PendingPiece { submission, download, destinations });
             }
             if let Some(last) = pending {
                 last.finish(gpu)?;
@@ -146,7 +152,7 @@ impl PixelBuffers {
         &mut self,
         gpu: &Gpu,
         shader: &ShaderInstance,
-        entry_points: &[&'static str],
+        pipelines: &[wgpu::ComputePipeline],
         piece: &Piece,
         result_count: usize,
         encoder: &mut wgpu::CommandEncoder,
@@ -162,15 +168,15 @@ impl PixelBuffers {
         };
         encoder.clear_buffer(bindings.descents, 0, Some(descent_bytes as u64));
         let workgroups = (piece.job.count as usize).div_ceil(WORKGROUP_SIZE);
-        shader.dispatch_each(encoder, &bindings.in_binding_order(), entry_points, workgroups);
+        shader.dispatch_each(encoder, &bindings.in_binding_order(), pipelines, workgroups);
         Ok(BufferPrefix { buffer: bindings.results.clone(), bytes: result_bytes })
     }
 }
 
 /// The number of pixels in a piece of a map: as many whole rows as the limits allow, and at least one.
-fn pixels_per_piece(grid: &MapGrid, cost_per_pixel: usize) -> usize {
+fn pixels_per_piece(grid: &MapGrid, layers: usize, cost_per_pixel: usize) -> usize {
     let [width, _] = grid.size;
-    let max_pixels = MAX_PIECE_RESULTS.min(MAX_SUBMISSION_COST / cost_per_pixel);
+    let max_pixels = (MAX_PIECE_RESULTS / layers).min(MAX_SUBMISSION_COST / cost_per_pixel);
     (max_pixels / width).max(1) * width
 }
 
@@ -200,13 +206,16 @@ impl Piece {
 }
 
 impl PendingPiece<'_> {
-    /// Waits for the piece, and copies its results to their destination.
+    /// Waits for the piece, and copies its results to their destinations.
     fn finish(self, gpu: &Gpu) -> Result<()> {
         gpu.wait(self.submission)?;
-        let destination: &mut [u8] = bytemuck::cast_slice_mut(self.destination);
         self.download.finish(|bytes| {
-            let tasks = destination.par_chunks_mut(COPY_TASK_BYTES).zip(bytes.par_chunks(COPY_TASK_BYTES));
-            tasks.for_each(|(to, from)| to.copy_from_slice(from));
+            let layers = bytes.chunks(bytes.len() / self.destinations.len());
+            for (destination, layer) in self.destinations.into_iter().zip(layers) {
+                let destination: &mut [u8] = bytemuck::cast_slice_mut(destination);
+                let tasks = destination.par_chunks_mut(COPY_TASK_BYTES).zip(layer.par_chunks(COPY_TASK_BYTES));
+                tasks.for_each(|(to, from)| to.copy_from_slice(from));
+            }
         })
     }
 }

@@ -7,10 +7,9 @@ use super::bindings::ProbeBindings;
 use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE};
 use super::device::Gpu;
 use super::layout::WORD_BYTES;
-use super::shader::{GraphShader, ShaderInstance};
+use super::shader::ShaderInstance;
 use crate::error::{Error, Result};
 use crate::wgsl::Library;
-use std::sync::Arc;
 
 /// The most iterations of a graph's loops that any driver runs in full. The rest of Mesa's cap is for the job's loops.
 pub const MAX_SAFE_ITERATIONS: usize = 60_000;
@@ -18,12 +17,6 @@ pub const MAX_SAFE_ITERATIONS: usize = 60_000;
 const PROBE_ITERATIONS: u32 = 1 << 17;
 
 impl Gpu {
-    /// Compiles `shaders/jobs/probes.wgsl`.
-    pub(super) fn probe_shader(&self) -> Result<ShaderInstance> {
-        let shader = GraphShader::without_graph(self, Library::Probes);
-        ShaderInstance::new(self, Arc::new(shader), &[])
-    }
-
     /// Refuses a job whose invocations loop so often that this driver might cut them short.
     pub(super) fn check_iterations(&self, iterations: usize) -> Result<()> {
         if iterations > MAX_SAFE_ITERATIONS && self.caps_loops()? {
@@ -47,9 +40,11 @@ impl Gpu {
         let results = self.buffer(0, STORAGE);
         let sources = self.buffer(0, STORAGE);
         let mut encoder = self.encoder();
-        self.queue.write_buffer(&results, 0, &PROBE_ITERATIONS.to_le_bytes());
+        self.write(&results, 0, &PROBE_ITERATIONS.to_le_bytes());
         let bindings = ProbeBindings { results: &results, sources: &sources };
-        self.probe_shader()?.dispatch_each(&mut encoder, &bindings.in_binding_order(), &["count_iterations"], 1);
+        let shader = ShaderInstance::without_graph(self, Library::Probes)?;
+        let pipelines = shader.pipelines(self, &["count_iterations"])?;
+        shader.dispatch_each(&mut encoder, &bindings.in_binding_order(), &pipelines, 1);
 
         let first_words = BufferPrefix { buffer: results, bytes: wgpu::MAP_ALIGNMENT as usize };
         let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[&first_words])?;

@@ -12,10 +12,12 @@
 
 use super::job::ChunkJob;
 use super::layout::{Batch, ChunkColumnRecord, ChunkRecord};
-use crate::grid::ChunkKey;
+use crate::grid::{ChunkKey, Row};
 use crate::mesher::{OwnedEdges, owned_edges};
 use crate::simd::to_double_float;
 use glam::UVec3;
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
 
 /// An element of the `records` buffer. The shaders' indices count in these.
 type Record = [u32; 2];
@@ -32,22 +34,19 @@ pub struct BatchDescription {
 }
 
 impl BatchDescription {
-    pub fn new(job: &ChunkJob, chunks: &[ChunkKey]) -> Self {
-        // Find what the chunks share.
-        let rows = [0, 1, 2].map(|axis| SortedSet::new(chunks.iter().map(|chunk| Row::of(chunk, axis))));
-        let row_index = |chunk: &ChunkKey, axis: usize| rows[axis].index_of(&Row::of(chunk, axis)) as u32;
-        let column_of = |chunk: &ChunkKey| ChunkColumnRecord { x_row: row_index(chunk, 0), z_row: row_index(chunk, 2) };
-        let chunk_columns = SortedSet::new(chunks.iter().map(column_of));
-        let all_seams = SortedSet::new(chunks.iter().map(|chunk| chunk.seams));
-
-        // Write the four tables.
+    pub fn new(job: &ChunkJob, chunks: &[ChunkKey], page_capacity: u32) -> Self {
+        // List what the chunks share, and write the four tables.
+        let mut rows: [Interner<Row>; 3] = Default::default();
+        let mut chunk_columns = Interner::default();
+        let mut all_seams = Interner::default();
         let mut records: Vec<Record> = Vec::new();
         let first_owned_edges = RECORDS_PER_CHUNK * chunks.len();
         for chunk in chunks {
+            let [x_row, y_row, z_row] = [0, 1, 2].map(|axis| rows[axis].intern(Row::of(chunk, axis)) as u32);
             let record = ChunkRecord {
-                y_row: row_index(chunk, 1),
-                chunk_column: chunk_columns.index_of(&column_of(chunk)) as u32,
-                owned_edges: (first_owned_edges + RECORDS_PER_OWNED_EDGES * all_seams.index_of(&chunk.seams)) as u32,
+                y_row,
+                chunk_column: chunk_columns.intern(ChunkColumnRecord { x_row, z_row }) as u32,
+                owned_edges: (first_owned_edges + RECORDS_PER_OWNED_EDGES * all_seams.intern(chunk.seams)) as u32,
                 coarser_neighbours: chunk.seams.coarser,
             };
             records.extend_from_slice(bytemuck::cast_slice(&[record]));
@@ -59,7 +58,9 @@ impl BatchDescription {
         records.extend_from_slice(bytemuck::cast_slice(&chunk_columns.items));
         let first_coordinate = records.len();
         for row in rows.iter().flat_map(|on_axis| &on_axis.items) {
-            row.append_coordinates(job, &mut records);
+            let layout = job.layout.at_level(row.level);
+            let coordinates = job.blocks.offsets().map(|offset| layout.coordinate(row.chunk_index, offset));
+            records.extend(coordinates.map(|coordinate| to_double_float(coordinate).map(f32::to_bits)));
         }
 
         let row_counts = rows.each_ref().map(|on_axis| on_axis.items.len());
@@ -71,6 +72,7 @@ impl BatchDescription {
             chunk_count: chunks.len() as u32,
             chunk_column_count: chunk_columns.items.len() as u32,
             field_count: job.field_count as u32,
+            page_capacity,
             is_blocky: job.layout.is_blocky().into(),
             first_chunk_column: first_chunk_column as u32,
             first_coordinate: first_coordinate as u32,
@@ -79,41 +81,23 @@ impl BatchDescription {
     }
 }
 
-/// The samples along one axis of all chunks with this level, and this index on that axis.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Row {
-    level: u8,
-    chunk_index: i32,
-}
-
-impl Row {
-    fn of(chunk: &ChunkKey, axis: usize) -> Self {
-        Self { level: chunk.level, chunk_index: chunk.index[axis] }
-    }
-
-    /// Appends the coordinate of each sample, as the bits of a double-float.
-    fn append_coordinates(&self, job: &ChunkJob, records: &mut Vec<Record>) {
-        let layout = job.layout.at_level(self.level);
-        let coordinates = job.blocks.offsets().map(|offset| layout.coordinate(self.chunk_index, offset));
-        records.extend(coordinates.map(|coordinate| to_double_float(coordinate).map(f32::to_bits)));
-    }
-}
-
-/// Distinct items in ascending order, which gives each an index.
-struct SortedSet<T> {
+/// Distinct items, each with the index at which it was first seen.
+struct Interner<T> {
     items: Vec<T>,
+    indices: FxHashMap<T, usize>,
 }
 
-impl<T: Ord> SortedSet<T> {
-    fn new(items: impl Iterator<Item = T>) -> Self {
-        let mut items: Vec<T> = items.collect();
-        items.sort_unstable();
-        items.dedup();
-        Self { items }
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), indices: FxHashMap::default() }
     }
+}
 
-    /// The index of an item that is in the set.
-    fn index_of(&self, item: &T) -> usize {
-        self.items.partition_point(|other| other < item)
+impl<T: Copy + Eq + Hash> Interner<T> {
+    fn intern(&mut self, item: T) -> usize {
+        *self.indices.entry(item).or_insert_with(|| {
+            self.items.push(item);
+            self.items.len() - 1
+        })
     }
 }

@@ -29,6 +29,7 @@ mod assets;
 mod body;
 mod builder;
 pub mod catalog;
+mod cost;
 mod definition;
 mod document;
 mod expression;

@@ -5,6 +5,7 @@
 //! there. Vectors exist only here, as lists of scalars.
 
 use super::assets::Asset;
+use super::cost::Differencing;
 use super::source::Problem;
 use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, StepId, Tape, reachable};
 use crate::reference;
@@ -151,6 +152,7 @@ pub struct Recorder {
     /// The graph's extent, which is lowered before any node.
     pub extent: Cell<Option<ExtentSteps>>,
     pub maps: RefCell<Vec<MapNode>>,
+    pub differencings: RefCell<Vec<Differencing>>,
     inputs: Inputs,
     /// The values of the tape's first steps, as far as they have been needed. A step that is not uniform has 0.
     uniform_values: RefCell<Vec<f64>>,
@@ -162,6 +164,7 @@ impl Recorder {
             tape: RefCell::default(),
             extent: Cell::default(),
             maps: RefCell::default(),
+            differencings: RefCell::default(),
             inputs,
             uniform_values: RefCell::default(),
         }

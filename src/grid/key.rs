@@ -28,8 +28,11 @@ impl ChunkKey {
     }
 
     /// Orders chunks by level, then z, x and y. That keeps each vertical column of chunks together.
-    pub(crate) fn sort_key(&self) -> (u8, [i32; 3], Seams) {
-        (self.level, [self.index.z, self.index.x, self.index.y], self.seams)
+    #[inline]
+    pub(crate) fn sort_key(&self) -> (u128, Seams) {
+        // One number compares faster than four. Flipping its sign bit makes an i32 sort as a u32.
+        let [x, y, z] = self.index.to_array().map(|along| u128::from((along ^ i32::MIN) as u32));
+        ((u128::from(self.level) << 96) | (z << 64) | (x << 32) | y, self.seams)
     }
 
     /// The chunk's box in metres. `layout` is level 0's.
@@ -39,6 +42,7 @@ impl ChunkKey {
     }
 
     /// The distance in metres from the chunk's box to a point, or 0 if the point is inside. `layout` is level 0's.
+    #[inline]
     pub(crate) fn distance_to(&self, point: DVec3, layout: ChunkLayout) -> f64 {
         let size = layout.at_level(self.level).chunk_metres();
         let center = (self.index.as_dvec3() + 0.5) * size;
@@ -62,5 +66,19 @@ impl ChunkKey {
             "the blocky mesher has only one level of detail"
         );
         Ok(())
+    }
+}
+
+/// The samples along one axis of all the chunks that have this level, and this index on that axis.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Row {
+    pub level: u8,
+    pub chunk_index: i32,
+}
+
+impl Row {
+    #[inline]
+    pub fn of(chunk: &ChunkKey, axis: usize) -> Self {
+        Self { level: chunk.level, chunk_index: chunk.index[axis] }
     }
 }

@@ -22,7 +22,7 @@ mod selection;
 
 pub use aabb::Aabb;
 pub use extent::Extent;
-pub use key::{ChunkKey, MAX_LEVELS};
+pub use key::{ChunkKey, MAX_LEVELS, Row};
 pub use layout::{ChunkLayout, MesherKind};
 pub use map::MapGrid;
 pub use occupancy::Occupancy;

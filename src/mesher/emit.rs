@@ -121,53 +121,68 @@ impl Mesher {
         let is_coarser = side == COARSER_CELL_SIDE && self.has_coarser_densities;
         let densities = if is_coarser { &self.coarser_densities } else { &self.densities };
 
-        // In a last packet that is not full, the other lanes keep what they had, and their results are dropped.
-        let mut corner_packets = [Packet::splat(1.0); 8];
+        // Each of the four edges along x has its two ends side by side, cell by cell. In a last packet that is not full,
+        // the other lanes keep what they had, and their results are dropped.
+        let mut edge_ends = [[Packet::splat(1.0); 2]; 4];
         let mut packed_positions = Packet::default();
-        let mut positions = [Packet::default(); 3];
-        let mut normals = [Packet::default(); 3];
         for cells in cells.chunks(PACKET_LANES) {
             // Gather each cell into its lane.
             for (lane, cell) in (0..PACKET_LANES).zip(cells) {
                 let around = &densities[cell.sample as usize..][..=last_corner_offset];
-                for (packet, offset) in corner_packets.iter_mut().zip(corner_offsets) {
-                    packet.0[lane] = around[offset];
+                for (edge, ends) in edge_ends.iter_mut().enumerate() {
+                    let pair = &mut bytemuck::cast_mut::<_, [[f32; 2]; PACKET_LANES]>(ends)[lane];
+                    let start = corner_offsets[2 * edge];
+                    if side == OWN_CELL_SIDE {
+                        pair.copy_from_slice(&around[start..start + 2]);
+                    } else {
+                        *pair = [around[start], around[start + side]];
+                    }
                 }
                 packed_positions.0[lane] = f32::from_bits(cell.packed_position);
             }
             let mut corners = [l.splat(0.0); 8];
-            for (corner, packet) in corners.iter_mut().zip(&corner_packets) {
-                *corner = l.load(packet);
+            for (edge, [first_half, second_half]) in edge_ends.iter().enumerate() {
+                (corners[2 * edge], corners[2 * edge + 1]) = l.load(first_half).deinterleave(l.load(second_half));
             }
 
             // Compute the vertices, in voxels from the chunk's origin.
             let CellVertex { offset, normal } = vertex_in_cell(l, corners);
-            for axis in 0..3 {
+            let mut position = offset;
+            for (axis, along) in position.iter_mut().enumerate() {
                 let shift = Cell::AXIS_BITS * axis as u32;
                 let from_margin = (l.load(&packed_positions).to_bits() >> shift) & Cell::AXIS_MASK;
                 let cell_start = l.to_float(from_margin) - MARGIN as f32;
-                positions[axis] = l.packet(cell_start + offset[axis] * side as f32);
-                normals[axis] = l.packet(normal[axis]);
+                *along = cell_start + *along * side as f32;
             }
 
             // Scatter each lane into its vertex.
-            let mut new_vertices = [Vertex::default(); PACKET_LANES];
-            for (lane, vertex) in new_vertices.iter_mut().enumerate() {
-                for axis in 0..3 {
-                    vertex.position[axis] = positions[axis].0[lane];
-                    vertex.normal[axis] = normals[axis].0[lane];
-                }
-            }
+            let first_vertex = vertices.len();
+            let starts = transpose(l, [position[0], position[1], position[2], normal[0]]);
+            let ends = transpose(l, [normal[1], normal[2], l.splat(0.0), l.splat(0.0)]);
+            vertices.extend(starts.iter().zip(&ends).take(cells.len()).map(|(start, end)| Vertex {
+                position: [start[0], start[1], start[2]],
+                normal: [start[3], end[0], end[1]],
+                material: 0,
+            }));
             if let Some(materials) = self.materials() {
                 let deepest = deepest_corner_offset(l, corners, corner_offsets);
-                for ((vertex, cell), offset) in new_vertices.iter_mut().zip(cells).zip(deepest.as_slice()) {
+                for ((vertex, cell), offset) in vertices[first_vertex..].iter_mut().zip(cells).zip(deepest.as_slice()) {
                     vertex.material = materials[(cell.sample + offset) as usize] as u32;
                 }
             }
-            vertices.extend_from_slice(&new_vertices[..cells.len()]);
         }
         vertices
     }
+}
+
+/// Each lane's value in four packets.
+#[inline(always)]
+fn transpose<L: Lanes>(l: L, [a, b, c, d]: [Floats<L>; 4]) -> [[f32; 4]; PACKET_LANES] {
+    let (first_ac, second_ac) = a.interleave(c);
+    let (first_bd, second_bd) = b.interleave(d);
+    let (first, second) = first_ac.interleave(first_bd);
+    let (third, fourth) = second_ac.interleave(second_bd);
+    bytemuck::cast([l.packet(first), l.packet(second), l.packet(third), l.packet(fourth)])
 }
 
 /// The index offset of the corner with the lowest density, or of the first such. A vertex takes that corner's material.

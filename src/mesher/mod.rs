@@ -43,7 +43,8 @@
 //! # Making a mesh
 //!
 //! 1. [`Mesher::start_chunk`].
-//! 2. [`Mesher::fill`] or [`Mesher::store`] for each block, and then [`Mesher::edit_signs`] if the chunk is edited.
+//! 2. [`Mesher::fill`], [`Mesher::adopt`] or [`Mesher::store`] for each block, and then [`Mesher::edit_signs`] if the
+//!    chunk is edited.
 //! 3. [`Mesher::classify`] finds the crossed edges and their cells, and lists the fringe.
 //! 4. [`Mesher::store`] for the fringe, and then [`Mesher::edit_values`] if the chunk is edited.
 //! 5. [`Mesher::emit`] writes the mesh. For a mesh of cubes, [`Mesher::faces`] and [`merge_faces`] do.
@@ -59,6 +60,7 @@ mod edits;
 mod emit;
 mod masks;
 mod owned;
+mod shared;
 mod vertex;
 #[cfg(feature = "world")]
 mod voxels;
@@ -66,6 +68,7 @@ mod voxels;
 pub use blocks::{BLOCK_SAMPLES, BlockGrid};
 pub use blocky::{Face, merge_faces};
 pub use owned::{OwnedEdges, owned_edges};
+pub use shared::SharedBlock;
 #[cfg(feature = "world")]
 pub use voxels::{MaterialSet, Voxels};
 

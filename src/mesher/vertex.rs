@@ -96,11 +96,16 @@ fn mean_crossing<L: Lanes>(l: L, corners: [Floats<L>; 8]) -> [Floats<L>; 3] {
         let ParallelEdges { lower_corners, u_axis, v_axis } = EDGES[axis];
         // 1 for an edge that is crossed, and 0 for one that is not.
         let mut crossed = [zero; 4];
+        let mut spans = [zero; 4];
         for (edge, corner) in lower_corners.into_iter().enumerate() {
             let lower = corners[corner];
             let upper = corners[corner + CORNER_STRIDES[axis]];
             crossed[edge] = (lower * upper).simd_lt(0.0).select(one, zero);
-            let inverse_span = l.reciprocal(lower.abs() + upper.abs());
+            spans[edge] = lower.abs() + upper.abs();
+        }
+        let inverse_spans = [reciprocals(l, spans[0], spans[1]), reciprocals(l, spans[2], spans[3])];
+        for (edge, &inverse_span) in inverse_spans.as_flattened().iter().enumerate() {
+            let lower = corners[lower_corners[edge]];
             fraction_sums[axis] = l.mad(crossed[edge] * lower.abs(), inverse_span, fraction_sums[axis]);
         }
         far_side_counts[u_axis] += crossed[1] + crossed[3];
@@ -115,6 +120,16 @@ fn mean_crossing<L: Lanes>(l: L, corners: [Floats<L>; 8]) -> [Floats<L>; 3] {
         *along = l.mad(*along + far_side_count, steps_per_crossing, 0.5).floor() * (1.0 / OFFSET_STEPS);
     }
     mean
+}
+
+/// The reciprocals of two values. Division is the slowest part of a vertex, so by default they share one.
+#[inline(always)]
+fn reciprocals<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> [Floats<L>; 2] {
+    if L::EXACT {
+        return [l.reciprocal(a), l.reciprocal(b)];
+    }
+    let inverse_product = l.splat(1.0) / (a * b);
+    [inverse_product * b, inverse_product * a]
 }
 
 /// The gradient at an offset in the cell. Each component is a bilinear blend of the rises of the edges along its axis.

@@ -12,6 +12,7 @@
 //!
 //! The twin is `shaders/graph/fractal.wgsl`.
 
+use super::lattice::GradientMixer;
 use super::strand::{Across, Along};
 use super::{Basis, CellPosition, Fold, Octave};
 use crate::simd::*;
@@ -28,6 +29,7 @@ pub fn fractal<L: Lanes, const D: usize>(
     radius: Option<Floats<L>>,
     octaves: &[Octave],
 ) -> Floats<L> {
+    let mixer = GradientMixer::new();
     let mut sum = l.splat(0.0);
     for octave in octaves {
         if let Some(radius) = radius
@@ -35,7 +37,7 @@ pub fn fractal<L: Lanes, const D: usize>(
         {
             continue;
         }
-        let noise = octave_noise(l, basis, position, octave);
+        let noise = octave_noise(l, basis, position, octave, mixer);
         sum = with_octave(l, sum, noise, fold, radius, octave);
     }
     l.sanitize(sum)
@@ -98,19 +100,30 @@ fn octave_noise<L: Lanes, const D: usize>(
     basis: Basis,
     position: [CellPosition<L>; D],
     octave: &Octave,
+    mixer: GradientMixer,
 ) -> Floats<L> {
     let x = position[0].in_octave(l, octave, 0);
     let y = position[1].in_octave(l, octave, 1);
     // In 2D nothing reads this, and the compiler drops it.
     let z = position[D - 1].in_octave(l, octave, 2);
 
+    // Each strand is one long chain of slow operations. Going through all three in step lets the processor overlap
+    // them. The compiler drops those that the basis lacks.
+    let across = [
+        Across::new(l, basis, 0, x, z, octave),
+        Across::new(l, basis, 1, x, z, octave),
+        Across::new(l, basis, 2, x, z, octave),
+    ];
+    let along =
+        [Along::new(l, basis, 0, y, octave), Along::new(l, basis, 1, y, octave), Along::new(l, basis, 2, y, octave)];
+    let layers = [
+        across[0].layers(l, basis, &along[0], mixer),
+        across[1].layers(l, basis, &along[1], mixer),
+        across[2].layers(l, basis, &along[2], mixer),
+    ];
     let mut noise = l.splat(0.0);
     for strand in 0..basis.strands() {
-        let across = Across::new(l, basis, strand, x, z, octave);
-        let along = Along::new(l, basis, strand, y, octave);
-        let near = across.layer(l, basis, along.hashes[0]);
-        let far = across.layer(l, basis, along.hashes[1]);
-        noise = across.between(l, basis, [near, far], along.weights, noise);
+        noise = across[strand].between(l, basis, layers[strand], along[strand].weights, noise);
     }
     noise
 }

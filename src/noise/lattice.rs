@@ -11,6 +11,8 @@ use crate::simd::*;
 
 /// The number of cells after which an index wraps round: 2^32.
 const CELL_INDEX_RANGE: f32 = 4_294_967_296.0;
+/// Below this many cells, [`wrapping_index`] is a plain conversion.
+const MAX_PLAIN_CELLS: f32 = CELL_INDEX_RANGE / 4.0;
 /// The largest f32 that fits an i32.
 const MAX_CELL_INDEX: f32 = 2_147_483_520.0;
 
@@ -30,7 +32,12 @@ impl<L: Lanes> CellPosition<L> {
         // Far from the origin, the low part holds whole cells too.
         let remainder = l.sanitize(high - high_cells + low);
         let low_cells = (remainder + 0.5).floor();
-        let cell = wrapping_index(l, high_cells) + wrapping_index(l, low_cells);
+        let is_in_range = high_cells.abs().max(low_cells.abs()).simd_lt(MAX_PLAIN_CELLS).all_true();
+        let cell = if is_in_range {
+            l.to_int(high_cells) + l.to_int(low_cells)
+        } else {
+            wrapping_index(l, high_cells) + wrapping_index(l, low_cells)
+        };
         Self { cell, fraction: remainder - low_cells }
     }
 
@@ -111,12 +118,24 @@ pub fn mix_bits<L: Lanes>(bits: Words<L>, mixer: u32) -> Words<L> {
     (bits ^ (bits >> 15)) * mixer
 }
 
+/// The first of [`MIXERS`], hidden from the compiler. If it knew the value, it would turn each shift of a mixed hash
+/// into another multiplication, which is slower.
+#[derive(Clone, Copy)]
+pub struct GradientMixer(u32);
+
+impl GradientMixer {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(std::hint::black_box(MIXERS[0]))
+    }
+}
+
 /// A lattice point's gradient in 2D: one of eight, 45° apart. `point_hash` is the xor of its axis hashes.
 ///
 /// The mixed hash's top two bits are the signs, and the third says which component is the long one.
 #[inline(always)]
-pub fn gradient2<L: Lanes>(l: L, point_hash: Words<L>) -> [Floats<L>; 2] {
-    let hash = mix_bits::<L>(point_hash, MIXERS[0]);
+pub fn gradient2<L: Lanes>(l: L, point_hash: Words<L>, mixer: GradientMixer) -> [Floats<L>; 2] {
+    let hash = mix_bits::<L>(point_hash, mixer.0);
     let is_steep = l.signed(hash << 2).simd_lt(0);
     let x = is_steep.select(l.splat(1.0), l.splat(LONG_LEG));
     let y = is_steep.select(l.splat(LONG_LEG), l.splat(1.0));
@@ -130,8 +149,13 @@ pub fn gradient2<L: Lanes>(l: L, point_hash: Words<L>) -> [Floats<L>; 2] {
 /// and two are ±1, so choosing factors and flipping their signs does the multiplication. The mixed hash's top two bits
 /// are the signs, and the rest pick the axis that is 0.
 #[inline(always)]
-pub fn scaled_gradient3<L: Lanes>(l: L, point_hash: Words<L>, [x, y, z]: [Floats<L>; 3]) -> [Floats<L>; 2] {
-    let hash = mix_bits::<L>(point_hash, MIXERS[0]);
+pub fn scaled_gradient3<L: Lanes>(
+    l: L,
+    point_hash: Words<L>,
+    mixer: GradientMixer,
+    [x, y, z]: [Floats<L>; 3],
+) -> [Floats<L>; 2] {
+    let hash = mix_bits::<L>(point_hash, mixer.0);
     let pick = l.signed(hash << 2);
     let lacks_x = pick.simd_lt(-THIRD);
     let lacks_z = pick.simd_gt(THIRD);

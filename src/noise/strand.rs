@@ -27,7 +27,7 @@
 //!
 //! The twin is `shaders/graph/strands.wgsl`.
 
-use super::lattice::{axis_hash, gradient2, scaled_gradient3, side_hashes};
+use super::lattice::{GradientMixer, axis_hash, gradient2, scaled_gradient3, side_hashes};
 use super::{Basis, CellPosition, Octave};
 use crate::constants::{SIMPLEX2_CELL, SIMPLEX3_CELL};
 use crate::simd::*;
@@ -39,6 +39,7 @@ const SIMPLEX3_SQUARED_RADIUS: f32 = 0.5;
 pub type Layer<L> = [Floats<L>; 2];
 
 /// The part of a strand's noise that depends only on y. Each field has the near layer's entry, then the far one's.
+#[derive(Clone, Copy)]
 pub struct Along<L: Lanes> {
     /// The axis hash of the layer's index.
     pub hashes: [Words<L>; 2],
@@ -152,19 +153,25 @@ impl<L: Lanes> Across<L> {
 
     /// What one layer gives. `layer_hash` is one of [`Along::hashes`].
     #[inline(always)]
-    pub fn layer(&self, l: L, basis: Basis, layer_hash: Words<L>) -> Layer<L> {
+    pub fn layer(&self, l: L, basis: Basis, layer_hash: Words<L>, mixer: GradientMixer) -> Layer<L> {
         let line_count = match basis {
             Basis::Perlin2 => 2,
             Basis::Perlin3 => 4,
             Basis::Simplex2 | Basis::Simplex3 => 1,
         };
-        let [mut value, mut slope] = self.lines[0].point_in_layer(l, basis, layer_hash);
+        let [mut value, mut slope] = self.lines[0].point_in_layer(l, basis, layer_hash, mixer);
         for line in &self.lines[1..line_count] {
-            let [point_value, point_slope] = line.point_in_layer(l, basis, layer_hash);
+            let [point_value, point_slope] = line.point_in_layer(l, basis, layer_hash, mixer);
             value += point_value;
             slope += point_slope;
         }
         [value, slope]
+    }
+
+    /// What the near and the far layer give.
+    #[inline(always)]
+    pub fn layers(&self, l: L, basis: Basis, along: &Along<L>, mixer: GradientMixer) -> [Layer<L>; 2] {
+        [self.layer(l, basis, along.hashes[0], mixer), self.layer(l, basis, along.hashes[1], mixer)]
     }
 
     /// Adds the noise between the near and the far layer to `sum`, the noise of the earlier strands. Perlin noise has
@@ -214,12 +221,12 @@ impl<L: Lanes> LatticeLine<L> {
 
     /// What the line's point in one layer adds to that layer.
     #[inline(always)]
-    fn point_in_layer(&self, l: L, basis: Basis, layer_hash: Words<L>) -> Layer<L> {
+    fn point_in_layer(&self, l: L, basis: Basis, layer_hash: Words<L>, mixer: GradientMixer) -> Layer<L> {
         let point_hash = self.hash ^ layer_hash;
         if basis.dimensions() == 3 {
-            return scaled_gradient3(l, point_hash, self.factors);
+            return scaled_gradient3(l, point_hash, mixer, self.factors);
         }
-        let [gradient_x, gradient_y] = gradient2(l, point_hash);
+        let [gradient_x, gradient_y] = gradient2(l, point_hash, mixer);
         [gradient_x * self.factors[0], gradient_y * self.factors[1]]
     }
 }

@@ -35,10 +35,14 @@ pub use settings::{Plane, Preview, View};
 use crate::error::Result;
 use crate::export::Output;
 use crate::generator::Generator;
+use crate::graph::Graph;
 use canvas::Size;
+use std::time::Duration;
 
 /// Each panel of a contact sheet may have a warning of its own, so only the first few are reported.
 const MAX_WARNINGS: usize = 3;
+/// About how many samples the 3d view takes for each ray, with its light.
+const SAMPLES_PER_RAY: f64 = 16.0;
 
 /// What a [`Preview`] drew.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +63,22 @@ impl Preview {
     pub fn check(&self, generator: &Generator) -> Result<()> {
         self.check_settings(generator.graph())?;
         panels::check_subjects(self, generator.graph())
+    }
+
+    /// About how long two CPU cores take for the part of the job that a GPU could take over.
+    ///
+    /// It comes from fixed costs, so it is the same on every machine. It computes nothing.
+    pub fn estimate(&self, graph: &Graph) -> Result<Duration> {
+        self.check_settings(graph)?;
+        let roots = panels::roots_shown(self, graph)?;
+        let [width, height] = self.size_or_default().map(f64::from);
+        let cost = graph.program().cost(&roots);
+        let per_pixel = match self.view {
+            View::Solid => SAMPLES_PER_RAY * f64::from(self.supersampling.unwrap_or(1).pow(2)) * cost.per_point,
+            _ => cost.per_point,
+        };
+        let seeds = self.seeds.as_ref().map_or(1.0, |seeds| seeds.end.abs_diff(seeds.start) as f64);
+        Ok(graph.estimate(&roots, width * height * per_pixel, seeds))
     }
 
     /// Draws the picture, and writes it if a [`file`](Self::file) was named.

@@ -82,6 +82,12 @@ pub fn check_subjects(preview: &Preview, graph: &Graph) -> Result<()> {
     Ok(())
 }
 
+/// The steps that the panels show, and the terrain that they may be shown on.
+pub fn roots_shown(preview: &Preview, graph: &Graph) -> Result<Vec<StepId>> {
+    let nodes = subjects(preview, graph)?.into_iter().filter_map(|subject| subject.node);
+    Ok(nodes.chain(graph.density().ok()).collect())
+}
+
 /// The nodes that were asked for, or else those of the type `visualize`, or else the terrain.
 fn subjects(preview: &Preview, graph: &Graph) -> Result<Vec<Subject>> {
     let names: Vec<&str> = if preview.nodes.is_empty() {

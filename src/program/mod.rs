@@ -10,6 +10,7 @@
 //! zero, are steps like any other. So a back end only has to implement the operations.
 
 mod axes;
+mod cost;
 mod expr;
 mod function;
 mod map;

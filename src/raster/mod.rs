@@ -38,6 +38,9 @@ pub use {grid::from_sort_key, stencils::SortKeys, water::route};
 use crate::assets::map_nearest;
 use crate::error::Result;
 
+/// The automatic back end leaves smaller maps to the CPU, which is done before a GPU has compiled its shaders.
+pub const MIN_SAMPLES_FOR_GPU: usize = 1 << 21;
+
 /// Is told the fraction of a job that is done. If it returns an error, the job stops with that error.
 pub type Progress<'a> = &'a dyn Fn(f64) -> Result<()>;
 

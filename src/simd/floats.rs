@@ -57,11 +57,14 @@ pub fn two_sum_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
     is_in_range.select(error, l.splat(0.0))
 }
 
-/// The rounding error of `a * b`, by Dekker's product.
+/// The rounding error of `a * b`, by a fused multiply-add, or else by Dekker's product.
 ///
 /// A mask splits each factor into two halves of 12 bits, so that the four partial products are exact.
 #[inline(always)]
 fn product_error<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> Floats<L> {
+    if l.fuses() {
+        return l.mad(a, b, -(a * b));
+    }
     let a_high = l.float_from_bits(a.to_bits() & HIGH_HALF);
     let b_high = l.float_from_bits(b.to_bits() & HIGH_HALF);
     let a_low = fp_barrier(l, a - a_high);

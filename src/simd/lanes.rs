@@ -66,6 +66,16 @@ pub trait Lanes: Copy {
         Packet(value.into())
     }
 
+    /// Whether [`Lanes::mad`] is sure to round only once.
+    #[inline(always)]
+    fn fuses(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        let has_fma = self.simd().level().as_avx2().is_some();
+        #[cfg(not(target_arch = "x86_64"))]
+        let has_fma = false;
+        has_fma && !Self::EXACT
+    }
+
     /// `a * b + c`. It is fused where that is faster, but never in exact mode.
     #[inline(always)]
     fn mad(

@@ -26,24 +26,27 @@ impl Generator {
             let why = "a stream on the device needs the application's own; give it with Options::device";
             return Err(Error::Input(why.into()));
         };
-        let pool = MeshPool::new(device, queue, region.layout()?, budget.bytes, self.graph().has_surface_values())?;
+        let mut pool = MeshPool::new(device, queue, region.layout()?, budget.bytes, self.graph().has_surface_values())?;
         // The pool already bounds the memory, so meshing need never pause for a poll.
         let max_unpolled_bytes = usize::MAX;
         Stream::start(self, region, budget, max_unpolled_bytes, move |generator, selection| {
-            generator.with_fallback(|_| generator.mesh_into_pool(&pool, selection))
+            generator.with_fallback(|_| generator.mesh_into_pool(&mut pool, selection))
         })
     }
 
-    fn mesh_into_pool(&self, pool: &MeshPool, selection: &Selection) -> Result<MeshedBatch<DeviceChunk>> {
+    fn mesh_into_pool(&self, pool: &mut MeshPool, selection: &Selection) -> Result<MeshedBatch<DeviceChunk>> {
         // Each chunk that has triangles, with `None` for a mesh that did not fit in the pool.
         let mut allocations = Vec::new();
         if let Some(gpu) = self.active_gpu()
             && !selection.layout().is_blocky()
         {
-            self.mesh_on_device(gpu, selection, |output, encoder| allocations.extend(pool.copy_from(output, encoder)))?;
+            self.mesh_on_device(gpu, selection, |output, encoder| {
+                allocations.extend(pool.copy_from(&gpu.gpu, output, encoder)?);
+                Ok(())
+            })?;
         } else {
             let chunks: Vec<Chunk> = self.chunks_at(selection, selection.ordinals()).collect::<Result<_>>()?;
-            allocations = pool.upload(&chunks)?;
+            allocations = pool.upload(&chunks, self.meter())?;
         }
 
         let mut batch = MeshedBatch { meshed: Vec::new(), did_not_fit: Vec::new() };

@@ -10,6 +10,7 @@
 //! A chunk is *pending* from its request until a poll returns it or it is cancelled. A [`Scene`] drives a stream from a
 //! level-of-detail planner, and `objects` places its scattered objects.
 
+mod batch;
 mod budget;
 #[cfg(feature = "gpu")]
 mod device;
@@ -98,7 +99,7 @@ impl<M: Send + 'static> Stream<M> {
         region: Region,
         budget: Budget,
         max_unpolled_bytes: usize,
-        mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
+        mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
     ) -> Result<Self> {
         require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
         generator.graph().density()?;
@@ -191,6 +192,12 @@ impl<M> Stream<M> {
     ///   cause, and later ones return [`Error::Stopped`].
     pub fn poll(&mut self) -> Result<Vec<(ChunkKey, Option<M>)>> {
         self.queue.poll(self.chunks_per_poll)
+    }
+
+    /// Blocks until a poll has something to return. Some chunk must be pending.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn wait_for_chunks(&self) {
+        self.queue.wait_for_chunks();
     }
 }
 

@@ -4,17 +4,18 @@
 //!
 //! ```text
 //!  request          wait_for_batch               finish_batch             poll
-//! ─────────▶ queued ──────────────▶ in_progress ──────────────▶ finished ──────▶
+//! ─────────▶ queued ──────────────▶ in progress ──────────────▶ finished ──────▶
 //!              ▲                         │ finish_batch, if the device's pool is full
 //!              │ poll                    ▼
 //!              └─────────────────── did_not_fit
 //! ```
 
+use super::batch::Batch;
 use crate::error::{Error, Result};
 use crate::grid::{ChunkKey, ChunkLayout};
 use crate::sync::lock;
 use glam::DVec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 
@@ -38,10 +39,12 @@ pub struct Queue<M> {
     state: Mutex<State<M>>,
     /// Wakes the worker when it may be able to go on, or must end.
     wake_worker: Condvar,
+    /// Tells of each batch that is handed in.
+    batch_finished: Condvar,
     /// The layout of level 0.
     layout: ChunkLayout,
     /// The worker pauses while the finished meshes hold at least this much host memory.
-    max_unpolled_bytes: usize,
+    pub max_unpolled_bytes: usize,
 }
 
 struct State<M> {
@@ -49,9 +52,9 @@ struct State<M> {
     viewer: DVec3,
     /// The chunks of all four states.
     pending: FxHashSet<ChunkKey>,
-    queued: FxHashSet<ChunkKey>,
-    /// The worker's batch, less the chunks that have been cancelled since it was taken.
-    in_progress: FxHashSet<ChunkKey>,
+    queued: Vec<ChunkKey>,
+    /// The chunks that have been cancelled since the worker last took any. What it has of them is dropped.
+    cancelled: FxHashSet<ChunkKey>,
     did_not_fit: Vec<ChunkKey>,
     /// The oldest is at the front.
     finished: VecDeque<FinishedChunk<M>>,
@@ -69,15 +72,21 @@ impl<M> Queue<M> {
         let state = State {
             viewer: DVec3::ZERO,
             pending: FxHashSet::default(),
-            queued: FxHashSet::default(),
-            in_progress: FxHashSet::default(),
+            queued: Vec::new(),
+            cancelled: FxHashSet::default(),
             did_not_fit: Vec::new(),
             finished: VecDeque::new(),
             unpolled_bytes: 0,
             error: None,
             is_closed: false,
         };
-        Self { state: Mutex::new(state), wake_worker: Condvar::new(), layout, max_unpolled_bytes }
+        Self {
+            state: Mutex::new(state),
+            wake_worker: Condvar::new(),
+            batch_finished: Condvar::new(),
+            layout,
+            max_unpolled_bytes,
+        }
     }
 
     /// Queues those of the chunks that are not already pending.
@@ -86,19 +95,20 @@ impl<M> Queue<M> {
         for key in keys {
             let is_new = state.pending.insert(key);
             if is_new {
-                state.queued.insert(key);
+                state.queued.push(key);
             }
         }
         self.wake_worker.notify_one();
     }
 
-    pub fn cancel(&self, keys: FxHashSet<ChunkKey>) {
-        let mut state = lock(&self.state);
-        for key in &keys {
-            state.pending.remove(key);
-            state.queued.remove(key);
-            state.in_progress.remove(key);
+    pub fn cancel(&self, mut keys: FxHashSet<ChunkKey>) {
+        let state = &mut *lock(&self.state);
+        keys.retain(|key| state.pending.remove(key));
+        if keys.is_empty() {
+            return;
         }
+        state.cancelled.extend(&keys);
+        state.queued.retain(|key| !keys.contains(key));
         state.did_not_fit.retain(|key| !keys.contains(key));
         state.finished.retain(|chunk| !keys.contains(&chunk.key));
         state.unpolled_bytes = state.finished.iter().map(|chunk| chunk.host_bytes).sum();
@@ -128,7 +138,7 @@ impl<M> Queue<M> {
             return Err(Error::Stopped("an earlier poll gave the cause".into()));
         }
         // An earlier poll has reported the full pool, so the application has had its chance to drop some meshes.
-        state.queued.extend(state.did_not_fit.drain(..));
+        state.queued.append(&mut state.did_not_fit);
 
         let count = max_chunks.min(state.finished.len());
         let mut polled = Vec::with_capacity(count);
@@ -141,6 +151,13 @@ impl<M> Queue<M> {
             self.wake_worker.notify_one();
         }
         Ok(polled)
+    }
+
+    /// Blocks until there is a finished chunk, or an error to report.
+    #[cfg(feature = "gpu")]
+    pub fn wait_for_chunks(&self) {
+        let has_nothing = |state: &mut State<M>| state.finished.is_empty() && state.error.is_none() && !state.is_closed;
+        drop(self.batch_finished.wait_while(lock(&self.state), has_nothing));
     }
 
     /// Tells the worker to end after its current batch.
@@ -156,37 +173,37 @@ impl<M> Queue<M> {
         lock(&self.state).is_closed
     }
 
-    /// Waits for work, and takes up to `max_chunks` queued chunks, nearest first. It returns `None` once closed.
-    pub fn wait_for_batch(&self, max_chunks: usize) -> Option<Vec<ChunkKey>> {
+    /// Waits for work, and takes the nearest `max_chunks` queued chunks. It returns `None` once closed.
+    pub fn wait_for_batch(&self, max_chunks: usize) -> Option<Batch> {
         let must_wait = |state: &mut State<M>| {
             let is_over_budget = state.unpolled_bytes >= self.max_unpolled_bytes;
             !state.is_closed && (state.queued.is_empty() || is_over_budget)
         };
-        let state = self.wake_worker.wait_while(lock(&self.state), must_wait).unwrap_or_else(PoisonError::into_inner);
+        let mut state =
+            self.wake_worker.wait_while(lock(&self.state), must_wait).unwrap_or_else(PoisonError::into_inner);
         if state.is_closed {
             return None;
         }
-        let mut keys: Vec<ChunkKey> = state.queued.iter().copied().collect();
+        let queued = std::mem::take(&mut state.queued);
+        state.cancelled.clear();
         let viewer = state.viewer;
         drop(state);
 
-        // Sort without the mutex, so that the application's frame does not wait for it. A distance is never negative,
-        // so its bits sort as its value does.
-        keys.sort_by_cached_key(|key| (key.distance_to(viewer, self.layout).to_bits(), key.sort_key()));
-        keys.truncate(max_chunks);
-
-        // Claim the chunks, leaving out any that were cancelled meanwhile.
-        let mut state = lock(&self.state);
-        keys.retain(|key| state.queued.remove(key));
-        state.in_progress = keys.iter().copied().collect();
-        Some(keys)
+        // Choose without the mutex, so that the application's frame does not wait for it.
+        let (batch, mut rest) = Batch::nearest(queued, max_chunks, |key| key.distance_to(viewer, self.layout));
+        let state = &mut *lock(&self.state);
+        rest.retain(|key| !state.cancelled.contains(key));
+        rest.append(&mut state.queued);
+        state.queued = rest;
+        Some(batch)
     }
 
     /// Hands in the result for the chunks that [`Queue::wait_for_batch`] returned. An error closes the queue.
-    pub fn finish_batch(&self, keys: &[ChunkKey], batch: Result<MeshedBatch<M>>) {
+    pub fn finish_batch(&self, batch: &Batch, result: Result<MeshedBatch<M>>) {
         let mut state = lock(&self.state);
-        let MeshedBatch { meshed, did_not_fit } = match batch {
-            Ok(batch) => batch,
+        self.batch_finished.notify_all();
+        let MeshedBatch { meshed, did_not_fit } = match result {
+            Ok(result) => result,
             Err(error) => {
                 state.error = Some(error);
                 state.is_closed = true;
@@ -194,20 +211,42 @@ impl<M> Queue<M> {
             }
         };
 
-        // A chunk that is no longer in progress has been cancelled, and its result is dropped.
-        for key in did_not_fit {
-            if state.in_progress.remove(&key) {
-                state.did_not_fit.push(key);
-                state.error = Some(Error::PoolFull);
-            }
+        let mut outcomes = vec![Outcome::Empty; batch.keys.len()];
+        for (index, chunk) in meshed.iter().enumerate() {
+            outcomes[batch.position_of(&chunk.key)] = Outcome::Meshed { index };
         }
-        let mut meshed: FxHashMap<ChunkKey, _> = meshed.into_iter().map(|chunk| (chunk.key, chunk)).collect();
-        for &key in keys {
-            if state.in_progress.remove(&key) {
-                let chunk = meshed.remove(&key).unwrap_or(FinishedChunk { key, host_bytes: 0, mesh: None });
-                state.unpolled_bytes += chunk.host_bytes;
-                state.finished.push_back(chunk);
+        for key in &did_not_fit {
+            outcomes[batch.position_of(key)] = Outcome::DidNotFit;
+        }
+        let mut meshed: Vec<Option<FinishedChunk<M>>> = meshed.into_iter().map(Some).collect();
+        for &position in &batch.nearest_first {
+            let key = batch.keys[position];
+            if state.cancelled.contains(&key) {
+                continue;
+            }
+            match outcomes[position] {
+                Outcome::Empty => state.finished.push_back(FinishedChunk { key, host_bytes: 0, mesh: None }),
+                Outcome::Meshed { index } => {
+                    let Some(chunk) = meshed[index].take() else { continue };
+                    state.unpolled_bytes += chunk.host_bytes;
+                    state.finished.push_back(chunk);
+                }
+                Outcome::DidNotFit => {
+                    state.did_not_fit.push(key);
+                    state.error = Some(Error::PoolFull);
+                }
             }
         }
     }
+}
+
+/// What became of one of a batch's chunks.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Empty,
+    /// Its mesh has this index in [`MeshedBatch::meshed`].
+    Meshed {
+        index: usize,
+    },
+    DidNotFit,
 }

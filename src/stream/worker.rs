@@ -9,8 +9,12 @@ use crate::sync::lock;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-/// The most chunks in a batch on the GPU.
-const MAX_GPU_BATCH: usize = 512;
+/// The most chunks in a batch on the GPU. It is several submissions' worth, so that they can overlap.
+const MAX_GPU_BATCH: usize = 2048;
+/// A small budget shrinks such a batch, but not below this many chunks.
+const MIN_GPU_BATCH: usize = 512;
+/// About the size of a mesh, for fitting a batch to the budget.
+const TYPICAL_MESH_BYTES: usize = 64 << 10;
 /// The most chunks in a batch on the CPU, for each thread. A batch cannot be interrupted, so a small one follows the
 /// viewer more closely.
 const MAX_CPU_BATCH_PER_THREAD: usize = 32;
@@ -25,7 +29,10 @@ pub struct Worker<M> {
 
 impl<M: Send + 'static> Worker<M> {
     /// Starts the thread. It is never joined, and ends by itself once the queue is closed.
-    pub fn spawn(self, mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static) -> Result<()> {
+    pub fn spawn(
+        self,
+        mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
+    ) -> Result<()> {
         std::thread::Builder::new()
             .name("landform stream".into())
             .spawn(move || self.run(mesh))
@@ -33,11 +40,12 @@ impl<M: Send + 'static> Worker<M> {
         Ok(())
     }
 
-    fn run(mut self, mesh: impl Fn(&Generator, &Selection) -> Result<MeshedBatch<M>>) {
-        while let Some(keys) = self.queue.wait_for_batch(self.max_batch_size()) {
+    fn run(mut self, mut mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>>) {
+        while let Some(batch) = self.queue.wait_for_batch(self.max_batch_size()) {
             self.generator.edits = lock(&self.edits).clone();
             let mesh_batch = || {
-                let selection = Selection::of_keys(self.layout, keys.clone())?;
+                // Each key was checked when it was requested.
+                let selection = Selection::Keys(self.layout, batch.keys.as_slice().into());
                 // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
                 let mut roots = self.generator.mesh_roots()?;
                 roots.extend(&self.generator.graph().surface().vertex_roots);
@@ -45,17 +53,17 @@ impl<M: Send + 'static> Worker<M> {
                 mesh(&self.generator, &selection)
             };
             // A panic must become an error, or the application would wait for these chunks for ever.
-            let batch = catch_unwind(AssertUnwindSafe(mesh_batch));
-            self.generator.meter().stats().streamed_chunks += keys.len() as u64;
-            let batch = batch.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into())));
-            self.queue.finish_batch(&keys, batch);
+            let result = catch_unwind(AssertUnwindSafe(mesh_batch));
+            self.generator.meter().stats().streamed_chunks += batch.keys.len() as u64;
+            let result = result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into())));
+            self.queue.finish_batch(&batch, result);
         }
     }
 
     /// It is asked anew for each batch, since the generator may have fallen back to the CPU.
     fn max_batch_size(&self) -> usize {
         if self.generator.backend() == Backend::Gpu {
-            MAX_GPU_BATCH
+            (self.queue.max_unpolled_bytes / TYPICAL_MESH_BYTES).clamp(MIN_GPU_BATCH, MAX_GPU_BATCH)
         } else {
             MAX_CPU_BATCH_PER_THREAD * self.generator.thread_count()
         }

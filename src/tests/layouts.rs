@@ -13,8 +13,8 @@ use crate::gpu::bindings::{
     job_binding_kinds,
 };
 use crate::gpu::layout::{
-    BLOCK_BYTES, Batch, ChunkColumnRecord, ChunkRecord, Control, DESCENT_BYTES, DispatchSizes, Draw, EditHeader, Guard,
-    Needs, PixelJob, SurfaceJob, WORD_BYTES, shader_bytes,
+    BLOCK_BYTES, Batch, CROSSINGS_BYTES, ChunkColumnRecord, ChunkRecord, Control, DESCENT_BYTES, DispatchSizes, Draw,
+    EditHeader, Guard, Needs, PixelJob, RangeCopy, SurfaceJob, WORD_BYTES, shader_bytes,
 };
 use crate::mesh::{SurfaceValues, Vertex};
 use crate::mesher::{BLOCK_SAMPLES, OwnedEdges, merge_faces};
@@ -53,7 +53,7 @@ impl Shaders {
             Library::Pixels | Library::Search | Library::Density | Library::Surface => {
                 include_str!("../../shaders/graph/placeholder.wgsl")
             }
-            Library::Mesher | Library::Edits | Library::Probes => "",
+            Library::Mesher | Library::Edits | Library::Copies | Library::Probes => "",
         };
         let (module, _) = super::exact_shaders::parse_and_validate(&[graph, &library.text(true)].concat());
         Self { module }
@@ -118,8 +118,8 @@ fn field_from_offsets(name: &str, bytes: &[u8]) -> Field {
 fn a_batch_s_description_matches() {
     let shaders = Shaders::parse(Library::Mesher);
     let batch = encased_layout!(Batch:
-        value_starts, bounds_starts, row_counts, chunk_count, chunk_column_count, field_count, is_blocky,
-        first_chunk_column, first_coordinate
+        value_starts, bounds_starts, row_counts, chunk_count, chunk_column_count, field_count, page_capacity,
+        is_blocky, first_chunk_column, first_coordinate
     );
     assert_eq!(shaders.layout("Batch"), batch);
     assert_eq!(
@@ -131,6 +131,7 @@ fn a_batch_s_description_matches() {
     let owned_masks = shaders.constant("BLOCK_KINDS_PER_AXIS").pow(3) * shaders.constant("EDGES_PER_CELL");
     assert_eq!(owned_masks * size_of::<u64>(), size_of::<OwnedEdges>());
     assert_eq!(shaders.layout("Block").size, BLOCK_BYTES);
+    assert_eq!(shaders.layout("Crossings").size, CROSSINGS_BYTES);
     assert_eq!(shaders.constant("BLOCK_SAMPLES"), BLOCK_SAMPLES);
 }
 
@@ -139,7 +140,7 @@ fn a_batch_s_report_matches() {
     let shaders = Shaders::parse(Library::Mesher);
     assert_eq!(
         shaders.layout("DispatchSizes"),
-        plain_layout!(DispatchSizes: per_sample_or_vertex, per_page_or_block, per_stored_sample)
+        plain_layout!(DispatchSizes: per_sample_or_vertex, per_page_or_crossings, per_stored_sample)
     );
     assert_eq!(shaders.layout("Needs"), plain_layout!(Needs: pages, vertices, index_words));
     let draw =
@@ -148,7 +149,7 @@ fn a_batch_s_report_matches() {
     assert_eq!(offset_of!(Draw, vertex_count), size_of::<DrawIndexedIndirectArgs>());
 
     // The host's `Control` stops before the two arrays. naga sizes the open-ended one as a single element.
-    let mut fields = plain_layout!(Control: dispatch_sizes, needs, padding, first_open_page, end_open_page).fields;
+    let mut fields = plain_layout!(Control: needs, crossings_count, first_open_page, end_open_page).fields;
     let draws_end = Control::bytes_with_draws(MAX_BATCH_CHUNKS);
     fields.push(Field { name: "draws".into(), offset: size_of::<Control>(), size: draws_end - size_of::<Control>() });
     fields.push(Field { name: "block_of_page".into(), offset: draws_end, size: WORD_BYTES });
@@ -258,6 +259,12 @@ fn a_graph_s_data_and_a_pixel_job_match() {
 }
 
 #[test]
+fn a_range_copy_matches() {
+    let shaders = Shaders::parse(Library::Copies);
+    assert_eq!(shaders.layout("RangeCopy"), plain_layout!(RangeCopy: source_start, destination_start, length));
+}
+
+#[test]
 fn bindings_have_the_shaders_order_and_kinds() {
     let mut declared_names = BTreeSet::new();
     for (library, job_names) in [
@@ -267,6 +274,7 @@ fn bindings_have_the_shaders_order_and_kinds() {
         (Library::Mesher, BatchBindings::NAMES),
         (Library::Edits, BatchBindings::NAMES),
         (Library::Surface, SurfaceBindings::NAMES),
+        (Library::Copies, &["copies", "source", "destination"]),
         (Library::Probes, ProbeBindings::NAMES),
     ] {
         for (_, variable) in Shaders::parse(library).module.global_variables.iter() {
@@ -277,8 +285,9 @@ fn bindings_have_the_shaders_order_and_kinds() {
                 other => panic!("{library:?} uses group {other}"),
             };
             let name = match variable.name.as_deref().unwrap() {
-                // The edits' shaders get their strokes through this binding.
+                // These take another buffer's binding.
                 "strokes" => "records",
+                "crossings" | "dispatch_sizes" => "memory",
                 name => name,
             };
             let index = binding.binding as usize;

@@ -35,6 +35,38 @@ fn a_map_has_the_values_of_its_points() {
 }
 
 #[test]
+fn a_map_can_go_into_the_caller_s_buffer() {
+    let graph = Graph::parse("nodes.height = 'x + 100 * z'\nnodes.double = '2 * y'").unwrap();
+    let grid = MapGrid::new(3, 2);
+    for backend in ALL_BACKENDS {
+        let generator = generator_on(backend, &graph);
+        let mut values = [f32::NAN; 6];
+        generator.heightmap_into(grid, &mut values).unwrap();
+        assert_eq!(values, [0.0, 1.0, 2.0, 100.0, 101.0, 102.0], "{backend}");
+        generator.map_into("double", grid, &mut values).unwrap();
+        assert_eq!(values, [0.0, 2.0, 4.0, 200.0, 202.0, 204.0], "{backend}");
+        assert!(generator.heightmap_into(grid, &mut values[1..]).unwrap_err().is_bad_input());
+    }
+}
+
+#[test]
+fn weights_of_every_kind_share_a_plan_and_keep_their_own_pixels() {
+    let dir = ScratchDir::new();
+    // Between them they read x alone, z alone, both, and the terrain's y. They add up to 255.
+    let weights = "a = 'x % 50'\nb = 'y % 60'\nc = 'z % 70'\nd = '255 - a - b - c'";
+    dir.write("a.toml", format!("[nodes]\nheight = 'x + 2 * z'\n{weights}"));
+    for backend in ALL_BACKENDS {
+        dir.run(&format!(
+            "heightmap a.toml --size 300x150 --origin 0,0 --weights a,b,c,d --backend {backend} -o w.png"
+        ));
+        for (x, z, pixel) in image::open(dir.path("w.png")).unwrap().to_rgba8().enumerate_pixels() {
+            let [a, b, c] = [x % 50, (x + 2 * z) % 60, z % 70].map(|weight| weight as u8);
+            assert_eq!(pixel.0, [a, b, c, 255 - a - b - c], "{backend} at {x}, {z}");
+        }
+    }
+}
+
+#[test]
 fn the_top_surface_is_found_to_a_hundredth_of_a_step() {
     let graph = density_graph("min(min(if(x < 40, y + 20.3, 1), 60 - x), sign(length(p - [0, 50, 0]) - 20.5))");
     let grid = MapGrid::new(70, 1).y_range(-99.5, 99.5);

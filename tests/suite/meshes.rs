@@ -5,7 +5,7 @@ use crate::common::{
     ALL_BACKENDS, FAST_BACKENDS, assert_near, benchmark_graph, collect_chunks, density_graph, generator_on,
 };
 use landform::glam::{DVec3, Vec3};
-use landform::{Backend, Graph, Indices, Region};
+use landform::{Backend, Generator, Graph, Indices, Options, Region};
 use std::collections::HashMap;
 use std::f64::consts::PI;
 
@@ -128,6 +128,19 @@ fn a_dense_mesh_overflows_the_first_buffers_and_takes_long_indices() {
 }
 
 #[test]
+fn chunks_keep_their_order_when_a_batch_overflows_with_another_behind_it() {
+    // The 2,048 chunks make four batches. The sheets get denser along z, so that later batches overflow too.
+    let graph = density_graph("sin(y * (0.1 + z / 200) + x / 40)");
+    let region = Region::new([0.0; 3], [256.0, 128.0, 256.0]).chunk_cells(16);
+    let [on_cpu, on_gpu] = FAST_BACKENDS.map(|backend| {
+        let generator = Generator::new(&graph, Options::default().backend(backend).exact(true)).unwrap();
+        collect_chunks(&generator, region)
+    });
+    assert!(on_cpu.len() > 1900);
+    assert!(on_cpu == on_gpu);
+}
+
+#[test]
 fn the_gpu_keeps_to_its_counts_on_the_headline_world() {
     let generator = generator_on(Backend::Gpu, &benchmark_graph("overhangs"));
     let region = Region::new([-256.0, -128.0, -256.0], [256.0, 128.0, 256.0]);
@@ -148,6 +161,7 @@ fn the_gpu_keeps_to_its_counts_on_the_headline_world() {
     let bytes_read = after.bytes_read - before.bytes_read;
     assert!((samples as f64) < 0.15 * voxels, "{samples} samples");
     assert!(waits <= 8, "{waits} waits");
+    assert_eq!(after.idle_waits - before.idle_waits, 1);
     assert!(bytes_read as f64 <= 1.1 * mesh_bytes as f64, "{bytes_read} bytes were read for {mesh_bytes} of meshes");
     assert_eq!(after.allocations, before.allocations);
 }

@@ -1,6 +1,6 @@
 //! Previews show what is there, however thin or far away, and say so when there is nothing to show.
 
-use crate::common::{density_graph, example, generator_on, mean_difference};
+use crate::common::{density_graph, example, generator_on, mean_difference, random_vector};
 use crate::scratch::ScratchDir;
 use landform::{Backend, Graph, Picture, Plane, Preview, Template, View};
 use std::ops::Range;
@@ -100,6 +100,20 @@ fn a_thin_wall_survives_however_the_density_hides_it() {
     ];
     for wall in walls {
         assert_eq!(wall_pixels(wall), 400, "{wall}");
+    }
+}
+
+#[test]
+fn a_ball_of_two_pixels_is_seen_wherever_it_lies() {
+    // A pixel spans about 1 m at the target. The sines add nothing but loose bounds, which then cannot lead the rays there.
+    let preview = Preview::new(View::Solid).size(48, 48).eye([0.0, 0.0, 400.0]).target([0.0; 3]).field_of_view(7.0);
+    let preview = preview.sun(180.0, 30.0).extent([-200.0; 3], [200.0; 3]);
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..40 {
+        let [x, y, z] = (10.0 * random_vector(&mut rng)).to_array();
+        let ball = format!("length(p - [{x}, {y}, {z}]) - 1 + 40 * (sin(x) * sin(x) + cos(x) * cos(x) - 1)");
+        let graph = Graph::builder().node("density", &ball).node("material", "4").build().unwrap();
+        assert!(count_warm_pixels(&draw(&graph, &preview), 0..48, 0..48) > 0, "{ball}");
     }
 }
 

@@ -1,9 +1,13 @@
 //! What a running game uses: streams, levels of detail, the application's own device, and queries that need no mesh.
 
 use crate::camera::Camera;
-use crate::common::{ALL_BACKENDS, FAST_BACKENDS, density_graph, generator_on, project_path, wait_for, wait_until};
+use crate::common::{
+    ALL_BACKENDS, FAST_BACKENDS, benchmark_graph, density_graph, generator_on, project_path, wait_for, wait_until,
+};
 use landform::glam::{DVec3, IVec3};
-use landform::{Backend, Budget, ChunkKey, Error, Generator, Graph, LodPlanner, Options, Region, Scene, Stream, wgpu};
+use landform::{
+    Backend, Budget, ChunkKey, DrawList, Error, Generator, Graph, LodPlanner, Options, Region, Scene, Stream, wgpu,
+};
 
 /// The index of alpha in a pixel of the camera's frames. It is 0 where the background shows, and 255 on the ground.
 const ALPHA: usize = 3;
@@ -72,10 +76,34 @@ fn a_stream_gives_each_wanted_chunk_once_and_the_nearest_first() {
 }
 
 #[test]
+fn chunks_that_are_cancelled_and_requested_at_random_arrive_once_for_each_request() {
+    let keys = keys_from_above();
+    let mut stream = generator_on(Backend::Cpu, &moon()).stream(moon_region(), Budget::default()).unwrap();
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut wanted = std::collections::HashSet::new();
+    for _ in 0..400 {
+        let some = rng.choose_multiple(keys.iter().copied(), 40);
+        if rng.bool() {
+            wanted.extend(some.iter().copied());
+            stream.request(some).unwrap();
+        } else {
+            wanted.retain(|key| !some.contains(key));
+            stream.cancel(some);
+        }
+        std::thread::sleep(std::time::Duration::from_micros(rng.u64(..500)));
+        for (key, _) in stream.poll().unwrap() {
+            assert!(wanted.remove(&key), "{key:?} was not wanted");
+        }
+        assert_eq!(stream.pending(), wanted.len());
+    }
+    assert_eq!(drain(&mut stream).len(), wanted.len());
+}
+
+#[test]
 fn no_background_shows_through_the_ground_during_a_flight() {
     /// About how many bytes of vertices and indices a mesh has for each triangle.
     const BYTES_PER_TRIANGLE: u64 = 20;
-    let camera = Camera::open(None).unwrap();
+    let camera = Camera::open().unwrap();
     for backend in FAST_BACKENDS {
         let generator = moon_on_device(backend, &camera).unwrap();
         let stream = generator.stream_on_device(moon_region(), Budget::default().chunks_per_poll(150)).unwrap();
@@ -113,8 +141,74 @@ fn no_background_shows_through_the_ground_during_a_flight() {
 }
 
 #[test]
+fn the_headline_world_reaches_the_pool_with_little_work_for_the_host() {
+    let camera = Camera::open().unwrap();
+    let options = Options::default().backend(Backend::Gpu).device(&camera.device, &camera.queue);
+    let generator = Generator::new(&benchmark_graph("overhangs"), options).unwrap();
+    let region = Region::new([-256.0, -128.0, -256.0], [256.0, 128.0, 256.0]);
+    let mut stream = generator.stream_on_device(region, Budget::default()).unwrap();
+    let key = |index: i32| ChunkKey::new(0, IVec3::new(index % 16 - 8, index / 256 - 4, index / 16 % 16 - 8));
+    let mut count_triangles = || -> u32 {
+        stream.request((0..2048).map(key)).unwrap();
+        drain(&mut stream).into_iter().filter_map(|(_, chunk)| Some(chunk?.triangles)).sum()
+    };
+
+    count_triangles();
+    let before = generator.stats();
+    assert!(count_triangles() > 1_000_000);
+    let after = generator.stats();
+    assert!(after.copies - before.copies <= 12, "{before:?}, then {after:?}");
+    assert_eq!(after.idle_waits - before.idle_waits, 0);
+    assert!((1..=18_000_000).contains(&after.block_bytes), "{after:?}");
+}
+
+#[test]
+fn every_way_of_filling_and_drawing_a_pool_gives_the_same_frame() {
+    let multi_draw = wgpu::Features::INDIRECT_FIRST_INSTANCE;
+    // With so small a binding, the pool's vertices are written through several windows.
+    let small_bindings = wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..Default::default() };
+    let mut frames = Vec::new();
+    for (backend, features, limits) in [
+        (Backend::Cpu, wgpu::Features::empty(), wgpu::Limits::default()),
+        (Backend::Gpu, multi_draw, wgpu::Limits::default()),
+        (Backend::Gpu, multi_draw, small_bindings),
+    ] {
+        let camera = Camera::open_with(features, limits).unwrap();
+        let options = Options::default().backend(backend).exact(true).device(&camera.device, &camera.queue);
+        let generator = Generator::new(&moon(), options).unwrap();
+        let mut stream = generator.stream_on_device(moon_region(), Budget::default()).unwrap();
+        stream.request(keys_from_above()).unwrap();
+        let chunks: Vec<_> = drain(&mut stream).into_iter().filter_map(|(_, chunk)| chunk).collect();
+
+        let eye = DVec3::Y * 400.0;
+        let expected_calls = if camera.device.features().contains(multi_draw) { 1 } else { chunks.len() };
+        assert_eq!(DrawList::new(&camera.device, &chunks, eye).calls(), expected_calls);
+        frames.push(camera.look_down(eye, chunks.iter()).unwrap());
+
+        // Each chunk's own indirect draw is there too.
+        for chunk in chunks.iter().step_by(50) {
+            let (buffer, offset) = chunk.indirect();
+            assert_eq!(read_words(&camera, buffer, offset)[..2], [3 * chunk.triangles, 1], "{backend}");
+        }
+    }
+    assert!(frames[0].iter().any(|pixel| pixel[ALPHA] == 255));
+    assert!(frames[0] == frames[1] && frames[0] == frames[2]);
+}
+
+/// The four words at an offset in a buffer.
+fn read_words(camera: &Camera, buffer: &wgpu::Buffer, offset: u64) -> Vec<u32> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let slice = buffer.slice(offset..offset + 16);
+    wgpu::util::DownloadBuffer::read_buffer(&camera.device, &camera.queue, &slice, move |bytes| {
+        sender.send(bytemuck::pod_collect_to_vec(&bytes.unwrap())).unwrap();
+    });
+    camera.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    receiver.recv().unwrap()
+}
+
+#[test]
 fn a_full_pool_is_an_error_and_its_chunks_come_later() {
-    let camera = Camera::open(None).unwrap();
+    let camera = Camera::open().unwrap();
     let keys = keys_from_above();
     for backend in FAST_BACKENDS {
         let generator = moon_on_device(backend, &camera).unwrap();
@@ -146,7 +240,7 @@ fn a_full_pool_is_an_error_and_its_chunks_come_later() {
 
 #[test]
 fn a_scene_whose_pool_cannot_hold_two_views_still_reaches_the_second() {
-    let camera = Camera::open(None).unwrap();
+    let camera = Camera::open().unwrap();
     let generator = moon_on_device(Backend::Cpu, &camera).unwrap();
     let east = DVec3::X * 200.0;
     let west = DVec3::X * -200.0;
@@ -175,7 +269,7 @@ fn a_scene_whose_pool_cannot_hold_two_views_still_reaches_the_second() {
 #[test]
 fn a_device_lost_in_mid_stream_is_an_error_or_a_fallback() {
     for is_automatic in [false, true] {
-        let camera = Camera::open(None).unwrap();
+        let camera = Camera::open().unwrap();
         let options =
             if is_automatic { Options::default().adapter("0") } else { Options::default().backend(Backend::Gpu) };
         let generator = Generator::new(&moon(), options.device(&camera.device, &camera.queue)).unwrap();
@@ -200,7 +294,7 @@ fn a_device_lost_in_mid_stream_is_an_error_or_a_fallback() {
 
 #[test]
 fn a_device_with_low_limits_still_draws_what_the_cpu_makes() {
-    let camera = Camera::open(Some(wgpu::Limits::downlevel_defaults())).unwrap();
+    let camera = Camera::open_with(wgpu::Features::empty(), wgpu::Limits::downlevel_defaults()).unwrap();
     assert!(matches!(moon_on_device(Backend::Gpu, &camera), Err(Error::Unsupported(_))));
 
     let generator = moon_on_device(Backend::Auto, &camera).unwrap();

@@ -137,7 +137,7 @@ fn an_edited_vertex_takes_its_material_s_colour_if_it_has_one() {
 
 #[test]
 fn a_mesh_on_the_device_has_a_buffer_of_values_only_if_its_graph_has_any() {
-    let camera = Camera::open(None).unwrap();
+    let camera = Camera::open().unwrap();
     for (backend, graph) in
         FAST_BACKENDS.into_iter().flat_map(|backend| [(backend, slope()), (backend, density_graph("y - 4"))])
     {

@@ -1,6 +1,7 @@
 //! `landform bench`: times the back ends, on a graph or on the built-in jobs.
 
 use crate::box_flags::{BoxFlags, Corners};
+use crate::chatter::hushed;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::report::{self, JobStats};
@@ -37,7 +38,7 @@ impl Command {
         if let Some(path) = &self.graph {
             benchmark = benchmark.graph(&common.load_graph(path)?);
         }
-        let timings = benchmark.run(common.options())?;
+        let timings = hushed(|| benchmark.run(common.options()))?;
 
         // Several back ends may have run. The report names the GPU if it was one of them.
         let adapter = timings.adapter().map(|adapter| adapter.name.clone());

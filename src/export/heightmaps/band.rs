@@ -56,6 +56,20 @@ pub struct Band {
     pub colors: Vec<Rgb>,
 }
 
+/// Nodes that are evaluated in one plan, so that what they have in common is computed once, and the pixels of each.
+#[derive(Default)]
+struct Layers<'a> {
+    nodes: Vec<StepId>,
+    pixels: Vec<&'a mut [f32]>,
+}
+
+impl<'a> Layers<'a> {
+    fn push(&mut self, node: StepId, pixels: &'a mut [f32]) {
+        self.nodes.push(node);
+        self.pixels.push(pixels);
+    }
+}
+
 impl Band {
     /// Fills the band with the pixels of `rows`, and adds them to `stats`.
     pub fn evaluate(
@@ -71,19 +85,30 @@ impl Band {
         let weight_nodes =
             content.weights.iter().map(|name| graph.float_node(name)).collect::<Result<Vec<StepId>>>()?;
 
-        // Size the buffer.
+        // Size the buffers.
         let border = usize::from(content.kind.needs_neighbours());
         let grid = rows.window([-(border as i64); 2], rows.size.map(|side| side + 2 * border));
         [self.width, self.height] = rows.size;
         self.border = border;
         self.values.resize(grid.pixels().div_ceil(PACKET_LANES), Packet::default());
         let values: &mut [f32] = &mut bytemuck::cast_slice_mut(&mut self.values)[..grid.pixels()];
+        self.weights.resize_with(weight_nodes.len(), Vec::new);
+        let mut of_columns = Layers::default();
+        let mut of_surface = Layers::default();
+        for (weights, &node) in self.weights.iter_mut().zip(&weight_nodes) {
+            weights.resize(grid.pixels(), 0.0);
+            if graph.depends_on_y(node) {
+                of_surface.push(node, weights);
+            } else {
+                of_columns.push(node, weights);
+            }
+        }
 
         // Evaluate the values. Only weights can do without them, in a graph that has no surface.
-        if let Some(node) = node
+        if let Some(node) = node.or(graph.height())
             && !graph.depends_on_y(node)
         {
-            backend.map(graph, node, &grid, values)?;
+            of_columns.push(node, values);
         } else if weight_nodes.is_empty() || graph.density().is_ok() {
             generator.fill_map(backend, None, &grid, values)?;
             if graph.height().is_none() {
@@ -93,25 +118,22 @@ impl Band {
                 stats.ground_columns += count_equal(values, &grid, border, top as f32);
             }
             if let Some(node) = node {
-                generator.sample_on_surface(backend, node, &grid, values)?;
+                generator.sample_on_surface(backend, &[node], &grid, &mut [values])?;
             }
         }
+        if !of_columns.nodes.is_empty() {
+            backend.map(graph, &of_columns.nodes, &grid, &mut of_columns.pixels)?;
+        }
+        if let Some(heights) = of_surface.pixels.first_mut() {
+            heights.copy_from_slice(values);
+            generator.sample_on_surface(backend, &of_surface.nodes, &grid, &mut of_surface.pixels)?;
+        }
+
         let row_extremes = rows_without_border(values, &grid, border).map(Extremes::of);
         stats.extremes = row_extremes.reduce(|| stats.extremes, Extremes::union);
 
         if content.kind == MapKind::Color {
             self.colors = generator.colors_on_surface(backend, &grid, values)?;
-        }
-
-        // Evaluate the weights. Each starts as a copy of the heights, which `sample_on_surface` reads.
-        self.weights.resize_with(weight_nodes.len(), Vec::new);
-        for (weights, node) in self.weights.iter_mut().zip(weight_nodes) {
-            values.clone_into(weights);
-            if graph.depends_on_y(node) {
-                generator.sample_on_surface(backend, node, &grid, weights)?;
-            } else {
-                backend.map(graph, node, &grid, weights)?;
-            }
         }
         Ok(())
     }

@@ -24,6 +24,7 @@
 //! | [`settings`] | what the user asked the files to hold |
 //! | [`preset`] | each game engine's rules, and what to type into its import dialog |
 //! | [`job`] | checks the settings, and numbers and names the files |
+//! | [`estimate`] | says about how long the job takes |
 //! | [`exporter`] | schedules seeds and tiles, skips complete files, and keeps the report |
 //! | [`range`] | chooses the values that a seed's lowest and highest pixel codes stand for |
 //! | [`pipeline`] | streams one tile, by evaluating a band while the previous one is written |
@@ -36,6 +37,7 @@
 mod band;
 mod containers;
 mod encoding;
+mod estimate;
 mod exporter;
 mod extremes;
 mod fingerprint;

@@ -7,6 +7,7 @@
 
 mod chunk_finder;
 mod encoder;
+mod estimate;
 mod files;
 mod glb;
 mod job;

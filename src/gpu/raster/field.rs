@@ -45,7 +45,7 @@ impl<'a> Pool<'a> {
     /// A new buffer. A spare one would not do, as a write goes ahead of the dispatches that are not yet submitted.
     pub fn buffer_of(&self, values: &[impl Pod]) -> wgpu::Buffer {
         let buffer = self.gpu.buffer(size_of_val(values) as u64, STORAGE);
-        self.gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(values));
+        self.gpu.write(&buffer, 0, bytemuck::cast_slice(values));
         buffer
     }
 

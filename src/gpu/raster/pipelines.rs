@@ -1,5 +1,6 @@
-//! The compiled shaders of the passes. Each is compiled when it is first used, and kept for as long as the device.
+//! The compiled shaders of the passes. Each is compiled when a job first needs it, and kept for as long as the device.
 
+use crate::error::Result;
 use crate::gpu::bindings::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::device::Gpu;
 use crate::gpu::module::bind_group_layout;
@@ -38,22 +39,41 @@ impl PipelineCache {
     }
 }
 
-impl Pipelines {
-    pub fn get(&self, gpu: &Gpu, entry_point: &'static str) -> wgpu::ComputePipeline {
-        let compile = || {
-            let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&self.layout)],
-                ..Default::default()
-            });
-            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(&layout),
-                module: &self.module,
-                entry_point: Some(entry_point),
-                compilation_options: wgpu::PipelineCompilationOptions::default(),
-                cache: None,
-            })
-        };
-        lock(&self.by_entry_point).entry(entry_point).or_insert_with(|| gpu.meter.compiling(compile)).clone()
+/// One entry point of a shader.
+pub struct EntryPoint {
+    pub shader: Arc<Pipelines>,
+    pub name: &'static str,
+}
+
+impl EntryPoint {
+    /// Its pipeline, which [`compile_missing`] must have compiled.
+    pub fn pipeline(&self) -> wgpu::ComputePipeline {
+        lock(&self.shader.by_entry_point)[self.name].clone()
     }
+
+    fn compile(&self, device: &wgpu::Device) {
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[Some(&self.shader.layout)],
+            ..Default::default()
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(self.name),
+            layout: Some(&layout),
+            module: &self.shader.module,
+            entry_point: Some(self.name),
+            compilation_options: wgpu::PipelineCompilationOptions::default(),
+            cache: None,
+        });
+        lock(&self.shader.by_entry_point).entry(self.name).or_insert(pipeline);
+    }
+}
+
+/// Compiles the pipelines that some entry points still lack, side by side.
+pub fn compile_missing<'a>(gpu: &Gpu, entry_points: impl Iterator<Item = &'a EntryPoint>) -> Result<()> {
+    let mut missing: Vec<&EntryPoint> =
+        entry_points.filter(|entry| !lock(&entry.shader.by_entry_point).contains_key(entry.name)).collect();
+    let identity = |entry: &EntryPoint| (Arc::as_ptr(&entry.shader), entry.name);
+    missing.sort_unstable_by_key(|entry| identity(entry));
+    missing.dedup_by_key(|entry| identity(entry));
+    gpu.compile_each(&missing, |entry| entry.compile(&gpu.device))
 }

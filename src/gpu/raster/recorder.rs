@@ -4,6 +4,7 @@
 //! buffer, which is written just before the batch is submitted.
 
 use super::field::GpuField;
+use super::pipelines::{EntryPoint, compile_missing};
 use crate::constants::RASTER_TILE;
 use crate::error::{Error, Result};
 use crate::gpu::buffers::{BufferPrefix, Download, STORAGE, UNIFORM};
@@ -46,6 +47,8 @@ pub struct Recorder<'a> {
     pub status: wgpu::Buffer,
     rounds: Cell<u32>,
     batch: RefCell<Batch>,
+    /// The first error in submitting a batch, which the next download reports.
+    error: RefCell<Option<Error>>,
 }
 
 /// What has been recorded, and is not yet submitted.
@@ -64,7 +67,7 @@ impl Batch {
 }
 
 struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
+    entry_point: EntryPoint,
     group: wgpu::BindGroup,
     size: Size,
 }
@@ -72,7 +75,7 @@ struct Dispatch {
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
         let guard = gpu.buffer(SLOT_BYTES as u64, UNIFORM);
-        gpu.queue.write_buffer(&guard, 0, &shader_bytes(&Guard { zero: 0, largest: f32::MAX }));
+        gpu.write(&guard, 0, &shader_bytes(&Guard { zero: 0, largest: f32::MAX }));
         Self {
             gpu,
             guard,
@@ -80,6 +83,7 @@ impl<'a> Recorder<'a> {
             status: gpu.buffer(size_of::<Status>() as u64, STORAGE),
             rounds: Cell::new(0),
             batch: RefCell::default(),
+            error: RefCell::default(),
         }
     }
 
@@ -92,9 +96,9 @@ impl<'a> Recorder<'a> {
     /// Records a dispatch of each entry point, in order.
     pub fn dispatch(&self, shader: RasterShader, entry_points: &[&'static str], bindings: &Bindings) {
         let gpu = self.gpu;
-        if self.batch.borrow().is_full() {
-            // A lost device fails the next download too, which reports it.
-            _ = gpu.submit(self.encode_batch());
+        let is_full = self.batch.borrow().is_full();
+        if is_full && let Err(error) = self.encode_batch().and_then(|encoder| gpu.submit(encoder)) {
+            self.error.borrow_mut().get_or_insert(error);
         }
         let size = bindings.size.map(|samples| samples as u32);
         let uniforms =
@@ -107,9 +111,9 @@ impl<'a> Recorder<'a> {
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipelines.layout, entries: &entries };
         let group = gpu.device.create_bind_group(&descriptor);
         let mut batch = self.batch.borrow_mut();
-        for entry_point in entry_points {
-            let pipeline = pipelines.get(gpu, entry_point);
-            batch.dispatches.push(Dispatch { pipeline, group: group.clone(), size: bindings.size });
+        for name in entry_points {
+            let entry_point = EntryPoint { shader: pipelines.clone(), name };
+            batch.dispatches.push(Dispatch { entry_point, group: group.clone(), size: bindings.size });
             batch.invocations += bindings.size[0] * bindings.size[1];
         }
     }
@@ -124,24 +128,28 @@ impl<'a> Recorder<'a> {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: offset as u64, size })
     }
 
-    fn encode_batch(&self) -> wgpu::CommandEncoder {
+    fn encode_batch(&self) -> Result<wgpu::CommandEncoder> {
         let Batch { uniform_bytes, dispatches, .. } = self.batch.take();
-        self.gpu.queue.write_buffer(&self.uniforms, 0, &uniform_bytes);
+        compile_missing(self.gpu, dispatches.iter().map(|dispatch| &dispatch.entry_point))?;
+        self.gpu.write(&self.uniforms, 0, &uniform_bytes);
         let mut encoder = self.gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        for Dispatch { pipeline, group, size } in dispatches {
-            pass.set_pipeline(&pipeline);
+        for Dispatch { entry_point, group, size } in dispatches {
+            pass.set_pipeline(&entry_point.pipeline());
             pass.set_bind_group(0, &group, &[]);
             let [across, down] = [0, 1].map(|axis| (size[axis] as u32).div_ceil(RASTER_TILE[axis]));
             pass.dispatch_workgroups(across, down, 1);
         }
         drop(pass);
-        encoder
+        Ok(encoder)
     }
 
     /// Waits for all passes so far, and reads some fields back.
     pub fn download<const N: usize>(&self, fields: &[GpuField; N]) -> Result<[Raster; N]> {
-        let mut encoder = self.encode_batch();
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        let mut encoder = self.encode_batch()?;
         let mut start = |buffer: &wgpu::Buffer, bytes| {
             Download::start_alone(self.gpu, &mut encoder, &BufferPrefix { buffer: buffer.clone(), bytes })
         };

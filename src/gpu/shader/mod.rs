@@ -8,7 +8,7 @@ use super::bindings::{GRAPH_GROUP, GraphBindings, JOB_GROUP};
 use super::buffers::UNIFORM;
 use super::device::Gpu;
 use super::layout::{Guard, WORD_BYTES, shader_bytes};
-use super::module::Module;
+use super::module::{Module, PipelineKey, compile_missing};
 use crate::assets::{Shared, Table};
 use crate::cpu::PlanInstance;
 use crate::error::{Error, Result};
@@ -52,12 +52,6 @@ impl GraphShader {
             map_tables: graph.map_tables.clone(),
             latest_tables: Mutex::default(),
         })
-    }
-
-    /// Compiles a library that needs no graph.
-    pub(super) fn without_graph(gpu: &Gpu, library: Library) -> Self {
-        let module = gpu.compile("", library);
-        Self { module, asset_tables: Vec::new(), map_tables: Vec::new(), latest_tables: Mutex::default() }
     }
 
     /// The buffer `tables` for some instances of the shader's plans, and the uniforms that locate the maps in it.
@@ -113,20 +107,16 @@ impl ShaderInstance {
         })
     }
 
-    pub(super) fn module(&self) -> &Module {
-        &self.shader.module
+    /// Compiles a library that needs no graph.
+    pub(super) fn without_graph(gpu: &Gpu, library: Library) -> Result<Self> {
+        let module = gpu.compile("", library);
+        let shader =
+            GraphShader { module, asset_tables: Vec::new(), map_tables: Vec::new(), latest_tables: Mutex::default() };
+        Self::new(gpu, Arc::new(shader), &[])
     }
 
-    /// Starts a compute pass in which the graph's group and a job's group are bound.
-    pub(super) fn begin_pass<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        job_group: &wgpu::BindGroup,
-        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
-    ) -> wgpu::ComputePass<'a> {
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        self.bind(&mut pass, job_group);
-        pass
+    pub(super) fn module(&self) -> &Module {
+        &self.shader.module
     }
 
     /// Binds the graph's group and a job's group.
@@ -135,18 +125,25 @@ impl ShaderInstance {
         pass.set_bind_group(JOB_GROUP, job_group, &[]);
     }
 
-    /// Records a pass that dispatches each entry point in order. `job_buffers` are in binding order.
+    /// The pipelines of some entry points that need no grid of blocks, in order.
+    pub(super) fn pipelines(&self, gpu: &Gpu, entry_points: &[&'static str]) -> Result<Vec<wgpu::ComputePipeline>> {
+        let keys = || entry_points.iter().map(|&entry_point| PipelineKey { entry_point, blocks: None });
+        compile_missing(gpu, keys().map(|key| (self.module(), key)))?;
+        Ok(keys().map(|key| self.module().pipeline(key)).collect())
+    }
+
+    /// Records a pass that dispatches each pipeline in order. `job_buffers` are in binding order.
     pub(super) fn dispatch_each(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         job_buffers: &[&wgpu::Buffer],
-        entry_points: &[&'static str],
+        pipelines: &[wgpu::ComputePipeline],
         workgroups: usize,
     ) {
-        let job_group = self.module().bind_job(job_buffers);
-        let mut pass = self.begin_pass(encoder, &job_group, None);
-        for entry_point in entry_points {
-            pass.set_pipeline(&self.module().pipeline(entry_point, None));
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        self.bind(&mut pass, &self.module().bind_job(job_buffers));
+        for pipeline in pipelines {
+            pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(workgroups as u32, 1, 1);
         }
     }
@@ -154,6 +151,6 @@ impl ShaderInstance {
 
 fn uniform_buffer(gpu: &Gpu, contents: &[u8]) -> wgpu::Buffer {
     let buffer = gpu.buffer(contents.len().next_multiple_of(UNIFORM_ALIGNMENT) as u64, UNIFORM);
-    gpu.queue.write_buffer(&buffer, 0, contents);
+    gpu.write(&buffer, 0, contents);
     buffer
 }

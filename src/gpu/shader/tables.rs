@@ -34,8 +34,9 @@ impl TableBuffer {
                     let encoder = copies.get_or_insert_with(|| gpu.encoder());
                     let source_offset = (WORD_BYTES * start) as u64;
                     encoder.copy_buffer_to_buffer(&previous.buffer, source_offset, &buffer, offset, bytes_of(table));
+                    gpu.meter.stats().copies += 1;
                 } else {
-                    gpu.queue.write_buffer(&buffer, offset, bytemuck::cast_slice(&table.values));
+                    gpu.write(&buffer, offset, bytemuck::cast_slice(&table.values));
                 }
                 offset += bytes_of(table);
             }

@@ -6,6 +6,7 @@
 use super::{NodeResult, NodeType};
 use crate::assets::{Curve, Image, Lines, Polygons, Shared, Tube};
 use crate::graph::assets::{Asset, ImageAsset};
+use crate::graph::cost::Differencing;
 use crate::graph::names::choose;
 use crate::graph::source::Problem;
 use crate::graph::value::{Argument, MAX_COMPONENTS, Recorder, Scalar, Value, Vector, type_name};
@@ -58,6 +59,17 @@ impl<'a> Call<'a> {
     /// Counts existing steps that the node had to visit. They go towards the graph's limit on work.
     pub fn add_work(&self, steps: usize) {
         self.work.set(self.work.get() + steps);
+    }
+
+    /// Notes that the node takes finite differences of a value, from copies such as this one.
+    pub fn note_differencing(&self, argument: Scalar, copy: Scalar) {
+        // A value that does not read the axis is copied onto itself.
+        if copy.id != argument.id {
+            let node = self.recorder.tape.borrow().node;
+            let callee = &self.node_type.name;
+            let call = Differencing { callee, offset: self.offset, node, argument: argument.id, copy: copy.id };
+            self.recorder.differencings.borrow_mut().push(call);
+        }
     }
 
     /// The sum of what [`Call::add_work`] has counted.

@@ -116,7 +116,10 @@ pub fn neighbours_at<'a>(
         position[axis] = position[axis] + offset;
         Ok(substitute_position(call, name, &value, &position)?[0])
     };
-    Ok([value_at(-step)?, value_at(step)?])
+    let before = value_at(-step)?;
+    let after = value_at(step)?;
+    call.note_differencing(value[0], after);
+    Ok([before, after])
 }
 
 /// Copies the steps that give `value`, with the components of `position` in place of the coordinates.

@@ -18,6 +18,7 @@ pub use scatter::ScatterLayer;
 pub use surface::{SurfaceSteps, Water, WaterShape};
 
 use super::body::Body;
+use super::cost::Differencing;
 use super::definition::Definition;
 use super::source::{Problem, Problems};
 use super::tables::SurfaceKeys;
@@ -41,6 +42,7 @@ pub struct Lowered {
     pub material: Option<StepId>,
     pub surface: SurfaceSteps,
     pub scatter: Vec<ScatterLayer>,
+    pub differencings: Vec<Differencing>,
 }
 
 /// Why an expression has no value.
@@ -117,6 +119,7 @@ pub fn lower(definition: &Definition, inputs: &Inputs, problems: &mut Problems) 
         material: material.map(|material| material.id),
         surface: surface.ok()?,
         scatter,
+        differencings: recorder.differencings.take(),
     })
 }
 

@@ -4,7 +4,7 @@
 //! that is one pixel wide.
 
 use super::RenderScene;
-use super::march::Ray;
+use super::ray::Ray;
 use crate::error::Result;
 use crate::grid::Aabb;
 use glam::DVec3;

@@ -5,7 +5,7 @@
 //!
 //! 1. [`camera`] casts the rays, and [`march`] finds where they meet the surface, guided by the density's [`terms`].
 //! 2. [`rasterize`] draws the scattered [`objects`] in front of it, and [`hits`] estimates the ground's normals.
-//! 3. [`occlusion`] works out soft shadows and ambient occlusion, and [`albedo`] the colour of the ground.
+//! 3. [`occlusion`] works out soft shadows and ambient occlusion, [`sparse`]ly, and [`albedo`] the ground's colour.
 //! 4. [`shade`] puts those together with the [`water`], and the sun, sky and haze of [`light`].
 //!
 //! With supersampling, [`patch`] then averages the rays of each pixel.
@@ -19,7 +19,10 @@ mod objects;
 mod occlusion;
 mod patch;
 mod rasterize;
+mod ray;
+mod scout;
 mod shade;
+mod sparse;
 mod terms;
 mod water;
 

@@ -8,10 +8,12 @@
 
 use super::RenderScene;
 use super::hits::Hit;
+use super::sparse::SparseHits;
 use crate::error::Result;
 use crate::grid::Aabb;
 use crate::preview::palette::smoothstep;
 use glam::DVec3;
+use std::ops::Range;
 
 /// The fraction of the distance travelled by which a shadow ray must miss the ground, for its hit to be in full sun.
 const PENUMBRA: f64 = 0.07;
@@ -22,13 +24,21 @@ const FULL_SUN: f64 = 1.0;
 const FULL_SHADOW: f64 = -1.0;
 /// The distance to a shadow ray's first sample, in pixels.
 const FIRST_SHADOW_STEP_PIXELS: f64 = 3.0;
+/// Ground within this many pixels casts small, sharp shadows, so every hit looks at it. The rest is looked at sparsely.
+const NEAR_SHADOW_PIXELS: f64 = 5.5;
+/// The most by which the far shadows at a tile's corners may differ, for the tile to be blended.
+const SHADOW_TOLERANCE: f32 = 0.25;
+/// A shadow ray steps this many times its distance from the ground. It climbs away from that, so it rarely misses any.
+const SHADOW_STEP_FACTOR: f64 = 2.5;
 /// The shortest step of a shadow ray, as a fraction of the distance that it has travelled.
-const MIN_SHADOW_STEP: f64 = 0.12;
+const MIN_SHADOW_STEP: f64 = 0.3;
 /// The longest step of a shadow ray, as a fraction of the distance that it has travelled.
-const MAX_SHADOW_STEP: f64 = 0.6;
+const MAX_SHADOW_STEP: f64 = 1.25;
 
 /// The distances along the normal at which ambient occlusion is sampled, in scene radii.
 const PROBE_DISTANCES: [f64; 3] = [0.005, 0.02, 0.06];
+/// The most by which the ambient light at a tile's corners may differ, for the tile to be blended.
+const AMBIENT_TOLERANCE: f32 = 0.4;
 
 /// A ray from a hit towards the sun. Its distances are in metres.
 struct ShadowRay {
@@ -45,20 +55,34 @@ fn shadow_origin(hit: &Hit) -> DVec3 {
 
 impl RenderScene<'_> {
     /// The fraction of the sun that each hit sees. The nearer that its shadow ray comes to the ground, the less it is.
-    pub(super) fn sun_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
+    pub(super) fn sun_visibilities(&self, hits: &[Hit], sparse_hits: &SparseHits) -> Result<Vec<f32>> {
+        let far = |hits: &[&Hit]| self.cast_shadow_rays(hits, NEAR_SHADOW_PIXELS..f64::INFINITY);
+        let mut visibilities = sparse_hits.evaluate(SHADOW_TOLERANCE, far)?;
+
+        let is_lit = |&index: &usize| visibilities[index] > 0.0 && hits[index].normal.dot(self.light.to_sun) > 0.0;
+        let lit: Vec<usize> = (0..hits.len()).filter(is_lit).collect();
+        let lit_hits: Vec<&Hit> = lit.iter().map(|&index| &hits[index]).collect();
+        for (index, near) in
+            lit.into_iter().zip(self.cast_shadow_rays(&lit_hits, FIRST_SHADOW_STEP_PIXELS..NEAR_SHADOW_PIXELS)?)
+        {
+            visibilities[index] = visibilities[index].min(near);
+        }
+        Ok(visibilities)
+    }
+
+    /// The fraction of the sun that each hit sees past the ground at a range of distances, in pixels.
+    fn cast_shadow_rays(&self, hits: &[&Hit], pixels: Range<f64>) -> Result<Vec<f32>> {
         let to_sun = self.light.to_sun;
         // Nothing is expected to cast a shadow from far above the terrain in view. The sun is above the horizon.
         let ceiling = self.surface.aabb.max.y + self.surface.aabb.size().y / 2.0;
 
-        let mut clearances = Vec::with_capacity(hits.len());
+        let mut clearances = vec![FULL_SUN; hits.len()];
         let mut rays = Vec::with_capacity(hits.len());
         for (hit_index, hit) in hits.iter().enumerate() {
-            let faces_sun = hit.normal.dot(to_sun) > 0.0;
-            clearances.push(if faces_sun { FULL_SUN } else { FULL_SHADOW });
             let to_ceiling = (ceiling - hit.position.y) / to_sun.y;
             let to_clip_box_exit = self.camera.clip(shadow_origin(hit), to_sun).end;
-            let end = to_clip_box_exit.min(to_ceiling);
-            rays.push(ShadowRay { hit_index, distance: FIRST_SHADOW_STEP_PIXELS * hit.pixel_size, end });
+            let end = to_clip_box_exit.min(to_ceiling).min(pixels.end * hit.pixel_size);
+            rays.push(ShadowRay { hit_index, distance: pixels.start * hit.pixel_size, end });
         }
 
         // March all the rays together, until each is in full shadow or at its end.
@@ -67,7 +91,7 @@ impl RenderScene<'_> {
             if rays.is_empty() {
                 break;
             }
-            let next_point = |ray: &ShadowRay| shadow_origin(&hits[ray.hit_index]) + to_sun * ray.distance;
+            let next_point = |ray: &ShadowRay| shadow_origin(hits[ray.hit_index]) + to_sun * ray.distance;
             let points: Vec<DVec3> = rays.iter().map(next_point).collect();
             let densities = self.context.sample(self.density, &points)?;
             for (ray, density) in rays.iter_mut().zip(densities) {
@@ -75,7 +99,8 @@ impl RenderScene<'_> {
                 let clearance = &mut clearances[ray.hit_index];
                 *clearance = clearance.min(to_ground / (PENUMBRA * ray.distance));
                 // A ray marches on inside the ground, since its depth there decides how dark the shadow is.
-                ray.distance += to_ground.abs().clamp(MIN_SHADOW_STEP * ray.distance, MAX_SHADOW_STEP * ray.distance);
+                ray.distance += (SHADOW_STEP_FACTOR * to_ground.abs())
+                    .clamp(MIN_SHADOW_STEP * ray.distance, MAX_SHADOW_STEP * ray.distance);
             }
         }
 
@@ -84,13 +109,16 @@ impl RenderScene<'_> {
     }
 
     /// The fraction of the ambient light that reaches each hit.
-    ///
-    /// It takes probes along the normal. Over open ground, the ground nearest to a probe is the hit itself. In a hollow
+    pub(super) fn sky_visibilities(&self, hits: &SparseHits) -> Result<Vec<f32>> {
+        hits.evaluate(AMBIENT_TOLERANCE, |hits| self.probe_sky(hits))
+    }
+
+    /// Takes probes along the normal. Over open ground, the ground nearest to a probe is the hit itself. In a hollow
     /// other ground is nearer, and the ratio of the two distances is the probe's openness.
-    pub(super) fn sky_visibilities(&self, hits: &[Hit]) -> Result<Vec<f32>> {
+    fn probe_sky(&self, hits: &[&Hit]) -> Result<Vec<f32>> {
         let distances = PROBE_DISTANCES.map(|radii| radii * self.camera.scene_radius);
         let probes_of = |hit: &Hit| distances.map(|distance| hit.position + hit.normal * distance);
-        let points: Vec<DVec3> = hits.iter().flat_map(probes_of).collect();
+        let points: Vec<DVec3> = hits.iter().copied().flat_map(probes_of).collect();
         let densities = self.context.sample(self.density, &points)?;
 
         let mut visibilities = Vec::with_capacity(hits.len());

@@ -13,16 +13,20 @@
 
 use super::RenderScene;
 use super::light::tone_map;
-use super::march::{RAYS_PER_TILE, Ray, TILE_SIDE, march};
+use super::march::{Marcher, RAYS_PER_GROUP_SIDE, RAYS_PER_TILE, TILE_SIDE};
 use super::rasterize::{Fragment, FragmentBuffer};
+use super::ray::Ray;
 use crate::cpu::Interpreter;
 use crate::error::Result;
+use crate::generator::Backend;
 use crate::preview::canvas::{Canvas, Size};
 use glam::Vec3;
 use rayon::prelude::*;
 
-/// The most rays along a side of a patch.
-const MAX_PATCH_SIDE: usize = 128;
+/// The most rays along a side of a patch, so that its rays stay in a core's cache.
+const MAX_CPU_PATCH_SIDE: usize = 128;
+/// The same for a GPU, on which each call costs a round trip.
+const MAX_GPU_PATCH_SIDE: usize = 256;
 
 /// The pixels of a patch, or of a whole panel.
 pub struct Rendering {
@@ -83,7 +87,10 @@ impl RenderScene<'_> {
 
     /// The pixels along a side of a whole patch.
     fn patch_side(&self) -> usize {
-        MAX_PATCH_SIDE / self.supersampling
+        let is_on_gpu = self.context.generator.backend() == Backend::Gpu;
+        let max_rays = if is_on_gpu { MAX_GPU_PATCH_SIDE } else { MAX_CPU_PATCH_SIDE };
+        // With whole groups of tiles, the size of the patches does not change the picture.
+        max_rays / self.supersampling / RAYS_PER_GROUP_SIDE * RAYS_PER_GROUP_SIDE
     }
 
     /// Ends each of a patch's rays at the object that it meets before the ground, and gives that object's fragment.
@@ -123,8 +130,9 @@ impl RenderScene<'_> {
             Ray::new(&self.camera, direction)
         };
         let mut rays: Vec<Ray> = (0..tiles.ray_count()).map(cast_ray).collect();
-        let mut bounds = Interpreter::for_scattered(&self.surveyor.bounds);
-        march(&self.camera, &mut bounds, &mut rays, &|points| self.terms.sample(self.context.backend, points))?;
+        let bounds = Interpreter::for_scattered(&self.surveyor.bounds);
+        let mut marcher = Marcher { camera: &self.camera, terms: &self.terms, backend: self.context.backend, bounds };
+        marcher.march(&mut rays, tiles.columns)?;
         let fragments = self.end_rays_at_objects(&mut rays, [left, top], &tiles);
         let radiances = self.shade(&rays, &fragments)?;
 

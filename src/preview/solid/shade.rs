@@ -1,8 +1,9 @@
 //! Works out the light that comes back along each ray: from the lit ground or the sky, through any water and the haze.
 
 use super::RenderScene;
-use super::march::Ray;
 use super::rasterize::Fragment;
+use super::ray::Ray;
+use super::sparse::SparseHits;
 use super::water::WaterHit;
 use crate::error::Result;
 use glam::{DVec3, Vec3};
@@ -21,8 +22,9 @@ impl RenderScene<'_> {
                 albedos[index] = fragment.albedo;
             }
         }
-        let sun_visibilities = self.sun_visibilities(&hits)?;
-        let sky_visibilities = self.sky_visibilities(&hits)?;
+        let sparse_hits = SparseHits::new(rays, &hits);
+        let sun_visibilities = self.sun_visibilities(&hits, &sparse_hits)?;
+        let sky_visibilities = self.sky_visibilities(&sparse_hits)?;
 
         let mut radiances = Vec::with_capacity(rays.len());
         let mut index = 0;

@@ -5,6 +5,9 @@
 //! branch is 0, or where a choice flips, and a ray can see each of those coming from afar.
 //!
 //! Sums and scalings are distributed over the branches, so `2 * min(a, b) + c` has the terms `2a + c` and `2b + c`.
+//!
+//! A branch that is less than the density at some point is *overruled* there, by a maximum. The density cannot reach 0
+//! until one of the other branches does, or a choice flips. So a ray need not watch the walls of a tunnel from the air.
 
 use crate::error::Result;
 use crate::generator::BackendImpl;
@@ -25,31 +28,49 @@ const MAX_DEPTH: usize = 5;
 pub struct Terms {
     /// The graph, with the extra steps that the terms need.
     graph: Graph,
-    /// The step of each term. The density itself comes first.
+    /// The step of each term: the density itself, then its branches, and then the conditions of its choices.
     roots: Vec<StepId>,
+    /// The index of the first condition.
+    pub first_condition: usize,
+}
+
+/// Whether a branch is overruled where the density is positive. The margin is for a branch that *is* the density there.
+#[inline]
+pub fn is_overruled(branch: f64, density: f64) -> bool {
+    branch < 0.99 * density
+}
+
+/// What a term is a piece of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Branch,
+    Condition,
 }
 
 impl Terms {
     /// Splits a density breadth first, until no term has branches or a limit is reached.
     pub fn of(graph: &Graph, density: StepId) -> Self {
         let mut splitter = Splitter { steps: &graph.program().steps, added: Vec::new(), conditions: Vec::new() };
-        let mut roots = vec![density];
-        let mut pending = VecDeque::from([density]);
+        let mut terms = vec![(density, Role::Branch)];
+        let mut pending = VecDeque::from([(density, Role::Branch)]);
         let mut attempts = 0;
-        while let Some(term) = pending.pop_front() {
-            let may_split = attempts < MAX_ATTEMPTS && roots.len() + pending.len() + MAX_TERMS_PER_SPLIT <= MAX_TERMS;
+        while let Some((term, role)) = pending.pop_front() {
+            let may_split = attempts < MAX_ATTEMPTS && terms.len() + pending.len() + MAX_TERMS_PER_SPLIT <= MAX_TERMS;
             attempts += 1;
             if may_split && let Some(branches) = splitter.branches(term, MAX_DEPTH) {
-                pending.extend(branches);
-                pending.extend(splitter.conditions.drain(..));
-            } else if !roots.contains(&term) {
-                roots.push(term);
+                pending.extend(branches.into_iter().map(|branch| (branch, role)));
+                pending.extend(splitter.conditions.drain(..).map(|condition| (condition, Role::Condition)));
+            } else if !terms.contains(&(term, role)) {
+                terms.push((term, role));
             }
-            pending.retain(|&term| !splitter.is_uniform(term));
+            pending.retain(|&(term, _)| !splitter.is_uniform(term));
         }
-        roots.truncate(MAX_TERMS);
+        terms.truncate(MAX_TERMS);
+        terms.sort_by_key(|&(_, role)| role);
+
+        let first_condition = terms.partition_point(|&(_, role)| role == Role::Branch);
         let (graph, _) = graph.with_steps(splitter.added.into_iter());
-        Self { graph, roots }
+        Self { graph, roots: terms.into_iter().map(|(term, _)| term).collect(), first_condition }
     }
 
     pub fn count(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Finds where rays enter the water, which is not marched: it is a plane, a sphere, or a level over each ray's end.
 
 use super::RenderScene;
-use super::march::Ray;
+use super::ray::Ray;
 use crate::error::Result;
 use crate::preview::palette::smoothstep;
 use glam::{DVec3, I64Vec3};

@@ -6,6 +6,7 @@ use super::draw::{OverlayRenderer, Screen, TerrainRenderer};
 use super::panel;
 use super::settings::{Settings, Tool};
 use super::terrain::Terrain;
+use crate::chatter::hushed;
 use crate::common::Common;
 use crate::console::Outcome;
 use winit::event::WindowEvent;
@@ -27,7 +28,7 @@ pub struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     pub fn open(command: &Command, common: &'a Common, event_loop: &ActiveEventLoop) -> Outcome<Self> {
         let title = format!("{} - landform", command.source.display());
-        let screen = Screen::open(event_loop, &title, command.size, common.adapter.as_deref())?;
+        let screen = hushed(|| Screen::open(event_loop, &title, command.size, common.adapter.as_deref()))?;
         // The generator shares the window's device, so that its meshes can be drawn from the buffers that hold them.
         let options = common.options().device(&screen.device, &screen.queue);
         let terrain = Terrain::open(command, common, options)?;

@@ -175,10 +175,11 @@ fn find_adapter(instance: &wgpu::Instance, surface: &wgpu::Surface, text: &str) 
     Err(cannot_draw(format!("no adapter matches `{text}`")))
 }
 
-/// Opens a device with the adapter's full limits, for the generator, and with wireframes if it can draw them.
+/// Opens a device with the adapter's full limits, for the generator, and with wireframes and multi-draw if it has them.
 fn request_device(adapter: &wgpu::Adapter) -> Outcome<(wgpu::Device, wgpu::Queue)> {
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & wgpu::Features::POLYGON_MODE_LINE,
+        required_features: adapter.features()
+            & (wgpu::Features::POLYGON_MODE_LINE | wgpu::Features::INDIRECT_FIRST_INSTANCE),
         required_limits: adapter.limits(),
         ..Default::default()
     };

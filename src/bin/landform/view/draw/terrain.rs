@@ -10,7 +10,7 @@ use crate::view::settings::Settings;
 use crate::view::terrain::Terrain;
 use bytemuck::{Pod, Zeroable};
 use landform::glam::DVec3;
-use landform::{DeviceChunk, wgpu};
+use landform::{DeviceChunk, DrawList, wgpu};
 
 /// Half the side of a chunk of the default size.
 const CHUNK_HALF_SIDE_IN_VOXELS: f64 = 16.0;
@@ -38,29 +38,6 @@ struct ViewUniform {
     is_wireframe: f32,
     padding: f32,
     palette: [[u8; 4]; 256],
-}
-
-/// The per-instance vertex data that positions one chunk.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct ChunkTransform {
-    /// The chunk's origin relative to the eye, in metres.
-    origin: [f32; 3],
-    /// The chunk's voxel size, in metres.
-    voxel: f32,
-}
-
-impl ChunkTransform {
-    /// One `vec4f`, at the location after those of [`DeviceChunk::VERTEX_LAYOUT`] and [`DeviceChunk::SURFACE_LAYOUT`].
-    const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![7 => Float32x4],
-    };
-
-    fn new(chunk: &DeviceChunk, eye: DVec3) -> Self {
-        Self { origin: (chunk.origin - eye).as_vec3().into(), voxel: chunk.voxel as f32 }
-    }
 }
 
 pub struct TerrainRenderer {
@@ -99,7 +76,7 @@ impl TerrainRenderer {
             compositing: Compositing::Blended,
             polygon_mode: wgpu::PolygonMode::Fill,
         };
-        let layouts = [DeviceChunk::VERTEX_LAYOUT, ChunkTransform::LAYOUT, DeviceChunk::SURFACE_LAYOUT].map(Some);
+        let layouts = [DeviceChunk::VERTEX_LAYOUT, DrawList::INSTANCE_LAYOUT, DeviceChunk::SURFACE_LAYOUT].map(Some);
         let plain = PipelineSpec {
             module: &module,
             name: "plain_ground",
@@ -144,21 +121,11 @@ impl TerrainRenderer {
         pass.draw(0..3, 0..1);
 
         let chunks = visible_chunks(terrain, eye, &axes.frustum());
-        let transforms: Vec<ChunkTransform> = chunks.iter().map(|chunk| ChunkTransform::new(chunk, eye)).collect();
-        let transform_buffer = screen.create_buffer(&transforms, wgpu::BufferUsages::VERTEX);
-        // All the chunks of a scene share their buffers. A graph that was just loaded may not be the scene's yet.
-        if let Some(surface) = chunks.first().and_then(|chunk| chunk.surface_buffer()) {
-            use_pipeline(pass, self.coloured_ground.choose(settings));
-            pass.set_vertex_buffer(2, surface.slice(..));
-        } else {
-            use_pipeline(pass, self.plain_ground.choose(settings));
-        }
-        for (index, chunk) in chunks.into_iter().enumerate() {
-            // Each chunk draws instance 0, so the buffer is bound from that chunk's transform onwards.
-            let offset = index as u64 * ChunkTransform::LAYOUT.array_stride;
-            pass.set_vertex_buffer(1, transform_buffer.slice(offset..));
-            chunk.draw(pass);
-        }
+        // The graph cannot tell, since one that was just loaded may not be the scene's yet.
+        let is_coloured = chunks.first().is_some_and(|chunk| chunk.surface_buffer().is_some());
+        let ground = if is_coloured { &self.coloured_ground } else { &self.plain_ground };
+        use_pipeline(pass, ground.choose(settings));
+        DrawList::new(&screen.device, chunks, eye).draw(pass);
     }
 }
 
