@@ -3,6 +3,7 @@
 //! `common`, `scratch`, `camera`, `glb`, `places` and `closed` hold helpers. Every other module tests one topic.
 
 mod assets;
+mod auto;
 mod build;
 #[path = "../../examples/flight/camera.rs"]
 mod camera;
@@ -10,8 +11,10 @@ mod cli;
 mod closed;
 mod common;
 mod conformance;
+mod costs;
 mod editing;
 mod elevation;
+mod exr_files;
 mod extent;
 mod features;
 mod glb;

@@ -1,5 +1,6 @@
 //! `landform adapters`: lists the GPUs that wgpu finds.
 
+use crate::chatter;
 use crate::common::Common;
 use crate::console::Outcome;
 use crate::report::{self, JobStats};
@@ -15,7 +16,7 @@ pub struct Command {}
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let adapters = landform::adapters();
+        let (adapters, _) = chatter::captured(landform::adapters);
         let automatic = adapters.iter().find(|adapter| adapter.is_automatic);
 
         let mut stats = JobStats::default();
@@ -33,7 +34,7 @@ impl Command {
 }
 
 /// An adapter's lines in the list, each with its line break.
-fn describe(adapter: &Adapter) -> String {
+pub fn describe(adapter: &Adapter) -> String {
     let Adapter { index, name, api, driver, storage_buffers, workgroup_invocations, .. } = adapter;
     let kind = if adapter.is_software { "software" } else { "hardware" };
     let mebibytes = adapter.largest_binding / MEBIBYTE;

@@ -1,5 +1,6 @@
 //! `landform build`: writes the exports that a graph has saved.
 
+use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{self, Failure, Outcome};
 use crate::output_clash::may_clash;
@@ -36,25 +37,23 @@ impl Command {
         jobs.retain(|job| self.names.is_empty() || self.names.iter().any(|name| name == job.saved.name()));
 
         // Every back end starts before anything is written, since one may be missing.
-        let mut started: Vec<(&Common, Generator)> = Vec::new();
-        let mut generators = Vec::new();
-        for job in &jobs {
-            let generator = match started.iter().find(|(other, _)| other.has_same_back_end(&job.common)) {
-                Some((_, shared)) => shared.clone(),
-                None => {
-                    let generator = Generator::new(&graph, job.common.options())?;
-                    started.push((&job.common, generator.clone()));
-                    generator
-                }
-            };
-            generators.push(job.configure(&generator, &graph)?);
+        let choices: Vec<Choice> = jobs.iter().map(|job| job.choose_backend(&graph)).collect();
+        let mut generators = Generators { graph: &graph, started: Vec::new() };
+        // Long jobs go first: if they find no GPU, the short ones can share their generator, and so their erosion.
+        for (job, &choice) in jobs.iter().zip(&choices).filter(|(_, choice)| choice.backend() != Backend::Cpu) {
+            generators.get(&job.common, choice)?;
+        }
+        let mut configured = Vec::new();
+        for (job, &choice) in jobs.iter().zip(&choices) {
+            configured.push(job.configure(&generators.get(&job.common, choice)?, &graph)?);
         }
 
         let mut exports = serde_json::Map::new();
         let mut write_time = Duration::ZERO;
-        for (job, generator) in jobs.iter().zip(generators) {
+        for ((job, generator), choice) in jobs.iter().zip(configured).zip(choices) {
             let start = Instant::now();
-            let JobReport { stats, mut fields, summary, details } = job.write(&generator)?;
+            let JobReport { stats, mut fields, summary, details } =
+                job.write(&generator)?.with_reason(choice, &generator);
             if !common.json {
                 console::print(format!("{summary} {}{details}", stats.timing(start.elapsed())))?;
             }
@@ -67,9 +66,8 @@ impl Command {
         if !common.json {
             return Ok(());
         }
-        let (_, first_generator) = &started[0];
-        let mut stats = JobStats::collect(first_generator, write_time);
-        stats.compile_time = started.iter().map(|(_, generator)| generator.stats().compile).sum();
+        let mut stats = JobStats::collect(&generators.started[0].generator, write_time);
+        stats.compile_time = generators.started.iter().map(|started| started.generator.stats().compile).sum();
         report::print_json(common, stats, json!({ "exports": exports }))
     }
 
@@ -84,6 +82,35 @@ impl Command {
             return Ok(());
         };
         Err(Failure::BadInput(message))
+    }
+}
+
+/// The generators of one run. Exports share one where they can.
+struct Generators<'a> {
+    graph: &'a Graph,
+    started: Vec<Started<'a>>,
+}
+
+struct Started<'a> {
+    common: &'a Common,
+    /// The back end that it was asked for.
+    backend: Backend,
+    generator: Generator,
+}
+
+impl<'a> Generators<'a> {
+    fn get(&mut self, common: &'a Common, choice: Choice) -> landform::Result<Generator> {
+        let backend = choice.backend();
+        let suits = |started: &&Started| {
+            let runs_on_cpu = backend == Backend::Cpu && started.generator.backend() == Backend::Cpu;
+            (started.backend == backend || runs_on_cpu) && started.common.has_same_adapter_and_mode(common)
+        };
+        if let Some(started) = self.started.iter().find(suits) {
+            return Ok(started.generator.clone());
+        }
+        let generator = common.start_generator(self.graph, choice)?;
+        self.started.push(Started { common, backend, generator: generator.clone() });
+        Ok(generator)
     }
 }
 

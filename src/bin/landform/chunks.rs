@@ -6,8 +6,9 @@ use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
 use landform::glam::DVec3;
-use landform::{Generator, MeshExport, MeshReport, MesherKind, Preset, Region, World};
+use landform::{Generator, Graph, MeshExport, MeshReport, MesherKind, Preset, Region, World};
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// How far the default box reaches from the origin, in metres.
 pub const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(128.0);
@@ -77,8 +78,12 @@ enum Engine {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let report = common.with_graph_or_world(&self.source, |generator, world| self.write(generator, world))?;
-        report.print(common)
+        let estimate = |graph: &Graph, world: Option<&World>| self.estimate(graph, world);
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
+    }
+
+    pub fn estimate(&self, graph: &Graph, world: Option<&World>) -> Outcome<Duration> {
+        Ok(self.stand_in(graph, world)?.estimate(graph)?)
     }
 
     /// Meshes a world, or else the generator's graph.
@@ -97,9 +102,14 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator, world: Option<&World>) -> Outcome {
-        let voxel = voxel_size(self.extent.voxel, world, generator.graph());
-        let corners = self.extent.corners.for_checking(generator.graph(), DEFAULT_HALF_SIZE)?;
-        Ok(self.export_of(corners.region().voxel(voxel)).check(generator)?)
+        Ok(self.stand_in(generator.graph(), world)?.check(generator)?)
+    }
+
+    /// The export, with a stand-in for any part of its box that would take the terrain to find.
+    fn stand_in(&self, graph: &Graph, world: Option<&World>) -> Outcome<MeshExport> {
+        let voxel = voxel_size(self.extent.voxel, world, graph);
+        let corners = self.extent.corners.for_checking(graph, DEFAULT_HALF_SIZE)?;
+        Ok(self.export_of(corners.region().voxel(voxel)))
     }
 
     fn export_of(&self, region: Region) -> MeshExport {

@@ -1,12 +1,15 @@
 //! The flags that every command takes, and the opening of graphs and worlds as those flags say.
 
+use crate::chatter::hushed;
+use crate::choice::Choice;
 use crate::console::{self, Failure, Outcome};
+use crate::report::JobReport;
 use crate::values::{self, ParamOverride};
 use landform::{Backend, Generator, Graph, Loader, Options, World};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The first bytes of every SQLite database, and so of every world file.
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
@@ -79,24 +82,43 @@ impl Common {
         Ok(graph)
     }
 
-    /// Loads a graph file, and starts a generator for it with [`Self::options`].
-    pub fn load_generator(&self, path: &Path) -> landform::Result<Generator> {
-        let graph = self.load_graph(path)?;
-        Generator::new(&graph, self.options())
+    /// Starts a generator on the back end that was chosen for its job.
+    pub fn start_generator(&self, graph: &Graph, choice: Choice) -> landform::Result<Generator> {
+        let start = || Generator::new(graph, self.options().backend(choice.backend()));
+        if choice.backend() == Backend::Cpu { start() } else { hushed(start) }
     }
 
-    /// Opens a graph or a world, and runs a job on it. For a world, the job gets its unedited generator too.
-    pub fn with_graph_or_world<T>(
+    /// Loads a graph file, runs a job on the back end that its estimate calls for, and prints the report.
+    pub fn run_on_graph(
         &self,
         path: &Path,
-        job: impl FnOnce(&Generator, Option<&World>) -> Outcome<T>,
-    ) -> Outcome<T> {
-        if is_world(path) {
-            let world = self.open_world(path, self.options())?;
-            job(world.unedited(), Some(&world))
-        } else {
-            job(&self.load_generator(path)?, None)
+        estimate: impl FnOnce(&Graph) -> Outcome<Duration>,
+        job: impl FnOnce(&Generator) -> Outcome<JobReport>,
+    ) -> Outcome {
+        let graph = self.load_graph(path)?;
+        let choice = Choice::new(self, || estimate(&graph));
+        let generator = self.start_generator(&graph, choice)?;
+        job(&generator)?.with_reason(choice, &generator).print(self)
+    }
+
+    /// The same for a graph or a world. For a world, the job gets its unedited generator too.
+    pub fn run_on_graph_or_world(
+        &self,
+        path: &Path,
+        estimate: impl FnOnce(&Graph, Option<&World>) -> Outcome<Duration>,
+        job: impl FnOnce(&Generator, Option<&World>) -> Outcome<JobReport>,
+    ) -> Outcome {
+        if !is_world(path) {
+            return self.run_on_graph(path, |graph| estimate(graph, None), |generator| job(generator, None));
         }
+        // The estimate needs the world's graph, so the world is opened without a GPU first.
+        let mut world = self.open_world(path, self.options().backend(Backend::Cpu))?;
+        let choice = Choice::new(self, || estimate(world.unedited().graph(), Some(&world)));
+        if choice.backend() != Backend::Cpu {
+            drop(world);
+            world = hushed(|| self.open_world(path, self.options()))?;
+        }
+        job(world.unedited(), Some(&world))?.with_reason(choice, world.unedited()).print(self)
     }
 
     /// Opens a world file. Its seed and params are fixed, so `--seed` and `--set` may only repeat their values.
@@ -129,9 +151,9 @@ impl Common {
         self
     }
 
-    /// Whether one generator can serve both sets of flags.
-    pub fn has_same_back_end(&self, other: &Self) -> bool {
-        self.backend == other.backend && self.adapter == other.adapter && self.exact == other.exact
+    /// Whether one generator can serve both sets of flags, given that its back end suits both.
+    pub fn has_same_adapter_and_mode(&self, other: &Self) -> bool {
+        self.adapter == other.adapter && self.exact == other.exact
     }
 
     /// Applies `--set` and `--seed` to a graph.

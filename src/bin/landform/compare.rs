@@ -1,6 +1,7 @@
 //! `landform compare`: checks that the back ends agree about a graph.
 
 use crate::box_flags::{BoxFlags, Corners, voxel_size};
+use crate::chatter::hushed;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::report::{self, JobStats};
@@ -50,7 +51,7 @@ impl Command {
         if let Some(path) = &self.image {
             comparison = comparison.image(path);
         }
-        let findings = comparison.run(&graph, common.options())?;
+        let findings = hushed(|| comparison.run(&graph, common.options()))?;
 
         let stats = JobStats {
             backend: Backend::Gpu,
@@ -65,7 +66,7 @@ impl Command {
 }
 
 /// A cube around the origin, or around the ground in the middle of the extent. A whole extent would take too long.
-fn default_box(graph: &Graph, voxel: f64, common: &Common) -> Outcome<Corners> {
+pub fn default_box(graph: &Graph, voxel: f64, common: &Common) -> Outcome<Corners> {
     let Some(extent) = graph.extent() else { return Ok(Corners::around(DVec3::ZERO, DEFAULT_HALF_SIZE)) };
     let middle = extent.min.midpoint(extent.max);
     let mut center = DVec3::new(middle.x, 0.0, middle.y);

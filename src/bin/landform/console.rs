@@ -31,7 +31,7 @@ pub enum Failure {
     BadInput(String),
     /// The input is valid, but the machine could not do the job.
     Runtime(String),
-    /// `compare` found a difference, which its results already describe.
+    /// `compare` or `doctor` found a difference, which its results already describe.
     BackendsDiffer,
     /// The reader of stdout has stopped, as `head` does. The exit code is that of success.
     ClosedOutput,

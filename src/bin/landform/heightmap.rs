@@ -5,9 +5,10 @@ use crate::console::{self, Outcome};
 use crate::map_flags::{MapFlags, Tiling};
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
-use landform::{Generator, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
+use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// The heights between which the top surface is searched for by default, in metres.
 const DEFAULT_Y_RANGE: [f64; 2] = [-256.0, 256.0];
@@ -67,11 +68,15 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        self.write(&common.load_generator(&self.graph)?)?.print(common)
+        common.run_on_graph(&self.graph, |graph| self.estimate(graph), |generator| self.write(generator))
+    }
+
+    pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
+        Ok(self.export(self.grid(graph, || Ok(DEFAULT_Y_RANGE))?).estimate(graph)?)
     }
 
     pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
-        let grid = self.grid(generator, || default_y_range(generator))?;
+        let grid = self.grid(generator.graph(), || default_y_range(generator))?;
         let exported = self.export(grid).run_with_progress(generator, console::progress_bar())?;
         console::warn_all(&exported.warnings);
 
@@ -83,12 +88,12 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator) -> Outcome {
-        Ok(self.export(self.grid(generator, || Ok(DEFAULT_Y_RANGE))?).check(generator)?)
+        Ok(self.export(self.grid(generator.graph(), || Ok(DEFAULT_Y_RANGE))?).check(generator)?)
     }
 
-    fn grid(&self, generator: &Generator, default_y_range: impl FnOnce() -> Outcome<[f64; 2]>) -> Outcome<MapGrid> {
+    fn grid(&self, graph: &Graph, default_y_range: impl FnOnce() -> Outcome<[f64; 2]>) -> Outcome<MapGrid> {
         let overlap = self.overlap.unwrap_or(self.preset.map_or(1, Preset::default_overlap));
-        let grid = self.place.grid(generator.graph().extent(), Tiling { tiles: self.tiles, overlap })?;
+        let grid = self.place.grid(graph.extent(), Tiling { tiles: self.tiles, overlap })?;
         let [min_y, max_y] = self.y_range.map_or_else(default_y_range, Ok)?;
         Ok(grid.y_range(min_y, max_y).y_step(self.y_step))
     }

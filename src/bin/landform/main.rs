@@ -6,6 +6,7 @@
 //! The other modules serve the commands:
 //!
 //! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
+//! - [`choice`] decides whether a job is worth a GPU, and [`chatter`] keeps the drivers quiet while one is opened;
 //! - [`box_flags`] has the flags that describe a box of samples, and [`map_flags`] those that place a map;
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
 //! - [`saved_export`] turns one of a graph's exports into a command, and [`output_clash`] keeps their files apart;
@@ -16,12 +17,15 @@ mod adapters;
 mod bench;
 mod box_flags;
 mod build;
+mod chatter;
 mod check;
+mod choice;
 mod chunks;
 mod common;
 mod compare;
 mod completions;
 mod console;
+mod doctor;
 mod heightmap;
 mod map_flags;
 mod new;
@@ -72,6 +76,7 @@ enum Command {
     Nodes(nodes::Command),
     Adapters(adapters::Command),
     Bench(bench::Command),
+    Doctor(doctor::Command),
     Completions(completions::Command),
 }
 
@@ -101,6 +106,7 @@ fn run(command: Command, common: &Common) -> Outcome {
         Command::Nodes(command) => command.run(common),
         Command::Adapters(command) => command.run(common),
         Command::Bench(command) => command.run(common),
+        Command::Doctor(command) => command.run(common),
         Command::Completions(command) => command.run(),
     }
 }

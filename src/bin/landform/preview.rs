@@ -6,7 +6,7 @@ use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
 use crate::values;
 use landform::glam::DVec3;
-use landform::{Generator, Plane, Preview, View};
+use landform::{Generator, Graph, Plane, Preview, View};
 use serde_json::json;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -74,7 +74,11 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        self.write(&common.load_generator(&self.graph)?)?.print(common)
+        common.run_on_graph(&self.graph, |graph| self.estimate(graph), |generator| self.write(generator))
+    }
+
+    pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
+        Ok(self.stand_in(graph)?.estimate(graph)?)
     }
 
     pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
@@ -91,8 +95,12 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator) -> Outcome {
-        let corners = || Corners::for_checking(self.min, self.max, generator.graph(), DEFAULT_HALF_SIZE);
-        Ok(self.preview(corners)?.check(generator)?)
+        Ok(self.stand_in(generator.graph())?.check(generator)?)
+    }
+
+    /// The preview, with a stand-in for any part of its box that would take the terrain to find.
+    fn stand_in(&self, graph: &Graph) -> Outcome<Preview> {
+        self.preview(|| Corners::for_checking(self.min, self.max, graph, DEFAULT_HALF_SIZE))
     }
 
     /// The preview that the flags describe. `corners` gives the box, if either corner has a flag.

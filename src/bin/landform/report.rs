@@ -2,6 +2,7 @@
 //!
 //! Every object has the command's own fields, and also `backend`, `adapter` and `seconds`.
 
+use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{self, Outcome};
 use landform::{Backend, Generator};
@@ -52,6 +53,12 @@ pub struct JobReport {
 impl JobReport {
     pub fn new(stats: JobStats, fields: impl Serialize, summary: String) -> Self {
         Self { stats, fields: json!(fields), summary, details: String::new() }
+    }
+
+    /// Adds why the job ran on the generator's back end, which `--json` shows.
+    pub fn with_reason(mut self, choice: Choice, generator: &Generator) -> Self {
+        self.fields["backend_reason"] = json!(choice.reason(generator));
+        self
     }
 
     pub fn print(self, common: &Common) -> Outcome {

@@ -1,5 +1,6 @@
 //! `landform sample`: evaluates nodes at points.
 
+use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::report::{self, JobStats};
@@ -35,6 +36,7 @@ struct Samples<'a> {
     nodes: Vec<&'a str>,
     /// A row for each point, which holds the components of each node in order.
     values: Vec<&'a [f64]>,
+    backend_reason: String,
 }
 
 impl Command {
@@ -43,11 +45,14 @@ impl Command {
             Some(path) => points::read(path).map_err(Failure::BadInput)?,
             None => self.at,
         };
-        let generator = common.load_generator(&self.graph)?;
-        let nodes = nodes_to_print(&self.node, generator.graph());
+        let graph = common.load_graph(&self.graph)?;
+        let nodes = nodes_to_print(&self.node, &graph);
+        let choice = Choice::new(common, || graph.estimate_sampling(&nodes, points.len()));
+        let generator = common.start_generator(&graph, choice)?;
         let values = generator.sample(&nodes, &points)?;
         let row_length = values.len() / points.len();
-        let samples = Samples { nodes, values: values.chunks(row_length).collect() };
+        let samples =
+            Samples { nodes, values: values.chunks(row_length).collect(), backend_reason: choice.reason(&generator) };
 
         let stats = JobStats::collect(&generator, Duration::ZERO);
         let backend = stats.backend;

@@ -3,10 +3,11 @@
 //! Its keys become flags, which the command's own parser reads. So an export takes just what the command takes, and
 //! writes the same bytes.
 
+use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::report::JobReport;
-use crate::{Arguments, Command};
+use crate::{Arguments, Command, scatter};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, ArgAction, CommandFactory, Parser};
 use landform::{Generator, Graph, SavedExport};
@@ -51,6 +52,21 @@ impl<'a> ExportJob<'a> {
 
         let Arguments { command, common } = Arguments::try_parse_from(words).map_err(|error| explain(saved, &error))?;
         Ok(Self { saved, output, common: common.overridden_by(run), command })
+    }
+
+    /// The back end that its command would choose.
+    pub fn choose_backend(&self, graph: &Graph) -> Choice {
+        Choice::new(&self.common, || {
+            let mut graph = graph.clone();
+            self.common.override_inputs(&mut graph)?;
+            match &self.command {
+                Command::Heightmap(command) => command.estimate(&graph),
+                Command::Chunks(command) => command.estimate(&graph, None),
+                Command::Scatter(_) => scatter::Command::estimate(&graph),
+                Command::Preview(command) => command.estimate(&graph),
+                _ => unreachable!("a graph saves no other command"),
+            }
+        })
     }
 
     /// A clone of `generator` that has `graph`, with this export's seed and params.

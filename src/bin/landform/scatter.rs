@@ -5,8 +5,9 @@ use crate::chunks::DEFAULT_HALF_SIZE;
 use crate::common::Common;
 use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
-use landform::{Backend, Generator, ScatterExport, World};
+use landform::{Backend, Generator, Graph, ScatterExport, World};
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// Writes the scattered objects in a box, which by default is the graph's extent, or else -128 to 128 on each axis
 #[derive(clap::Args)]
@@ -29,8 +30,13 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        let report = common.with_graph_or_world(&self.source, |generator, world| self.write(generator, world))?;
-        report.print(common)
+        let estimate = |graph: &Graph, _: Option<&World>| Self::estimate(graph);
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
+    }
+
+    /// Objects are always placed on the CPU, so a GPU could only take over the terrain's map nodes.
+    pub fn estimate(graph: &Graph) -> Outcome<Duration> {
+        Ok(graph.estimate_sampling(&["density"], 0)?)
     }
 
     /// Writes the objects of a world, or else of the generator's graph.
