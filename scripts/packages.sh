@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What the scripts share.
 
 # Mesa complains at length if this is not set.

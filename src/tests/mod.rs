@@ -9,6 +9,7 @@ mod optimizations;
 mod random;
 mod random_graphs;
 mod rasters;
+mod shader_files;
 
 use crate::{Backend, Chunk, Generator, Graph, Options, Region};
 use fearless_simd::Level;
