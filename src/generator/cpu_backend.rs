@@ -242,12 +242,19 @@ impl BackendImpl for CpuBackend {
         let layout = request.selection.layout();
         let surface = self.surface_pass(&request)?;
         let mut candidates = self.cull(&density, &request);
+        let mut culled_ahead = None;
         Ok(Box::new(std::iter::from_fn(move || {
-            let stacks = self.next_stacks(&mut candidates);
+            let stacks = culled_ahead.take().unwrap_or_else(|| self.next_stacks(&mut candidates));
             if stacks.is_empty() {
                 return None;
             }
-            Some(self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref(), surface.as_ref()))
+            // Culling takes one thread, so the others mesh this batch meanwhile.
+            let (next_stacks, chunks) = rayon::join(
+                || self.next_stacks(&mut candidates),
+                || self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref(), surface.as_ref()),
+            );
+            culled_ahead = Some(next_stacks);
+            Some(chunks)
         })))
     }
 }

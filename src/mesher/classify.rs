@@ -9,7 +9,7 @@ use super::cell::{CORNER_STRIDES, is_far};
 use super::masks::{ALL, NONE, plane, successors};
 use super::owned::{CELL_EDGES, CellEdge, INNER_CLASS, block_class};
 use crate::constants::BLOCK_SIDE;
-use crate::simd::set_bits;
+use crate::simd::{set_bits, with_lanes};
 
 /// What one block adds to the mesh.
 pub struct Crossings {
@@ -28,12 +28,13 @@ struct RowSummary {
 }
 
 impl RowSummary {
+    #[inline(always)]
     fn of(signs: &[u64]) -> Self {
         let mut has_ground = 0;
         let mut has_air = 0;
-        for &signs in signs.iter().rev() {
-            has_ground = 2 * has_ground + u64::from(signs != NONE);
-            has_air = 2 * has_air + u64::from(signs != ALL);
+        for (x, &signs) in signs.iter().enumerate() {
+            has_ground |= u64::from(signs != NONE) << x;
+            has_air |= u64::from(signs != ALL) << x;
         }
         Self { has_ground, has_air }
     }
@@ -52,6 +53,12 @@ impl Mesher {
     /// Finds the chunk's crossings. It adds to `fringe` each block that has no values, but holds a corner of a cell
     /// that gets a vertex.
     pub fn classify(&mut self, fringe: &mut Vec<usize>) {
+        // This uses no packets, but the compiler does better with the instructions that come with them.
+        with_lanes!(self.target, _lanes => self.classify_blocks(fringe));
+    }
+
+    #[inline(always)]
+    fn classify_blocks(&mut self, fringe: &mut Vec<usize>) {
         self.crossings.clear();
         let side = self.blocks.side;
         let tile_count = self.blocks.tile_count();
@@ -59,7 +66,10 @@ impl Mesher {
         let to_next = |along: usize, stride: usize| if along + 1 < side { stride } else { 0 };
 
         // Most blocks lie far from the surface, and the summaries rule them out a row at a time.
-        let rows: Vec<RowSummary> = self.signs.chunks_exact(side).map(RowSummary::of).collect();
+        let mut rows = Vec::with_capacity(self.signs.len() / side);
+        for signs in self.signs.chunks_exact(side) {
+            rows.push(RowSummary::of(signs));
+        }
         for y in 0..=self.blocks.last_with_cells {
             for z in 0..=self.blocks.last_with_cells {
                 let row = y * side + z;

@@ -11,7 +11,8 @@
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
 //! - [`saved_export`] turns one of a graph's exports into a command, and [`output_clash`] keeps their files apart;
 //! - [`report`] prints a command's results, as text or as JSON;
-//! - [`console`] has the standard streams, the progress bar and the exit codes.
+//! - [`console`] has the standard streams, the progress bar and the exit codes;
+//! - [`heap`] tunes the allocator.
 
 mod adapters;
 mod bench;
@@ -26,6 +27,7 @@ mod compare;
 mod completions;
 mod console;
 mod doctor;
+mod heap;
 mod heightmap;
 mod map_flags;
 mod new;
@@ -87,6 +89,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command, common: &Common) -> Outcome {
+    heap::keep_freed_memory();
     clean_up_on_interrupt()?;
     common.start_thread_pool()?;
     match command {

@@ -74,6 +74,9 @@ impl Light {
     /// Fades light that comes from a distance in metres into the sky behind it. This is aerial perspective.
     pub fn through_haze(&self, radiance: Vec3, distance: f64, direction: DVec3) -> Vec3 {
         let fraction = ((distance - self.haze.start).max(0.0) / (self.haze.end - self.haze.start)) as f32;
+        if fraction == 0.0 {
+            return radiance;
+        }
         // An exponential never reaches 0, so this hides the edge at which rays end.
         let fade_out = smoothstep(1.0, 0.55, fraction);
         let transmittance = (-HAZE_OPTICAL_DEPTH * fraction.powf(1.7)).exp() * fade_out;

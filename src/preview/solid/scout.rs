@@ -21,6 +21,7 @@ use glam::DVec3;
 /// The samples for one stretch. It has one more before its start, and one after its end.
 pub const SCOUT_SAMPLES: usize = 16;
 const STEPS: usize = SCOUT_SAMPLES - 3;
+const ALL_STEPS: u32 = (1 << STEPS) - 1;
 const STEP_PIXELS: f64 = 10.0;
 /// A term must keep this many second differences away from 0. With less, a small ball between two samples is missed.
 const MARGIN: f64 = 0.75;
@@ -56,20 +57,20 @@ impl Stretch {
     /// Takes all the terms at the first of the [`Stretch::scout_points`], then all at the next. The density is first.
     pub fn find_doubts(&mut self, values: &[f64], first_condition: usize) {
         let term_count = values.len() / SCOUT_SAMPLES;
+        let samples_of =
+            |term: usize| -> [f64; SCOUT_SAMPLES] { std::array::from_fn(|sample| values[sample * term_count + term]) };
+        let densities = samples_of(0);
         for term in 0..term_count {
-            let samples: [f64; SCOUT_SAMPLES] = std::array::from_fn(|sample| values[sample * term_count + term]);
-            for step in 0..STEPS {
-                let [before, near, far, after] = std::array::from_fn(|offset| samples[step + offset]);
-                let bend = (before - 2.0 * near + far).abs().max((near - 2.0 * far + after).abs());
-                let margin = MARGIN * bend;
-                let is_harmless = match term {
-                    0 => false,
-                    _ if term < first_condition => is_overruled(near, values[(step + 1) * term_count]),
-                    _ => near.max(far) < -margin,
-                };
-                let is_clear = is_harmless | (near.min(far) >= margin);
-                self.doubts |= u32::from(!is_clear) << step;
-            }
+            let samples = samples_of(term);
+            let near = |step: usize| samples[step + 1];
+            let clear_steps = match term {
+                0 => steps_above_zero(samples),
+                _ if term < first_condition => {
+                    steps_above_zero(samples) | steps_where(|step| is_overruled(near(step), densities[step + 1]))
+                }
+                _ => steps_above_zero(samples) | steps_above_zero(samples.map(|sample| -sample)),
+            };
+            self.doubts |= ALL_STEPS & !clear_steps;
         }
     }
 
@@ -84,4 +85,21 @@ impl Stretch {
         let ahead = self.doubts.unbounded_shr(current_step);
         (ahead != 0).then(|| self.distance_at(f64::from(current_step + ahead.trailing_zeros())))
     }
+}
+
+/// A bit for each step along which a term keeps its margin above 0.
+fn steps_above_zero(samples: [f64; SCOUT_SAMPLES]) -> u32 {
+    // A margin for each end of a step. The first step starts at sample 1.
+    let margins: [f64; STEPS + 1] =
+        std::array::from_fn(|end| MARGIN * (samples[end] - 2.0 * samples[end + 1] + samples[end + 2]).abs());
+    steps_where(|step| {
+        let [near, far] = [samples[step + 1], samples[step + 2]];
+        // `min` would also test for NaN, which no sample is.
+        let lower = if near < far { near } else { far };
+        (lower >= margins[step]) & (lower >= margins[step + 1])
+    })
+}
+
+fn steps_where(holds: impl Fn(usize) -> bool) -> u32 {
+    (0..STEPS).fold(0, |steps, step| steps | (u32::from(holds(step)) << step))
 }
