@@ -24,8 +24,8 @@ pub const STRAND_AXIS: usize = 1;
 pub struct AxisNoiseCache {
     packets_per_slot: PerStage<usize>,
     pub by_stage: PerStage<AxisTables>,
-    /// Scratch memory for the kernels, which is kept so that it need not be cleared for each batch.
-    pub scratch: Box<Scratch>,
+    /// Scratch memory for the kernel, which is kept so that it need not be cleared for each batch.
+    scratch: Box<Scratch>,
 }
 
 /// The tables that were computed from one axis's stage.
@@ -36,27 +36,30 @@ pub struct AxisTables {
     by_step: FxHashMap<StepId, AxisTable>,
 }
 
-/// Two packets for each entry of a batch.
-pub type Scratch = [[Packet; BATCH_SIZE]; 2];
+/// A packet for each entry of a batch.
+pub type Scratch = [Packet; BATCH_SIZE];
 
-/// One noise step's hashes and weights. The packet of the axis varies fastest, then the strand, then the octave.
+/// One noise step's hashes and weights. The strand varies fastest, then the packet of the axis, then the octave.
 #[derive(Default)]
 pub struct AxisTable {
     packet_count: usize,
     /// The generation of the axis's stage that the table was computed from.
     generation: Option<u64>,
-    layer_pairs: Vec<LayerPair>,
+    hashes: Vec<LayerHashes>,
     weights: Vec<Weights>,
+    packets_left: Vec<u32>,
 }
 
-/// The two layers that a packet lies between.
-#[derive(Clone, Copy)]
-pub struct LayerPair {
-    /// The near layer's hash, and the far one's.
-    pub hashes: [u32; 2],
-    /// How many packets in a row lie between the same two layers, from this one on.
-    pub packets_left: u32,
+/// One octave's part of an [`AxisTable`]. Each slice has an element for each packet of the axis.
+pub struct OctaveTable<'a, const STRANDS: usize> {
+    pub hashes: &'a [[LayerHashes; STRANDS]],
+    pub weights: &'a [[Weights; STRANDS]],
+    /// How many packets in a row lie between the same layers in every strand, from this one on.
+    pub packets_left: &'a [u32],
 }
+
+/// One lane of [`Along::hashes`]: the near layer's hash, and the far one's.
+pub type LayerHashes = [u32; 2];
 
 /// One lane of [`Along::weights`]: two weights for the near layer, and two for the far one.
 pub type Weights = [[f32; 2]; 2];
@@ -105,44 +108,47 @@ impl AxisTable {
     ) {
         let cells = packets_to_lanes(&arena[cells.start..][..self.packet_count]);
         let fractions = packets_to_lanes(&arena[fractions.start..][..self.packet_count]);
-        self.layer_pairs.clear();
-        self.weights.clear();
-        for octave in octaves {
-            for strand in 0..basis.strands() {
-                for (group, (cell, fraction)) in cells.iter().zip(&fractions).enumerate() {
-                    let at = position::<L>(l.load(cell), l.load(fraction), base_period(octaves));
-                    let along = Along::new(l, basis, strand, at.in_octave(l, octave, STRAND_AXIS), octave);
-                    let lane_count = PACKET_LANES.min(self.packet_count - group * PACKET_LANES);
-                    self.push_lanes(along, lane_count);
+        let strand_count = basis.strands();
+        let length = octaves.len() * self.packet_count * strand_count;
+        self.hashes.resize(length, LayerHashes::default());
+        self.weights.resize(length, Weights::default());
+        for (octave_index, octave) in octaves.iter().enumerate() {
+            for (group, (cell, fraction)) in cells.iter().zip(&fractions).enumerate() {
+                let at = position::<L>(l.load(cell), l.load(fraction), base_period(octaves));
+                let at = at.in_octave(l, octave, STRAND_AXIS);
+                let first_packet = group * PACKET_LANES;
+                for strand in 0..strand_count {
+                    let Along { hashes, weights } = Along::new(l, basis, strand, at, octave);
+                    for lane in 0..PACKET_LANES.min(self.packet_count - first_packet) {
+                        let index = (octave_index * self.packet_count + first_packet + lane) * strand_count + strand;
+                        self.hashes[index] = hashes.map(|hash| hash[lane]);
+                        self.weights[index] = weights.map(|layer| layer.map(|weight| weight[lane]));
+                    }
                 }
             }
         }
-        self.count_packets_left();
+        self.count_packets_left(strand_count);
     }
 
-    #[inline(always)]
-    fn push_lanes<L: Lanes>(&mut self, Along { hashes, weights }: Along<L>, lane_count: usize) {
-        let pairs = (0..lane_count).map(|lane| LayerPair { hashes: hashes.map(|hash| hash[lane]), packets_left: 1 });
-        self.layer_pairs.extend(pairs);
-        self.weights.extend((0..lane_count).map(|lane| weights.map(|layer| layer.map(|weight| weight[lane]))));
-    }
-
-    #[inline(always)]
-    fn count_packets_left(&mut self) {
-        for strand in self.layer_pairs.chunks_mut(self.packet_count) {
-            for same_layers in strand.chunk_by_mut(|a, b| a.hashes == b.hashes) {
-                for (pair, packets_left) in same_layers.iter_mut().rev().zip(1..) {
-                    pair.packets_left = packets_left;
-                }
+    fn count_packets_left(&mut self, strand_count: usize) {
+        self.packets_left.clear();
+        for octave in self.hashes.chunks(self.packet_count * strand_count) {
+            let packets: Vec<&[LayerHashes]> = octave.chunks(strand_count).collect();
+            for same_layers in packets.chunk_by(|a, b| a == b) {
+                self.packets_left.extend((1..=same_layers.len() as u32).rev());
             }
         }
     }
 
-    /// The layers and the weights of one strand, for each packet of the axis. Strands are counted through all octaves.
+    /// `STRANDS` must be that of the basis which the table was filled for.
     #[inline(always)]
-    pub fn strand(&self, index: usize) -> (&[LayerPair], &[Weights]) {
+    pub fn octave<const STRANDS: usize>(&self, index: usize) -> OctaveTable<'_, STRANDS> {
         let first = index * self.packet_count;
-        (&self.layer_pairs[first..][..self.packet_count], &self.weights[first..][..self.packet_count])
+        OctaveTable {
+            hashes: &self.hashes.as_chunks().0[first..][..self.packet_count],
+            weights: &self.weights.as_chunks().0[first..][..self.packet_count],
+            packets_left: &self.packets_left[first..][..self.packet_count],
+        }
     }
 }
 

@@ -117,7 +117,7 @@ fn run_intrinsic(
             scanline_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
         }
         Kernel::Fractal(basis, fold, range) if tile_noise::applies_to(*basis, &frame) => {
-            tile_noise::fractal(target, *basis, *fold, octaves_in(range), frame, noise_cache)
+            tile_noise::fractal(target, *basis, *fold, octaves_in(range), frame)
         }
         Kernel::Fractal(basis, fold, range) => noise::fractal(target, *basis, *fold, octaves_in(range), frame),
         Kernel::Spread(range) => each!(l, |[radius]| spread(l, radius, octaves_in(range))),

@@ -9,17 +9,18 @@
 //! spans       `-----------'   `-----------'   `---'     once for a span: the hashing of its layers
 //! ```
 //!
-//! A *span* is the entries of a scanline that lie between the same two layers. All that is left for each entry is a
-//! blend, with weights from the [`AxisNoiseCache`]. The results have the same bits as those of `noise.rs`.
+//! A *span* is the entries of a scanline that lie between the same two layers in each of the noise's *strands*. All
+//! that is left for each entry is a blend, with weights from the [`AxisNoiseCache`]. The results have the same bits as
+//! those of `noise.rs`.
 
-use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerPair, STRAND_AXIS, Scratch, Weights};
+use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerHashes, OctaveTable, STRAND_AXIS, Scratch, Weights};
 use super::frame::Frame;
 use super::gather::BATCH_SIZE;
 use super::inputs::{X, Z};
 use super::noise::{self, ARGS_PER_AXIS, AxisArgs};
 use crate::noise::fractal::{base_period, is_unbounded, with_octave};
 use crate::noise::lattice::GradientMixer;
-use crate::noise::strand::Across;
+use crate::noise::strand::{Across, Layer};
 use crate::noise::{Basis, Fold, Octave};
 use crate::plan::Stage;
 use crate::simd::*;
@@ -45,20 +46,25 @@ pub fn applies_to(basis: Basis, frame: &Frame) -> bool {
 pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame, cache: &mut AxisNoiseCache) {
     let cells = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS);
     let fractions = frame.arg_storage(ARGS_PER_AXIS * STRAND_AXIS + 1);
-    let (table, scratch) = cache.table(frame.step, cells.stage, |table| {
+    let (table, radii) = cache.table(frame.step, cells.stage, |table| {
         with_lanes!(target, l => table.fill(l, basis, octaves, frame.arena, cells, fractions));
     });
 
     // The kernel is compiled twice for each basis: for a plain sum, whose inner loop has no branches, and for the rest.
     let has_radius = noise::has_radius(&frame);
     macro_rules! sum_with_basis {
-        ($basis:expr) => {
+        ($basis:expr) => {{
+            const STRANDS: usize = $basis.strands();
             if fold == Fold::None && !has_radius {
-                with_lanes!(target, l => sum_octaves(l, $basis, Fold::None, false, octaves, table, scratch, frame))
+                with_lanes!(target, l => {
+                    sum_octaves::<_, STRANDS>(l, $basis, Fold::None, false, octaves, table, radii, frame)
+                })
             } else {
-                with_lanes!(target, l => sum_octaves(l, $basis, fold, has_radius, octaves, table, scratch, frame))
+                with_lanes!(target, l => {
+                    sum_octaves::<_, STRANDS>(l, $basis, fold, has_radius, octaves, table, radii, frame)
+                })
             }
-        };
+        }};
     }
     match basis {
         Basis::Perlin2 => sum_with_basis!(Basis::Perlin2),
@@ -71,14 +77,14 @@ pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], fra
 /// The kernel. It adds one octave at a time to the whole batch, so the step's result holds the running sums.
 #[inline(always)]
 #[expect(clippy::too_many_arguments, reason = "the first three are constants, which specialise the kernel")]
-fn sum_octaves<L: Lanes>(
+fn sum_octaves<L: Lanes, const STRANDS: usize>(
     l: L,
     basis: Basis,
     fold: Fold,
     has_radius: bool,
     octaves: &[Octave],
     table: &AxisTable,
-    [radii, partial_noises]: &mut Scratch,
+    radii: &mut Scratch,
     frame: Frame,
 ) {
     let mixer = GradientMixer::new();
@@ -121,59 +127,88 @@ fn sum_octaves<L: Lanes>(
         start = end;
     }
 
-    // An octave of simplex noise is a sum of several strands. `partial_noises` holds the sum of the strands so far.
     for (octave_index, octave) in octaves.iter().enumerate() {
         // The stores below cannot alias a copy, so the compiler keeps its fields in registers.
         let octave = *octave;
         if is_unbounded::<L>(min_radius, &octave) {
             continue;
         }
-        for strand in 0..basis.strands() {
-            let (layer_pairs, weights) = table.strand(octave_index * basis.strands() + strand);
-            let mut entry = 0;
-            for last in set_bits(scanline_ends) {
-                // Once for each scanline: its position across the layers.
-                let scanline_end = last + 1;
-                let x = x_args.load(l, arena, entry, period);
-                let z = z_args.load(l, arena, entry, period);
-                let x = x.in_octave(l, &octave, X);
-                let z = z.in_octave(l, &octave, Z);
+        let OctaveTable { hashes, weights, packets_left } = table.octave::<STRANDS>(octave_index);
+        let mut entry = 0;
+        for last in set_bits(scanline_ends) {
+            // Once for each scanline: its position across the layers. That is a long chain of dependent operations, so
+            // the strands go side by side, and the processor overlaps their chains.
+            let scanline_end = last + 1;
+            let x = x_args.load(l, arena, entry, period);
+            let z = z_args.load(l, arena, entry, period);
+            let x = x.in_octave(l, &octave, X);
+            let z = z.in_octave(l, &octave, Z);
+            let first_hashes = hashes[along.index(entry)];
+            let mut cursors =
+                [Cursor::new(l, basis, Across::new(l, basis, 0, x, z, &octave), first_hashes[0], mixer); STRANDS];
+            for strand in 1..STRANDS {
                 let across = Across::new(l, basis, strand, x, z, &octave);
+                cursors[strand] = Cursor::new(l, basis, across, first_hashes[strand], mixer);
+            }
 
-                let mut far = [l.splat(0.0); 2];
-                let mut previous_far_hash = None;
-                while entry < scanline_end {
-                    // Once for each span: its two layers. The near one is often the previous span's far one.
-                    let packet = along.index(entry);
-                    let LayerPair { hashes: [near_hash, far_hash], packets_left } = layer_pairs[packet];
-                    let is_next_layer = previous_far_hash == Some(near_hash);
-                    let near = if is_next_layer { far } else { across.layer(l, basis, l.splat_word(near_hash), mixer) };
-                    far = across.layer(l, basis, l.splat_word(far_hash), mixer);
-                    previous_far_hash = Some(far_hash);
+            while entry < scanline_end {
+                // Once for each span: its layers.
+                let packet = along.index(entry);
+                for (cursor, hashes) in cursors.iter_mut().zip(hashes[packet]) {
+                    cursor.move_between(l, basis, hashes, mixer);
+                }
 
-                    let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;
-                    let span_length = packets_left.min(contiguous_left) as usize;
-                    let sums = &mut arena[result.at(entry)..][..span_length];
-                    let partials = &mut partial_noises[entry..][..span_length];
-                    let weights = &weights[packet..][..span_length];
+                let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;
+                let span_length = packets_left[packet].min(contiguous_left) as usize;
+                let sums = &mut arena[result.at(entry)..][..span_length];
+                let weights = &weights[packet..][..span_length];
 
-                    // Once for each entry: the blend.
-                    for ((sum, partial), weights) in sums.iter_mut().zip(partials).zip(weights) {
-                        let earlier = if strand == 0 { l.splat(0.0) } else { l.load(partial) };
-                        let noise = across.between(l, basis, [near, far], splat_weights(l, weights), earlier);
-                        if strand + 1 < basis.strands() {
-                            *partial = l.packet(noise);
-                        } else {
-                            let radius = if has_radius { Some(l.load(&radii[entry % BATCH_SIZE])) } else { None };
-                            *sum = l.packet(with_octave(l, l.load(sum), noise, fold, radius, &octave));
-                        }
-                        entry += 1;
+                // Once for each entry: the blend.
+                for (sum, weights) in sums.iter_mut().zip(weights) {
+                    let mut noise = l.splat(0.0);
+                    for (cursor, weights) in cursors.iter().zip(weights) {
+                        noise = cursor.across.between(l, basis, cursor.layers, splat_weights(l, weights), noise);
                     }
+                    let radius = if has_radius { Some(l.load(&radii[entry % BATCH_SIZE])) } else { None };
+                    *sum = l.packet(with_octave(l, l.load(sum), noise, fold, radius, &octave));
+                    entry += 1;
                 }
             }
         }
     }
     noise::sanitize_sums(l, arena, result, count);
+}
+
+/// How far a scanline has come through the layers of one strand.
+#[derive(Clone, Copy)]
+struct Cursor<L: Lanes> {
+    across: Across<L>,
+    /// The hashes of the near and the far layer, and what each of them gives.
+    hashes: LayerHashes,
+    layers: [Layer<L>; 2],
+}
+
+impl<L: Lanes> Cursor<L> {
+    #[inline(always)]
+    fn new(l: L, basis: Basis, across: Across<L>, hashes: LayerHashes, mixer: GradientMixer) -> Self {
+        let near = across.layer(l, basis, l.splat_word(hashes[0]), mixer);
+        let far = across.layer(l, basis, l.splat_word(hashes[1]), mixer);
+        Self { across, hashes, layers: [near, far] }
+    }
+
+    /// Hashes only the layers that are new. The near one is usually the last far one.
+    #[inline(always)]
+    fn move_between(&mut self, l: L, basis: Basis, hashes: LayerHashes, mixer: GradientMixer) {
+        if hashes == self.hashes {
+            return;
+        }
+        let is_next_layer = hashes[0] == self.hashes[1];
+        let near =
+            if is_next_layer { self.layers[1] } else { self.across.layer(l, basis, l.splat_word(hashes[0]), mixer) };
+        let far = self.across.layer(l, basis, l.splat_word(hashes[1]), mixer);
+        self.hashes = hashes;
+        self.layers = [near, far];
+    }
 }
 
 #[inline(always)]

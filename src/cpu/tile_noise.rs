@@ -5,7 +5,7 @@
 //! several z, so they may lie between different layers. But a lattice cell is usually far larger than a tile, and so
 //! the layers are only hashed again when some lane has moved on. The results have the same bits as those of `noise.rs`.
 
-use super::axis_noise_cache::{AxisNoiseCache, STRAND_AXIS};
+use super::axis_noise_cache::STRAND_AXIS;
 use super::frame::Frame;
 use super::inputs::X;
 use super::noise::{AxisArgs, sanitize_sums};
@@ -27,20 +27,17 @@ pub fn applies_to(basis: Basis, frame: &Frame) -> bool {
 }
 
 /// Sums the octaves of a noise step for each entry of a batch. [`applies_to`] must hold.
-pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame, cache: &mut AxisNoiseCache) {
-    let [_, partials] = &mut *cache.scratch;
+pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
     if basis == Basis::Perlin2 {
-        with_lanes!(target, l => sum_octaves(l, Basis::Perlin2, fold, octaves, partials, frame));
+        with_lanes!(target, l => sum_octaves::<_, { Basis::Perlin2.strands() }>(l, Basis::Perlin2, fold, octaves, frame));
     } else {
-        with_lanes!(target, l => sum_octaves(l, Basis::Simplex2, fold, octaves, partials, frame));
+        with_lanes!(target, l => sum_octaves::<_, { Basis::Simplex2.strands() }>(l, Basis::Simplex2, fold, octaves, frame));
     }
 }
 
 /// The kernel. It adds one octave at a time to the whole batch, so the step's result holds the running sums.
-///
-/// An octave of simplex noise is a sum of several strands. `partials` holds the sum of the strands so far.
 #[inline(always)]
-fn sum_octaves<L: Lanes>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], partials: &mut [Packet], frame: Frame) {
+fn sum_octaves<L: Lanes, const STRANDS: usize>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
     let mixer = GradientMixer::new();
     let period = base_period(octaves);
     let count = frame.batch.count();
@@ -53,38 +50,42 @@ fn sum_octaves<L: Lanes>(l: L, basis: Basis, fold: Fold, octaves: &[Octave], par
     }
 
     let zero = l.splat(0.0);
-    let mut alongs = [Along { hashes: [l.splat_word(0); 2], weights: [[zero; 2]; 2] }; MAX_FILE_TILES];
+    let mut alongs = [[Along { hashes: [l.splat_word(0); 2], weights: [[zero; 2]; 2] }; STRANDS]; MAX_FILE_TILES];
     for octave in octaves {
-        for strand in 0..basis.strands() {
-            // Once for each packet of z. Every file has the same ones as the first. A tile gets a bit in `new_layers` if
-            // some lane lies between other layers than in the tile before.
-            let mut new_layers = 1u32;
-            for tile in 0..file_tiles {
-                let z = z_args.load(l, arena, tile, period).in_octave(l, octave, STRAND_AXIS);
-                alongs[tile] = Along::new(l, basis, strand, z, octave);
-                let has_moved_on = !alongs[tile].hashes[0].simd_eq(alongs[tile.saturating_sub(1)].hashes[0]).all_true();
-                new_layers |= u32::from(has_moved_on) << tile;
-            }
+        // The stores below cannot alias a copy, so the compiler keeps its fields in registers.
+        let octave = *octave;
 
-            for first in (0..count).step_by(file_tiles) {
-                // Once for each file.
-                let x = x_args.load(l, arena, first, period).in_octave(l, octave, X);
-                let across = Across::new(l, basis, strand, x, x, octave);
-                let mut layers = [[zero; 2]; 2];
-                for (tile, along) in alongs[..file_tiles].iter().enumerate() {
-                    if (new_layers >> tile) & 1 == 1 {
-                        layers = across.layers(l, basis, along, mixer);
+        // Once for each packet of z. Every file has the same ones as the first. A tile gets a bit in a strand's
+        // `new_layers` if some lane lies between other layers than in the tile before.
+        let mut new_layers = [1u32; STRANDS];
+        for tile in 0..file_tiles {
+            let z = z_args.load(l, arena, tile, period).in_octave(l, &octave, STRAND_AXIS);
+            for strand in 0..STRANDS {
+                alongs[tile][strand] = Along::new(l, basis, strand, z, &octave);
+                let previous = &alongs[tile.saturating_sub(1)][strand];
+                let has_moved_on = !alongs[tile][strand].hashes[0].simd_eq(previous.hashes[0]).all_true();
+                new_layers[strand] |= u32::from(has_moved_on) << tile;
+            }
+        }
+
+        for first in (0..count).step_by(file_tiles) {
+            // Once for each file.
+            let x = x_args.load(l, arena, first, period).in_octave(l, &octave, X);
+            let mut acrosses = [Across::new(l, basis, 0, x, x, &octave); STRANDS];
+            for strand in 1..STRANDS {
+                acrosses[strand] = Across::new(l, basis, strand, x, x, &octave);
+            }
+            let mut layers = [[[zero; 2]; 2]; STRANDS];
+            for (tile, alongs) in alongs[..file_tiles].iter().enumerate() {
+                let mut noise = zero;
+                for (strand, (across, along)) in acrosses.iter().zip(alongs).enumerate() {
+                    if (new_layers[strand] >> tile) & 1 == 1 {
+                        layers[strand] = across.layers(l, basis, along, mixer);
                     }
-                    let entry = first + tile;
-                    let earlier = if strand == 0 { zero } else { l.load(&partials[entry]) };
-                    let noise = across.between(l, basis, layers, along.weights, earlier);
-                    if strand + 1 < basis.strands() {
-                        partials[entry] = l.packet(noise);
-                    } else {
-                        let sum = &mut arena[result.at(entry)];
-                        *sum = l.packet(with_octave(l, l.load(sum), noise, fold, None, octave));
-                    }
+                    noise = across.between(l, basis, layers[strand], along.weights, noise);
                 }
+                let sum = &mut arena[result.at(first + tile)];
+                *sum = l.packet(with_octave(l, l.load(sum), noise, fold, None, &octave));
             }
         }
     }

@@ -48,7 +48,7 @@ impl Basis {
 
     /// The number of strands that make up the lattice. The [`strand`] module explains them.
     #[inline(always)]
-    pub fn strands(self) -> usize {
+    pub const fn strands(self) -> usize {
         match self {
             Self::Perlin2 | Self::Perlin3 => 1,
             Self::Simplex2 => 2,

@@ -72,6 +72,7 @@ impl<L: Lanes> Along<L> {
 }
 
 /// The part of a strand's noise that depends only on the axes across it.
+#[derive(Clone, Copy)]
 pub struct Across<L: Lanes> {
     /// The lines that the sample reads. Perlin noise uses the first two in 2D and all four in 3D, and simplex noise
     /// only the first.
