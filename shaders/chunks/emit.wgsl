@@ -1,5 +1,5 @@
 // Writes the mesh of surface nets: a vertex for each surface cell, and a quad for each owned edge that is crossed.
-// The twin is `src/mesher/emit.rs`.
+// The twins are `src/mesher/emit.rs` and `src/mesher/vertices.rs`.
 //
 // Both have the same order: block by block, then a block's vertices by bit, and its quads by axis and then by bit.
 

@@ -25,7 +25,7 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Enough to keep the threads busy to the end of a batch, and few enough that its meshes stay in their caches.
-const BATCH_CHUNKS_PER_THREAD: usize = 64;
+const BATCH_CHUNKS_PER_THREAD: usize = 32;
 
 pub struct CpuBackend {
     target: Target,

@@ -5,13 +5,12 @@
 
 use super::Mesher;
 use super::blocks::{BLOCK_SAMPLES, BlockGrid};
-use super::cell::{COARSER_CELL_SIDE, Cell, OWN_CELL_SIDE, corner_index_offsets};
+use super::cell::{Cell, OWN_CELL_SIDE};
 use super::classify::Crossings;
 use super::masks::is_set;
-use super::vertex::{CellVertex, vertex_in_cell};
-use crate::constants::{BLOCK_SIDE, MARGIN, MAX_U16_VERTICES};
-use crate::mesh::{Indices, Mesh, Vertex};
-use crate::simd::*;
+use crate::constants::{BLOCK_SIDE, MAX_U16_VERTICES};
+use crate::mesh::{Indices, Mesh};
+use crate::simd::{set_bits, with_lanes};
 
 /// For each bit of a block, the offset of its cell from the block's first.
 type CellOffsets = [Cell; BLOCK_SAMPLES];
@@ -106,93 +105,4 @@ impl Mesher {
         }
         quads.into_flattened()
     }
-
-    /// The vertex of each cell. `side` is the side of the cells, in this chunk's voxels.
-    fn vertices(&self, cells: &[Cell], side: usize) -> Vec<Vertex> {
-        with_lanes!(self.target, l => self.vertices_in_packets(l, cells, side))
-    }
-
-    /// The kernel of [`Mesher::vertices`], with one cell in each lane.
-    #[inline(always)]
-    fn vertices_in_packets<L: Lanes>(&self, l: L, cells: &[Cell], side: usize) -> Vec<Vertex> {
-        let mut vertices = Vec::with_capacity(cells.len());
-        let corner_offsets = corner_index_offsets(self.blocks, side);
-        let [.., last_corner_offset] = corner_offsets;
-        let is_coarser = side == COARSER_CELL_SIDE && self.has_coarser_densities;
-        let densities = if is_coarser { &self.coarser_densities } else { &self.densities };
-
-        // Each of the four edges along x has its two ends side by side, cell by cell. In a last packet that is not full,
-        // the other lanes keep what they had, and their results are dropped.
-        let mut edge_ends = [[Packet::splat(1.0); 2]; 4];
-        let mut packed_positions = Packet::default();
-        for cells in cells.chunks(PACKET_LANES) {
-            // Gather each cell into its lane.
-            for (lane, cell) in (0..PACKET_LANES).zip(cells) {
-                let around = &densities[cell.sample as usize..][..=last_corner_offset];
-                for (edge, ends) in edge_ends.iter_mut().enumerate() {
-                    let pair = &mut bytemuck::cast_mut::<_, [[f32; 2]; PACKET_LANES]>(ends)[lane];
-                    let start = corner_offsets[2 * edge];
-                    if side == OWN_CELL_SIDE {
-                        pair.copy_from_slice(&around[start..start + 2]);
-                    } else {
-                        *pair = [around[start], around[start + side]];
-                    }
-                }
-                packed_positions.0[lane] = f32::from_bits(cell.packed_position);
-            }
-            let mut corners = [l.splat(0.0); 8];
-            for (edge, [first_half, second_half]) in edge_ends.iter().enumerate() {
-                (corners[2 * edge], corners[2 * edge + 1]) = l.load(first_half).deinterleave(l.load(second_half));
-            }
-
-            // Compute the vertices, in voxels from the chunk's origin.
-            let CellVertex { offset, normal } = vertex_in_cell(l, corners);
-            let mut position = offset;
-            for (axis, along) in position.iter_mut().enumerate() {
-                let shift = Cell::AXIS_BITS * axis as u32;
-                let from_margin = (l.load(&packed_positions).to_bits() >> shift) & Cell::AXIS_MASK;
-                let cell_start = l.to_float(from_margin) - MARGIN as f32;
-                *along = cell_start + *along * side as f32;
-            }
-
-            // Scatter each lane into its vertex.
-            let first_vertex = vertices.len();
-            let starts = transpose(l, [position[0], position[1], position[2], normal[0]]);
-            let ends = transpose(l, [normal[1], normal[2], l.splat(0.0), l.splat(0.0)]);
-            vertices.extend(starts.iter().zip(&ends).take(cells.len()).map(|(start, end)| Vertex {
-                position: [start[0], start[1], start[2]],
-                normal: [start[3], end[0], end[1]],
-                material: 0,
-            }));
-            if let Some(materials) = self.materials() {
-                let deepest = deepest_corner_offset(l, corners, corner_offsets);
-                for ((vertex, cell), offset) in vertices[first_vertex..].iter_mut().zip(cells).zip(deepest.as_slice()) {
-                    vertex.material = materials[(cell.sample + offset) as usize] as u32;
-                }
-            }
-        }
-        vertices
-    }
-}
-
-/// Each lane's value in four packets.
-#[inline(always)]
-fn transpose<L: Lanes>(l: L, [a, b, c, d]: [Floats<L>; 4]) -> [[f32; 4]; PACKET_LANES] {
-    let (first_ac, second_ac) = a.interleave(c);
-    let (first_bd, second_bd) = b.interleave(d);
-    let (first, second) = first_ac.interleave(first_bd);
-    let (third, fourth) = second_ac.interleave(second_bd);
-    bytemuck::cast([l.packet(first), l.packet(second), l.packet(third), l.packet(fourth)])
-}
-
-/// The index offset of the corner with the lowest density, or of the first such. A vertex takes that corner's material.
-#[inline(always)]
-fn deepest_corner_offset<L: Lanes>(l: L, densities: [Floats<L>; 8], corner_offsets: [usize; 8]) -> Words<L> {
-    let mut min_density = densities[0];
-    let mut deepest = l.splat_word(0);
-    for (density, offset) in densities.into_iter().zip(corner_offsets) {
-        deepest = density.simd_lt(min_density).select(l.splat_word(offset as u32), deepest);
-        min_density = min_density.min(density);
-    }
-    deepest
 }

@@ -62,6 +62,7 @@ mod masks;
 mod owned;
 mod shared;
 mod vertex;
+mod vertices;
 #[cfg(feature = "world")]
 mod voxels;
 
