@@ -144,8 +144,8 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(
             let x = x.in_octave(l, &octave, X);
             let z = z.in_octave(l, &octave, Z);
             let first_hashes = hashes[along.index(entry)];
-            let mut cursors =
-                [Cursor::new(l, basis, Across::new(l, basis, 0, x, z, &octave), first_hashes[0], mixer); STRANDS];
+            let first_across = Across::new(l, basis, 0, x, z, &octave);
+            let mut cursors = [Cursor::new(l, basis, first_across, first_hashes[0], mixer); STRANDS];
             for strand in 1..STRANDS {
                 let across = Across::new(l, basis, strand, x, z, &octave);
                 cursors[strand] = Cursor::new(l, basis, across, first_hashes[strand], mixer);

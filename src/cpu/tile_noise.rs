@@ -29,9 +29,11 @@ pub fn applies_to(basis: Basis, frame: &Frame) -> bool {
 /// Sums the octaves of a noise step for each entry of a batch. [`applies_to`] must hold.
 pub fn fractal(target: Target, basis: Basis, fold: Fold, octaves: &[Octave], frame: Frame) {
     if basis == Basis::Perlin2 {
-        with_lanes!(target, l => sum_octaves::<_, { Basis::Perlin2.strands() }>(l, Basis::Perlin2, fold, octaves, frame));
+        const STRANDS: usize = Basis::Perlin2.strands();
+        with_lanes!(target, l => sum_octaves::<_, STRANDS>(l, Basis::Perlin2, fold, octaves, frame));
     } else {
-        with_lanes!(target, l => sum_octaves::<_, { Basis::Simplex2.strands() }>(l, Basis::Simplex2, fold, octaves, frame));
+        const STRANDS: usize = Basis::Simplex2.strands();
+        with_lanes!(target, l => sum_octaves::<_, STRANDS>(l, Basis::Simplex2, fold, octaves, frame));
     }
 }
 
@@ -72,8 +74,8 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(l: L, basis: Basis, fold: Fold, o
             // Once for each file.
             let x = x_args.load(l, arena, first, period).in_octave(l, &octave, X);
             let mut acrosses = [Across::new(l, basis, 0, x, x, &octave); STRANDS];
-            for strand in 1..STRANDS {
-                acrosses[strand] = Across::new(l, basis, strand, x, x, &octave);
+            for (strand, across) in acrosses.iter_mut().enumerate().skip(1) {
+                *across = Across::new(l, basis, strand, x, x, &octave);
             }
             let mut layers = [[[zero; 2]; 2]; STRANDS];
             for (tile, alongs) in alongs[..file_tiles].iter().enumerate() {

@@ -15,8 +15,8 @@ const SURFACE_SLOT: u32 = 2;
 
 /// The chunks to draw in one frame. Keep the chunks themselves until that frame has been submitted.
 ///
-/// On a device with [`wgpu::Features::INDIRECT_FIRST_INSTANCE`], the chunks of one stream take a single multi-draw call,
-/// or two if some have 32-bit indices. On any other they take a call each, with no change of state in between.
+/// On a device with [`wgpu::Features::INDIRECT_FIRST_INSTANCE`], the chunks of one stream take a single multi-draw
+/// call, or two if some have 32-bit indices. On any other they take a call each, with no change of state in between.
 ///
 /// The render pipeline's vertex buffers must be [`DeviceChunk::VERTEX_LAYOUT`], then [`DrawList::INSTANCE_LAYOUT`], and
 /// then [`DeviceChunk::SURFACE_LAYOUT`] if it reads surface values.

@@ -105,7 +105,8 @@ fn a_thin_wall_survives_however_the_density_hides_it() {
 
 #[test]
 fn a_ball_of_two_pixels_is_seen_wherever_it_lies() {
-    // A pixel spans about 1 m at the target. The sines add nothing but loose bounds, which then cannot lead the rays there.
+    // A pixel spans about 1 m at the target. The sines add nothing but loose bounds, which then cannot lead the rays
+    // there.
     let preview = Preview::new(View::Solid).size(48, 48).eye([0.0, 0.0, 400.0]).target([0.0; 3]).field_of_view(7.0);
     let preview = preview.sun(180.0, 30.0).extent([-200.0; 3], [200.0; 3]);
     let mut rng = fastrand::Rng::with_seed(3);

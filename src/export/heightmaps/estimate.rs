@@ -13,7 +13,8 @@ const SAMPLES_PER_SEARCH: f64 = 50.0;
 impl HeightmapExport {
     /// About how long two CPU cores take for the part of the whole job that a GPU could take over.
     ///
-    /// It comes from fixed costs, so it is the same on every machine, for every shard, and whether or not it resumes. It computes nothing.
+    /// It comes from fixed costs, so it is the same on every machine, for every shard, and whether or not it resumes.
+    /// It computes nothing.
     pub fn estimate(&self, graph: &Graph) -> Result<Duration> {
         let Job { content, .. } = Job::new(self, graph)?;
         let program = graph.program();
