@@ -17,6 +17,7 @@ mod device;
 mod objects;
 mod queue;
 mod scene;
+mod thread;
 mod worker;
 
 pub use budget::Budget;
@@ -36,6 +37,7 @@ use rustc_hash::FxHashMap;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
+use thread::WorkerThread;
 use worker::Worker;
 
 /// Meshes chunks on a background thread, nearest to the viewer first. None of its methods waits for that work.
@@ -44,7 +46,10 @@ use worker::Worker;
 /// A [`Scene`] does both for a moving viewer.
 ///
 /// `M` is the type of a mesh: a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream
-/// keeps the params and the seed that its generator had when it started. Dropping it ends its thread.
+/// keeps the params and the seed that its generator had when it started.
+///
+/// Dropping it ends its thread. A thread that is meshing first finishes its batch, and the drop does not wait for that.
+/// Some GPU drivers crash if the process exits meanwhile, so poll until nothing is pending before you exit.
 ///
 /// ```
 /// use landform::{Budget, ChunkKey, Generator, Graph, Options, Region, glam::IVec3};
@@ -61,6 +66,7 @@ use worker::Worker;
 /// ```
 pub struct Stream<M> {
     queue: Arc<Queue<M>>,
+    thread: WorkerThread,
     /// The layout of level 0.
     layout: ChunkLayout,
     chunks_per_poll: usize,
@@ -109,9 +115,9 @@ impl<M: Send + 'static> Stream<M> {
         let queue = Arc::new(Queue::new(layout, max_unpolled_bytes));
         let edits = Arc::new(Mutex::new(generator.edits.clone()));
         let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
-        worker.spawn(mesh)?;
+        let thread = worker.spawn(mesh)?;
         let generator = AssertUnwindSafe(generator.clone());
-        Ok(Self { queue, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator })
+        Ok(Self { queue, thread, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator })
     }
 }
 
@@ -230,5 +236,8 @@ impl<M> fmt::Debug for Stream<M> {
 impl<M> Drop for Stream<M> {
     fn drop(&mut self) {
         self.queue.close();
+        if !self.queue.has_batch_in_progress() {
+            self.thread.join();
+        }
     }
 }

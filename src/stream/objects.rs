@@ -3,6 +3,7 @@
 //! Each layer's space is cut into *cubes*, as wide as its patches. The thread fills the cubes that come within the
 //! layer's distance, nearest first, and forgets those that leave it. A cube that a new edit touches is filled again.
 
+use super::thread::WorkerThread;
 use crate::constants::EDIT_REACH;
 use crate::edit::Edits;
 use crate::error::{Error, Result, require};
@@ -48,6 +49,7 @@ enum Reply {
 
 /// The scene's side of the thread. Dropping it ends the thread.
 pub struct ObjectStream {
+    thread: WorkerThread,
     generator: Generator,
     latest: Request,
     /// Whether `latest` has changed since it was sent.
@@ -69,11 +71,8 @@ impl ObjectStream {
             outdated: FxHashSet::default(),
             replies: reply_sender,
         };
-        std::thread::Builder::new()
-            .name("landform objects".into())
-            .spawn(move || worker.run(&request_receiver))
-            .map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
         Ok(Self {
+            thread: WorkerThread::spawn("landform objects", move || worker.run(&request_receiver))?,
             generator: generator.clone(),
             latest: Request { number: 0, viewer: DVec3::ZERO, distances: FxHashMap::default(), edits: None },
             is_stale: false,
@@ -135,6 +134,16 @@ impl ObjectStream {
     pub fn distance(&self, layer: &str) -> Option<f64> {
         let index = self.generator.graph().scatter_layers().position(|name| name == layer)?;
         self.latest.distances.get(&index).copied()
+    }
+}
+
+impl Drop for ObjectStream {
+    fn drop(&mut self) {
+        if self.finished == self.latest.number {
+            // Replacing the sender ends the requests.
+            (self.requests, _) = mpsc::channel();
+            self.thread.join();
+        }
     }
 }
 

@@ -56,6 +56,7 @@ struct State<M> {
     /// The chunks that have been cancelled since the worker last took any. What it has of them is dropped.
     cancelled: FxHashSet<ChunkKey>,
     did_not_fit: Vec<ChunkKey>,
+    has_batch_in_progress: bool,
     /// The oldest is at the front.
     finished: VecDeque<FinishedChunk<M>>,
     /// The sum of `host_bytes` over `finished`.
@@ -75,6 +76,7 @@ impl<M> Queue<M> {
             queued: Vec::new(),
             cancelled: FxHashSet::default(),
             did_not_fit: Vec::new(),
+            has_batch_in_progress: false,
             finished: VecDeque::new(),
             unpolled_bytes: 0,
             error: None,
@@ -122,6 +124,10 @@ impl<M> Queue<M> {
 
     pub fn pending_count(&self) -> usize {
         lock(&self.state).pending.len()
+    }
+
+    pub fn has_batch_in_progress(&self) -> bool {
+        lock(&self.state).has_batch_in_progress
     }
 
     pub fn pending_keys(&self) -> Vec<ChunkKey> {
@@ -184,6 +190,7 @@ impl<M> Queue<M> {
         if state.is_closed {
             return None;
         }
+        state.has_batch_in_progress = true;
         let queued = std::mem::take(&mut state.queued);
         state.cancelled.clear();
         let viewer = state.viewer;
@@ -201,6 +208,7 @@ impl<M> Queue<M> {
     /// Hands in the result for the chunks that [`Queue::wait_for_batch`] returned. An error closes the queue.
     pub fn finish_batch(&self, batch: &Batch, result: Result<MeshedBatch<M>>) {
         let mut state = lock(&self.state);
+        state.has_batch_in_progress = false;
         self.batch_finished.notify_all();
         let MeshedBatch { meshed, did_not_fit } = match result {
             Ok(result) => result,

@@ -1,6 +1,7 @@
 //! A stream's background thread, which takes batches of chunks from the queue and meshes them.
 
 use super::queue::{MeshedBatch, Queue};
+use super::thread::WorkerThread;
 use crate::edit::Edits;
 use crate::error::{Error, Result};
 use crate::generator::{Backend, Generator};
@@ -28,16 +29,12 @@ pub struct Worker<M> {
 }
 
 impl<M: Send + 'static> Worker<M> {
-    /// Starts the thread. It is never joined, and ends by itself once the queue is closed.
+    /// Starts the thread. It ends by itself once the queue is closed.
     pub fn spawn(
         self,
         mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
-    ) -> Result<()> {
-        std::thread::Builder::new()
-            .name("landform stream".into())
-            .spawn(move || self.run(mesh))
-            .map_err(|error| Error::Stopped(format!("its thread cannot start: {error}")))?;
-        Ok(())
+    ) -> Result<WorkerThread> {
+        WorkerThread::spawn("landform stream", move || self.run(mesh))
     }
 
     fn run(mut self, mut mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>>) {

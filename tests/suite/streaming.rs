@@ -8,6 +8,8 @@ use landform::glam::{DVec3, IVec3};
 use landform::{
     Backend, Budget, ChunkKey, DrawList, Error, Generator, Graph, LodPlanner, Options, Region, Scene, Stream, wgpu,
 };
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 /// The index of alpha in a pixel of the camera's frames. It is 0 where the background shows, and 255 on the ground.
 const ALPHA: usize = 3;
@@ -235,6 +237,31 @@ fn a_full_pool_is_an_error_and_its_chunks_come_later() {
         });
         assert!(times_full > 0, "{backend}");
         assert_eq!(arrivals, keys.len(), "{backend}");
+    }
+}
+
+#[test]
+fn an_idle_scene_has_let_go_of_its_generator_once_it_is_dropped() {
+    let graph = Graph::parse("nodes.height = 9\nscatter.trees.spacing = 8").unwrap();
+    for _ in 0..20 {
+        let witness = Arc::new(());
+        let held_by_generator = witness.clone();
+        let options = Options::default().backend(Backend::Cpu).map_progress(move |_| {
+            let _held = &held_by_generator;
+            ControlFlow::Continue(())
+        });
+        let region = Region::new([-32.0; 3], [32.0; 3]);
+        let stream = Generator::new(&graph, options).unwrap().stream(region, Budget::default()).unwrap();
+        let mut scene = Scene::new(LodPlanner::new(region, 1, 64.0).unwrap(), stream).unwrap();
+        scene.show_objects("trees", 32.0).unwrap();
+        wait_until(|| {
+            scene.update(DVec3::ZERO).unwrap();
+            scene.pending() == 0 && !scene.is_placing_objects()
+        });
+
+        assert_eq!(Arc::strong_count(&witness), 2);
+        drop(scene);
+        assert_eq!(Arc::strong_count(&witness), 1);
     }
 }
 
