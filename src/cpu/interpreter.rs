@@ -82,11 +82,13 @@ impl Interpreter {
         for (lane, metres) in metres.iter_mut().enumerate() {
             *metres = metres_in_lane(lane);
         }
-        let mut lanes = [DoubleFloat::default(); PACKET_LANES];
-        for (lane, &metres) in lanes.iter_mut().zip(&metres) {
-            *lane = to_double_float(metres);
+        let mut highs = Packet::default();
+        let mut lows = Packet::default();
+        for (lane, &metres) in metres.iter().enumerate() {
+            [highs.0[lane], lows.0[lane]] = to_double_float(metres);
         }
-        self.set_coordinates(axis, end, packet, lanes);
+        *self.input(Stage::AXES[axis], coordinate_slot(end, HIGH), packet) = highs;
+        *self.input(Stage::AXES[axis], coordinate_slot(end, LOW), packet) = lows;
     }
 
     /// Runs a stage for the entries of [`Interpreter::batch`].

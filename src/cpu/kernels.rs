@@ -106,8 +106,8 @@ fn run_intrinsic(
     match kernel {
         Kernel::Input(_) => unreachable!("inputs are not run"),
         Kernel::Unlikely => each!(l, |[condition]| condition),
-        Kernel::TwoSumError => each!(l, |[a, b]| two_sum_error(l, a, b)),
-        Kernel::ProductLow => each!(l, |parts| product_low(l, parts)),
+        Kernel::TwoSumError => with_lanes!(target, l => apply_short!(frame, l, |[a, b]| two_sum_error(l, a, b))),
+        Kernel::ProductLow => with_lanes!(target, l => apply_short!(frame, l, |parts| product_low(l, parts))),
         Kernel::Exponent => each!(l, |[a]| exponent(l, a)),
         Kernel::Mantissa => each!(l, |[a]| mantissa(l, a)),
         Kernel::PowerOfTwo => each!(l, |[a]| power_of_two(l, a)),
@@ -172,8 +172,13 @@ fn fetch<L: Lanes>(l: L, table: &Table, column: Floats<L>, row: Floats<L>) -> Fl
     // Each word starts as an index, and is replaced with the bits of the value there.
     let mut words = l.to_int(row) * table.width as u32 + l.to_int(column);
 
-    // A map whose pixels lie on the table's own reads a run of it, which is one load.
+    // Neighbouring points usually read the same piece of a curve, or the same pixel of a coarse image.
     let first = words.as_slice()[0];
+    if words.simd_eq(first).all_true() {
+        return l.sanitize(l.splat(table.values.get(first as usize).copied().unwrap_or(0.0)));
+    }
+
+    // A map whose pixels lie on the table's own reads a run of it, which is one load.
     let run = Words::<L>::from_slice(l.simd(), &LANE_INDICES) + first;
     if words.simd_eq(run).all_true()
         && let Some(values) = table.values.get(first as usize..first as usize + PACKET_LANES)

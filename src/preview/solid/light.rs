@@ -92,7 +92,8 @@ impl Light {
         };
         let cos_to_sun = direction.dot(self.to_sun).max(0.0) as f32;
         let halo = 0.5 * cos_to_sun.powi(6);
-        let disc = 6.0 * cos_to_sun.powi(1200);
+        // Farther from the sun, the power would pass through subnormal numbers, which are slow.
+        let disc = if cos_to_sun > 0.98 { 6.0 * cos_to_sun.powi(1200) } else { 0.0 };
         dome + SUN_GLOW_COLOUR * (halo + disc)
     }
 }
