@@ -24,8 +24,8 @@ pub const STRAND_AXIS: usize = 1;
 pub struct AxisNoiseCache {
     packets_per_slot: PerStage<usize>,
     pub by_stage: PerStage<AxisTables>,
-    /// Scratch memory for the kernel, which is kept so that it need not be cleared for each batch.
-    scratch: Box<Scratch>,
+    /// The kernel's scratch memory, which is kept so that it need not be cleared for each batch.
+    radii: Box<Radii>,
 }
 
 /// The tables that were computed from one axis's stage.
@@ -36,8 +36,8 @@ pub struct AxisTables {
     by_step: FxHashMap<StepId, AxisTable>,
 }
 
-/// A packet for each entry of a batch.
-pub type Scratch = [Packet; BATCH_SIZE];
+/// For each entry of a batch, the radius of the ball in which the noise is bounded.
+pub type Radii = [Packet; BATCH_SIZE];
 
 /// One noise step's hashes and weights. The strand varies fastest, then the packet of the axis, then the octave.
 #[derive(Default)]
@@ -66,7 +66,7 @@ pub type Weights = [[f32; 2]; 2];
 
 impl AxisNoiseCache {
     pub fn new(packets_per_slot: PerStage<usize>) -> Self {
-        Self { packets_per_slot, by_stage: PerStage::default(), scratch: bytemuck::zeroed_box() }
+        Self { packets_per_slot, by_stage: PerStage::default(), radii: bytemuck::zeroed_box() }
     }
 
     /// Makes every table that was computed from a stage stale.
@@ -75,13 +75,8 @@ impl AxisNoiseCache {
         self.by_stage[stage].generation += 1;
     }
 
-    /// A step's table for the axis of `stage`, and the scratch. `fill` is called only if the table is missing or stale.
-    pub fn table(
-        &mut self,
-        step: StepId,
-        stage: Stage,
-        fill: impl FnOnce(&mut AxisTable),
-    ) -> (&AxisTable, &mut Scratch) {
+    /// A step's table for the axis of `stage`, and the radii. `fill` is called only if the table is missing or stale.
+    pub fn table(&mut self, step: StepId, stage: Stage, fill: impl FnOnce(&mut AxisTable)) -> (&AxisTable, &mut Radii) {
         let tables = &mut self.by_stage[stage];
         let table = tables.by_step.entry(step).or_default();
         let generation = Some(tables.generation);
@@ -90,7 +85,7 @@ impl AxisNoiseCache {
             table.packet_count = self.packets_per_slot[stage];
             fill(table);
         }
-        (table, &mut self.scratch)
+        (table, &mut self.radii)
     }
 }
 
@@ -120,7 +115,8 @@ impl AxisTable {
                 for strand in 0..strand_count {
                     let Along { hashes, weights } = Along::new(l, basis, strand, at, octave);
                     for lane in 0..PACKET_LANES.min(self.packet_count - first_packet) {
-                        let index = (octave_index * self.packet_count + first_packet + lane) * strand_count + strand;
+                        let packet = first_packet + lane;
+                        let index = (octave_index * self.packet_count + packet) * strand_count + strand;
                         self.hashes[index] = hashes.map(|hash| hash[lane]);
                         self.weights[index] = weights.map(|layer| layer.map(|weight| weight[lane]));
                     }
@@ -140,7 +136,7 @@ impl AxisTable {
         }
     }
 
-    /// `STRANDS` must be that of the basis which the table was filled for.
+    /// One octave's part of the table. `STRANDS` is the number of strands in the basis that it was filled for.
     #[inline(always)]
     pub fn octave<const STRANDS: usize>(&self, index: usize) -> OctaveTable<'_, STRANDS> {
         let first = index * self.packet_count;

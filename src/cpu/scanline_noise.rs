@@ -13,7 +13,7 @@
 //! that is left for each entry is a blend, with weights from the [`AxisNoiseCache`]. The results have the same bits as
 //! those of `noise.rs`.
 
-use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerHashes, OctaveTable, STRAND_AXIS, Scratch, Weights};
+use super::axis_noise_cache::{AxisNoiseCache, AxisTable, LayerHashes, OctaveTable, Radii, STRAND_AXIS, Weights};
 use super::frame::Frame;
 use super::gather::BATCH_SIZE;
 use super::inputs::{X, Z};
@@ -84,7 +84,7 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(
     has_radius: bool,
     octaves: &[Octave],
     table: &AxisTable,
-    radii: &mut Scratch,
+    radii: &mut Radii,
     frame: Frame,
 ) {
     let mixer = GradientMixer::new();
@@ -145,6 +145,7 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(
             let z = z.in_octave(l, &octave, Z);
             let first_hashes = hashes[along.index(entry)];
             let first_across = Across::new(l, basis, 0, x, z, &octave);
+            // `array::from_fn` may not be inlined, and would then lose the instruction set.
             let mut cursors = [Cursor::new(l, basis, first_across, first_hashes[0], mixer); STRANDS];
             for strand in 1..STRANDS {
                 let across = Across::new(l, basis, strand, x, z, &octave);

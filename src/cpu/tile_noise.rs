@@ -73,6 +73,7 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(l: L, basis: Basis, fold: Fold, o
         for first in (0..count).step_by(file_tiles) {
             // Once for each file.
             let x = x_args.load(l, arena, first, period).in_octave(l, &octave, X);
+            // `array::from_fn` may not be inlined, and would then lose the instruction set.
             let mut acrosses = [Across::new(l, basis, 0, x, x, &octave); STRANDS];
             for (strand, across) in acrosses.iter_mut().enumerate().skip(1) {
                 *across = Across::new(l, basis, strand, x, x, &octave);

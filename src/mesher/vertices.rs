@@ -35,9 +35,8 @@ impl Mesher {
                 push_vertices(l, corners, &gathered.packed_positions, side, cells.len(), &mut vertices);
                 if let Some(materials) = self.materials() {
                     let deepest = deepest_corner_offset(l, corners, corner_offsets);
-                    for ((vertex, cell), offset) in
-                        vertices[first_vertex..].iter_mut().zip(cells).zip(deepest.as_slice())
-                    {
+                    let new_vertices = &mut vertices[first_vertex..];
+                    for ((vertex, cell), offset) in new_vertices.iter_mut().zip(cells).zip(deepest.as_slice()) {
                         vertex.material = materials[(cell.sample + offset) as usize] as u32;
                     }
                 }
