@@ -148,8 +148,10 @@ shared! {
     EFFECT_REMOVE: u32 = 2;
     /// The stroke sets the density inside its shape to one value.
     EFFECT_SET: u32 = 3;
+    /// The stroke makes the surface within its shape a plane.
+    EFFECT_FLATTEN: u32 = 4;
     /// Combined with an effect or alone, it makes the stroke set the material inside its shape.
-    EFFECT_PAINT_BIT: u32 = 4;
+    EFFECT_PAINT_BIT: u32 = 8;
 
     // Dispatches on the GPU.
 

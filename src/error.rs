@@ -45,6 +45,13 @@ pub enum Error {
     /// The callback of [`Options::map_progress`](crate::Options::map_progress) asked to stop. A later job starts afresh.
     #[error("the job was cancelled")]
     Cancelled,
+    /// A batch of edits comes from a world that does not have this one's graph, seed, params or earlier edits.
+    #[error("the world has diverged from the sender's by revision {revision}; start a new replica from revision 0")]
+    #[non_exhaustive]
+    Diverged {
+        /// A revision at which the two differ. They may have done so earlier too.
+        revision: u64,
+    },
 }
 
 impl Error {

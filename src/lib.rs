@@ -26,8 +26,9 @@
 //! | describe terrain | [`Graph`], [`GraphBuilder`], [`Template`] |
 //! | get meshes, maps and values | [`Generator`], [`Region`], [`MapGrid`] |
 //! | get colours and layers, and place objects | [`SurfaceValues`], [`Generator::scatter`], [`Object`] |
-//! | follow a moving viewer | [`Scene`], [`Stream`], [`LodPlanner`] |
-//! | dig and build | `World`, with the `world` feature |
+//! | cast rays, and find the ground | [`Generator::raycast_many`], [`Generator::ground_below`] |
+//! | follow moving viewers | [`Scene`], [`Viewer`], [`Stream`], [`LodPlanner`] |
+//! | sculpt, undo and replicate | `World`, with the `world` feature |
 //! | write files | [`MeshExport`], [`HeightmapExport`], [`ScatterExport`], and `Preview` with the `preview` feature |
 //!
 //! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. The `cli` feature implements
@@ -77,30 +78,30 @@ pub use benchmark::{BenchReport, Benchmark};
 #[cfg(feature = "gpu")]
 pub use compare::{BackendPair, Comparison, ComparisonReport, Divergence, MeshDifference};
 #[cfg(feature = "world")]
-pub use edit::{BlockType, Brush, Edit, Metadata};
+pub use edit::{BlockType, Brush, Edit, EditKind, Metadata};
 pub use error::{Diagnostic, Error, Result};
 pub use export::{
     HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, ScatterExport, ScatterReport, Template,
     abandon_outputs,
 };
-pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPatches, Options, Volume};
+pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPatches, Options, Ray, Volume};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, DrawList, adapters};
 pub use graph::catalog::NodeType;
 pub use graph::{Graph, GraphBuilder, Loader, ParamValue, SavedExport};
 pub use grid::{ChunkKey, Extent, MapGrid, MesherKind, Region};
-pub use lod::{LodChange, LodPlanner};
+pub use lod::{LodChange, LodPlanner, Viewer};
 pub use mesh::{Chunk, Indices, Mesh, SurfaceValues, Vertex};
 #[cfg(feature = "preview")]
 pub use preview::{Picture, Plane, Preview, View};
 pub use scatter::{Object, ObjectPatch};
 pub use stats::Stats;
-pub use stream::{Budget, Scene, Stream};
+pub use stream::{Budget, MeshId, Scene, SceneChanges, Stream};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 #[cfg(feature = "world")]
-pub use world::{RandomTicks, Voxel, World};
+pub use world::{Digest, Earthworks, EditBatch, Flush, PredictionId, RandomTicks, Voxel, World};
 
 #[cfg(all(test, feature = "gpu"))]
 mod tests;
@@ -108,6 +109,7 @@ mod tests;
 /// Has rustdoc compile the manual's Rust examples. They use all the library's features, which `cli` turns on.
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../docs/worlds.md")]
+#[doc = include_str!("../docs/multiplayer.md")]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/engines.md")]
 struct Manual;

@@ -1,4 +1,4 @@
-// Replays a world's edits over the graph's samples. The twin is `src/edit/overlay.rs`, and both are always exact.
+// Replays a world's edits over the graph's samples. The twin is `src/edit/page.rs`, and both are always exact.
 //
 // A *stroke* is one edit's shape and effect. With d as its signed distance, adding gives `min(density, d)` and removing
 // gives `max(density, -d)`, so any sequence of strokes equals one clamp of the graph's density. Those clamps are the
@@ -50,6 +50,12 @@ struct Stroke {
     material: f32,
     // How far from its shape the stroke changes densities: at the chunk's own level in x, and at the next in y.
     reaches: vec2f,
+    // The directions of the box's own axes, as columns.
+    axes: mat3x3f,
+    // The normal of the plane that `EFFECT_FLATTEN` leaves.
+    flat_normal: vec3f,
+    // 1 if `axes` are not the world's own, and otherwise 0.
+    is_rotated: u32,
 }
 
 @group(1) @binding(1) var<storage> strokes: array<Stroke>;
@@ -121,12 +127,24 @@ fn covers(index: u32, position: vec3u) -> bool {
     return all(position >= strokes[index].first_block) && all(position < strokes[index].end_block);
 }
 
-// The signed distance from a sample to a stroke's shape: a rounded box, cut by a plane.
-fn distance_to(stroke: Stroke, sample: vec3u) -> f32 {
+// The offset from a stroke's centre to a sample.
+fn offset_to(stroke: Stroke, sample: vec3u) -> vec3f {
     let from_cell = add3(scale3(vec3f(sample), stroke.step), stroke.start);
-    let offset = sub3(sub3(from_cell, stroke.rest), stroke.fraction);
+    return sub3(sub3(from_cell, stroke.rest), stroke.fraction);
+}
 
-    let past_faces = sub3(abs(offset), stroke.half_size);
+// How far an offset reaches along a direction.
+fn along(direction: vec3f, offset: vec3f) -> f32 {
+    return mad(offset.x, direction.x, mad(offset.y, direction.y, mul(offset.z, direction.z)));
+}
+
+// The signed distance to a stroke's shape, at an offset from its centre. The shape is a rounded box, cut by a plane.
+fn distance_to(stroke: Stroke, offset: vec3f) -> f32 {
+    var along_axes = offset;
+    if stroke.is_rotated != 0u {
+        along_axes = vec3(along(stroke.axes[0], offset), along(stroke.axes[1], offset), along(stroke.axes[2], offset));
+    }
+    let past_faces = sub3(abs(along_axes), stroke.half_size);
     let outside = square_root(squared3(max(past_faces, vec3(0.0))));
     let inside = min(max(max(past_faces.x, past_faces.y), past_faces.z), 0.0);
     let to_box = sub(add(outside, inside), stroke.radius);
@@ -142,7 +160,8 @@ fn distance_to(stroke: Stroke, sample: vec3u) -> f32 {
 
 // A sample's overlay after one more stroke.
 fn with_stroke(before: SampleOverlay, stroke: Stroke, sample: vec3u) -> SampleOverlay {
-    let voxels = distance_to(stroke, sample);
+    let offset = offset_to(stroke, sample);
+    let voxels = distance_to(stroke, offset);
     let metres = sanitize(mul(voxels, stroke.voxel));
     let is_inside = voxels < 0.0;
     let reaches_own = voxels < stroke.reaches.x;
@@ -159,6 +178,14 @@ fn with_stroke(before: SampleOverlay, stroke: Stroke, sample: vec3u) -> SampleOv
             let limit = Clamp(sub(0.0, metres));
             after.own = select(before.own, max(before.own, limit), reaches_own);
             after.coarser = select(before.coarser, max(before.coarser, limit), reaches_coarser);
+        }
+        case EFFECT_FLATTEN: {
+            // It adds the part of its shape that lies below the plane, and removes the part above.
+            let height = sanitize(mul(along(stroke.flat_normal, offset), stroke.voxel));
+            let added = Clamp(max(metres, height));
+            let removed = Clamp(min(sub(0.0, metres), height));
+            after.own = select(before.own, max(min(before.own, added), removed), reaches_own);
+            after.coarser = select(before.coarser, max(min(before.coarser, added), removed), reaches_coarser);
         }
         case EFFECT_SET: {
             after.own = select(before.own, Clamp(stroke.density), is_inside);

@@ -29,6 +29,7 @@ mod map;
 mod nearest;
 mod noise;
 mod patches;
+mod ray_evaluator;
 mod row_cache;
 mod scanline_noise;
 mod search;
@@ -36,6 +37,7 @@ mod subdivide;
 mod surface;
 mod tile_noise;
 mod tube;
+mod volume;
 mod winding;
 
 pub use chunks::{ChunkBuilder, ChunkStack, Optimizations};
@@ -44,7 +46,9 @@ pub use instance::{DensityInstances, PlanInstance};
 pub use interpreter::Interpreter;
 pub use lines::{Crossing, LineGrid, LineSearch, TooManySamples};
 pub use map::map;
+pub use ray_evaluator::RayEvaluator;
 pub use search::top_surface;
 #[cfg(feature = "gpu")]
 pub use surface::ChunkPlacement;
 pub use surface::evaluate_surface;
+pub use volume::columns_of_volume;

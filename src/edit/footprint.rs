@@ -12,9 +12,10 @@
 //!
 //! Boxes are in the world's finest voxels.
 
-use crate::constants::{EDIT_REACH, MARGIN};
+use super::source::Checkpoint;
+use crate::constants::{BLOCK_SIDE, EDIT_REACH, MARGIN};
 use crate::grid::{Aabb, ChunkKey, ChunkLayout, indices_between};
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, UVec3};
 
 /// The size of a footprint, without its position. Many chunks share one, and the methods take a chunk's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,13 +29,13 @@ pub struct ChunkFootprint {
 }
 
 /// A footprint along any one axis, in samples of the chunk's level, counted from its origin.
-pub(super) struct Extent {
+struct Extent {
     /// The lowest sample that the mesh depends on.
-    pub first: f64,
+    first: f64,
     /// The highest sample that the mesh depends on.
-    pub last: f64,
+    last: f64,
     /// How far from its shape a stroke can change a sample.
-    pub reach: f64,
+    reach: f64,
 }
 
 impl ChunkFootprint {
@@ -48,6 +49,16 @@ impl ChunkFootprint {
         }
     }
 
+    /// The footprint of a level's checkpoints. It is the larger kind, so that they serve both.
+    pub fn of_checkpoint(level: u8, voxel: f64) -> Self {
+        Self { level, cells: Checkpoint::CELLS, has_coarser_neighbour: true, voxel_bits: (voxel as f32).to_bits() }
+    }
+
+    /// The level, if chunks of this size have checkpoints.
+    pub(super) fn checkpoint_level(self) -> Option<u8> {
+        (self.cells == Checkpoint::CELLS).then_some(self.level)
+    }
+
     /// The distance between the chunk's samples, in the finest voxels.
     pub(super) fn sample_spacing(self) -> f64 {
         f64::from(1u32 << self.level)
@@ -59,11 +70,16 @@ impl ChunkFootprint {
     }
 
     /// The origin of the chunk at an index, in samples of its level.
-    pub(super) fn origin(self, index: IVec3) -> DVec3 {
+    fn origin(self, index: IVec3) -> DVec3 {
         index.as_dvec3() * f64::from(self.cells)
     }
 
-    pub(super) fn extent(self) -> Extent {
+    /// The first sample that the chunk at an index stores, in samples of its level.
+    pub(super) fn first_sample(self, index: IVec3) -> DVec3 {
+        self.origin(index) - MARGIN as f64
+    }
+
+    fn extent(self) -> Extent {
         let cells = f64::from(self.cells);
         let reach = f64::from(EDIT_REACH);
         if self.has_coarser_neighbour {
@@ -72,6 +88,19 @@ impl ChunkFootprint {
         } else {
             Extent { first: -1.0, last: cells, reach }
         }
+    }
+
+    /// The blocks of the chunk at an index that hold a sample within reach of a box: the lowest, and one past the
+    /// highest. If the box misses the chunk, they are some at its edge.
+    pub fn blocks_near(self, index: IVec3, aabb: Aabb) -> [UVec3; 2] {
+        let Extent { last, reach, .. } = self.extent();
+        let spacing = self.sample_spacing();
+        let first_sample = self.first_sample(index);
+        let block_holding = |sample: DVec3| {
+            let within_chunk = (sample - first_sample).clamp(DVec3::ZERO, DVec3::splat(last + MARGIN as f64));
+            within_chunk.as_uvec3() / BLOCK_SIDE as u32
+        };
+        [block_holding((aabb.min / spacing - reach).ceil()), block_holding((aabb.max / spacing + reach).floor()) + 1]
     }
 
     /// The footprint of the chunk at an index. A stroke whose bounding box misses it cannot affect the chunk.

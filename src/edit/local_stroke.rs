@@ -18,11 +18,13 @@
 //!  ├────────────────────────────── start ──────────────────────────────┤
 //! ```
 
-use super::footprint::{ChunkFootprint, Extent};
+use super::footprint::ChunkFootprint;
 use super::stroke::{Effect, Stroke};
-use crate::constants::{BLOCK_SIDE, EDIT_REACH, EFFECT_ADD, EFFECT_PAINT_BIT, EFFECT_REMOVE, EFFECT_SET, HUGE, MARGIN};
+use crate::constants::{
+    BLOCK_SIDE, EDIT_REACH, EFFECT_ADD, EFFECT_FLATTEN, EFFECT_PAINT_BIT, EFFECT_REMOVE, EFFECT_SET, HUGE,
+};
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3};
 
 /// Lengths are rounded to this many parts of a voxel, so that no product of two comes near underflow.
 const QUANTA_PER_VOXEL: f64 = (1u32 << 24) as f64;
@@ -64,35 +66,35 @@ pub struct LocalStroke {
     pub material: f32,
     /// How far from its shape the stroke changes a sample: at the chunk's own level, and at a coarser neighbour's.
     pub reaches: [f32; 2],
+    /// The directions of the box's own three axes. The fourth components are padding.
+    pub axes: [[f32; 4]; 3],
+    /// The normal of the plane that [`EFFECT_FLATTEN`] leaves.
+    pub flat_normal: [f32; 3],
+    /// 1 if `axes` are not the world's own, and otherwise 0.
+    pub is_rotated: u32,
 }
 
 impl LocalStroke {
     /// Converts a stroke for the chunk at an index.
     pub fn new(stroke: &Stroke, footprint: ChunkFootprint, index: IVec3) -> Self {
-        let Extent { last, reach, .. } = footprint.extent();
         let spacing = footprint.sample_spacing();
-        let margin = MARGIN as f64;
-        let first_sample = footprint.origin(index) - margin;
+        let first_sample = footprint.first_sample(index);
+        let [first_block, end_block] = footprint.blocks_near(index, stroke.aabb());
 
         // Split the centre.
         let center_voxel = stroke.center.floor();
         let center_sample = (center_voxel / spacing).floor();
-
-        // Find the blocks that hold a sample within reach.
-        let block_holding = |sample: DVec3| {
-            let within_chunk = (sample - first_sample).clamp(DVec3::ZERO, DVec3::splat(last + margin));
-            within_chunk.as_uvec3() / BLOCK_SIDE as u32
-        };
-        let aabb = stroke.aabb();
-        let first_block = block_holding((aabb.min / spacing - reach).ceil());
-        let last_block = block_holding((aabb.max / spacing + reach).floor());
 
         let (effect, density, material) = match stroke.effect {
             Effect::Add { material } => (EFFECT_ADD | EFFECT_PAINT_BIT, 0.0, material),
             Effect::Remove => (EFFECT_REMOVE, 0.0, 0),
             Effect::Paint { material } => (EFFECT_PAINT_BIT, 0.0, material),
             Effect::Set { density, material } => (EFFECT_SET | EFFECT_PAINT_BIT, density, material),
+            Effect::Flatten { .. } => (EFFECT_FLATTEN, 0.0, 0),
+            Effect::Smooth { .. } => (0, 0.0, 0),
         };
+        let flat_normal = if let Effect::Flatten { normal } = stroke.effect { normal } else { DVec3::ZERO };
+        let axes = stroke.axes();
         let smoothness = quantize(stroke.smoothness);
         let own_reach = EDIT_REACH * spacing as f32;
         Self {
@@ -108,12 +110,37 @@ impl LocalStroke {
             clearance: if stroke.cut_normal.is_some() { 0.0 } else { -HUGE },
             first_block: first_block.into(),
             effect,
-            end_block: (last_block + 1).into(),
+            end_block: end_block.into(),
             softness: if smoothness > 0.0 { 0.25 / smoothness } else { 0.0 },
             density,
             material: material.into(),
             reaches: [own_reach, 2.0 * own_reach],
+            axes: [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.extend(0.0).to_array().map(quantize)),
+            flat_normal: quantize_vector(flat_normal),
+            is_rotated: stroke.rotation.is_some().into(),
         }
+    }
+
+    /// The offset from the stroke's centre to one of the chunk's samples, along one axis.
+    #[inline(always)]
+    pub(super) fn offset(&self, axis: usize, sample: usize) -> f32 {
+        sample as f32 * self.step + self.start[axis] - self.rest[axis] - self.fraction[axis]
+    }
+
+    /// Whether the stroke may change the block at a position. That must be in its box, and near its bounding sphere.
+    #[inline]
+    pub(super) fn may_change(&self, block: [usize; 3]) -> bool {
+        let mut to_block = Vec3::ZERO;
+        for (axis, along) in block.into_iter().enumerate() {
+            if !(self.first_block[axis]..self.end_block[axis]).contains(&(along as u32)) {
+                return false;
+            }
+            let first = BLOCK_SIDE * along;
+            to_block[axis] = self.offset(axis, first).max(-self.offset(axis, first + BLOCK_SIDE - 1)).max(0.0);
+        }
+        // A little over, to allow for rounding.
+        let reach = 1.001 * (Vec3::from(self.half_size).length() + self.radius + self.reaches[1]);
+        to_block.length_squared() <= reach * reach
     }
 }
 

@@ -1,9 +1,10 @@
-//! Edits to the ground that a graph generates, and how a chunk replays them.
+//! Edits to the ground that a graph generates, and how chunks and points replay them.
 //!
 //! - An *edit* is one change to a world. A world's edits form a log, and are numbered from 0.
 //! - A *revision* is a count of edits: revision n is the world after edits 0 to n - 1. The log only grows, so a
-//!   revision always names the same state.
+//!   revision always names the same state. Even an undo is an edit, after which some earlier ones are *undone*.
 //! - A *stroke* is the shape and the effect of an edit that changes the ground.
+//! - A *patch* is the part of a stroke's result that depends on the ground under it, as a value for each sample.
 //! - To *bake* strokes is to fold them into a clamp for each sample. Those clamps are an *overlay*.
 //!
 //! ```text
@@ -12,26 +13,51 @@
 //! stored          voxels, f64       coordinates, f32       for each block
 //! ```
 //!
-//! A back end is handed [`Edits`], and asks it for each chunk's [`Replay`](replay::Replay).
+//! A back end is handed [`Edits`], and asks it for each chunk's [`Replay`](replay::Replay). Rays and other queries at
+//! points ask it for a [`StrokeFinder`].
 
+// Meshing and queries take edits without that feature too, but only a world makes any.
+#![cfg_attr(not(feature = "world"), allow(dead_code))]
+
+#[cfg(feature = "world")]
+mod brush;
 #[cfg(feature = "world")]
 mod change;
 mod footprint;
+mod journal;
 mod local_stroke;
+mod octree;
 mod overlay;
+mod page;
+mod patch;
 mod replay;
 mod snapshot;
 mod source;
 mod stroke;
-mod walls;
+mod undone;
+#[cfg(feature = "world")]
+mod values;
 
 #[cfg(feature = "world")]
-pub use change::{BlockType, Brush, Change, Edit, Metadata, require_in_range};
+pub use brush::{Brush, require_in_range};
+#[cfg(feature = "world")]
+pub use change::{Change, Edit, EditKind};
 pub use footprint::ChunkFootprint;
 #[cfg(any(feature = "gpu", feature = "world"))]
 pub use local_stroke::LocalStroke;
+pub use octree::StrokeFinder;
 pub use overlay::Overlay;
+#[cfg(feature = "world")]
+pub use page::Page;
+#[cfg(feature = "world")]
+pub use patch::{Patch, SampleState};
 pub use snapshot::Edits;
 #[cfg(feature = "world")]
-pub use source::{NumberedStroke, StrokeSource};
+pub use source::{Checkpoint, NumberedStroke, StrokeQuery, StrokeSource};
+#[cfg(feature = "world")]
+pub use stroke::Effect;
 pub use stroke::{GroundSample, Stroke};
+#[cfg(feature = "world")]
+pub use undone::Undone;
+#[cfg(feature = "world")]
+pub use values::{BlockType, Metadata};

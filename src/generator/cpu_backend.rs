@@ -8,24 +8,29 @@ use super::bands::fill_in_bands;
 use super::cache::CompileCache;
 use super::map_nodes::MapStore;
 use super::object_pool::ObjectPool;
+use super::queries::Volume;
 use crate::cpu::{
     self, ChunkBuilder, ChunkCuller, ChunkStack, DensityInstances, Interpreter, Optimizations, PlanInstance,
+    RayEvaluator,
 };
 use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::grid::{ChunkKey, ChunkLayout, MapGrid};
+use crate::grid::{ChunkKey, ChunkLayout, MapGrid, SampleBox};
 use crate::mesh::{Chunk, SurfaceRules};
 use crate::plan::{DensityPlans, Plan};
 use crate::program::StepId;
 use crate::simd::{Target, to_double_float};
 use crate::stats::Meter;
+use crate::sync::lock;
 use glam::DVec3;
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Enough to keep the threads busy to the end of a batch, and few enough that its meshes stay in their caches.
 const BATCH_CHUNKS_PER_THREAD: usize = 32;
+/// Few enough that even a brush's volume is shared between threads.
+const VOLUME_COLUMNS_PER_TASK: usize = 128;
 
 pub struct CpuBackend {
     target: Target,
@@ -39,6 +44,7 @@ pub struct CpuBackend {
     surface_interpreters: ObjectPool<PooledInterpreter>,
     /// Interpreters that cull chunks. A job's keys may outlive the call that made them, so they share the pool.
     cull_interpreters: Arc<ObjectPool<(Arc<DensityInstances>, Interpreter)>>,
+    ray_evaluators: ObjectPool<(Arc<DensityInstances>, RayEvaluator)>,
     builders: ObjectPool<PooledBuilder>,
     /// Builders for chunks beside a coarser one, which have one more block on each axis.
     extended_builders: ObjectPool<PooledBuilder>,
@@ -52,13 +58,14 @@ struct PooledInterpreter {
 
 impl ObjectPool<PooledInterpreter> {
     /// Lends `work` an interpreter for scattered points, from the pool if one fits.
-    fn lend(&self, instance: &Arc<PlanInstance>, work: impl FnOnce(&mut Interpreter)) {
+    fn lend<T>(&self, instance: &Arc<PlanInstance>, work: impl FnOnce(&mut Interpreter) -> T) -> T {
         let mut interpreter = match self.take(|pooled| Arc::ptr_eq(&pooled.instance, instance)) {
             Some(pooled) => pooled.interpreter,
             None => Interpreter::for_scattered(instance),
         };
-        work(&mut interpreter);
+        let result = work(&mut interpreter);
         self.give_back(PooledInterpreter { instance: instance.clone(), interpreter });
+        result
     }
 }
 
@@ -87,6 +94,7 @@ impl CpuBackend {
             interpreters: ObjectPool::default(),
             surface_interpreters: ObjectPool::default(),
             cull_interpreters: Arc::default(),
+            ray_evaluators: ObjectPool::default(),
             builders: ObjectPool::default(),
             extended_builders: ObjectPool::default(),
         }
@@ -158,6 +166,46 @@ impl CpuBackend {
         let result = work(&mut builder);
         pool.give_back(PooledBuilder { density: density.clone(), layout, builder });
         result
+    }
+
+    /// Lends `work` an evaluator for rays, from the pool if one fits.
+    pub fn with_ray_evaluator<T>(
+        &self,
+        density: &Arc<DensityInstances>,
+        work: impl FnOnce(&mut RayEvaluator) -> T,
+    ) -> T {
+        let mut evaluator = match self.ray_evaluators.take(|(pooled, _)| Arc::ptr_eq(pooled, density)) {
+            Some((_, evaluator)) => evaluator,
+            None => RayEvaluator::new(density),
+        };
+        let result = work(&mut evaluator);
+        self.ray_evaluators.give_back((density.clone(), evaluator));
+        result
+    }
+
+    /// Fills in the densities and the materials of a box. The roots are the density, and then any material.
+    pub fn fill_volume(&self, graph: &Graph, roots: &[StepId], samples: &SampleBox, volume: &mut Volume) -> Result<()> {
+        let instance = self.value_instance(graph, roots)?;
+        let column_count = samples.size.x as usize * samples.size.z as usize;
+        let volume = Mutex::new(volume);
+        (0..column_count).into_par_iter().step_by(VOLUME_COLUMNS_PER_TASK).for_each(|first| {
+            let columns = first..column_count.min(first + VOLUME_COLUMNS_PER_TASK);
+            let evaluate =
+                |values: &mut Interpreter| cpu::columns_of_volume(values, samples, columns.clone(), roots.len());
+            let outputs = self.interpreters.lend(&instance, evaluate);
+
+            let Volume { values, materials, .. } = &mut **lock(&volume);
+            for (layer, densities) in values.chunks_mut(column_count).zip(outputs[0].chunks(columns.len())) {
+                layer[columns.clone()].copy_from_slice(densities);
+            }
+            let material_layers = outputs.get(1).into_iter().flat_map(|output| output.chunks(columns.len()));
+            for (layer, evaluated) in materials.chunks_mut(column_count).zip(material_layers) {
+                for (material, &value) in layer[columns.clone()].iter_mut().zip(evaluated) {
+                    *material = value as u8;
+                }
+            }
+        });
+        Ok(())
     }
 
     /// What a request's chunks need once they are meshed, if anything.

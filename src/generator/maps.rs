@@ -75,15 +75,23 @@ impl Generator {
         grid: &MapGrid,
         pixels: &mut [f32],
     ) -> Result<()> {
-        match node.or(self.graph.height()) {
-            None => backend.top_surface(&self.graph, self.graph.density()?, grid, pixels),
-            Some(node) if self.graph.depends_on_y(node) => {
+        match node.filter(|&node| !self.edits_height(node)) {
+            None => self.fill_heights(backend, grid, pixels),
+            Some(node) if self.is_mapped_by_column(node) => backend.map(&self.graph, &[node], grid, &mut [pixels]),
+            Some(node) => {
                 // Find the terrain's heights, then replace each with the node's value at that point.
-                self.fill_map(backend, None, grid, pixels)?;
+                self.fill_heights(backend, grid, pixels)?;
                 self.sample_on_surface(backend, &[node], grid, &mut [pixels])
             }
-            Some(node) => backend.map(&self.graph, &[node], grid, &mut [pixels]),
         }
+    }
+
+    fn fill_heights(&self, backend: &dyn BackendImpl, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
+        match self.graph.height() {
+            Some(height) => backend.map(&self.graph, &[height], grid, &mut [pixels])?,
+            None => backend.top_surface(&self.graph, self.graph.density()?, grid, pixels)?,
+        }
+        self.edit_heights(grid, pixels)
     }
 
     /// Takes each pixel's height from the first layer, and fills each layer with one node's value at that point.
@@ -97,10 +105,12 @@ impl Generator {
         for (batch, start) in (0..grid.pixels()).step_by(MAX_BATCH_POINTS).enumerate() {
             let pixels = start..grid.pixels().min(start + MAX_BATCH_POINTS);
             let points = points_on_surface(grid, batch, &layers[0][pixels.clone()]);
-            let values = backend.sample(&self.graph, nodes, &points)?;
-            for (pixel, values_at_point) in pixels.zip(values.chunks(nodes.len())) {
-                for (layer, &value) in layers.iter_mut().zip(values_at_point) {
-                    layer[pixel] = value as f32;
+            let values = self.sample_edited(backend, nodes, &points)?;
+            for (column, (layer, &node)) in layers.iter_mut().zip(nodes).enumerate() {
+                let is_edited_height = self.edits_height(node);
+                let rows = values.chunks(nodes.len()).zip(&points);
+                for (pixel, (row, point)) in layer[pixels.clone()].iter_mut().zip(rows) {
+                    *pixel = if is_edited_height { point.y } else { row[column] } as f32;
                 }
             }
         }

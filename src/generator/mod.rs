@@ -4,7 +4,8 @@
 //!
 //! | files | their job |
 //! |---|---|
-//! | `chunks`, `maps`, `queries`, `raycast`, `region`, `scatter` | the public jobs |
+//! | `chunks`, `maps`, `queries`, `raycast`, `region`, `scatter`, `sweep` | the public jobs |
+//! | `march`, `edited` | finding a ray's hit; laying a world's edits over samples and maps |
 //! | `services`, `surface` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
 //! | `map_nodes`, `raster_jobs` | computing and keeping the results of nodes that see a whole map |
@@ -16,13 +17,14 @@ mod bands;
 mod cache;
 mod chunks;
 mod cpu_backend;
+mod edited;
 #[cfg(feature = "gpu")]
 mod gpu_backend;
 mod map_nodes;
 mod maps;
+mod march;
 mod object_pool;
 mod options;
-mod probe;
 mod queries;
 mod raster_jobs;
 mod raycast;
@@ -32,7 +34,9 @@ mod scatter;
 #[cfg(feature = "gpu")]
 mod self_test;
 mod services;
+mod stencil;
 mod surface;
+mod sweep;
 
 pub(crate) use backend::BackendImpl;
 pub use chunks::Chunks;
@@ -40,7 +44,7 @@ pub use map_nodes::MapProgress;
 pub use maps::Map;
 pub use options::{Backend, Options};
 pub use queries::Volume;
-pub use raycast::Hit;
+pub use raycast::{Hit, Ray};
 pub use scatter::ObjectPatches;
 
 use crate::edit::Edits;
@@ -68,7 +72,7 @@ use std::sync::Arc;
 pub struct Generator {
     graph: Graph,
     backends: Arc<Backends>,
-    /// A world's edits, which meshes and rays then include. A generator that has them stays private to its world.
+    /// A world's edits, which its jobs then include. A generator that has them stays private to its world.
     pub(crate) edits: Option<Edits>,
 }
 
@@ -87,7 +91,7 @@ impl Generator {
         Ok(Self { graph: graph.clone(), backends: Arc::new(Backends::start(options)?), edits: None })
     }
 
-    /// A clone whose meshes and rays include a world's edits.
+    /// A clone whose jobs include a world's edits.
     #[cfg(feature = "world")]
     pub(crate) fn with_edits(&self, edits: &Edits) -> Self {
         Self { edits: Some(edits.clone()), ..self.clone() }

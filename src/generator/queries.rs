@@ -1,16 +1,18 @@
 //! Reads a graph's values directly, without a mesh: at points, throughout a box, and as gradients.
 
 use super::Generator;
-use super::probe::{Probe, central_differences, gradient_stencil};
+use super::cpu_backend::CpuBackend;
+use super::options::Backend;
+use super::stencil::{central_differences, gradient_stencil};
 use crate::edit::GroundSample;
 use crate::error::{Error, Result, require};
-use crate::grid::{Region, is_in_range};
+use crate::grid::{Region, SampleBox, is_in_range};
 use glam::{DVec3, IVec3, UVec3};
 
 /// The most samples of a volume that are evaluated in one call to the back end.
 const MAX_BATCH_POINTS: usize = 1 << 18;
 
-/// The density at each sample of a box.
+/// The density and the material at each sample of a box.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Volume {
@@ -20,6 +22,25 @@ pub struct Volume {
     pub size: UVec3,
     /// The densities. x varies fastest, then z, then y.
     pub values: Vec<f32>,
+    /// The materials, in the same order. A sample in the air has one too.
+    pub materials: Vec<u8>,
+}
+
+impl Volume {
+    fn zeroed(samples: &SampleBox) -> Result<Self> {
+        let too_large = |()| Error::Input("the volume does not fit in memory; ask for it in parts".into());
+        let values = bytemuck::try_zeroed_vec(samples.count()).map_err(too_large)?;
+        let materials = bytemuck::try_zeroed_vec(samples.count()).map_err(too_large)?;
+        Ok(Self { first: samples.first, size: samples.size, values, materials })
+    }
+
+    /// The position in `values` of the sample with an index, which must lie in the box.
+    #[cfg(feature = "world")]
+    #[inline]
+    pub(crate) fn position_of(&self, sample: IVec3) -> usize {
+        let offset = (sample - self.first).as_usizevec3();
+        offset.x + self.size.x as usize * (offset.z + self.size.z as usize * offset.y)
+    }
 }
 
 impl Generator {
@@ -28,8 +49,17 @@ impl Generator {
     /// Only the reference back end gives more precision than an f32 holds.
     pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
         let mut roots = Vec::new();
-        for node in nodes {
-            roots.extend(self.graph.node(node)?);
+        let mut columns = Vec::new();
+        for &node in nodes {
+            let column = match node {
+                "density" if self.edits.is_some() => Column::Density,
+                "material" if self.edits.is_some() => Column::Material,
+                _ => Column::Unedited,
+            };
+            // A world has materials even if its graph has none. Any root can hold their place.
+            let stands_in = column == Column::Material && self.graph.material().is_none();
+            roots.extend(self.graph.node(if stands_in { "density" } else { node })?);
+            columns.resize(roots.len(), column);
         }
         for point in points {
             require!(is_in_range(*point), "the point {point} is past the limit of 2^30 m from the origin");
@@ -37,21 +67,54 @@ impl Generator {
         if roots.is_empty() {
             return Ok(Vec::new());
         }
-        self.with_fallback(|backend| backend.sample(&self.graph, &roots, points))
+
+        let mut values = self.with_fallback(|backend| backend.sample(&self.graph, &roots, points))?;
+        for (index, &column) in columns.iter().enumerate() {
+            match column {
+                Column::Density => self.edit_densities(points, &mut values, index)?,
+                Column::Material => {
+                    let has_own = self.graph.material().is_some();
+                    for (row, painted) in values.chunks_mut(roots.len()).zip(self.painted_materials(points)?) {
+                        row[index] = painted.map_or(if has_own { row[index] } else { 0.0 }, f64::from);
+                    }
+                }
+                Column::Unedited => {}
+            }
+        }
+        Ok(values)
     }
 
-    /// The density at the samples within a region.
+    /// The density and the material at the samples within a region.
     pub fn volume(&self, region: Region) -> Result<Volume> {
         let samples = region.samples()?;
-        let mut values = Vec::new();
-        if values.try_reserve_exact(samples.count()).is_err() {
-            return Err(Error::Input("the volume does not fit in memory; ask for it in parts".into()));
+        if self.backend() == Backend::Cpu {
+            return self.volume_on_cpu(&self.backends.cpu, &samples);
         }
-        for (_, points) in samples.point_batches(MAX_BATCH_POINTS) {
-            let densities = self.sample(&["density"], &points)?;
-            values.extend(densities.into_iter().map(|density| density as f32));
+        let roots = self.mesh_roots()?;
+        let mut volume = Volume::zeroed(&samples)?;
+        for (first, points) in samples.point_batches(MAX_BATCH_POINTS) {
+            let outputs = self.with_fallback(|backend| backend.sample(&self.graph, &roots, &points))?;
+            for (index, row) in (first..).zip(outputs.chunks(roots.len())) {
+                volume.values[index] = row[0] as f32;
+                volume.materials[index] = row.get(1).map_or(0, |&material| material as u8);
+            }
         }
-        Ok(Volume { first: samples.first, size: samples.size, values })
+        Ok(volume)
+    }
+
+    /// The same on the CPU in exact mode, so that it has the same bits on every machine.
+    #[cfg(feature = "world")]
+    pub(crate) fn exact_volume(&self, samples: &SampleBox) -> Result<Volume> {
+        self.volume_on_cpu(&self.backends.exact_cpu, samples)
+    }
+
+    fn volume_on_cpu(&self, cpu: &CpuBackend, samples: &SampleBox) -> Result<Volume> {
+        let roots = self.mesh_roots()?;
+        let mut volume = Volume::zeroed(samples)?;
+        if samples.count() > 0 {
+            self.in_thread_pool(|| cpu.fill_volume(&self.graph, &roots, samples, &mut volume))?;
+        }
+        Ok(volume)
     }
 
     /// A float node's gradient at each point, from central differences `step` metres to each side.
@@ -60,13 +123,20 @@ impl Generator {
         self.graph.float_node(node)?;
         let stencils: Vec<DVec3> = points.iter().flat_map(|&point| gradient_stencil(point, step)).collect();
         let values = self.sample(&[node], &stencils)?;
-        Ok(values.chunks(6).map(|stencil| central_differences(stencil) / (2.0 * step)).collect())
+        Ok(values.as_chunks().0.iter().map(|&stencil| central_differences(stencil) / (2.0 * step)).collect())
     }
 
-    /// The density and the material at a point, with any edits. It runs on the CPU.
-    pub(crate) fn ground_at(&self, point: DVec3) -> Result<GroundSample> {
-        let probe = Probe::new(self)?;
-        let strokes = probe.strokes_near(point, point)?;
-        Ok(probe.sample(&[point], &strokes)?[0])
+    /// The density and the material at a point, before any edits. It runs on the CPU.
+    pub(crate) fn unedited_ground_at(&self, point: DVec3) -> Result<GroundSample> {
+        let values = self.sample_on_cpu(&self.mesh_roots()?, &[point])?;
+        Ok(GroundSample { density: values[0], material: values.get(1).map_or(0, |&material| material as u16) })
     }
+}
+
+/// What a world's edits do to one of the values that are sampled at each point.
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Density,
+    Material,
+    Unedited,
 }

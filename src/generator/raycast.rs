@@ -1,28 +1,64 @@
-//! Finds where a ray first meets the ground, by interval subdivision.
-//!
-//! A density is not a distance, so sphere tracing could step through a wall. Instead the ray is cut into *segments*,
-//! and interval arithmetic bounds the density over each segment's box. Segments that are proven to be air are dropped.
-//! The rest are cut again, nearest first, until one is short enough to sample point by point.
-//!
-//! In an edited world a segment also carries the *strokes*, the shapes of the edits, that reach it.
+//! Rays, one at a time or many together, and the ground under points. `march.rs` finds their hits.
 
 use super::Generator;
-use super::probe::Probe;
-use crate::cpu::Interpreter;
-use crate::edit::Stroke;
+use super::march::{Contact, Marcher, SAMPLE_SPACING};
+use super::stencil::{central_differences, gradient_stencil};
+use crate::edit::Edits;
 use crate::error::{Error, Result, require};
-use crate::grid::{Aabb, Occupancy, is_in_range};
-use crate::simd::PACKET_LANES;
+use crate::grid::is_in_range;
 use glam::DVec3;
+use rayon::prelude::*;
 
-/// The greatest spacing of the final samples, in metres. A thinner wall may be missed.
-const MIN_WALL_THICKNESS: f64 = 1.0 / 1024.0;
 /// How far to each side of a hit the density is sampled for the normal, in metres.
-const NORMAL_STEP: f64 = 16.0 * MIN_WALL_THICKNESS;
-/// The number of parts that a segment is cut into. They are bounded together, in two SIMD packets.
-const PARTS: usize = 32;
-/// A segment of at most this many voxels reads its strokes from the log. A longer one only asks whether there are any.
-const MAX_VOXELS_TO_READ_STROKES: f64 = 64.0;
+const NORMAL_STEP: f64 = 16.0 * SAMPLE_SPACING;
+/// Fewer rays than this are not worth a thread of their own.
+const MIN_RAYS_PER_TASK: usize = 32;
+/// More rays than this would not stay in a core's cache.
+const MAX_RAYS_PER_TASK: usize = 1024;
+
+/// One of the rays for [`Generator::raycast_many`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts, in metres.
+    pub origin: DVec3,
+    /// It may have any finite length but zero.
+    pub direction: DVec3,
+    /// How far it goes, in metres.
+    pub reach: f64,
+}
+
+impl Ray {
+    /// A ray that goes `reach` metres in a direction.
+    pub fn new(origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Self {
+        Self { origin: origin.into(), direction: direction.into(), reach }
+    }
+
+    /// The line of sight from one point to another. If they are the same, it tests just that point.
+    pub fn between(from: impl Into<DVec3>, to: impl Into<DVec3>) -> Self {
+        let from = from.into();
+        let offset = to.into() - from;
+        Self::new(from, if offset == DVec3::ZERO { DVec3::NEG_Y } else { offset }, offset.length())
+    }
+
+    /// Checks the ray, and gives its direction unit length.
+    pub(super) fn checked(self) -> Result<Self> {
+        let Some(direction) = self.direction.try_normalize() else {
+            return Err(Error::Input("a ray's direction must be finite, and not zero".into()));
+        };
+        let ray = Self { direction, ..self };
+        require!(
+            ray.reach >= 0.0 && is_in_range(ray.origin) && is_in_range(ray.at(ray.reach)),
+            "a ray's reach must not be negative, and must end within the limit of 2^30 m from the origin"
+        );
+        Ok(ray)
+    }
+
+    /// The point at a distance. The direction must have unit length.
+    pub(super) fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
 
 /// Where a ray first meets the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,135 +74,87 @@ pub struct Hit {
     pub material: u8,
 }
 
-struct Ray {
-    origin: DVec3,
-    /// Of unit length.
-    direction: DVec3,
-}
-
-impl Ray {
-    fn at(&self, distance: f64) -> DVec3 {
-        self.origin + self.direction * distance
-    }
-}
-
-/// A part of the ray, between two distances in metres.
-struct Segment {
-    start: f64,
-    end: f64,
-    /// The strokes that reach it, or `None` if they have not been read yet.
-    strokes: Option<Vec<Stroke>>,
-}
-
-impl Segment {
-    /// The distances at which it is cut into [`PARTS`], both ends included.
-    fn cuts(&self) -> Vec<f64> {
-        (0..=PARTS).map(|cut| self.start + (self.end - self.start) * cut as f64 / PARTS as f64).collect()
-    }
-}
-
 impl Generator {
     /// The first ground within `reach` metres along a ray. It is at distance 0 if the ray starts in the ground.
     ///
     /// The ray only passes over what is proven to be air, so it misses no wall thicker than a millimetre. It runs on
     /// the CPU, whatever the back end.
     pub fn raycast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Result<Option<Hit>> {
-        let Some(direction) = direction.into().try_normalize() else {
-            return Err(Error::Input("a ray's direction must be finite, and not zero".into()));
-        };
-        let ray = Ray { origin: origin.into(), direction };
-        require!(
-            reach >= 0.0 && is_in_range(ray.at(0.0)) && is_in_range(ray.at(reach)),
-            "a ray's reach must not be negative, and must end within the limit of 2^30 m from the origin"
-        );
+        Ok(self.raycast_many(&[Ray::new(origin, direction, reach)])?[0])
+    }
+
+    /// What [`raycast`](Self::raycast) gives for each ray, in far less time than a call for each.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if any ray's direction is zero or not finite, its reach is negative, or either of its ends is
+    /// more than 2^30 m from the origin along an axis.
+    pub fn raycast_many(&self, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+        let rays = rays.iter().map(|ray| ray.checked()).collect::<Result<Vec<Ray>>>()?;
+        self.march_in_tasks(&rays, &hits)
+    }
+
+    /// The first ground within `reach` metres below each point. A hit's `position.y` is the height of that ground.
+    ///
+    /// A point in the ground is its own hit, so start a little above a character's feet.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`raycast_many`](Self::raycast_many).
+    pub fn ground_below(&self, points: &[DVec3], reach: f64) -> Result<Vec<Option<Hit>>> {
+        let rays: Vec<Ray> = points.iter().map(|&point| Ray::new(point, DVec3::NEG_Y, reach)).collect();
+        self.raycast_many(&rays)
+    }
+
+    /// The contact of each ray, without its normal. The directions must have unit length.
+    pub(crate) fn contacts(&self, rays: &[Ray]) -> Result<Vec<Option<Contact>>> {
+        self.march_in_tasks(rays, &|marcher, rays| marcher.march(rays))
+    }
+
+    /// Shares rays between the threads, and joins the results of `task` in order.
+    fn march_in_tasks<T: Send>(&self, rays: &[Ray], task: &Task<T>) -> Result<Vec<T>> {
         let density = self.density_on_cpu(&self.mesh_roots()?)?;
-        let probe = Probe::new(self)?;
-        let packets = PARTS / PACKET_LANES;
-        let mut bounds = Interpreter::new(&density.box_bounds, [packets; 3], packets);
-
-        // A stack, with the nearest segment on top.
-        let mut pending = vec![Segment { start: 0.0, end: reach, strokes: None }];
-        while let Some(mut segment) = pending.pop() {
-            let length = segment.end - segment.start;
-            let is_final = length <= MIN_WALL_THICKNESS * PARTS as f64;
-            if segment.strokes.is_none() && (is_final || length <= MAX_VOXELS_TO_READ_STROKES * probe.voxel) {
-                segment.strokes = Some(probe.strokes_near(ray.at(segment.start), ray.at(segment.end))?);
-            }
-            if !is_final {
-                push_parts_that_may_hold_ground(&ray, &segment, &probe, &mut bounds, &mut pending);
-            } else if let Some(hit) = first_sample_in_ground(&ray, &segment, &probe)? {
-                return Ok(Some(hit));
-            }
+        let finder = self.edits.as_ref().map(Edits::finder);
+        let run = |rays: &[Ray]| {
+            let finder = finder.as_ref();
+            self.backends.cpu.with_ray_evaluator(&density, |evaluator| task(&mut Marcher { evaluator, finder }, rays))
+        };
+        if rays.len() <= MIN_RAYS_PER_TASK {
+            return run(rays);
         }
-        Ok(None)
+        let by_task = self.in_thread_pool(|| {
+            let task_size = rays.len().div_ceil(rayon::current_num_threads());
+            let tasks = rays.par_chunks(task_size.clamp(MIN_RAYS_PER_TASK, MAX_RAYS_PER_TASK));
+            tasks.map(run).collect::<Result<Vec<Vec<T>>>>()
+        });
+        Ok(by_task?.into_iter().flatten().collect())
     }
 }
 
-fn first_sample_in_ground(ray: &Ray, segment: &Segment, probe: &Probe) -> Result<Option<Hit>> {
-    let cuts = segment.cuts();
-    let points: Vec<DVec3> = cuts.iter().map(|&cut| ray.at(cut)).collect();
-    let samples = probe.sample(&points, segment.strokes.as_deref().unwrap_or_default())?;
-    let Some(first) = samples.iter().position(|sample| sample.is_ground()) else { return Ok(None) };
-    let normal = probe.gradient_direction(points[first], NORMAL_STEP)?.normalize_or(-ray.direction);
-    Ok(Some(Hit { distance: cuts[first], position: points[first], normal, material: samples[first].material as u8 }))
-}
+/// What one thread does with its rays. It gives a result for each.
+type Task<T> = dyn Fn(&mut Marcher, &[Ray]) -> Result<Vec<T>> + Sync;
 
-/// Cuts a segment, and pushes the parts that are not proven to be air, farthest first.
-fn push_parts_that_may_hold_ground(
-    ray: &Ray,
-    segment: &Segment,
-    probe: &Probe,
-    bounds: &mut Interpreter,
-    pending: &mut Vec<Segment>,
-) {
-    let cuts = segment.cuts();
-    let points: Vec<DVec3> = cuts.iter().map(|&cut| ray.at(cut)).collect();
-    let boxes = points.windows(2).map(|ends| [ends[0].min(ends[1]), ends[0].max(ends[1])]);
-    for (part, [min_density, _]) in bounds.eval_intervals(boxes).into_iter().enumerate().rev() {
-        let from = points[part] / probe.voxel;
-        let to = points[part + 1] / probe.voxel;
-        let mut may_hold_ground = min_density < 0.0;
-        let mut strokes = None;
-        if let Some(all_strokes) = &segment.strokes {
-            let ball = Ball::around(from, to);
-            let near: Vec<Stroke> = all_strokes.iter().filter(|stroke| ball.touches(stroke)).copied().collect();
-            may_hold_ground = ball.may_hold_ground_after(&near, may_hold_ground);
-            strokes = Some(near);
-        } else if let Some(edits) = probe.edits {
-            may_hold_ground = may_hold_ground || edits.may_touch(Aabb::from_corners(from, to));
-        }
-        if may_hold_ground {
-            pending.push(Segment { start: cuts[part], end: cuts[part + 1], strokes });
-        }
-    }
-}
-
-/// A bounding sphere of a segment, in voxels. A stroke's signed distance at the centre says how the two overlap.
-struct Ball {
-    center: DVec3,
-    radius: f64,
-}
-
-impl Ball {
-    fn around(from: DVec3, to: DVec3) -> Self {
-        // A little over half the length, to allow for rounding.
-        Self { center: from.midpoint(to), radius: 0.501 * from.distance(to) }
+/// Marches rays, and finds the normal at each contact.
+fn hits(marcher: &mut Marcher, rays: &[Ray]) -> Result<Vec<Option<Hit>>> {
+    let mut hits = Vec::with_capacity(rays.len());
+    for (ray, contact) in rays.iter().zip(marcher.march(rays)?) {
+        let to_hit = |Contact { distance, material }| Hit {
+            distance,
+            position: ray.at(distance),
+            normal: -ray.direction,
+            material,
+        };
+        hits.push(contact.map(to_hit));
     }
 
-    fn touches(&self, stroke: &Stroke) -> bool {
-        stroke.distance(self.center) <= self.radius
+    let stencils: Vec<DVec3> =
+        hits.iter().flatten().flat_map(|hit| gradient_stencil(hit.position, NORMAL_STEP)).collect();
+    let mut samples = marcher.evaluator.samples(&stencils);
+    if let Some(finder) = marcher.finder {
+        finder.apply(&stencils, &mut samples)?;
     }
-
-    /// Replays strokes that touch the ball. `may_hold_ground` is the answer before them.
-    fn may_hold_ground_after(&self, strokes: &[Stroke], mut may_hold_ground: bool) -> bool {
-        for stroke in strokes {
-            match stroke.occupancy_inside() {
-                Occupancy::Ground => may_hold_ground = true,
-                // Digging only clears the ball if the whole ball lies inside the stroke.
-                Occupancy::Air if stroke.distance(self.center) <= -self.radius => may_hold_ground = false,
-                Occupancy::Air | Occupancy::Unknown => {}
-            }
-        }
-        may_hold_ground
+    for (hit, stencil) in hits.iter_mut().flatten().zip(samples.as_chunks().0) {
+        hit.normal = central_differences(stencil.map(|sample| sample.density)).normalize_or(hit.normal);
     }
+    Ok(hits)
 }

@@ -2,7 +2,6 @@
 
 use super::Generator;
 use super::object_pool::ObjectPool;
-use super::probe::Probe;
 use crate::edit::GroundSample;
 use crate::error::{Error, Result, require, suggest};
 use crate::grid::{Aabb, Region};
@@ -122,16 +121,15 @@ impl Generator {
     /// Takes away the objects whose ground a world's edits have dug away or buried.
     fn remove_uprooted(&self, patch: &mut ObjectPatch) -> Result<()> {
         let Some(edits) = &self.edits else { return Ok(()) };
-        let probe = Probe::new(self)?;
+        let finder = edits.finder();
         let footing = FOOTING_IN_VOXELS * edits.voxel;
         let stands = |object: &Object| -> Result<bool> {
             let offset = object.normal.as_dvec3() * footing;
-            let [under, over] = [object.position - offset, object.position + offset];
-            let strokes = probe.strokes_near(under, over)?;
             // The graph has ground under the object and air over it, so only the strokes need evaluating.
-            let is_ground_at =
-                |point, density| probe.edit(GroundSample { density, material: 0 }, point, &strokes).is_ground();
-            Ok(is_ground_at(under, -footing) && !is_ground_at(over, footing))
+            let mut samples = [-footing, footing].map(|density| GroundSample { density, material: 0 });
+            finder.apply(&[object.position - offset, object.position + offset], &mut samples)?;
+            let [under, over] = samples;
+            Ok(under.is_ground() && !over.is_ground())
         };
 
         let mut standing = Vec::with_capacity(patch.objects.len());

@@ -177,6 +177,11 @@ impl Graph {
         self.set_inputs(inputs)
     }
 
+    /// Goes back to the seed and the params that the graph's text gives.
+    pub fn reset_seed_and_params(&mut self) -> Result<()> {
+        self.set_inputs(Inputs::new(self.definition.seed, self.definition.default_params.clone()))
+    }
+
     /// Checks a param's new components, and writes them into `inputs`.
     fn write_param(&self, name: &str, components: &[f64], inputs: &mut Inputs) -> Result<()> {
         let Some(&Global::Param(index)) = self.definition.globals.get(name) else {

@@ -44,6 +44,23 @@ impl Aabb {
         (self.min.cmple(point) & point.cmplt(self.max)).all()
     }
 
+    /// The distances at which a line enters and leaves the box, by the slab method. If it misses, the first is greater.
+    pub fn clip(self, origin: DVec3, direction: DVec3) -> [f64; 2] {
+        let mut near = f64::NEG_INFINITY;
+        let mut far = f64::INFINITY;
+        for axis in 0..3 {
+            if direction[axis] != 0.0 {
+                let to_min = (self.min[axis] - origin[axis]) / direction[axis];
+                let to_max = (self.max[axis] - origin[axis]) / direction[axis];
+                near = near.max(to_min.min(to_max));
+                far = far.min(to_min.max(to_max));
+            } else if origin[axis] < self.min[axis] || origin[axis] > self.max[axis] {
+                return [f64::INFINITY, f64::NEG_INFINITY];
+            }
+        }
+        [near, far]
+    }
+
     /// Whether the boxes overlap or touch.
     pub fn intersects(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()

@@ -9,7 +9,7 @@ pub struct SampleBox {
     /// The number of samples along each axis.
     pub size: UVec3,
     /// The metres between neighbouring samples.
-    pub(super) voxel: f64,
+    pub voxel: f64,
 }
 
 impl SampleBox {
@@ -27,12 +27,16 @@ impl SampleBox {
         IVec3::new(x as i32, y as i32, z as i32)
     }
 
+    /// The position in metres of the sample at `index` in the order.
+    pub fn position(&self, index: usize) -> DVec3 {
+        (self.first + self.offset(index)).as_dvec3() * self.voxel
+    }
+
     /// The samples' positions in metres, at most `batch_size` at a time. Each batch comes with its first index.
     pub fn point_batches(&self, batch_size: usize) -> impl Iterator<Item = (usize, Vec<DVec3>)> {
-        let position = |index| (self.first + self.offset(index)).as_dvec3() * self.voxel;
         (0..self.count()).step_by(batch_size).map(move |first| {
             let end = self.count().min(first + batch_size);
-            (first, (first..end).map(position).collect())
+            (first, (first..end).map(|index| self.position(index)).collect())
         })
     }
 }

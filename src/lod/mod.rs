@@ -1,4 +1,4 @@
-//! Plans which chunks to show around a viewer, and at which level of detail.
+//! Plans which chunks to show around some viewers, and at which level of detail.
 //!
 //! Chunks form an octree. Level 0 is the finest, and a chunk of level n can be *split* into eight of level n - 1. The
 //! *roots* are the chunks of the coarsest level that lie within reach of the viewer. A chunk is split if the viewer is
@@ -19,14 +19,20 @@
 //! Both choices, to split a chunk and to include a root, have hysteresis. So a viewer who hovers at a threshold does
 //! not cause the same chunks to be meshed again and again.
 
+mod area;
+mod colliders;
 mod tree;
+mod viewer;
 
+pub(crate) use colliders::ColliderPlanner;
 pub(crate) use tree::Tree;
+pub use viewer::Viewer;
 
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::{Result, require};
-use crate::grid::{ChunkKey, ChunkLayout, MAX_LEVELS, Region, indices_between, is_in_range};
+use crate::grid::{ChunkKey, ChunkLayout, MAX_LEVELS, Region, indices_between};
+use area::{Area, Surroundings};
 use glam::{DVec3, IVec3};
 use rustc_hash::FxHashSet;
 
@@ -61,8 +67,8 @@ pub struct LodPlanner {
     /// How far from the viewer chunks are planned, in metres.
     reach: f64,
     tree: Tree,
-    /// The box of roots: its lowest index, and one past its highest.
-    roots: [IVec3; 2],
+    /// The part of space that each viewer sees.
+    areas: Vec<Option<Area>>,
     leaves: FxHashSet<ChunkKey>,
 }
 
@@ -76,6 +82,13 @@ pub struct LodChange {
     pub add: Vec<ChunkKey>,
     /// The chunks to stop showing, once all of `add` can be shown.
     pub remove: Vec<ChunkKey>,
+}
+
+impl LodChange {
+    /// Its lists are in no set order.
+    fn between(old: &FxHashSet<ChunkKey>, new: &FxHashSet<ChunkKey>) -> Self {
+        Self { add: new.difference(old).copied().collect(), remove: old.difference(new).copied().collect() }
+    }
 }
 
 impl LodPlanner {
@@ -115,7 +128,7 @@ impl LodPlanner {
             layout,
             reach,
             tree: Tree::unsplit(root_level),
-            roots: [IVec3::ZERO; 2],
+            areas: Vec::new(),
             leaves: FxHashSet::default(),
         })
     }
@@ -128,38 +141,71 @@ impl LodPlanner {
     ///
     /// [`Error::Input`] if the position is not finite, or is more than 2^30 voxels from the origin along an axis.
     pub fn update(&mut self, viewer: impl Into<DVec3>) -> Result<LodChange> {
-        let viewer = viewer.into();
-        require!(
-            is_in_range(viewer / self.layout.voxel),
-            "the viewer or focus {viewer} is past the limit of 2^30 voxels from the origin"
-        );
-        let tree = self.tree_for(viewer);
-        let roots = self.roots_for(viewer);
-        if tree == self.tree && roots == self.roots {
-            return Ok(LodChange::default());
+        self.update_viewers(&[Viewer::new(viewer)])
+    }
+
+    /// Does what [`update`](Self::update) does, for any number of viewers. Each place gets the finest level that any of
+    /// them needs. Their reach for colliders has no effect here.
+    ///
+    /// Keep the viewers in the same order from one call to the next, so that one who hovers causes no work.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if there are more than 256 viewers, or one has a position or a reach that is past its limit.
+    pub fn update_viewers(&mut self, viewers: &[Viewer]) -> Result<LodChange> {
+        Viewer::check_all(viewers, self.layout)?;
+        Ok(self.plan(viewers))
+    }
+
+    /// The same for viewers that have been checked.
+    pub(crate) fn plan(&mut self, viewers: &[Viewer]) -> LodChange {
+        let drawing = || viewers.iter().filter(|viewer| viewer.draw_reach > 0.0).map(|viewer| viewer.position);
+        let tree = self.tree_for(drawing());
+        let areas = self.follow(&self.areas, viewers.iter().map(|viewer| self.surroundings(viewer)));
+        if tree == self.tree && areas == self.areas {
+            return LodChange::default();
         }
 
-        let leaves = self.leaves_in_region(&tree, roots);
-        let mut add: Vec<ChunkKey> = leaves.difference(&self.leaves).copied().collect();
-        let mut remove: Vec<ChunkKey> = self.leaves.difference(&leaves).copied().collect();
+        let leaves = self.leaves_in(&tree, &areas);
+        let mut change = LodChange::between(&self.leaves, &leaves);
         // A distance is never negative, so its bits sort as its value does.
-        add.sort_by_cached_key(|key| (key.distance_to(viewer, self.layout).to_bits(), key.sort_key()));
-        remove.sort_unstable_by_key(ChunkKey::sort_key);
+        let distance_bits =
+            |key: &ChunkKey| drawing().map(|viewer| key.distance_to(viewer, self.layout).to_bits()).min();
+        change.add.sort_by_cached_key(|key| (distance_bits(key), key.sort_key()));
+        change.remove.sort_unstable_by_key(ChunkKey::sort_key);
 
         self.tree = tree;
-        self.roots = roots;
+        self.areas = areas;
         self.leaves = leaves;
-        Ok(LodChange { add, remove })
+        change
     }
 
-    /// The planned chunks, once all changes so far have been applied. They come in no set order.
-    pub(crate) fn chunks(&self) -> impl Iterator<Item = ChunkKey> {
-        self.leaves.iter().copied()
+    /// The planned chunks, once all changes so far have been applied.
+    pub(crate) fn chunks(&self) -> &FxHashSet<ChunkKey> {
+        &self.leaves
     }
 
-    fn tree_for(&self, viewer: DVec3) -> Tree {
+    /// The region's chunks of the finest level: the lowest index, and one past the highest.
+    pub(crate) fn finest_corners(&self) -> [IVec3; 2] {
+        self.region.chunk_corners(0)
+    }
+
+    /// A viewer who sees as far as the planner reaches gets whole roots. One who sees less may need only a part of one.
+    fn surroundings(&self, viewer: &Viewer) -> Surroundings {
+        let level = if viewer.draw_reach < self.reach { 0 } else { self.tree.root_level() };
+        Surroundings { center: viewer.position, reach: viewer.draw_reach.min(self.reach), level }
+    }
+
+    /// Moves each viewer's area on.
+    fn follow(&self, previous: &[Option<Area>], wanted: impl Iterator<Item = Surroundings>) -> Vec<Option<Area>> {
+        let previous_of = |viewer: usize| previous.get(viewer).copied().flatten().filter(|area| !area.is_empty());
+        let areas = wanted.enumerate();
+        areas.map(|(viewer, wanted)| Area::around(wanted, previous_of(viewer), self.region, self.layout)).collect()
+    }
+
+    fn tree_for(&self, viewers: impl Iterator<Item = DVec3>) -> Tree {
         let root_level = self.tree.root_level();
-        let splits = (1..=root_level).flat_map(|level| self.splits_at(level, viewer));
+        let splits = viewers.flat_map(|viewer| (1..=root_level).flat_map(move |level| self.splits_at(level, viewer)));
         Tree::balanced(root_level, splits)
     }
 
@@ -180,35 +226,19 @@ impl LodPlanner {
         indices_between([first, end]).filter(should_split).map(move |index| (level, index))
     }
 
-    /// The box of roots for a viewer. Each of its faces moves as little as it can from where it was.
-    fn roots_for(&self, viewer: DVec3) -> [IVec3; 2] {
-        let root_level = self.tree.root_level();
-        let root_metres = self.layout.at_level(root_level).chunk_metres();
-        let [region_first, region_end] = self.region.chunk_corners(root_level);
-
-        // From here on, lengths are in roots.
-        let viewer = viewer / root_metres;
-        let reach = self.reach / root_metres;
-        let roots_within = |distance: f64| {
-            let corners = [(viewer - distance).floor(), (viewer + distance).ceil()];
-            corners.map(|corner| corner.as_ivec3().clamp(region_first, region_end))
-        };
-        let [needed_first, needed_end] = roots_within(reach);
-        if self.leaves.is_empty() {
-            return [needed_first, needed_end];
-        }
-        let [allowed_first, allowed_end] = roots_within(reach + HYSTERESIS);
-        let [first, end] = self.roots;
-        [first.clamp(allowed_first, needed_first), end.clamp(needed_end, allowed_end)]
-    }
-
-    /// The leaves under some roots that overlap the region.
-    fn leaves_in_region(&self, tree: &Tree, roots: [IVec3; 2]) -> FxHashSet<ChunkKey> {
+    /// The leaves that overlap both the region and any of some areas.
+    fn leaves_in(&self, tree: &Tree, areas: &[Option<Area>]) -> FxHashSet<ChunkKey> {
         let region_by_level: Vec<[IVec3; 2]> =
             (0..=tree.root_level()).map(|level| self.region.chunk_corners(level)).collect();
-        tree.leaves(roots, |level, index| {
-            let [first, end] = region_by_level[usize::from(level)];
-            (index.cmpge(first) & index.cmplt(end)).all()
-        })
+        let leaves_of = |area: &Area| {
+            tree.leaves(area.corners_at(tree.root_level()), |level, index| {
+                let [first, end] = region_by_level[usize::from(level)];
+                (index.cmpge(first) & index.cmplt(end)).all() && area.overlaps(level, index)
+            })
+        };
+        let mut by_area = areas.iter().flatten().map(leaves_of);
+        let mut leaves = by_area.next().unwrap_or_default();
+        leaves.extend(by_area.flatten());
+        leaves
     }
 }

@@ -86,15 +86,6 @@ impl BlockGrid {
         IVec3::new(x as i32, y as i32, z as i32)
     }
 
-    /// The position of the block that holds a sample, and the sample's bit. `sample` is relative to the chunk's origin.
-    #[cfg(feature = "world")]
-    pub fn locate(sample: IVec3) -> ([usize; 3], usize) {
-        let from_margin = (sample + MARGIN as i32).to_array().map(|along| along as usize);
-        let position = from_margin.map(|along| along / BLOCK_SIDE);
-        let [x, y, z] = from_margin.map(|along| along % BLOCK_SIDE);
-        (position, x + BLOCK_SIDE * (z + BLOCK_SIDE * y))
-    }
-
     /// The indices of a block's samples, in the order of its bits.
     #[inline]
     pub fn samples_of(self, position: [usize; 3]) -> impl Iterator<Item = usize> {

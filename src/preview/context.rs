@@ -53,9 +53,9 @@ impl PanelContext<'_> {
         }
     }
 
-    /// Evaluates a root at each point, on the back end.
+    /// Evaluates a root at each point, on the back end. A world's density and material have its edits.
     pub fn sample(&self, root: StepId, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.backend.sample(self.graph(), &[root], points)
+        self.generator.sample_edited(self.backend, &[root], points)
     }
 
     /// The height of the water in metres, from the settings or else from the graph, if it is the same everywhere.

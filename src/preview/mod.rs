@@ -81,6 +81,17 @@ impl Preview {
         Ok(graph.estimate(&roots, width * height * per_pixel, seeds))
     }
 
+    /// Does what [`run`](Self::run) does, for a world with all its edits.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`](crate::Error::Input) if a range of seeds was set, and any error of `run`.
+    #[cfg(feature = "world")]
+    pub fn run_on_world(&self, world: &crate::World) -> Result<Picture> {
+        crate::error::require!(self.seeds.is_none(), "a world keeps its seed, so it takes no range of seeds");
+        self.run(world.edited())
+    }
+
     /// Draws the picture, and writes it if a [`file`](Self::file) was named.
     pub fn run(&self, generator: &Generator) -> Result<Picture> {
         self.check_settings(generator.graph())?;

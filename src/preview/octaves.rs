@@ -58,7 +58,7 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
 
     let canvas = Canvas::from_panels(context.size, roots.len(), &mut |index, size| {
         let pixels = PixelPlane::covering(aabb, plane, preview.offset, size);
-        let values = pixels.sample(context.backend, &graph_with_octaves, roots[index])?;
+        let values = pixels.sample(&|points| context.backend.sample(&graph_with_octaves, &[roots[index]], points))?;
         let is_sum = roots[index] == sum;
         let range = if is_sum { values.range } else { OCTAVE_RANGE };
         let caption = if is_sum { pixels.caption() } else { String::new() };

@@ -5,10 +5,7 @@ use super::labels::format_rounded;
 use super::settings::Plane;
 use super::value_image::ValueImage;
 use crate::error::Result;
-use crate::generator::BackendImpl;
-use crate::graph::Graph;
 use crate::grid::Aabb;
-use crate::program::StepId;
 use glam::DVec3;
 
 pub const AXIS_NAMES: [&str; 3] = ["x", "y", "z"];
@@ -98,14 +95,14 @@ impl PixelPlane {
         self.plane.axes().map(describe_axis).join(", ")
     }
 
-    /// Evaluates a root at the centre of each pixel.
-    pub fn sample(&self, backend: &dyn BackendImpl, graph: &Graph, root: StepId) -> Result<ValueImage> {
+    /// Takes a value at the centre of each pixel. `evaluate` gives one for each of a batch of points.
+    pub fn sample(&self, evaluate: &dyn Fn(&[DVec3]) -> Result<Vec<f64>>) -> Result<ValueImage> {
         let count = self.size.pixel_count();
         let mut values = Vec::new();
         for start in (0..count).step_by(MAX_BATCH_POINTS) {
             let end = count.min(start + MAX_BATCH_POINTS);
             let points: Vec<DVec3> = (start..end).map(|index| self.pixel_center(index)).collect();
-            let batch = backend.sample(graph, &[root], &points)?;
+            let batch = evaluate(&points)?;
             values.extend(batch.into_iter().map(|value| value as f32));
         }
         Ok(ValueImage::new(values, self.size))

@@ -27,7 +27,7 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     let plane = context.preview.plane.unwrap_or_else(|| default_plane(frame.aabb));
     let aabb = if frame.is_endless && plane != Plane::Xz { crop_land_for_side_view(frame.aabb) } else { frame.aabb };
     let pixels = PixelPlane::covering(aabb, plane, context.preview.offset, context.size);
-    let values = pixels.sample(context.backend, graph, root)?;
+    let values = pixels.sample(&|points| context.sample(root, points))?;
 
     // Colour it.
     let contour_spacing = values.contour_spacing(MAX_CONTOURS);

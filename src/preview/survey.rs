@@ -48,7 +48,11 @@ impl<'a> Surveyor<'a> {
     }
 
     pub fn densities(&self, points: &[DVec3]) -> Result<Vec<f64>> {
-        self.generator.sample_on_cpu(&[self.density], points)
+        let mut densities = self.generator.sample_on_cpu(&[self.density], points)?;
+        if self.generator.edits_density(self.density) {
+            self.generator.edit_densities(points, &mut densities, 0)?;
+        }
+        Ok(densities)
     }
 
     /// The surface to show by default: that in the density's natural box, or else one farther away.

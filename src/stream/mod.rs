@@ -1,7 +1,7 @@
 //! Chunks for a running game. They are requested, meshed on another thread, and picked up without waiting.
 //!
 //! ```text
-//!          request, cancel           wait_for_batch
+//!          request, cancel           wait_for_work
 //! Stream ──────────────────▶ Queue ──────────────────▶ Worker, on its own thread
 //!        ◀──────────────────       ◀──────────────────
 //!               poll                  finish_batch
@@ -12,6 +12,7 @@
 
 mod batch;
 mod budget;
+mod catch_up;
 #[cfg(feature = "gpu")]
 mod device;
 mod objects;
@@ -21,9 +22,9 @@ mod thread;
 mod worker;
 
 pub use budget::Budget;
-pub use scene::Scene;
+pub use scene::{MeshId, Scene, SceneChanges};
 
-use crate::edit::{ChunkFootprint, Edits};
+use crate::edit::Edits;
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::{Result, require};
@@ -33,7 +34,6 @@ use crate::mesh::Chunk;
 use crate::sync::lock;
 use glam::DVec3;
 use queue::{FinishedChunk, MeshedBatch, Queue};
-use rustc_hash::FxHashMap;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
@@ -69,7 +69,7 @@ pub struct Stream<M> {
     thread: WorkerThread,
     /// The layout of level 0.
     layout: ChunkLayout,
-    chunks_per_poll: usize,
+    budget: Budget,
     /// A world's edits, as far as the stream has caught up with them. It is `None` for a plain graph.
     edits: Arc<Mutex<Option<Edits>>>,
     /// The generator as it was when the stream started, for a scene's objects. It is only ever cloned.
@@ -107,7 +107,11 @@ impl<M: Send + 'static> Stream<M> {
         max_unpolled_bytes: usize,
         mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>> + Send + 'static,
     ) -> Result<Self> {
-        require!(budget.bytes > 0 && budget.chunks_per_poll > 0, "a budget must allow some bytes and some chunks");
+        let Budget { bytes, chunks_per_poll, meshes_per_poll } = budget;
+        require!(
+            bytes > 0 && chunks_per_poll > 0 && meshes_per_poll > 0,
+            "a budget must allow some bytes and some chunks"
+        );
         generator.graph().density()?;
         let layout = region.layout()?;
         generator.check_voxel(layout)?;
@@ -117,7 +121,7 @@ impl<M: Send + 'static> Stream<M> {
         let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
         let thread = worker.spawn(mesh)?;
         let generator = AssertUnwindSafe(generator.clone());
-        Ok(Self { queue, thread, layout, chunks_per_poll: budget.chunks_per_poll, edits, generator })
+        Ok(Self { queue, thread, layout, budget, edits, generator })
     }
 }
 
@@ -129,12 +133,7 @@ impl<M> Stream<M> {
     /// [`Error::Input`] if a chunk is too far from the origin, or needs levels of detail from the blocky mesher. Then
     /// none of the chunks is requested.
     pub fn request(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
-        let mut checked = Vec::new();
-        for key in keys {
-            key.check(self.layout)?;
-            checked.push(key);
-        }
-        self.queue.request(checked);
+        self.queue.request(self.checked(keys)?);
         Ok(())
     }
 
@@ -151,34 +150,25 @@ impl<M> Stream<M> {
     ///
     /// # Errors
     ///
-    /// [`Error::Read`] or [`Error::Locked`] if the edits cannot be read from the world's file, and any error of
-    /// [`Stream::request`].
+    /// [`Error::Input`] if a held chunk is one that [`Stream::request`] would refuse.
     pub fn catch_up(&mut self, held: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<ChunkKey>> {
-        let Some(mut edits) = lock(&self.edits).clone() else { return Ok(Vec::new()) };
-        let since = edits.revision;
-        if since >= edits.latest_revision() {
+        if !self.is_behind_world() {
             return Ok(Vec::new());
         }
-        edits.revision = edits.latest_revision();
+        Ok(catch_up::catch_up(&self.queue, &self.edits, self.checked(held)?.into_iter()))
+    }
 
-        // Chunks with the same footprint can share one query of the log.
-        let mut by_footprint = FxHashMap::<ChunkFootprint, Vec<ChunkKey>>::default();
-        for key in held.into_iter().chain(self.queue.pending_keys()) {
-            by_footprint.entry(ChunkFootprint::of(&key, self.layout)).or_default().push(key);
-        }
-        let stale = stale_chunks(by_footprint, &edits, since)?;
+    fn is_behind_world(&self) -> bool {
+        lock(&self.edits).as_ref().is_some_and(Edits::is_outdated)
+    }
 
-        // The worker must have the new edits before it can take the new requests. Cancelling discards any mesh that is
-        // finished or under way with the old ones.
-        *lock(&self.edits) = Some(edits);
-        self.cancel(stale.iter().copied());
-        self.request(stale.iter().copied())?;
-        Ok(stale)
+    fn checked(&self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<Vec<ChunkKey>> {
+        keys.into_iter().map(|key| key.check(self.layout).map(|()| key)).collect()
     }
 
     /// Sets the viewer's position in metres. The chunks nearest to it are meshed first. By default it is the origin.
     pub fn set_viewer(&mut self, viewer: impl Into<DVec3>) {
-        self.queue.set_viewer(viewer.into());
+        self.queue.set_viewers(vec![viewer.into()]);
     }
 
     /// The number of chunks that have been requested, and neither returned by a poll nor cancelled.
@@ -186,7 +176,7 @@ impl<M> Stream<M> {
         self.queue.pending_count()
     }
 
-    /// Returns the chunks that are ready, up to [`Budget::chunks_per_poll`] of them. It does not wait for more.
+    /// Returns the chunks that are ready, as many as the [`Budget`] allows. It does not wait for more.
     ///
     /// Each key comes with its mesh, or with `None` if the chunk has no triangles.
     ///
@@ -197,7 +187,7 @@ impl<M> Stream<M> {
     /// - Any other error means that meshing has failed, and the stream has stopped. The first such poll returns the
     ///   cause, and later ones return [`Error::Stopped`].
     pub fn poll(&mut self) -> Result<Vec<(ChunkKey, Option<M>)>> {
-        self.queue.poll(self.chunks_per_poll)
+        self.queue.poll(self.budget)
     }
 
     /// Blocks until a poll has something to return. Some chunk must be pending.
@@ -205,26 +195,6 @@ impl<M> Stream<M> {
     pub(crate) fn wait_for_chunks(&self) {
         self.queue.wait_for_chunks();
     }
-}
-
-/// Those of some chunks that an edit may have affected since a revision, sorted and without repeats.
-fn stale_chunks(
-    by_footprint: FxHashMap<ChunkFootprint, Vec<ChunkKey>>,
-    edits: &Edits,
-    since: u64,
-) -> Result<Vec<ChunkKey>> {
-    let mut stale = Vec::new();
-    for (footprint, keys) in by_footprint {
-        let mut around_all = footprint.aabb(keys[0].index);
-        for key in &keys {
-            around_all = around_all.union(footprint.aabb(key.index));
-        }
-        let touched = edits.touched_since(since, footprint, around_all)?;
-        stale.extend(keys.into_iter().filter(|key| touched.contains(&key.index)));
-    }
-    stale.sort_unstable_by_key(ChunkKey::sort_key);
-    stale.dedup();
-    Ok(stale)
 }
 
 impl<M> fmt::Debug for Stream<M> {

@@ -1,4 +1,4 @@
-//! Keeps the scattered objects around a viewer, on a thread of its own.
+//! Keeps the scattered objects around some viewers, on a thread of its own.
 //!
 //! Each layer's space is cut into *cubes*, as wide as its patches. The thread fills the cubes that come within the
 //! layer's distance, nearest first, and forgets those that leave it. A cube that a new edit touches is filled again.
@@ -32,7 +32,7 @@ struct CubeKey {
 struct Request {
     /// Counts the requests, so that the scene can tell which one has been finished.
     number: u64,
-    viewer: DVec3,
+    viewers: Vec<DVec3>,
     /// The distance for each layer that is shown, in metres.
     distances: FxHashMap<usize, f64>,
     edits: Option<Edits>,
@@ -74,7 +74,7 @@ impl ObjectStream {
         Ok(Self {
             thread: WorkerThread::spawn("landform objects", move || worker.run(&request_receiver))?,
             generator: generator.clone(),
-            latest: Request { number: 0, viewer: DVec3::ZERO, distances: FxHashMap::default(), edits: None },
+            latest: Request { number: 0, viewers: Vec::new(), distances: FxHashMap::default(), edits: None },
             is_stale: false,
             finished: 0,
             shown: FxHashMap::default(),
@@ -96,14 +96,15 @@ impl ObjectStream {
     }
 
     /// Tells the thread of any change, and takes in the cubes that are ready.
-    pub fn update(&mut self, viewer: DVec3, edits: Option<Edits>) -> Result<()> {
+    pub fn update(&mut self, viewers: Vec<DVec3>, edits: Option<Edits>) -> Result<()> {
         let layers = self.generator.graph().scatter();
-        let moved = viewer.distance(self.latest.viewer);
+        let steps = viewers.iter().zip(&self.latest.viewers).map(|(now, before)| now.distance(*before));
+        let moved = if viewers.len() == self.latest.viewers.len() { steps.fold(0.0, f64::max) } else { f64::INFINITY };
         let has_moved = self.latest.distances.keys().any(|&layer| moved > MOVE_IN_PATCHES * patch_side(&layers[layer]));
-        let revision_of = |edits: &Option<Edits>| edits.as_ref().map(|edits| edits.revision);
-        if std::mem::take(&mut self.is_stale) || has_moved || revision_of(&edits) != revision_of(&self.latest.edits) {
+        let version_of = |edits: &Option<Edits>| edits.as_ref().map(Edits::version);
+        if std::mem::take(&mut self.is_stale) || has_moved || version_of(&edits) != version_of(&self.latest.edits) {
             self.latest.number += 1;
-            self.latest.viewer = viewer;
+            self.latest.viewers = viewers;
             self.latest.edits = edits;
             // If the thread has ended, its replies say why.
             _ = self.requests.send(self.latest.clone());
@@ -178,7 +179,7 @@ impl Worker {
         let mut next = requests.recv().ok();
         'requests: while let Some(request) = next {
             let request = requests.try_iter().last().unwrap_or(request);
-            for key in self.missing_cubes(&request)? {
+            for key in self.missing_cubes(&request) {
                 self.fill(key)?;
                 match requests.try_recv() {
                     Err(TryRecvError::Empty) => {}
@@ -200,51 +201,59 @@ impl Worker {
     }
 
     /// Drops the cubes that a request no longer wants, and lists those that must be filled, nearest first.
-    fn missing_cubes(&mut self, request: &Request) -> Result<Vec<CubeKey>> {
-        let distance_to = |cube: Aabb| request.viewer.clamp(cube.min, cube.max).distance(request.viewer);
+    fn missing_cubes(&mut self, request: &Request) -> Vec<CubeKey> {
         let mut wanted = FxHashMap::default();
         for (&layer, &distance) in request.distances.iter().filter(|&(_, &distance)| distance > 0.0) {
-            // The viewer moves on a little before the thread hears of it.
-            let side = patch_side(&self.generator.graph().scatter()[layer]);
-            let reach = distance + MOVE_IN_PATCHES * side;
-            let [first, last] = [-reach, reach].map(|offset| ((request.viewer + offset) / side).floor().as_i64vec3());
-            for offset in indices_between([IVec3::ZERO, (last - first + 1).as_ivec3()]) {
-                let key = CubeKey { layer, index: first + offset.as_i64vec3() };
-                let distance = distance_to(self.cube(key));
-                if distance <= reach {
-                    wanted.insert(key, distance);
+            for &viewer in &request.viewers {
+                for (key, distance) in self.cubes_near(layer, viewer, distance) {
+                    let nearest = wanted.entry(key).or_insert(distance);
+                    *nearest = distance.min(*nearest);
                 }
             }
         }
 
+        let changed = self.changed_boxes(request);
         for key in self.filled.clone() {
             if !wanted.contains_key(&key) {
                 self.filled.remove(&key);
                 self.outdated.remove(&key);
                 self.reply(Reply::Cube(key, None));
-            } else if !self.is_edited_by(request, key)? {
-                wanted.remove(&key);
-            } else {
+            } else if self.outdated.contains(&key) || changed.iter().any(|aabb| aabb.intersects(self.cube(key))) {
                 // Its old objects stay on show until the new ones come.
                 self.outdated.insert(key);
+            } else {
+                wanted.remove(&key);
             }
         }
         self.generator.edits = request.edits.clone();
 
         let mut missing: Vec<(CubeKey, f64)> = wanted.into_iter().collect();
         missing.sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
-        Ok(missing.into_iter().map(|(key, _)| key).collect())
+        missing.into_iter().map(|(key, _)| key).collect()
     }
 
-    /// Whether a cube is outdated already, or a request has an edit that its objects have not seen.
-    fn is_edited_by(&self, request: &Request, key: CubeKey) -> Result<bool> {
-        let (Some(seen), Some(edits)) = (&self.generator.edits, &request.edits) else { return Ok(false) };
-        if self.outdated.contains(&key) {
-            return Ok(true);
+    /// The cubes of a layer that one viewer needs, each with its distance.
+    fn cubes_near(&self, layer: usize, viewer: DVec3, distance: f64) -> impl Iterator<Item = (CubeKey, f64)> {
+        // The viewer moves on a little before the thread hears of it.
+        let side = patch_side(&self.generator.graph().scatter()[layer]);
+        let reach = distance + MOVE_IN_PATCHES * side;
+        let [first, last] = [-reach, reach].map(|offset| ((viewer + offset) / side).floor().as_i64vec3());
+        indices_between([IVec3::ZERO, (last - first + 1).as_ivec3()]).filter_map(move |offset| {
+            let key = CubeKey { layer, index: first + offset.as_i64vec3() };
+            let cube = self.cube(key);
+            let distance = viewer.clamp(cube.min, cube.max).distance(viewer);
+            (distance <= reach).then_some((key, distance))
+        })
+    }
+
+    /// Boxes in metres that hold all that a request's edits change, and that the filled cubes have not seen.
+    fn changed_boxes(&self, request: &Request) -> Vec<Aabb> {
+        let (Some(seen), Some(edits)) = (&self.generator.edits, &request.edits) else { return Vec::new() };
+        if edits.version() == seen.version() {
+            return Vec::new();
         }
-        let Aabb { min, max } = self.cube(key);
-        let in_voxels = Aabb { min: min / edits.voxel, max: max / edits.voxel }.expanded(EDIT_REACH.into());
-        Ok(edits.revision > seen.revision && !edits.strokes_since(seen.revision, in_voxels)?.is_empty())
+        let in_metres = |Aabb { min, max }| Aabb { min: min * edits.voxel, max: max * edits.voxel };
+        seen.later_changes().into_iter().map(|aabb| in_metres(aabb.expanded(EDIT_REACH.into()))).collect()
     }
 
     fn fill(&mut self, key: CubeKey) -> Result<()> {

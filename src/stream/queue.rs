@@ -3,14 +3,18 @@
 //! A chunk is *pending* while it is in any of these four states. Cancelling removes it from whichever it is in.
 //!
 //! ```text
-//!  request          wait_for_batch               finish_batch             poll
+//!  request          wait_for_work                finish_batch             poll
 //! ─────────▶ queued ──────────────▶ in progress ──────────────▶ finished ──────▶
 //!              ▲                         │ finish_batch, if the device's pool is full
 //!              │ poll                    ▼
 //!              └─────────────────── did_not_fit
 //! ```
+//!
+//! A scene also hands the worker what would take too long in a frame: planning, and dropping meshes.
 
 use super::batch::Batch;
+use super::budget::Budget;
+use super::scene::{Plan, PlanJob};
 use crate::error::{Error, Result};
 use crate::grid::{ChunkKey, ChunkLayout};
 use crate::sync::lock;
@@ -35,6 +39,13 @@ pub struct MeshedBatch<M> {
     pub did_not_fit: Vec<ChunkKey>,
 }
 
+/// What the worker is to do next.
+pub enum Work<M> {
+    Mesh(Batch),
+    Plan(Box<PlanJob>),
+    Drop(Vec<M>),
+}
+
 pub struct Queue<M> {
     state: Mutex<State<M>>,
     /// Wakes the worker when it may be able to go on, or must end.
@@ -42,14 +53,17 @@ pub struct Queue<M> {
     /// Tells of each batch that is handed in.
     batch_finished: Condvar,
     /// The layout of level 0.
-    layout: ChunkLayout,
+    pub layout: ChunkLayout,
     /// The worker pauses while the finished meshes hold at least this much host memory.
     pub max_unpolled_bytes: usize,
 }
 
 struct State<M> {
-    /// The viewer's position, in metres.
-    viewer: DVec3,
+    /// The viewers' positions, in metres.
+    viewers: Vec<DVec3>,
+    plan_job: Option<Box<PlanJob>>,
+    plan: Option<Plan>,
+    discarded: Vec<M>,
     /// The chunks of all four states.
     pending: FxHashSet<ChunkKey>,
     queued: Vec<ChunkKey>,
@@ -67,11 +81,21 @@ struct State<M> {
     is_closed: bool,
 }
 
+impl<M> State<M> {
+    fn fail(&mut self, error: Error) {
+        self.error = Some(error);
+        self.is_closed = true;
+    }
+}
+
 // The stream's side.
 impl<M> Queue<M> {
     pub fn new(layout: ChunkLayout, max_unpolled_bytes: usize) -> Self {
         let state = State {
-            viewer: DVec3::ZERO,
+            viewers: vec![DVec3::ZERO],
+            plan_job: None,
+            plan: None,
+            discarded: Vec::new(),
             pending: FxHashSet::default(),
             queued: Vec::new(),
             cancelled: FxHashSet::default(),
@@ -118,8 +142,27 @@ impl<M> Queue<M> {
         self.wake_worker.notify_one();
     }
 
-    pub fn set_viewer(&self, viewer: DVec3) {
-        lock(&self.state).viewer = viewer;
+    pub fn set_viewers(&self, viewers: Vec<DVec3>) {
+        lock(&self.state).viewers = viewers;
+    }
+
+    /// Has the worker make a plan, which [`Queue::take_plan`] later gives.
+    pub fn start_plan(&self, job: Box<PlanJob>) {
+        lock(&self.state).plan_job = Some(job);
+        self.wake_worker.notify_one();
+    }
+
+    pub fn take_plan(&self) -> Option<Plan> {
+        lock(&self.state).plan.take()
+    }
+
+    /// Has the worker drop some meshes. If it has ended, they are dropped here.
+    pub fn discard(&self, meshes: Vec<M>) {
+        let mut state = lock(&self.state);
+        if !state.is_closed && !meshes.is_empty() {
+            state.discarded.extend(meshes);
+            self.wake_worker.notify_one();
+        }
     }
 
     pub fn pending_count(&self) -> usize {
@@ -134,8 +177,8 @@ impl<M> Queue<M> {
         lock(&self.state).pending.iter().copied().collect()
     }
 
-    /// Takes up to `max_chunks` finished chunks, unless there is an error to report.
-    pub fn poll(&self, max_chunks: usize) -> Result<Vec<(ChunkKey, Option<M>)>> {
+    /// Takes as many finished chunks as a budget allows, unless there is an error to report.
+    pub fn poll(&self, budget: Budget) -> Result<Vec<(ChunkKey, Option<M>)>> {
         let state = &mut *lock(&self.state);
         if let Some(error) = state.error.take() {
             return Err(error);
@@ -146,7 +189,9 @@ impl<M> Queue<M> {
         // An earlier poll has reported the full pool, so the application has had its chance to drop some meshes.
         state.queued.append(&mut state.did_not_fit);
 
-        let count = max_chunks.min(state.finished.len());
+        let allowed = state.finished.iter().take(budget.chunks_per_poll);
+        let mut mesh_positions = allowed.clone().enumerate().filter(|(_, chunk)| chunk.mesh.is_some());
+        let count = mesh_positions.nth(budget.meshes_per_poll).map_or(allowed.len(), |(position, _)| position);
         let mut polled = Vec::with_capacity(count);
         for chunk in state.finished.drain(..count) {
             state.pending.remove(&chunk.key);
@@ -179,33 +224,52 @@ impl<M> Queue<M> {
         lock(&self.state).is_closed
     }
 
-    /// Waits for work, and takes the nearest `max_chunks` queued chunks. It returns `None` once closed.
-    pub fn wait_for_batch(&self, max_chunks: usize) -> Option<Batch> {
+    /// Waits for work. A batch has the nearest `max_chunks` queued chunks. It returns `None` once closed.
+    pub fn wait_for_work(&self, max_chunks: usize) -> Option<Work<M>> {
         let must_wait = |state: &mut State<M>| {
-            let is_over_budget = state.unpolled_bytes >= self.max_unpolled_bytes;
-            !state.is_closed && (state.queued.is_empty() || is_over_budget)
+            let can_mesh = !state.queued.is_empty() && state.unpolled_bytes < self.max_unpolled_bytes;
+            !state.is_closed && !can_mesh && state.discarded.is_empty() && state.plan_job.is_none()
         };
         let mut state =
             self.wake_worker.wait_while(lock(&self.state), must_wait).unwrap_or_else(PoisonError::into_inner);
         if state.is_closed {
             return None;
         }
+        // The next batch may need the space of the discarded meshes.
+        if !state.discarded.is_empty() {
+            return Some(Work::Drop(std::mem::take(&mut state.discarded)));
+        }
+        if let Some(job) = state.plan_job.take() {
+            return Some(Work::Plan(job));
+        }
+
         state.has_batch_in_progress = true;
         let queued = std::mem::take(&mut state.queued);
         state.cancelled.clear();
-        let viewer = state.viewer;
+        let viewers = state.viewers.clone();
         drop(state);
 
         // Choose without the mutex, so that the application's frame does not wait for it.
-        let (batch, mut rest) = Batch::nearest(queued, max_chunks, |key| key.distance_to(viewer, self.layout));
+        let distance =
+            |key: &ChunkKey| viewers.iter().map(|&at| key.distance_to(at, self.layout)).fold(f64::MAX, f64::min);
+        let (batch, mut rest) = Batch::nearest(queued, max_chunks, distance);
         let state = &mut *lock(&self.state);
         rest.retain(|key| !state.cancelled.contains(key));
         rest.append(&mut state.queued);
         state.queued = rest;
-        Some(batch)
+        Some(Work::Mesh(batch))
     }
 
-    /// Hands in the result for the chunks that [`Queue::wait_for_batch`] returned. An error closes the queue.
+    /// Hands in the result of a [`Work::Plan`]. An error closes the queue.
+    pub fn finish_plan(&self, result: Result<Plan>) {
+        let mut state = lock(&self.state);
+        match result {
+            Ok(plan) => state.plan = Some(plan),
+            Err(error) => state.fail(error),
+        }
+    }
+
+    /// Hands in the result for a [`Work::Mesh`]. An error closes the queue.
     pub fn finish_batch(&self, batch: &Batch, result: Result<MeshedBatch<M>>) {
         let mut state = lock(&self.state);
         state.has_batch_in_progress = false;
@@ -213,8 +277,7 @@ impl<M> Queue<M> {
         let MeshedBatch { meshed, did_not_fit } = match result {
             Ok(result) => result,
             Err(error) => {
-                state.error = Some(error);
-                state.is_closed = true;
+                state.fail(error);
                 return;
             }
         };

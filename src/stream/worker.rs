@@ -1,6 +1,9 @@
 //! A stream's background thread, which takes batches of chunks from the queue and meshes them.
+//!
+//! For a scene it also plans the changes, and drops the old meshes.
 
-use super::queue::{MeshedBatch, Queue};
+use super::batch::Batch;
+use super::queue::{MeshedBatch, Queue, Work};
 use super::thread::WorkerThread;
 use crate::edit::Edits;
 use crate::error::{Error, Result};
@@ -38,23 +41,32 @@ impl<M: Send + 'static> Worker<M> {
     }
 
     fn run(mut self, mut mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>>) {
-        while let Some(batch) = self.queue.wait_for_batch(self.max_batch_size()) {
-            self.generator.edits = lock(&self.edits).clone();
-            let mesh_batch = || {
-                // Each key was checked when it was requested.
-                let selection = Selection::Keys(self.layout, batch.keys.as_slice().into());
-                // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
-                let mut roots = self.generator.mesh_roots()?;
-                roots.extend(&self.generator.graph().surface().vertex_roots);
-                self.generator.compute_maps_while(&roots, &|| !self.queue.is_closed())?;
-                mesh(&self.generator, &selection)
-            };
-            // A panic must become an error, or the application would wait for these chunks for ever.
-            let result = catch_unwind(AssertUnwindSafe(mesh_batch));
-            self.generator.meter().stats().streamed_chunks += batch.keys.len() as u64;
-            let result = result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into())));
-            self.queue.finish_batch(&batch, result);
+        while let Some(work) = self.queue.wait_for_work(self.max_batch_size()) {
+            match work {
+                Work::Mesh(batch) => {
+                    self.generator.edits = lock(&self.edits).clone();
+                    let result = catch_panic(|| self.mesh_batch(&batch, &mut mesh));
+                    self.generator.meter().stats().streamed_chunks += batch.keys.len() as u64;
+                    self.queue.finish_batch(&batch, result);
+                }
+                Work::Plan(job) => self.queue.finish_plan(catch_panic(|| job.run(&self.queue, &self.edits))),
+                Work::Drop(meshes) => drop(meshes),
+            }
         }
+    }
+
+    fn mesh_batch(
+        &self,
+        batch: &Batch,
+        mesh: &mut impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>>,
+    ) -> Result<MeshedBatch<M>> {
+        // Each key was checked when it was requested.
+        let selection = Selection::Keys(self.layout, batch.keys.as_slice().into());
+        // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
+        let mut roots = self.generator.mesh_roots()?;
+        roots.extend(&self.generator.graph().surface().vertex_roots);
+        self.generator.compute_maps_while(&roots, &|| !self.queue.is_closed())?;
+        mesh(&self.generator, &selection)
     }
 
     /// It is asked anew for each batch, since the generator may have fallen back to the CPU.
@@ -65,4 +77,9 @@ impl<M: Send + 'static> Worker<M> {
             MAX_CPU_BATCH_PER_THREAD * self.generator.thread_count()
         }
     }
+}
+
+/// A panic must become an error, or the application would wait for the work for ever.
+fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into())))
 }

@@ -211,7 +211,7 @@ fn strokes_and_their_headers_match() {
     let shaders = Shaders::parse(Library::Edits);
     let stroke = plain_layout!(LocalStroke:
         start, step, rest, voxel, fraction, radius, half_size, smoothness, normal, clearance, first_block, effect,
-        end_block, softness, density, material, reaches
+        end_block, softness, density, material, reaches, axes, flat_normal, is_rotated
     );
     assert_eq!(shaders.layout("Stroke"), stroke);
     assert_eq!(shaders.layout("EditHeader"), plain_layout!(EditHeader: first_stroke, end_stroke, page_table));
@@ -227,10 +227,11 @@ fn a_baked_page_has_its_parts_where_the_shader_reads_them() {
         voxel: 1.0,
         effect: EFFECT_ADD,
         reaches: [0.5, 2.0],
+        end_block: [1; 3],
         ..LocalStroke::zeroed()
     };
-    let page = Overlay::default().page_with_strokes(&[stroke], [0; 3]);
-    let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&page));
+    let page = Overlay::default().page_with_strokes(&[stroke], [0; 3]).unwrap();
+    let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&*page));
     for (part, expected) in [
         ("BAKED_MIN", f32::MIN),
         ("BAKED_MAX", f32::MAX),

@@ -4,29 +4,30 @@
 //! meshed at both revisions, and the two meshes are compared by their *digests*, which are hashes of their bytes.
 
 use super::World;
-use crate::edit::ChunkFootprint;
+use crate::edit::{ChunkFootprint, Edits, Stroke};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
 use crate::generator::Generator;
-use crate::grid::{ChunkKey, ChunkLayout, Region};
+use crate::grid::{Aabb, ChunkKey, ChunkLayout, Region};
 use crate::mesh::Chunk;
 use crate::sync::lock;
+use glam::IVec3;
 use lru::LruCache;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::num::NonZero;
 use std::sync::Mutex;
 
 const MAX_CACHED_DIGESTS: NonZero<usize> = NonZero::new(4096).unwrap();
 
 #[derive(Clone, Copy, PartialEq)]
-enum Digest {
+enum MeshDigest {
     /// The chunk has no triangles.
     Empty,
     Mesh(blake3::Hash),
 }
 
-impl Digest {
+impl MeshDigest {
     fn of(chunk: &Chunk) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(bytemuck::cast_slice(&chunk.mesh.vertices));
@@ -46,7 +47,7 @@ pub struct DigestCache {
 struct CachedDigest {
     layout: ChunkLayout,
     revision: u64,
-    digest: Digest,
+    digest: MeshDigest,
 }
 
 impl Default for DigestCache {
@@ -61,6 +62,9 @@ impl World {
     /// Each key comes with the chunk's new mesh, or with `None` if it no longer has any triangles. A chunk that an edit
     /// touched but did not change is left out. The chunks are of the finest level, and sorted by z, then x, then y.
     ///
+    /// A [prediction](World::predict) does not change the revision. So each chunk that one has reached since then is
+    /// given too, whether or not it differs.
+    ///
     /// # Errors
     ///
     /// [`Error::Input`] if `since` is past the world's revision, or if the region is invalid or lacks the world's voxel
@@ -68,13 +72,23 @@ impl World {
     pub fn changed_chunks(&self, since: u64, region: Region) -> Result<Vec<(ChunkKey, Option<Chunk>)>> {
         self.check_revision(since)?;
         let layout = region.layout()?;
-        let touched = self.touched_chunks(since, region, layout)?;
+        let old_edits = self.edits_at(since);
+
+        // Find the chunks that may have changed. The caller may hold any state of those that a prediction reaches.
+        let chunks = ChunksInRegion::new(region, layout);
+        let mut unknown = chunks.reached_by(self.predictions.traces_since(since));
+        let mut touched = chunks.reached_by(self.edits().differences_from(&old_edits, chunks.aabb)?);
+        let predicted = chunks.reached_by(self.edits().extra_strokes().iter().map(Stroke::aabb));
+        unknown.extend(touched.intersection(&predicted));
+        touched.extend(&unknown);
+        let mut touched: Vec<ChunkKey> = touched.into_iter().collect();
+        touched.sort_unstable_by_key(ChunkKey::sort_key);
 
         // Look up the old digests that are cached.
         let mut old_digests = FxHashMap::default();
         let mut uncached = Vec::new();
-        for &key in &touched {
-            if let Some(digest) = self.cached_digest(key, layout, since)? {
+        for &key in touched.iter().filter(|key| !unknown.contains(key)) {
+            if let Some(digest) = self.cached_digest(key, layout, &old_edits)? {
                 old_digests.insert(key, digest);
             } else {
                 uncached.push(key);
@@ -82,7 +96,7 @@ impl World {
         }
 
         // Mesh the other old chunks, and all the new ones.
-        let before = self.unedited.with_edits(&self.edits().at_revision(since));
+        let before = self.unedited.with_edits(&old_edits);
         let after = &self.edited;
         let (remade_digests, new_chunks) = after.in_thread_pool(|| {
             rayon::join(|| mesh_digests(&before, region, &uncached), || mesh_chunks(after, region, &touched))
@@ -94,49 +108,70 @@ impl World {
         let mut cache = lock(&self.digests.entries);
         let mut changed = Vec::new();
         for key in touched {
-            let old_digest = old_digests.get(&key).copied().unwrap_or(Digest::Empty);
-            let new_digest = new_chunks.get(&key).map_or(Digest::Empty, Digest::of);
-            cache.put(key, CachedDigest { layout, revision: self.revision(), digest: new_digest });
-            if new_digest != old_digest {
+            let old_digest = old_digests.get(&key).copied().unwrap_or(MeshDigest::Empty);
+            let new_digest = new_chunks.get(&key).map_or(MeshDigest::Empty, MeshDigest::of);
+            if !predicted.contains(&key) {
+                cache.put(key, CachedDigest { layout, revision: self.revision(), digest: new_digest });
+            }
+            if new_digest != old_digest || unknown.contains(&key) {
                 changed.push((key, new_chunks.remove(&key)));
             }
         }
         Ok(changed)
     }
 
-    /// The chunks of a region that an edit may have affected since a revision, sorted.
-    fn touched_chunks(&self, since: u64, region: Region, layout: ChunkLayout) -> Result<Vec<ChunkKey>> {
-        let [first, end] = region.chunk_corners(0);
-        let footprint = ChunkFootprint::of(&ChunkKey::new(0, first), layout);
-        let around_region = footprint.aabb(first).union(footprint.aabb(end - 1));
-        let touched = self.edits().touched_since(since, footprint, around_region)?;
-        let in_region = touched.into_iter().filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
-        let mut keys: Vec<ChunkKey> = in_region.map(|index| ChunkKey::new(0, index)).collect();
-        keys.sort_unstable_by_key(ChunkKey::sort_key);
-        Ok(keys)
+    /// The log's edits at a revision, without predictions.
+    fn edits_at(&self, revision: u64) -> Edits {
+        self.edits().at_revision(revision, self.history.undone_at(revision))
     }
 
-    /// The digest of a chunk's mesh at a revision, if the cache can tell.
+    /// The digest of a chunk's mesh in a snapshot, if the cache can tell.
     ///
-    /// A digest from an earlier revision serves as well, provided that no stroke touched the chunk in between.
-    fn cached_digest(&self, key: ChunkKey, layout: ChunkLayout, revision: u64) -> Result<Option<Digest>> {
+    /// A digest from an earlier revision serves as well, provided that no stroke near the chunk came or went in between.
+    fn cached_digest(&self, key: ChunkKey, layout: ChunkLayout, edits: &Edits) -> Result<Option<MeshDigest>> {
         let mut cache = lock(&self.digests.entries);
         let Some(cached) = cache.get(&key) else { return Ok(None) };
-        if cached.layout != layout || cached.revision > revision {
+        if cached.layout != layout || cached.revision > edits.revision() {
             return Ok(None);
         }
         let aabb = ChunkFootprint::of(&key, layout).aabb(key.index);
-        let strokes_between = self.edits().at_revision(revision).strokes_since(cached.revision, aabb)?;
-        Ok(strokes_between.is_empty().then_some(cached.digest))
+        let differences = edits.differences_from(&self.edits_at(cached.revision), aabb)?;
+        Ok(differences.is_empty().then_some(cached.digest))
+    }
+}
+
+/// Finds the chunks of a region's finest level that strokes reach.
+struct ChunksInRegion {
+    footprint: ChunkFootprint,
+    /// The box of voxels that holds all their footprints.
+    aabb: Aabb,
+    /// The lowest index, and one past the highest.
+    corners: [IVec3; 2],
+}
+
+impl ChunksInRegion {
+    fn new(region: Region, layout: ChunkLayout) -> Self {
+        let [first, end] = region.chunk_corners(0);
+        let footprint = ChunkFootprint::of(&ChunkKey::new(0, first), layout);
+        Self { footprint, aabb: footprint.aabb(first).union(footprint.aabb(end - 1)), corners: [first, end] }
+    }
+
+    /// Those that strokes with these bounding boxes reach.
+    fn reached_by(&self, boxes: impl IntoIterator<Item = Aabb>) -> FxHashSet<ChunkKey> {
+        let [first, end] = self.corners;
+        let near = boxes.into_iter().filter(|aabb| aabb.intersects(self.aabb));
+        let indices = near.flat_map(|aabb| self.footprint.chunks_meeting(aabb.intersection(self.aabb)));
+        let in_region = indices.filter(|index| (index.cmpge(first) & index.cmplt(end)).all());
+        in_region.map(|index| ChunkKey::new(0, index)).collect()
     }
 }
 
 /// Meshes some chunks, and keeps only their digests. Chunks without triangles are left out.
-fn mesh_digests(generator: &Generator, region: Region, keys: &[ChunkKey]) -> Result<Vec<(ChunkKey, Digest)>> {
+fn mesh_digests(generator: &Generator, region: Region, keys: &[ChunkKey]) -> Result<Vec<(ChunkKey, MeshDigest)>> {
     let mut digests = Vec::new();
     for chunk in generator.chunks_for(region, keys) {
         let chunk = chunk?;
-        digests.push((chunk.key, Digest::of(&chunk)));
+        digests.push((chunk.key, MeshDigest::of(&chunk)));
     }
     Ok(digests)
 }

@@ -1,12 +1,14 @@
-//! What can be wrong with a world file, and the checksums that reveal damage.
+//! What can be wrong with a world file, and the checksummed blobs that reveal damage.
 
 use crate::error::Error;
 use rusqlite::{ErrorCode, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use std::io;
 use std::path::Path;
 
-/// The version of the file format that this release reads and writes. It is stored as SQLite's `user_version`.
-pub const FORMAT_VERSION: i32 = 1;
+/// The newest version of the file format that this release reads and writes. It is stored as SQLite's `user_version`.
+pub const FORMAT_VERSION: i32 = 2;
 
 /// An error from a world file, before the file's path is attached to make it an [`Error`].
 #[derive(Debug, thiserror::Error)]
@@ -18,8 +20,10 @@ pub enum Fault {
     Damaged(String),
     #[error("it is not a landform world; `landform world new` makes one")]
     NotAWorld,
-    #[error("it is a world of version {0}, and this release reads version {FORMAT_VERSION}; upgrade landform")]
+    #[error("it is a world of version {0}, and this release reads up to version {FORMAT_VERSION}; upgrade landform")]
     NewerVersion(i32),
+    #[error("another writer has replaced its graph; open it afresh")]
+    Regraphed,
 }
 
 /// What was being done to a file when a fault arose.
@@ -27,6 +31,15 @@ pub enum Fault {
 pub enum Access {
     Read,
     Write,
+}
+
+impl Access {
+    fn error(self, path: &Path, cause: io::Error) -> Error {
+        match self {
+            Self::Read => Error::Read(path.into(), cause),
+            Self::Write => Error::Write(path.into(), cause),
+        }
+    }
 }
 
 impl Fault {
@@ -42,6 +55,7 @@ impl Fault {
         let invalid_data = |why: String| Error::Read(path.into(), io::Error::new(io::ErrorKind::InvalidData, why));
         let sqlite_code = match &self {
             Self::NotAWorld | Self::NewerVersion(_) => return invalid_data(self.to_string()),
+            Self::Regraphed => return access.error(path, io::Error::other(self)),
             Self::Damaged(_) => None,
             Self::Sqlite(error) => error.sqlite_error_code(),
         };
@@ -52,13 +66,7 @@ impl Fault {
             None | Some(ErrorCode::DatabaseCorrupt | ErrorCode::Unknown | ErrorCode::ConstraintViolation) => {
                 invalid_data(format!("the world is damaged ({self}); restore it from a copy"))
             }
-            Some(_) => {
-                let cause = io::Error::other(self);
-                match access {
-                    Access::Read => Error::Read(path.into(), cause),
-                    Access::Write => Error::Write(path.into(), cause),
-                }
-            }
+            Some(_) => access.error(path, io::Error::other(self)),
         }
     }
 }
@@ -76,4 +84,16 @@ pub fn verified_blob<'a>(row: &'a Row) -> Result<&'a [u8], Fault> {
         return Err(Fault::damaged("a checksum is wrong"));
     }
     Ok(blob)
+}
+
+/// The form in which edits and the values derived from them are stored and hashed.
+pub fn to_cbor(value: &impl Serialize) -> Vec<u8> {
+    let mut cbor = Vec::new();
+    ciborium::into_writer(value, &mut cbor).expect("the value is plain data, and a Vec takes any bytes");
+    cbor
+}
+
+/// Decodes a row whose first columns are `cbor, checksum`.
+pub fn decode_cbor<T: DeserializeOwned>(row: &Row) -> Result<T, Fault> {
+    ciborium::from_reader(verified_blob(row)?).map_err(Fault::damaged)
 }

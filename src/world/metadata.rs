@@ -29,7 +29,7 @@ impl World {
     ///
     /// Any error of [`World::apply`].
     pub fn remove_metadata(&mut self, at: IVec3) -> Result<bool> {
-        let had_metadata = self.log.metadata(at)?.is_some();
+        let had_metadata = self.log.metadata(at, self.history.undone())?.is_some();
         if had_metadata {
             self.apply(Edit(Change::Metadata { at, value: None }))?;
         }
@@ -42,7 +42,7 @@ impl World {
     ///
     /// [`Error::Input`] if the stored value cannot be read as a `T`.
     pub fn metadata<T: DeserializeOwned>(&self, at: IVec3) -> Result<Option<T>> {
-        self.log.metadata(at)?.map(|value| value.get()).transpose()
+        self.log.metadata(at, self.history.undone())?.map(|value| value.get()).transpose()
     }
 
     /// Calls `visit` for each voxel that has metadata, from `min` up to but not including `max`.
@@ -55,11 +55,11 @@ impl World {
         }
         // The indexes hold unit cubes. A box between the cubes' centres does not touch those of its neighbours.
         let between_centers = Aabb::from_corners(min.as_dvec3() + 0.5, max.as_dvec3() - 0.5);
-        let mut voxels = self.log.voxels_with_metadata(between_centers)?;
+        let mut voxels = self.log.voxels_with_metadata(between_centers, self.history.undone())?;
         voxels.sort_unstable_by_key(|at| [at.z, at.x, at.y]);
         voxels.dedup();
         for at in voxels {
-            if let Some(value) = self.log.metadata(at)? {
+            if let Some(value) = self.log.metadata(at, self.history.undone())? {
                 visit(at, &value);
             }
         }

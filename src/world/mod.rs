@@ -6,49 +6,70 @@
 //! - A *stroke* is the shape and the effect of an edit that changes the ground.
 //! - To *flush* is to move the edits that are only in memory into the world's file.
 //!
-//! This file opens a world and applies edits to it. `edit_log.rs` holds the edits, in `file/` and in `unflushed.rs`.
-//! Meshes, single voxels, metadata and random ticks each have a file that adds their methods to [`World`].
+//! This file opens a world. Most of the others each add one group of methods to [`World`]. The rest hold its parts:
+//!
+//! | module | holds |
+//! |---|---|
+//! | `log` | the edits, in memory and in the `file` |
+//! | `history` | which of them are undone |
+//! | `checkpoints` | the choice of baked chunks to store |
+//! | `recipe` | the graph as the file stores it |
 
+mod apply;
 mod changed_chunks;
-mod edit_log;
+mod checkpoints;
 mod fault;
 mod file;
+mod flush;
+mod history;
+mod log;
 mod meshes;
 mod metadata;
+mod prediction;
+mod queries;
 mod recipe;
+mod regraph;
+mod replication;
+mod rules;
+mod sculpt;
 mod ticks;
-mod unflushed;
+mod undo;
 mod voxel;
 mod voxel_cache;
 
+pub use flush::Flush;
+pub use prediction::PredictionId;
+pub use replication::{Digest, EditBatch};
+pub use sculpt::Earthworks;
 pub use ticks::RandomTicks;
 pub use voxel::Voxel;
 
-use crate::edit::{BlockType, Change, Edit, Edits};
+use crate::edit::Edits;
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::{Result, require};
-use crate::generator::{Generator, Hit, Options};
+use crate::generator::{Generator, Options};
 use crate::graph::Graph;
 use crate::grid::{ChunkLayout, Region};
 use changed_chunks::DigestCache;
-use edit_log::EditLog;
 use file::WorldFile;
 use glam::DVec3;
+use history::History;
+use log::EditLog;
+use prediction::Predictions;
 use recipe::check_graph_and_voxel;
-use std::collections::BTreeMap;
+use replication::Chain;
+use rules::Rules;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use undo::Grouping;
 use voxel_cache::VoxelCache;
-
-/// The most edits in a world. The file's R-trees hold an edit's number as a signed 32-bit integer.
-const MAX_EDITS: u64 = 1 << 30;
 
 /// Terrain that can be dug and built on: a graph, and the edits that have been made to its ground.
 ///
-/// The graph, its assets, seed and params, and the voxel size are fixed when the world is created. A world is stored
-/// in one SQLite file, or lives only in memory.
+/// The voxel size is fixed when the world is created, and only [`World::regraph`] changes the graph, its assets, its
+/// seed or its params. A world is stored in one SQLite file, or lives only in memory.
 ///
 /// An edit shows at once in meshes, voxels and rays, but is safely on the disk only after [`World::flush`]. From an
 /// edit until that flush the file is locked, and any other `World` that edits it waits for up to 10 seconds.
@@ -72,8 +93,11 @@ pub struct World {
     edited: Generator,
     /// Shared with the world's streams, through their [`Edits`].
     log: Arc<EditLog>,
-    /// The current block type of each material that has one.
-    block_types: BTreeMap<u8, BlockType>,
+    history: History,
+    rules: Rules,
+    grouping: Grouping,
+    predictions: Predictions,
+    chain: Mutex<Chain>,
     voxel_cache: VoxelCache,
     digests: DigestCache,
 }
@@ -127,14 +151,18 @@ impl World {
     }
 
     fn from_parts(unedited: Generator, voxel: f64, file: Option<WorldFile>) -> Result<Self> {
-        let log = Arc::new(EditLog::new(file, voxel));
-        let edited = unedited.with_edits(&Edits::new(log.clone(), voxel));
-        let block_types = log.flushed_block_types()?;
+        let log = Arc::new(EditLog::new(file, voxel)?);
+        let history = log.flushed_history()?;
+        let edited = unedited.with_edits(&Edits::new(log.clone(), voxel, log.revision(), history.undone().clone()));
         Ok(Self {
             unedited,
             edited,
+            rules: Rules::read(&log, &history, history.undone())?,
             log,
-            block_types,
+            history,
+            grouping: Grouping::Off,
+            predictions: Predictions::default(),
+            chain: Mutex::default(),
             voxel_cache: VoxelCache::default(),
             digests: DigestCache::default(),
         })
@@ -169,109 +197,28 @@ impl World {
         Region::new(min, max).voxel(self.voxel_size())
     }
 
-    /// The number of edits so far, flushed or not.
+    /// The number of edits so far, flushed or not. Undos and redos count too, and predictions do not.
     ///
     /// It names the world's current state, for a later call of [`World::changed_chunks`] or [`World::edits_since`].
     #[inline]
     pub fn revision(&self) -> u64 {
-        self.edits().revision
+        self.edits().revision()
     }
 
-    /// Applies an edit, which may come from a [`Brush`](crate::Brush) or from another world.
-    ///
-    /// The first edit after opening or flushing locks the file. It also takes in the edits that other writers have
-    /// flushed meanwhile, so the revision may rise by more than one.
-    ///
-    /// # Errors
-    ///
-    /// After an error the world is as it was.
-    ///
-    /// - [`Error::Input`] if the edit is invalid or past a limit, or if the world already has 2^30 edits.
-    /// - [`Error::Locked`] if another writer holds the file's lock for 10 seconds.
-    /// - [`Error::Write`] if the file cannot be locked, or another writer has changed it since a flush failed.
-    pub fn apply(&mut self, edit: Edit) -> Result<()> {
-        let stroke = edit.to_stroke(self.voxel_size())?;
-        require!(self.revision() < MAX_EDITS, "the world is at the limit of 2^30 edits");
-
-        // Catch up with other writers.
-        self.log.become_writer()?;
-        if self.edits().latest_revision() > self.revision() {
-            self.block_types = self.log.flushed_block_types()?;
-            self.voxel_cache = VoxelCache::default();
-        }
-
-        // Update what is derived from the edits.
-        if let Change::BlockType { material, block_type } = edit.change() {
-            self.block_types.insert(*material, block_type.clone());
-            // The cache knows which voxels are tickable, and that may have changed anywhere.
-            self.voxel_cache = VoxelCache::default();
-        }
-        if let Some(stroke) = &stroke {
-            self.voxel_cache.apply(stroke, self.layout());
-        }
-
-        self.log.push(edit, stroke);
-        let latest = self.edits().latest_revision();
-        self.edited.edits = Some(self.edits().at_revision(latest));
-        Ok(())
+    /// The generator that applies the edits. It must stay within the crate, where nothing changes its graph.
+    #[cfg(feature = "preview")]
+    pub(crate) fn edited(&self) -> &Generator {
+        &self.edited
     }
 
-    /// Writes all unflushed edits to the file, and unlocks it. For a world in memory it does nothing.
-    ///
-    /// The write is atomic: after a crash, the file holds either all of these edits or none. Dropping a world flushes
-    /// it too, but cannot report an error.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Write`] if the file cannot be written, as on a full disk, or [`Error::Locked`] if another process
-    /// blocks it for 10 seconds. The edits then still show, and the flush can be tried again.
-    pub fn flush(&mut self) -> Result<()> {
-        self.log.flush()
-    }
-
-    /// The edits that came after a revision, oldest first.
-    ///
-    /// Use it to replicate a world. Another one with the same graph, seed, params and voxel size that applies the same
-    /// edits has the same contents. Flush before sending them, or after a crash a client may hold edits that the server
-    /// has lost.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Input`] if `revision` is past the world's. An item is an error if that edit cannot be read.
-    pub fn edits_since(&self, revision: u64) -> Result<impl Iterator<Item = Result<Edit>>> {
-        self.check_revision(revision)?;
-        Ok((revision..self.revision()).map(|number| self.log.edit(number)))
-    }
-
-    /// Finds the first ground within `reach` metres along a ray, whether it was generated or added by an edit.
-    ///
-    /// In all else it is like [`Generator::raycast`].
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Input`] if the direction is zero or not finite, the reach is negative, or either end of the ray is
-    /// more than 2^30 m from the origin along an axis.
-    pub fn raycast(&self, origin: impl Into<DVec3>, direction: impl Into<DVec3>, reach: f64) -> Result<Option<Hit>> {
-        self.edited.raycast(origin, direction, reach)
-    }
-
-    /// The block type of a material, or `None` if none has been set.
-    pub fn block_type(&self, material: u8) -> Option<&BlockType> {
-        self.block_types.get(&material)
-    }
-
-    /// Sets the block type of a material, in place of any that it had. This counts as an edit.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Input`] if the name is over 16 MiB, and any error of [`World::apply`].
-    pub fn set_block_type(&mut self, material: u8, block_type: BlockType) -> Result<()> {
-        self.apply(Edit(Change::BlockType { material, block_type }))
-    }
-
-    /// The log as it stands at the world's revision.
+    /// The log as it stands at the world's revision, with the predictions on top.
     fn edits(&self) -> &Edits {
         self.edited.edits.as_ref().expect("a world's edited generator always has edits")
+    }
+
+    /// The same without the predictions.
+    fn confirmed_edits(&self) -> Edits {
+        self.edits().with_extra_strokes(Vec::new())
     }
 
     /// The chunks in which single voxels and random ticks are computed.

@@ -1,4 +1,4 @@
-//! The *recipe*: the part of a world file that never changes, and from which its unedited ground is generated.
+//! The *recipe*: the part of a world file from which its unedited ground is generated.
 
 use super::fault::{Fault, checksum, verified_blob};
 use crate::error::{Result, require};
@@ -66,9 +66,11 @@ impl Recipe {
         Ok(graph)
     }
 
+    /// Stores the recipe in place of any other. Its row gets a new id, by which other connections notice the change.
     pub fn write(&self, database: &Connection) -> Result<(), Fault> {
         let json = serde_json::to_vec(&self.settings).map_err(Fault::damaged)?;
         database.execute("INSERT INTO recipe VALUES (?, ?)", (&json, checksum(&json)))?;
+        database.execute_batch("DELETE FROM recipe WHERE rowid < last_insert_rowid(); DELETE FROM assets")?;
         for (path, bytes) in &self.assets {
             database.execute("INSERT INTO assets VALUES (?, ?, ?)", (path, bytes, checksum(bytes)))?;
         }

@@ -122,7 +122,7 @@ impl World {
         mut tick: impl FnMut(&mut World, IVec3, u8) -> Result<()>,
     ) -> Result<()> {
         'look_up: loop {
-            let revision = self.revision();
+            let version = self.edits().version();
             let voxels = self.cached_voxels(chunk)?;
 
             // Bit n says whether pick n is tickable. No branch depends on a lookup, so the lookups can overlap.
@@ -137,7 +137,7 @@ impl World {
 
             for TickablePick { pick, material } in tickable {
                 tick(self, Voxels::position(picks[pick]), material)?;
-                if self.revision() != revision {
+                if self.edits().version() != version {
                     // The callback made an edit, which may have changed the voxels of the later picks.
                     picks = &picks[pick + 1..];
                     continue 'look_up;

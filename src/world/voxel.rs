@@ -1,13 +1,14 @@
-//! Reads and sets single voxels of a world.
+//! Reads and sets the voxels of a world.
 
 use super::World;
-use crate::edit::{Change, Edit, require_in_range};
+use crate::constants::{BLOCK_SIDE, MARGIN};
+use crate::edit::{Edit, Edits, Page, require_in_range};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
-use crate::grid::ChunkKey;
-use crate::mesher::BlockGrid;
-use glam::IVec3;
+use crate::generator::Volume;
+use crate::grid::{ChunkKey, Region, indices_between};
+use glam::{IVec3, UVec3};
 
 /// The density and the material of a world at one sample of its grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,28 +30,34 @@ impl Voxel {
 impl World {
     /// Reads one voxel, with all edits applied. `at` is in voxels, not metres.
     ///
-    /// It is computed on the CPU, whatever the back end.
+    /// It is computed on the CPU, whatever the back end. For many voxels, [`World::volume`] is far faster.
     ///
     /// # Errors
     ///
     /// [`Error::Input`] if `at` is more than 2^30 voxels from the origin along an axis.
     pub fn voxel(&self, at: IVec3) -> Result<Voxel> {
         require_in_range(at.as_dvec3())?;
-        let layout = self.layout();
-        let generated = self.unedited.ground_at(at.as_dvec3() * layout.voxel)?;
+        let generated = self.unedited.unedited_ground_at(at.as_dvec3() * self.voxel_size())?;
+        let mut volume = Volume {
+            first: at,
+            size: UVec3::ONE,
+            values: vec![generated.density as f32],
+            materials: vec![generated.material as u8],
+        };
+        self.edit_volume(self.edits(), &mut volume)?;
+        Ok(Voxel { density: volume.values[0], material: volume.materials[0] })
+    }
 
-        // Apply the edits as meshing does, so that the voxel agrees with its chunk's mesh.
-        let cells = IVec3::splat(layout.cells as i32);
-        let chunk = ChunkKey::new(0, at.div_euclid(cells));
-        let replay = self.edits().replay(&chunk, layout)?.unwrap_or_default();
-        let (block, bit) = BlockGrid::locate(at.rem_euclid(cells));
-        let page = replay.baked.page_with_strokes(&replay.strokes, block);
-
-        let mut density = generated.density as f32;
-        let mut material = f32::from(generated.material);
-        page.clamp(bit, std::slice::from_mut(&mut density));
-        page.paint(bit, std::slice::from_mut(&mut material));
-        Ok(Voxel { density, material: material as u8 })
+    /// The density and the material of each voxel within a region.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the region lacks the world's voxel size, and any error of [`Generator::volume`](crate::Generator::volume).
+    pub fn volume(&self, region: Region) -> Result<Volume> {
+        self.edited.check_voxel(region.layout()?)?;
+        let mut volume = self.unedited.volume(region)?;
+        self.edit_volume(self.edits(), &mut volume)?;
+        Ok(volume)
     }
 
     /// Sets the density and the material of one voxel. `at` is in voxels, not metres. This counts as an edit.
@@ -62,6 +69,51 @@ impl World {
     /// [`Error::Input`] if the density is not finite, or `at` is more than 2^30 voxels from the origin along an axis.
     /// Also any error of [`World::apply`].
     pub fn set_voxel(&mut self, at: IVec3, density: f32, material: u8) -> Result<()> {
-        self.apply(Edit(Change::Voxel { at, density, material }))
+        self.apply(Edit::voxel(at, density, material))
+    }
+
+    /// Applies edits to the graph's voxels. It does so as meshing does, so that they agree with the meshes.
+    pub(super) fn edit_volume(&self, edits: &Edits, volume: &mut Volume) -> Result<()> {
+        if volume.values.is_empty() {
+            return Ok(());
+        }
+        let layout = self.layout();
+        let cells = IVec3::splat(layout.cells as i32);
+        let side = BLOCK_SIDE as i32;
+        let volume_first = volume.first;
+        let volume_end = volume.first + volume.size.as_ivec3();
+
+        for index in indices_between([volume_first.div_euclid(cells), (volume_end - 1).div_euclid(cells) + 1]) {
+            let Some(replay) = edits.replay(&ChunkKey::new(0, index), layout)? else { continue };
+            let first = volume_first.max(index * cells);
+            let end = volume_end.min((index + 1) * cells);
+            let first_stored = index * cells - MARGIN as i32;
+            let block_of = |sample: IVec3| (sample - first_stored) / side;
+
+            for block in indices_between([block_of(first), block_of(end - 1) + 1]) {
+                if let Some(page) = replay.baked.page_with_strokes(&replay.strokes, block.as_usizevec3().into()) {
+                    let corner = first_stored + block * side;
+                    apply_page(&page, corner, [corner.max(first), end.min(corner + side)], volume);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Edits the voxels of a half-open box, which lies both in a volume and in the page whose lowest voxel is `corner`.
+fn apply_page(page: &Page, corner: IVec3, [first, end]: [IVec3; 2], volume: &mut Volume) {
+    let row_length = (end.x - first.x) as usize;
+    for y in first.y..end.y {
+        for z in first.z..end.z {
+            let row = IVec3::new(first.x, y, z);
+            let in_page = (row - corner).as_usizevec3();
+            let first_bit = in_page.x + BLOCK_SIDE * (in_page.z + BLOCK_SIDE * in_page.y);
+            let start = volume.position_of(row);
+            page.clamp(first_bit, &mut volume.values[start..][..row_length]);
+            for (bit, material) in (first_bit..).zip(&mut volume.materials[start..][..row_length]) {
+                *material = page.material(bit).unwrap_or(*material);
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@
 use super::World;
 use crate::edit::{ChunkFootprint, LocalStroke, Overlay, Stroke};
 use crate::error::Result;
-use crate::grid::{ChunkKey, ChunkLayout};
+use crate::grid::{Aabb, ChunkKey, ChunkLayout};
 use crate::mesher::Voxels;
 use glam::IVec3;
 use lru::LruCache;
@@ -27,7 +27,7 @@ impl Default for VoxelCache {
 }
 
 impl VoxelCache {
-    /// Applies a new stroke to the cached chunks that it reaches, so that they need not be generated again.
+    /// Applies a new stroke without a patch to the cached chunks that it reaches, so that they can stay.
     pub fn apply(&mut self, stroke: &Stroke, layout: ChunkLayout) {
         let footprint = ChunkFootprint::of(&ChunkKey::new(0, IVec3::ZERO), layout);
         for index in footprint.chunks_meeting(stroke.aabb()) {
@@ -35,6 +35,14 @@ impl VoxelCache {
                 let local_stroke = LocalStroke::new(stroke, footprint, index);
                 voxels.edit(&Overlay::default().with_strokes(&[local_stroke]));
             }
+        }
+    }
+
+    /// Drops the chunks that strokes with these bounding boxes reach.
+    pub fn forget(&mut self, changed: &[Aabb], layout: ChunkLayout) {
+        let footprint = ChunkFootprint::of(&ChunkKey::new(0, IVec3::ZERO), layout);
+        for index in changed.iter().flat_map(|&aabb| footprint.chunks_meeting(aabb)) {
+            self.chunks.pop(&index);
         }
     }
 }
@@ -46,7 +54,7 @@ impl World {
         let layout = self.layout();
         self.voxel_cache.chunks.try_get_or_insert(index, || {
             let is_tickable = std::array::from_fn(|material| {
-                self.block_types.get(&(material as u8)).is_some_and(|block_type| block_type.random_tickable)
+                self.rules.block_types.get(&(material as u8)).is_some_and(|block_type| block_type.random_tickable)
             });
             let mut voxels = self.edited.generated_voxels(&key, layout, is_tickable)?;
             if let Some(edits) = &self.edited.edits

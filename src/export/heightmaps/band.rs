@@ -97,16 +97,16 @@ impl Band {
         let mut of_surface = Layers::default();
         for (weights, &node) in self.weights.iter_mut().zip(&weight_nodes) {
             weights.resize(grid.pixels(), 0.0);
-            if graph.depends_on_y(node) {
-                of_surface.push(node, weights);
-            } else {
+            if generator.is_mapped_by_column(node) {
                 of_columns.push(node, weights);
+            } else {
+                of_surface.push(node, weights);
             }
         }
 
         // Evaluate the values. Only weights can do without them, in a graph that has no surface.
         if let Some(node) = node.or(graph.height())
-            && !graph.depends_on_y(node)
+            && generator.is_mapped_by_column(node)
         {
             of_columns.push(node, values);
         } else if weight_nodes.is_empty() || graph.density().is_ok() {

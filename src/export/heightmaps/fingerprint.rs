@@ -2,7 +2,7 @@
 //!
 //! A fingerprint is the start of a BLAKE3 hash of three things:
 //!
-//! 1. the graph's digest: its text, seed, params and assets;
+//! 1. the graph's digest: its text, seed, params and assets, and for a world the digest of its edits;
 //! 2. the JSON `[content, "(container, encoding)"]`;
 //! 3. the JSON `[arithmetic, the file's index among its seed's files]`.
 //!
@@ -31,6 +31,9 @@ impl<'a> Fingerprinter<'a> {
     pub fn new(job: &'a Job, generator: &'a Generator) -> Self {
         let mut common = blake3::Hasher::new();
         generator.graph().digest(&mut common);
+        if let Some(digest) = job.edits_digest {
+            common.update(digest.as_bytes());
+        }
         let format = format!("{:?}", (job.container, job.encoding));
         common.update(json!([job.content, format]).to_string().as_bytes());
         Self { job, generator, common }

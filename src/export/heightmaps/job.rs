@@ -30,6 +30,7 @@ pub struct Job {
     pub container: Container,
     pub encoding: Encoding,
     pub resumes: bool,
+    pub edits_digest: Option<blake3::Hash>,
     /// The warnings that follow from the settings alone.
     pub warnings: Vec<String>,
     /// The ordinals of this shard's files.
@@ -80,8 +81,9 @@ impl Job {
         }
 
         let files = export.shard.ordinals(file_count)?;
-        let resumes = export.resumes;
-        let job = Self { content, container, encoding, resumes, warnings, files, layers, first_seed, pattern };
+        let HeightmapExport { resumes, edits_digest, .. } = *export;
+        let job =
+            Self { content, container, encoding, resumes, edits_digest, warnings, files, layers, first_seed, pattern };
 
         // The first tile was checked with the content, and all others lie between it and the last.
         job.tile_grid(job.files_per_seed() - 1).check()?;

@@ -80,6 +80,8 @@ pub struct HeightmapExport {
     shard: Shard,
     resumes: bool,
     content: Content,
+    /// What sets a world's files apart from those of its graph, and of its other states.
+    edits_digest: Option<blake3::Hash>,
 }
 
 /// What a [`HeightmapExport`] did.
@@ -110,7 +112,15 @@ impl HeightmapExport {
     ///
     /// `.png`, `.raw` and `.r16` hold 16 bits for each pixel. `.tif`, `.exr` and `.r32` hold f32.
     pub fn new(grid: MapGrid, file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), seeds: None, shard: Shard::WHOLE, resumes: false, content: Content::new(grid) }
+        let content = Content::new(grid);
+        Self { file: file.into(), seeds: None, shard: Shard::WHOLE, resumes: false, content, edits_digest: None }
+    }
+
+    /// The same job for a world whose edits have this digest.
+    #[cfg(feature = "world")]
+    pub(crate) fn for_world(&self, edits_digest: blake3::Hash) -> Result<Self> {
+        crate::error::require!(self.seeds.is_none(), "a world keeps its seed, so it takes no range of seeds");
+        Ok(Self { edits_digest: Some(edits_digest), ..self.clone() })
     }
 
     /// Sets the heights that a 16-bit file's lowest and highest code stand for.

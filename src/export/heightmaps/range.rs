@@ -117,7 +117,7 @@ impl Search<'_> {
             return None;
         }
         let graph = self.generator.graph();
-        self.node.or(graph.height()).filter(|&root| !graph.depends_on_y(root))
+        self.node.or(graph.height()).filter(|&root| self.generator.is_mapped_by_column(root))
     }
 
     /// The extremes of those of a section's pixels that may lie beyond `so_far`, or `None` if there are none.

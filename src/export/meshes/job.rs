@@ -244,7 +244,9 @@ impl Job<'_> {
     fn no_surface_warning(&self) -> Result<String> {
         let key = self.selection.key_at(0);
         let corner = self.selection.layout().at_level(key.level).position(key.index, IVec3::ZERO);
-        let advice = if self.generator.ground_at(corner)?.is_ground() {
+        let mut ground = [self.generator.unedited_ground_at(corner)?];
+        self.generator.edit_samples(&[corner], &mut ground)?;
+        let advice = if ground[0].is_ground() {
             "it is all ground; try a higher or larger one"
         } else {
             "it is all air; try a lower or larger one"

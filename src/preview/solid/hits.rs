@@ -58,7 +58,7 @@ impl RenderScene<'_> {
             let pixel_size = camera.pixel_size(distance);
             corners.extend(TETRAHEDRON.map(|corner| position + corner * pixel_size / 2.0));
         }
-        let values = self.terms.sample(self.context.backend, &corners)?;
+        let values = self.terms.sample(self.context, &corners)?;
 
         let values_by_hit = values.chunks(TETRAHEDRON.len() * self.terms.count());
         let hits = directions_and_distances().zip(values_by_hit);

@@ -21,8 +21,8 @@ use super::scout::{SCOUT_SAMPLES, Stretch};
 use super::terms::Terms;
 use crate::cpu::Interpreter;
 use crate::error::Result;
-use crate::generator::BackendImpl;
 use crate::grid::Aabb;
+use crate::preview::context::PanelContext;
 use glam::{DVec3, USizeVec2};
 use std::collections::BTreeMap;
 
@@ -134,7 +134,7 @@ impl SteppingRay<'_> {
 pub struct Marcher<'a> {
     pub camera: &'a Camera,
     pub terms: &'a Terms,
-    pub backend: &'a dyn BackendImpl,
+    pub context: &'a PanelContext<'a>,
     /// Bounds the density.
     pub bounds: Interpreter,
 }
@@ -206,7 +206,7 @@ impl Marcher<'_> {
         for (tile, stretch) in tiles.iter().zip(&stretches) {
             points.extend(stretch.scout_points(self.camera.eye, tile.corners));
         }
-        let values = self.terms.sample(self.backend, &points)?;
+        let values = self.terms.sample(self.context, &points)?;
         for (stretch, values) in stretches.iter_mut().zip(values.chunks(SCOUT_SAMPLES * self.terms.count())) {
             stretch.find_doubts(values, self.terms.first_condition);
         }
@@ -231,7 +231,7 @@ impl Marcher<'_> {
             }
             let next_point = |SteppingRay { ray, .. }: &SteppingRay| camera.eye + ray.direction * ray.next;
             let points: Vec<DVec3> = stepping.iter().map(next_point).collect();
-            let values = self.terms.sample(self.backend, &points)?;
+            let values = self.terms.sample(self.context, &points)?;
             for (SteppingRay { ray, .. }, terms) in stepping.iter_mut().zip(values.chunks(self.terms.count())) {
                 ray.advance(terms, self.terms.first_condition, camera.pixel_size(ray.next));
             }

@@ -4,6 +4,7 @@
 //! once, so that the back end evaluates many points in each call:
 //!
 //! 1. [`camera`] casts the rays, and [`march`] finds where they meet the surface, guided by the density's [`terms`].
+//!    In a world, those that pass near [`edits`] are checked by exact rays.
 //! 2. [`rasterize`] draws the scattered [`objects`] in front of it, and [`hits`] estimates the ground's normals.
 //! 3. [`occlusion`] works out soft shadows and ambient occlusion, [`sparse`]ly, and [`albedo`] the ground's colour.
 //! 4. [`shade`] puts those together with the [`water`], and the sun, sky and haze of [`light`].
@@ -12,6 +13,7 @@
 
 mod albedo;
 mod camera;
+mod edits;
 mod hits;
 mod light;
 mod march;

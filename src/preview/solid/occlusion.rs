@@ -85,6 +85,14 @@ impl RenderScene<'_> {
             rays.push(ShadowRay { hit_index, distance: pixels.start * hit.pixel_size, end });
         }
 
+        // Added ground cannot be seen coming, so it casts a hard shadow.
+        if self.context.generator.edits.is_some() {
+            let part_of = |ray: &ShadowRay| (shadow_origin(hits[ray.hit_index]), to_sun, ray.distance..ray.end);
+            for (hit_index, _) in self.added_ground_along(&rays.iter().map(part_of).collect::<Vec<_>>())? {
+                clearances[hit_index] = FULL_SHADOW;
+            }
+        }
+
         // March all the rays together, until each is in full shadow or at its end.
         loop {
             rays.retain(|ray| clearances[ray.hit_index] > FULL_SHADOW && ray.distance < ray.end);

@@ -131,8 +131,9 @@ impl RenderScene<'_> {
         };
         let mut rays: Vec<Ray> = (0..tiles.ray_count()).map(cast_ray).collect();
         let bounds = Interpreter::for_scattered(&self.surveyor.bounds);
-        let mut marcher = Marcher { camera: &self.camera, terms: &self.terms, backend: self.context.backend, bounds };
+        let mut marcher = Marcher { camera: &self.camera, terms: &self.terms, context: self.context, bounds };
         marcher.march(&mut rays, tiles.columns)?;
+        self.end_rays_at_edits(&mut rays)?;
         let fragments = self.end_rays_at_objects(&mut rays, [left, top], &tiles);
         let radiances = self.shade(&rays, &fragments)?;
 

@@ -10,8 +10,8 @@
 //! until one of the other branches does, or a choice flips. So a ray need not watch the walls of a tunnel from the air.
 
 use crate::error::Result;
-use crate::generator::BackendImpl;
 use crate::graph::Graph;
+use crate::preview::context::PanelContext;
 use crate::program::{Axes, Basic, Function, Op, Step, StepId};
 use glam::DVec3;
 use std::collections::VecDeque;
@@ -78,8 +78,14 @@ impl Terms {
     }
 
     /// Evaluates all the terms at the first point, then all at the next.
-    pub fn sample(&self, backend: &dyn BackendImpl, points: &[DVec3]) -> Result<Vec<f64>> {
-        backend.sample(&self.graph, &self.roots, points)
+    ///
+    /// A world's edits change only the density itself.
+    pub fn sample(&self, context: &PanelContext, points: &[DVec3]) -> Result<Vec<f64>> {
+        let mut values = context.backend.sample(&self.graph, &self.roots, points)?;
+        if context.generator.edits_density(self.roots[0]) {
+            context.generator.edit_densities(points, &mut values, 0)?;
+        }
+        Ok(values)
     }
 }
 

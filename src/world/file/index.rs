@@ -1,4 +1,4 @@
-//! The rows by which a world file finds an edit from a position or a material. `schema.sql` describes their tables.
+//! The rows by which a world file finds an edit from a position or a material. The schemas describe their tables.
 //!
 //! An edit's rows are derived from the edit alone. So the same description serves to insert them on a flush, and to
 //! check them when the file is verified.
@@ -52,6 +52,10 @@ const BLOCK_TYPES: IndexTable = IndexTable {
     find: "SELECT 1 FROM block_types WHERE (number, material) = (?, ?)",
 };
 
+/// The edits from which a world's `History` is rebuilt, other than block types.
+const HISTORY: IndexTable =
+    IndexTable { insert: &["INSERT INTO history VALUES (?1)"], find: "SELECT 1 FROM history WHERE number = ?" };
+
 /// One row of an index, as the parameters for its table's statements.
 pub struct IndexRow {
     table: IndexTable,
@@ -76,6 +80,8 @@ impl IndexRow {
             }
         } else if let Change::BlockType { material, .. } = *edit.change() {
             rows.push(Self { table: BLOCK_TYPES, params: vec![number, material.into()] });
+        } else {
+            rows.push(Self { table: HISTORY, params: vec![number] });
         }
         Ok(rows)
     }

@@ -1,27 +1,36 @@
-//! The world file: one SQLite database, whose tables are in `schema.sql`.
+//! The world file: one SQLite database, whose tables are in `schema1.sql` and `schema2.sql`.
+//!
+//! A file starts in version 1 of the format, so that older releases can read it for as long as possible. The flush of
+//! its first edit that needs version 2 also migrates it, in the same transaction.
 //!
 //! It uses a rollback journal, not a write-ahead log, so that it is a single file at rest.
 //!
 //! Edits are only ever appended. So a reader that ignores those past its *revision*, the count of edits that it found,
 //! sees a consistent snapshot without holding a lock.
 //!
-//! This file creates, opens and verifies a world file. `read.rs` queries it, and `write.rs` appends to it.
+//! This file creates, opens and verifies a world file. `read.rs` queries it, and `write.rs` changes it.
 //!
 //! Stored worlds must keep opening. So the schema, and what each statement in this folder reads or writes, must stay as
 //! they are unless [`FORMAT_VERSION`] rises and a migration is added.
 
+mod checkpoints;
 mod index;
+mod patches;
 mod read;
 mod write;
 
-use super::fault::{Access, FORMAT_VERSION, Fault, verified_blob};
+pub use checkpoints::{CheckpointKey, CheckpointRows, StoredCheckpoint, Tail};
+pub use write::NewEdit;
+
+use super::fault::{Access, FORMAT_VERSION, Fault, decode_cbor};
 use super::recipe::Recipe;
-use crate::edit::Edit;
+use crate::edit::{Edit, EditKind};
 use crate::error::{Error, Result};
 use crate::export::{Output, already_exists};
 use crate::graph::Graph;
 use index::IndexRow;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -40,6 +49,10 @@ pub struct WorldFile {
     pub revision: u64,
     /// The world's voxel size, in metres.
     pub voxel: f64,
+    /// The version of the format, when the file was opened or last locked.
+    version: i32,
+    /// The id of the row that held the recipe when it was read.
+    recipe_id: i64,
 }
 
 /// An edit, and its number in the log.
@@ -89,15 +102,28 @@ impl WorldFile {
         // out only while it commits. The transaction lets everything below read one state of the file.
         let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF; BEGIN")?;
-        check_header(&database)?;
+        let version = check_header(&database)?;
+        let recipe_id = recipe_id(&database)?;
         let recipe = Recipe::read(&database)?;
         let revision = count_edits(&database)?;
-        let file = Self { database, path: path.into(), revision, voxel: recipe.voxel() };
+        let file = Self { database, path: path.into(), revision, voxel: recipe.voxel(), version, recipe_id };
         if revision <= MAX_EDITS_VERIFIED_ON_OPEN {
             file.check_integrity()?;
         }
         file.database.execute_batch("COMMIT")?;
         Ok((file, recipe))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Fails if the patches and checkpoints that were just read may be those of another graph.
+    fn check_recipe(&self) -> Result<(), Fault> {
+        if recipe_id(&self.database)? != self.recipe_id {
+            return Err(Fault::Regraphed);
+        }
+        Ok(())
     }
 
     /// Checks the whole file for damage.
@@ -112,6 +138,11 @@ impl WorldFile {
             return Err(Fault::damaged(verdict.lines().last().unwrap_or_default()));
         }
 
+        let patched: FxHashSet<u64> = self.query_patched_numbers()?;
+        for &number in &patched {
+            self.query_patch(number)?;
+        }
+
         // Every edit must be there, match its checksum, and have its rows in the indexes.
         let mut query = self.database.prepare("SELECT cbor, checksum, number FROM edits WHERE number < ?")?;
         let mut count = 0;
@@ -119,6 +150,9 @@ impl WorldFile {
             let NumberedEdit { number, edit } = numbered_edit?;
             for index_row in IndexRow::all_for(number, &edit, self.voxel)? {
                 index_row.check_exists(&self.database)?;
+            }
+            if edit.kind() == EditKind::Smooth && !patched.contains(&number) {
+                return Err(Fault::damaged("a patch is missing"));
             }
             count += 1;
         }
@@ -140,8 +174,8 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
 /// Fills an empty temporary file with the header, the schema and the recipe.
 fn write_new_database(path: &Path, recipe: &Recipe) -> Result<(), Fault> {
     let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};");
-    let schema = include_str!("../schema.sql");
+    let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;");
+    let schema = include_str!("schema1.sql");
     // A failed file is thrown away, so it needs no journal on the disk.
     database.execute_batch(&format!("PRAGMA journal_mode = MEMORY; BEGIN; {header}\n{schema}"))?;
     recipe.write(&database)?;
@@ -151,21 +185,26 @@ fn write_new_database(path: &Path, recipe: &Recipe) -> Result<(), Fault> {
 
 fn check_header_read_only(path: &Path) -> Result<(), Fault> {
     let database = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    check_header(&database)
+    check_header(&database)?;
+    Ok(())
 }
 
-/// Refuses a database that is not a world, or is in another version of the format.
-fn check_header(database: &Connection) -> Result<(), Fault> {
+/// Refuses a database that is not a world, or is in a newer version of the format. It returns the version.
+fn check_header(database: &Connection) -> Result<i32, Fault> {
     let pragma = |name| database.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
     let application_id = pragma("application_id")?;
     let version = pragma("user_version")?;
-    if application_id != APPLICATION_ID || version < FORMAT_VERSION {
+    if application_id != APPLICATION_ID || version < 1 {
         return Err(Fault::NotAWorld);
     }
     if version > FORMAT_VERSION {
         return Err(Fault::NewerVersion(version));
     }
-    Ok(())
+    Ok(version)
+}
+
+fn recipe_id(database: &Connection) -> rusqlite::Result<i64> {
+    database.prepare_cached("SELECT rowid FROM recipe")?.query_row((), |row| row.get(0))
 }
 
 /// The number of edits in the file, those of other writers included.
@@ -174,14 +213,9 @@ fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
     query.query_row((), |row| row.get(0))
 }
 
-/// Decodes a row whose first columns are `cbor, checksum`.
-fn decode_edit(row: &Row) -> Result<Edit, Fault> {
-    ciborium::from_reader(verified_blob(row)?).map_err(Fault::damaged)
-}
-
 /// Decodes a row whose columns are `cbor, checksum, number`.
 fn decode_numbered_edit(row: &Row) -> Result<NumberedEdit, Fault> {
     let number = row.get(2)?;
-    let edit = decode_edit(row)?;
+    let edit = decode_cbor(row)?;
     Ok(NumberedEdit { number, edit })
 }

@@ -1,4 +1,4 @@
--- Version 1 of the world file. docs/worlds.md explains it.
+-- Version 1 of the world file. docs/world-file.md explains it.
 --
 -- Stored worlds must keep opening, so these statements must stay as they are. A change needs a new version of the
 -- format, with a migration.

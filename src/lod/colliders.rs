@@ -1,0 +1,33 @@
+//! Plans the chunks that bodies collide with.
+//!
+//! They are all of the finest level, and have no seams. So a client and a server collide with the same triangles,
+//! whatever either of them draws.
+
+use super::area::{Area, Surroundings};
+use super::{LodChange, LodPlanner, Viewer};
+use crate::grid::{ChunkKey, indices_between};
+use rustc_hash::FxHashSet;
+
+#[derive(Debug, Default)]
+pub struct ColliderPlanner {
+    /// One for each viewer.
+    areas: Vec<Option<Area>>,
+    pub chunks: FxHashSet<ChunkKey>,
+}
+
+impl ColliderPlanner {
+    /// Follows viewers that have been checked, in the region of a planner for drawing. The change is in no set order.
+    pub fn update(&mut self, viewers: &[Viewer], planner: &LodPlanner) -> LodChange {
+        let surroundings =
+            |viewer: &Viewer| Surroundings { center: viewer.position, reach: viewer.collider_reach, level: 0 };
+        let areas = planner.follow(&self.areas, viewers.iter().map(surroundings));
+        if areas == self.areas {
+            return LodChange::default();
+        }
+        let indices = areas.iter().flatten().flat_map(|area| indices_between(area.corners_at(0)));
+        let chunks: FxHashSet<ChunkKey> = indices.map(|index| ChunkKey::new(0, index)).collect();
+        let change = LodChange::between(&self.chunks, &chunks);
+        *self = Self { areas, chunks };
+        change
+    }
+}

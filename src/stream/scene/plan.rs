@@ -1,0 +1,72 @@
+//! Plans a scene's next *change*: the chunks to mesh, and those whose meshes then go. It runs on the stream's thread.
+
+use crate::edit::Edits;
+use crate::error::Result;
+use crate::grid::ChunkKey;
+use crate::lod::{ColliderPlanner, LodChange, LodPlanner, Viewer};
+use crate::stream::catch_up::catch_up;
+use crate::stream::queue::Queue;
+use glam::IVec3;
+use rustc_hash::FxHashSet;
+use std::sync::Mutex;
+
+/// A scene's planners, and the viewers to plan for. It travels to the stream's thread and back.
+#[derive(Debug)]
+pub struct PlanJob {
+    pub drawn: LodPlanner,
+    pub colliders: ColliderPlanner,
+    /// They have been checked. It is `None` before the first plan.
+    pub viewers: Option<Vec<Viewer>>,
+}
+
+/// A change whose chunks have all been requested.
+pub struct Plan {
+    pub job: Box<PlanJob>,
+    pub drawn: RoleChange,
+    pub colliders: RoleChange,
+}
+
+/// What a change does to the drawn chunks, or to the colliders. An edited chunk is both awaited and leaving.
+pub struct RoleChange {
+    pub awaited: FxHashSet<ChunkKey>,
+    pub leaving: Vec<ChunkKey>,
+    /// The indices of all the chunks of the finest level that the role has afterwards.
+    pub finest: FxHashSet<IVec3>,
+}
+
+impl PlanJob {
+    pub fn run<M>(mut self: Box<Self>, queue: &Queue<M>, edits: &Mutex<Option<Edits>>) -> Result<Plan> {
+        let viewers = self.viewers.as_deref().unwrap_or_default();
+        let drawn = self.drawn.plan(viewers);
+        let colliders = self.colliders.update(viewers, &self.drawn);
+        let [drawn_chunks, collider_chunks] = [self.drawn.chunks(), &self.colliders.chunks];
+
+        let is_unwanted = |key: &ChunkKey| !drawn_chunks.contains(key) && !collider_chunks.contains(key);
+        queue.cancel(drawn.remove.iter().chain(&colliders.remove).copied().filter(is_unwanted).collect());
+        let stale = catch_up(queue, edits, drawn_chunks.iter().chain(collider_chunks).copied());
+        let added = [&drawn.add[..], &colliders.add].concat();
+        for key in &added {
+            key.check(queue.layout)?;
+        }
+        queue.request(added);
+
+        let drawn = RoleChange::new(drawn, drawn_chunks, &stale);
+        let colliders = RoleChange::new(colliders, collider_chunks, &stale);
+        Ok(Plan { job: self, drawn, colliders })
+    }
+}
+
+impl RoleChange {
+    /// `chunks` are all those that the role has after the planner's change.
+    fn new(change: LodChange, chunks: &FxHashSet<ChunkKey>, stale: &[ChunkKey]) -> Self {
+        let mut awaited: FxHashSet<ChunkKey> = change.add.into_iter().collect();
+        let mut leaving = change.remove;
+        for &key in stale {
+            if chunks.contains(&key) && awaited.insert(key) {
+                leaving.push(key);
+            }
+        }
+        let finest = chunks.iter().filter(|key| key.level == 0).map(|key| key.index).collect();
+        Self { awaited, leaving, finest }
+    }
+}
