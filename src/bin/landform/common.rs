@@ -45,6 +45,14 @@ pub struct Common {
     pub started: Instant,
 }
 
+/// A graph or a world that has been opened for a job.
+pub struct Source {
+    /// For a world, it is the one without the edits.
+    pub generator: Generator,
+    pub world: Option<World>,
+    pub choice: Choice,
+}
+
 impl Common {
     /// Starts rayon's global pool, with the calling thread as one of its threads.
     pub fn start_thread_pool(&self) -> Outcome {
@@ -68,8 +76,8 @@ impl Common {
     pub fn load_graph(&self, path: &Path) -> landform::Result<Graph> {
         if is_world(path) {
             let path = path.display();
-            let message =
-                format!("{path} is a world, and this takes a graph; `chunks`, `scatter` and `view` take worlds");
+            let takers = "`chunks`, `heightmap`, `preview`, `sample`, `scatter` and `view`";
+            let message = format!("{path} is a world, and this takes a graph; {takers} take worlds");
             return Err(landform::Error::Input(message));
         }
         let mut loader = Loader::new();
@@ -88,28 +96,29 @@ impl Common {
         if choice.backend() == Backend::Cpu { start() } else { hushed(start) }
     }
 
-    /// Loads a graph file, runs a job on the back end that its estimate calls for, and prints the report.
-    pub fn run_on_graph(
-        &self,
-        path: &Path,
-        estimate: impl FnOnce(&Graph) -> Outcome<Duration>,
-        job: impl FnOnce(&Generator) -> Outcome<JobReport>,
-    ) -> Outcome {
-        let graph = self.load_graph(path)?;
-        let choice = Choice::new(self, || estimate(&graph));
-        let generator = self.start_generator(&graph, choice)?;
-        job(&generator)?.with_reason(choice, &generator).print(self)
-    }
-
-    /// The same for a graph or a world. For a world, the job gets its unedited generator too.
+    /// Opens a graph or a world, runs a job on the back end that its estimate calls for, and prints the report.
+    ///
+    /// For a world, the job gets its unedited generator too.
     pub fn run_on_graph_or_world(
         &self,
         path: &Path,
         estimate: impl FnOnce(&Graph, Option<&World>) -> Outcome<Duration>,
         job: impl FnOnce(&Generator, Option<&World>) -> Outcome<JobReport>,
     ) -> Outcome {
+        let Source { generator, world, choice } = self.open_graph_or_world(path, estimate)?;
+        job(&generator, world.as_ref())?.with_reason(choice, &generator).print(self)
+    }
+
+    /// Opens a graph or a world, on the back end that a job's estimate calls for.
+    pub fn open_graph_or_world(
+        &self,
+        path: &Path,
+        estimate: impl FnOnce(&Graph, Option<&World>) -> Outcome<Duration>,
+    ) -> Outcome<Source> {
         if !is_world(path) {
-            return self.run_on_graph(path, |graph| estimate(graph, None), |generator| job(generator, None));
+            let graph = self.load_graph(path)?;
+            let choice = Choice::new(self, || estimate(&graph, None));
+            return Ok(Source { generator: self.start_generator(&graph, choice)?, world: None, choice });
         }
         // The estimate needs the world's graph, so the world is opened without a GPU first.
         let mut world = self.open_world(path, self.options().backend(Backend::Cpu))?;
@@ -118,7 +127,7 @@ impl Common {
             drop(world);
             world = hushed(|| self.open_world(path, self.options()))?;
         }
-        job(world.unedited(), Some(&world))?.with_reason(choice, world.unedited()).print(self)
+        Ok(Source { generator: world.unedited().clone(), world: Some(world), choice })
     }
 
     /// Opens a world file. Its seed and params are fixed, so `--seed` and `--set` may only repeat their values.
@@ -135,7 +144,9 @@ impl Common {
         } else {
             return Ok(world);
         };
-        let message = format!("a world keeps its seed and params; leave out {conflicting_flag}, or make a new world");
+        let message = format!(
+            "a world keeps its seed and params; leave out {conflicting_flag}, or change them with `landform world regraph`"
+        );
         Err(Failure::BadInput(message))
     }
 

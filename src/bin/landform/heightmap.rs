@@ -1,11 +1,11 @@
-//! `landform heightmap`: writes a graph's heights, or another map of it, to image files.
+//! `landform heightmap`: writes the heights of a graph or a world, or another map of it, to image files.
 
 use crate::common::Common;
 use crate::console::{self, Outcome};
 use crate::map_flags::{MapFlags, Tiling};
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
-use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset};
+use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset, World};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,8 +20,9 @@ const DEFAULT_Y_RANGE: [f64; 2] = [-256.0, 256.0];
   landform heightmap island.toml --size 1025 --tiles 4x4 --preset unity -o 'tiles/{x}_{y}.raw'
   landform heightmap island.toml --size 256 --spacing 8 --seeds 0..200 --map hillshade -o 'seeds/{seed}.png'")]
 pub struct Command {
-    /// A TOML or JSON graph
-    graph: PathBuf,
+    /// A TOML or JSON graph, or a world
+    #[arg(value_name = "GRAPH|WORLD")]
+    source: PathBuf,
     #[command(flatten)]
     place: MapFlags,
     /// The heights of the least and greatest 16-bit code [default: the extremes of all tiles]
@@ -68,16 +69,21 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        common.run_on_graph(&self.graph, |graph| self.estimate(graph), |generator| self.write(generator))
+        let estimate = |graph: &Graph, _: Option<&World>| self.estimate(graph);
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
     }
 
     pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
         Ok(self.export(self.grid(graph, || Ok(DEFAULT_Y_RANGE))?).estimate(graph)?)
     }
 
-    pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
+    /// Works on a world, or else on the generator's graph.
+    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
         let grid = self.grid(generator.graph(), || default_y_range(generator))?;
-        let exported = self.export(grid).run_with_progress(generator, console::progress_bar())?;
+        let exported = match world {
+            Some(world) => world.export_heightmap(&self.export(grid), console::progress_bar())?,
+            None => self.export(grid).run_with_progress(generator, console::progress_bar())?,
+        };
         console::warn_all(&exported.warnings);
 
         let stats = JobStats::collect(generator, exported.write_time);

@@ -1,4 +1,4 @@
-//! `landform preview`: draws a graph into a PNG file.
+//! `landform preview`: draws a graph or a world into a PNG file.
 
 use crate::box_flags::Corners;
 use crate::common::Common;
@@ -6,7 +6,7 @@ use crate::console::{self, Outcome};
 use crate::report::{JobReport, JobStats};
 use crate::values;
 use landform::glam::DVec3;
-use landform::{Generator, Graph, Plane, Preview, View};
+use landform::{Generator, Graph, Plane, Preview, View, World};
 use serde_json::json;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ use std::time::Duration;
 /// How far from the origin the other corner lies, in metres, if there is one of `--min` and `--max`, and no extent.
 const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(256.0);
 
-/// Draws a picture of a graph, without a display
+/// Draws a picture of a graph or a world, without a display
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   landform preview island.toml -o island.png
@@ -23,8 +23,9 @@ const DEFAULT_HALF_SIZE: DVec3 = DVec3::splat(256.0);
   landform preview caves.toml --min -128,-96,-128 --max 128,96,128 -o cutaway.png
   landform preview caves.toml --view slice --plane xz --at -20 -o slice.png")]
 pub struct Command {
-    /// A TOML or JSON graph
-    graph: PathBuf,
+    /// A TOML or JSON graph, or a world
+    #[arg(value_name = "GRAPH|WORLD")]
+    source: PathBuf,
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     view: View,
     /// A node to show [default: those of the type visualize, or else the terrain]
@@ -74,17 +75,22 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
-        common.run_on_graph(&self.graph, |graph| self.estimate(graph), |generator| self.write(generator))
+        let estimate = |graph: &Graph, _: Option<&World>| self.estimate(graph);
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
     }
 
     pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
         Ok(self.stand_in(graph)?.estimate(graph)?)
     }
 
-    pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
+    /// Works on a world, or else on the generator's graph.
+    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
         let corners =
             || Corners::from_flags(self.min, self.max, || Corners::of_extent_or(generator, DEFAULT_HALF_SIZE));
-        let picture = self.preview(corners)?.run(generator)?;
+        let picture = match world {
+            Some(world) => self.preview(corners)?.run_on_world(world)?,
+            None => self.preview(corners)?.run(generator)?,
+        };
         console::warn_all(&picture.warnings);
 
         let stats = JobStats::collect(generator, Duration::ZERO);

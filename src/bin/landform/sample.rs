@@ -1,12 +1,11 @@
 //! `landform sample`: evaluates nodes at points.
 
-use crate::choice::Choice;
-use crate::common::Common;
+use crate::common::{Common, Source};
 use crate::console::{Failure, Outcome};
 use crate::report::{self, JobStats};
 use crate::{points, values};
 use landform::glam::DVec3;
-use landform::{Backend, Graph};
+use landform::{Backend, Graph, World};
 use serde::Serialize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,8 +16,9 @@ use std::time::Duration;
   landform sample island.toml --at 0,10,0 --at -5,10,0
   landform sample island.toml --points points.csv --node height --node snow")]
 pub struct Command {
-    /// A TOML or JSON graph
-    graph: PathBuf,
+    /// A TOML or JSON graph, or a world
+    #[arg(value_name = "GRAPH|WORLD")]
+    source: PathBuf,
     /// A point
     #[arg(long, group = "where", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     at: Vec<DVec3>,
@@ -45,11 +45,15 @@ impl Command {
             Some(path) => points::read(path).map_err(Failure::BadInput)?,
             None => self.at,
         };
-        let graph = common.load_graph(&self.graph)?;
-        let nodes = nodes_to_print(&self.node, &graph);
-        let choice = Choice::new(common, || graph.estimate_sampling(&nodes, points.len()));
-        let generator = common.start_generator(&graph, choice)?;
-        let values = generator.sample(&nodes, &points)?;
+        let estimate = |graph: &Graph, _: Option<&World>| {
+            Ok(graph.estimate_sampling(&nodes_to_print(&self.node, graph), points.len())?)
+        };
+        let Source { generator, world, choice } = common.open_graph_or_world(&self.source, estimate)?;
+        let nodes = nodes_to_print(&self.node, generator.graph());
+        let values = match &world {
+            Some(world) => world.sample(&nodes, &points)?,
+            None => generator.sample(&nodes, &points)?,
+        };
         let row_length = values.len() / points.len();
         let samples =
             Samples { nodes, values: values.chunks(row_length).collect(), backend_reason: choice.reason(&generator) };

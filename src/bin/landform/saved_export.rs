@@ -92,10 +92,10 @@ impl<'a> ExportJob<'a> {
 
     pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
         let written = match &self.command {
-            Command::Heightmap(command) => command.write(generator),
+            Command::Heightmap(command) => command.write(generator, None),
             Command::Chunks(command) => command.write(generator, None),
             Command::Scatter(command) => command.write(generator, None),
-            Command::Preview(command) => command.write(generator),
+            Command::Preview(command) => command.write(generator, None),
             _ => unreachable!("a graph saves no other command"),
         };
         written.map_err(|failure| self.blame(failure))

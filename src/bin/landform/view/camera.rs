@@ -1,28 +1,16 @@
 //! A free-flying perspective camera. Dragging turns it, W A S D Q E move it, and scrolling sets its speed.
 //!
-//! +y is up and north is -z. Its starting distances and speed are in voxels, so that they suit terrain of any scale.
+//! +y is up and north is -z. Its starting speed is in voxels, so that it suits terrain of any scale.
 
-use super::terrain::Terrain;
 use egui::Key;
-use landform::glam::{DVec2, DVec3};
+use landform::glam::DVec3;
 
 /// The tangent of half the vertical field of view, which is about 55 degrees.
 const TAN_HALF_FOV: f64 = 0.52;
 /// How far the camera can tilt up or down, in radians: just short of a right angle.
 const MAX_ELEVATION: f64 = 1.57;
 
-/// How far south of its target the camera starts by default.
-const START_DISTANCE_IN_VOXELS: f64 = 260.0;
-/// The same for a graph with an extent, in units of its longer side.
-const START_DISTANCE_IN_SIDES: f64 = 0.6;
-/// The same for a planet, from its centre and in units of its sea's radius.
-const START_DISTANCE_IN_RADII: f64 = 2.5;
-/// How far the camera starts above its target, or above the ground if that is higher, as a share of that distance.
-const START_SLOPE: f64 = 50.0 / START_DISTANCE_IN_VOXELS;
 const START_SPEED_IN_VOXELS: f64 = 60.0;
-/// How far above and below y = 0 the ground is looked for at the start.
-const GROUND_SEARCH_IN_VOXELS: f64 = 8192.0;
-const MAX_GROUND_SEARCH_IN_METRES: f64 = 1e8;
 
 /// How far a drag of one of egui's points turns the camera.
 const RADIANS_PER_POINT: f32 = 0.004;
@@ -58,27 +46,15 @@ pub struct Frustum {
 }
 
 impl Camera {
-    /// A camera at `eye` that looks at `target`. By default it looks north, at a planet's centre, or at the ground in
-    /// the middle of the extent or else at x = z = 0.
-    pub fn new(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> landform::Result<Self> {
-        let extent = terrain.generator().graph().extent();
-        let middle = extent.map_or(DVec2::ZERO, |extent| extent.min.midpoint(extent.max));
-        let target = match target {
-            Some(target) => target,
-            None if terrain.generator().graph().sea_radius().is_some() => DVec3::ZERO,
-            None => snap_to_ground(terrain, DVec3::new(middle.x, 0.0, middle.y))?,
-        };
-        let eye = match eye {
-            Some(eye) => eye,
-            None => default_eye(terrain, target)?,
-        };
+    /// A camera at `eye` that looks at `target`, in a terrain whose finest voxels measure `voxel` metres.
+    pub fn new(eye: DVec3, target: DVec3, voxel: f64) -> Self {
         let forward = (target - eye).normalize_or(DVec3::NEG_Z);
-        Ok(Self {
+        Self {
             eye,
             bearing: forward.x.atan2(-forward.z),
             elevation: forward.y.asin(),
-            speed: START_SPEED_IN_VOXELS * terrain.voxel,
-        })
+            speed: START_SPEED_IN_VOXELS * voxel,
+        }
     }
 
     /// The axes for a view whose width is `aspect_ratio` times its height.
@@ -97,6 +73,16 @@ impl Camera {
         // The offset is from -1 to 1 on each axis, and egui's y points down.
         let offset = 2.0 * (point - viewport.center()) / viewport.size();
         axes.forward + axes.right * f64::from(offset.x) - axes.up * f64::from(offset.y)
+    }
+
+    /// Where in the viewport a point shows, unless it is behind the eye.
+    pub fn project(&self, point: DVec3, viewport: egui::Rect) -> Option<egui::Pos2> {
+        let axes = self.axes(viewport.aspect_ratio().into());
+        let from_eye = point - self.eye;
+        let depth = from_eye.dot(axes.forward);
+        let along = |axis: DVec3| (from_eye.dot(axis) / axis.length_squared() / depth) as f32;
+        (depth > 0.0)
+            .then(|| viewport.center() + egui::vec2(along(axes.right), -along(axes.up)) * viewport.size() / 2.0)
     }
 
     /// Applies one frame's input.
@@ -146,28 +132,4 @@ impl Frustum {
     pub fn may_contain_sphere(&self, center: DVec3, radius: f64) -> bool {
         self.inward_normals.iter().all(|normal| normal.dot(center) > -radius)
     }
-}
-
-/// A point to the south of the target, and above both it and the ground.
-fn default_eye(terrain: &Terrain, target: DVec3) -> landform::Result<DVec3> {
-    // With an extent, stand back far enough to see it, but keep its middle well within the view distance.
-    let graph = terrain.generator().graph();
-    let distance = match graph.extent() {
-        Some(extent) => {
-            (START_DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance / 2.0)
-        }
-        None => graph
-            .sea_radius()
-            .map_or(START_DISTANCE_IN_VOXELS * terrain.voxel, |radius| START_DISTANCE_IN_RADII * radius),
-    };
-    let south_of_target = target + DVec3::Z * distance;
-    let ground = snap_to_ground(terrain, south_of_target)?;
-    Ok(south_of_target.max(ground) + DVec3::Y * START_SLOPE * distance)
-}
-
-/// The top of the ground at a point's x and z, or the point itself if no ground is found there.
-fn snap_to_ground(terrain: &Terrain, point: DVec3) -> landform::Result<DVec3> {
-    let top = (GROUND_SEARCH_IN_VOXELS * terrain.voxel).min(MAX_GROUND_SEARCH_IN_METRES);
-    let hit = terrain.raycast(point.with_y(top), DVec3::NEG_Y, 2.0 * top)?;
-    Ok(hit.map_or(point, |hit| hit.position))
 }

@@ -5,14 +5,14 @@
 use super::camera::Camera;
 use super::settings::Settings;
 use super::terrain::Terrain;
-use egui::{Align2, Color32, RichText, Slider, SliderClamping, Ui};
+use egui::{Align2, Button, Color32, RichText, Slider, SliderClamping, Ui};
+use landform::World;
 use landform::glam::DVec3;
 use std::ops::RangeInclusive;
 
 const PANEL_OFFSET: [f32; 2] = [8.0, 8.0];
 /// The fraction of the window's height past which the list of params scrolls.
 const MAX_PARAMS_HEIGHT: f32 = 0.6;
-const MAX_BRUSH_RADIUS_IN_VOXELS: f64 = 64.0;
 /// A param that was saved as a whole number in this range may be a count, such as of octaves, so it moves in ones.
 const LIKELY_COUNTS: RangeInclusive<f64> = 2.0..=16.0;
 /// How far a slider reaches each side of a param that was saved as 0, and so gives no hint of its scale.
@@ -39,8 +39,9 @@ pub fn show(
         drawing_controls(ui, settings, supports_wireframe);
         ui.separator();
         // Only a world can be edited, and only a graph's seed and params can change.
-        if terrain.is_world() {
-            brush_controls(ui, settings, terrain.voxel);
+        if terrain.world().is_some() {
+            settings.brush.show_controls(ui, terrain.voxel);
+            undo_controls(ui, terrain);
         } else {
             let max_height = MAX_PARAMS_HEIGHT * context.content_rect().height();
             egui::ScrollArea::vertical().max_height(max_height).show(ui, |ui| graph_controls(ui, terrain));
@@ -63,11 +64,18 @@ fn drawing_controls(ui: &mut Ui, settings: &mut Settings, supports_wireframe: bo
     });
 }
 
-fn brush_controls(ui: &mut Ui, settings: &mut Settings, voxel: f64) {
-    let radii = voxel..=MAX_BRUSH_RADIUS_IN_VOXELS * voxel;
-    ui.add(Slider::new(&mut settings.brush_radius, radii).logarithmic(true).text("radius"));
-    ui.add(Slider::new(&mut settings.brush_material, 0..=u8::MAX).logarithmic(true).text("material"));
-    ui.label("Click to dig, and Shift-click to build.");
+fn undo_controls(ui: &mut Ui, terrain: &mut Terrain) {
+    let can_undo = terrain.world().is_some_and(World::can_undo);
+    let can_redo = terrain.world().is_some_and(World::can_redo);
+    ui.horizontal(|ui| {
+        if ui.add_enabled(can_undo, Button::new("undo")).on_hover_text("Ctrl-Z").clicked() {
+            terrain.change_world(|world| world.undo().map(drop));
+        }
+        if ui.add_enabled(can_redo, Button::new("redo")).on_hover_text("Ctrl-Shift-Z").clicked() {
+            terrain.change_world(|world| world.redo().map(drop));
+        }
+    });
+    ui.weak("Click to edit. Shift swaps dig and build. Ctrl-Z undoes.");
 }
 
 /// Sliders for the seed and for each component of each param. A value beyond a slider's range can be typed in.

@@ -1,11 +1,11 @@
 //! The parts of the viewer, and the order in which a frame uses them.
 
-use super::Command;
 use super::camera::Camera;
 use super::draw::{OverlayRenderer, Screen, TerrainRenderer};
-use super::panel;
-use super::settings::{Settings, Tool};
+use super::sculpting::Cursor;
+use super::settings::Settings;
 use super::terrain::Terrain;
+use super::{Command, panel, start};
 use crate::chatter::hushed;
 use crate::common::Common;
 use crate::console::Outcome;
@@ -16,6 +16,7 @@ use winit::event_loop::ActiveEventLoop;
 pub struct Viewer<'a> {
     terrain: Terrain<'a>,
     camera: Camera,
+    cursor: Cursor,
     settings: Settings,
     /// egui's context, and the input that has come since the last frame.
     gui: egui_winit::State,
@@ -33,7 +34,8 @@ impl<'a> Viewer<'a> {
         let options = common.options().device(&screen.device, &screen.queue);
         let terrain = Terrain::open(command, common, options)?;
         Ok(Self {
-            camera: Camera::new(&terrain, command.eye, command.target)?,
+            camera: start::camera(&terrain, command.eye, command.target)?,
+            cursor: Cursor::default(),
             settings: Settings::new(terrain.voxel),
             gui: start_gui(&screen),
             terrain_renderer: TerrainRenderer::new(&screen),
@@ -83,13 +85,7 @@ impl<'a> Viewer<'a> {
         // The 3D view is a widget that fills the window, so it gets the clicks and drags that miss the controls.
         let viewport = ui.interact(ui.max_rect(), egui::Id::unique("viewport"), egui::Sense::click_and_drag());
         self.camera.fly(&viewport);
-        if viewport.clicked()
-            && let Some(pointer) = viewport.interact_pointer_pos()
-        {
-            let tool = if ui.input(|input| input.modifiers.shift) { Tool::Build } else { Tool::Dig };
-            let direction = self.camera.direction_through(pointer, viewport.rect);
-            self.terrain.edit_at_hit(self.camera.eye, direction, |center| self.settings.edit(tool, center));
-        }
+        self.cursor.sculpt(&viewport, &self.camera, &mut self.terrain, self.settings.brush);
         self.terrain.update(self.camera.eye);
 
         let supports_wireframe = self.terrain_renderer.supports_wireframe();

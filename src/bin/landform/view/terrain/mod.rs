@@ -16,7 +16,7 @@ use crate::box_flags::voxel_size;
 use crate::common::{Common, is_world};
 use crate::console::{self, Outcome};
 use landform::glam::DVec3;
-use landform::{Budget, DeviceChunk, Edit, Generator, Graph, Hit, LodPlanner, Options, Region, Result, Scene, World};
+use landform::{Budget, DeviceChunk, Flush, Generator, Graph, Hit, LodPlanner, Options, Region, Result, Scene, World};
 use throughput::ThroughputMeter;
 use watcher::{GraphWatcher, Reload};
 
@@ -41,6 +41,8 @@ pub struct Terrain<'a> {
     /// The graph as it was last loaded, without the values of the sliders.
     saved_graph: Graph,
     world: Option<World>,
+    /// The world's latest flush, until it has finished.
+    flush: Option<Flush>,
 
     region: Region,
     /// A planner that is never used itself, since each new scene needs a fresh copy.
@@ -85,6 +87,7 @@ impl<'a> Terrain<'a> {
             saved_graph: generator.graph().clone(),
             generator,
             world,
+            flush: None,
             region,
             planner,
             shown_scene,
@@ -96,8 +99,8 @@ impl<'a> Terrain<'a> {
         })
     }
 
-    pub fn is_world(&self) -> bool {
-        self.world.is_some()
+    pub fn world(&self) -> Option<&World> {
+        self.world.as_ref()
     }
 
     pub fn generator(&self) -> &Generator {
@@ -133,7 +136,7 @@ impl<'a> Terrain<'a> {
         let needs_new_scene = self.is_stale || self.next_scene.is_some();
         // After an error, the pending chunks may never come.
         let expects_chunks = (self.was_pending || self.pending_chunks() > 0) && self.error.is_none();
-        needs_new_scene || expects_chunks
+        needs_new_scene || expects_chunks || self.flush.is_some()
     }
 
     /// Finds where a ray first meets the ground, with a world's edits, within `max_distance` metres.
@@ -144,10 +147,18 @@ impl<'a> Terrain<'a> {
         }
     }
 
+    /// The density at each point, with a world's edits.
+    pub fn densities(&self, points: &[DVec3]) -> Result<Vec<f64>> {
+        match &self.world {
+            Some(world) => world.sample(&["density"], points),
+            None => self.generator.sample(&["density"], points),
+        }
+    }
+
     /// Loads the graph again if it or one of its assets has been saved. Returns whether that was tried.
     pub fn poll_files(&mut self) -> bool {
-        // A world holds its own graph and assets, which never change.
-        if self.is_world() {
+        // A world holds its own graph and assets, and watches no file.
+        if self.world.is_some() {
             return false;
         }
         match self.watcher.poll(&self.saved_graph) {
@@ -174,20 +185,18 @@ impl<'a> Terrain<'a> {
         }
     }
 
-    /// Edits a world where a ray meets the ground, and saves that at once. For a graph it does nothing.
-    pub fn edit_at_hit(&mut self, origin: DVec3, direction: DVec3, edit_at: impl FnOnce(DVec3) -> Edit) {
+    /// Changes a world, and starts saving it. For a graph it does nothing.
+    pub fn change_world(&mut self, change: impl FnOnce(&mut World) -> Result<()>) {
         let Some(world) = &mut self.world else { return };
-        // An earlier error may have stopped the scene's stream, which would then never show this edit.
-        if self.error.is_some() {
+        // An earlier error may have stopped the scene's stream, which would then never show this change.
+        if self.error.take().is_some() {
             self.is_stale = true;
         }
-        let edit_and_save = || {
-            if let Some(hit) = world.raycast(origin, direction, self.view_distance)? {
-                world.apply(edit_at(hit.position))?;
-            }
-            world.flush()
-        };
-        self.error = edit_and_save().err().map(|error| error.to_string());
+        match change(world).and_then(|()| world.flush_in_background()) {
+            // It also writes whatever the flush before it could not.
+            Ok(flush) => self.flush = Some(flush),
+            Err(error) => self.error = Some(error.to_string()),
+        }
     }
 
     /// Takes in the meshes that are ready, and asks for those that a camera at `eye` needs. It does not wait for them.
@@ -206,6 +215,9 @@ impl<'a> Terrain<'a> {
             if self.error.is_none() {
                 self.error = Some(error.to_string());
             }
+        }
+        if let Some(Err(error)) = self.flush.take_if(|flush| flush.is_finished()).map(Flush::wait) {
+            self.error = Some(error.to_string());
         }
         console::warn_all(self.generator.take_warnings());
     }
