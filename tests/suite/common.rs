@@ -1,7 +1,7 @@
 //! Helpers for the tests that call the library: graphs, generators, comparisons and waiting.
 
 use landform::glam::DVec3;
-use landform::{Backend, Chunk, Generator, Graph, GraphBuilder, Options, Region};
+use landform::{Backend, Chunk, Generator, Graph, GraphBuilder, Options, Region, World};
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -74,6 +74,20 @@ pub fn generator_on(backend: Backend, graph: &Graph) -> Generator {
 
 pub fn collect_chunks(generator: &Generator, region: Region) -> Vec<Chunk> {
     generator.chunks(region).map(Result::unwrap).collect()
+}
+
+pub fn mesh_region(world: &World, region: Region) -> Vec<Chunk> {
+    world.chunks(region).map(Result::unwrap).collect()
+}
+
+/// A world in memory on the CPU, with voxels of 1 m.
+pub fn world_of(graph_text: &str) -> World {
+    World::in_memory(&Graph::parse(graph_text).unwrap(), 1.0, cpu_options()).unwrap()
+}
+
+/// The height of a world's top surface, which must lie within 200 m of y = 0.
+pub fn height_at(world: &World, x: f64, z: f64) -> f64 {
+    world.raycast([x, 200.0, z], DVec3::NEG_Y, 400.0).unwrap().unwrap().position.y
 }
 
 /// Adds each expression to the builder as a node, and samples them all.

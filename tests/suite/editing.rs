@@ -1,13 +1,15 @@
 //! A world's edits match a plain array of voxels, and give the same surface on each back end and at each level.
 
 mod model;
-mod random;
+pub mod random;
 
 use crate::closed;
-use crate::common::{ALL_BACKENDS, FAST_BACKENDS, assert_near, cpu_options, density_graph, wait_until};
+use crate::common::{
+    ALL_BACKENDS, FAST_BACKENDS, assert_near, cpu_options, density_graph, mesh_region, random_vector, wait_until,
+};
 use crate::scratch::ScratchDir;
 use fastrand::Rng;
-use landform::glam::{DVec3, IVec3};
+use landform::glam::{DQuat, DVec3, IVec3};
 use landform::{Backend, Brush, Budget, Chunk, Graph, LodPlanner, MesherKind, Options, Region, Scene, World};
 use model::{Model, positions_in_cube};
 use random::{Shape, apply_random_edits};
@@ -36,10 +38,6 @@ fn mesh_from_eye(planet: &World) -> Vec<Chunk> {
     planet.chunks_for(planet_region(planet), &keys).map(Result::unwrap).collect()
 }
 
-fn mesh_region(world: &World, region: Region) -> Vec<Chunk> {
-    world.chunks(region).map(Result::unwrap).collect()
-}
-
 #[test]
 fn any_sequence_of_edits_saves_and_reopenings_matches_a_plain_array() {
     let graph = Graph::parse(model::GRAPH).unwrap();
@@ -53,7 +51,7 @@ fn any_sequence_of_edits_saves_and_reopenings_matches_a_plain_array() {
             let case = format!("seed {seed}, step {step}");
             let shape = Shape::random(&mut rng, 9.0 * voxel_size);
             let material = rng.u8(..);
-            let action = rng.u8(..12);
+            let action = rng.u8(..13);
             // Only every 64th voxel is picked, so that actions often meet at the same one.
             let index = rng.usize(..model.voxels.len()) / 64 * 64;
             let voxel = &mut model.voxels[index];
@@ -86,6 +84,11 @@ fn any_sequence_of_edits_saves_and_reopenings_matches_a_plain_array() {
                 }
                 9 => world.flush().unwrap(),
                 10 => assert_eq!(world.metadata(voxel.position).unwrap(), voxel.metadata, "{case}"),
+                11 => {
+                    let normal = random_vector(&mut rng);
+                    world.apply(shape.brush().flattening(normal)).unwrap();
+                    model.flatten(shape, normal);
+                }
                 _ => {
                     drop(world);
                     world = World::open(dir.path("w"), cpu_options()).unwrap();
@@ -157,6 +160,11 @@ fn exactly_the_chunks_that_changed_are_given() {
         let revision = world.revision();
         let edit_count = if round % 20 == 19 { 200 } else { 1 };
         apply_random_edits(&mut world, &mut rng, edit_count, 18.0);
+        match round % 10 {
+            3 => assert!(world.undo().unwrap() && world.undo().unwrap()),
+            5 => assert!(world.undo().unwrap() && world.undo().unwrap() && world.redo().unwrap()),
+            _ => {}
+        }
 
         // Patching the old chunks with the changes must give the new ones.
         let changes = world.changed_chunks(revision, region).unwrap();
@@ -289,12 +297,30 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
         (Brush::sphere([f64::NAN; 3], 1.0), "limit"),
         (Brush::sphere([6e8; 3], 1.0), "limit"),
         (Brush::cuboid([0.0; 3], [1.0, -1.0, 1.0]), "positive"),
+        (Brush::capsule([0.0; 3], [511.0, 0.0, 0.0], 1.0), "limit"),
+        (Brush::capsule([0.0; 3], [f64::NAN; 3], 1.0), "finite"),
+        (Brush::capsule([0.0; 3], [1.0; 3], 0.0), "positive"),
+        (Brush::rotated_cuboid([0.0; 3], [200.0; 3], DQuat::from_rotation_y(0.8)), "limit"),
+        (Brush::rotated_cuboid([0.0; 3], [1.0; 3], DQuat::from_xyzw(0.0, 0.0, 0.0, 0.0)), "rotation"),
         (Brush::hemisphere([0.0; 3], 1.0, [0.0; 3], 0.0), "direction"),
         (Brush::hemisphere([0.0; 3], 1.0, [1.0; 3], -1.0), "smoothness"),
     ];
     for (brush, phrase) in bad_brushes {
         let error = world.apply(brush.removing()).unwrap_err();
         assert!(error.to_string().contains(phrase), "{brush:?}: {error}");
+    }
+    let ball = Brush::sphere([0.0; 3], 1.0);
+    let bad_edits = [
+        (ball.smoothing(1.1), "strength"),
+        (ball.smoothing(f64::NAN), "strength"),
+        (ball.flattening([0.0; 3]), "normal"),
+        (Brush::sphere([0.0; 3], 64.1).smoothing(1.0), "256 voxels"),
+        (serde_json::from_str(r#"{"undo": {"step": {"start": 0, "end": 9}}}"#).unwrap(), "history"),
+        (serde_json::from_str(r#"{"joined": {"redo": {"step": {"start": 0, "end": 1}}}}"#).unwrap(), "join"),
+    ];
+    for (edit, phrase) in bad_edits {
+        let error = world.apply(edit.clone()).unwrap_err();
+        assert!(error.to_string().contains(phrase), "{edit:?}: {error}");
     }
     assert!(world.set_voxel(IVec3::ZERO, f32::NAN, 0).is_err());
     assert!(world.voxel(IVec3::MAX).is_err());

@@ -29,22 +29,28 @@ mod map_nodes;
 mod mesh_exports;
 mod meshes;
 mod mosaics;
+mod multiplayer;
 mod nodes;
 mod pictures;
 mod pinned;
 mod places;
 mod progress;
+mod queries;
 #[cfg(target_os = "linux")]
 mod refusals;
 mod scatter;
+mod scenes;
 mod scratch;
+mod sculpting;
 mod snapshots;
 mod streaming;
 mod surface;
 mod ticks;
+mod undo;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;
 mod world_files;
+mod world_upkeep;
 
 // `closed` takes these from its parent, because the crate's own tests include that file too.
 use landform::{Chunk, glam::DVec3};

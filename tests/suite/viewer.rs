@@ -4,7 +4,7 @@
 
 use crate::common::{cpu_options, mean_difference, wait_for, wait_until};
 use crate::scratch::{EXIT_BAD_INPUT, EXIT_SUCCESS, ScratchDir, assert_exits};
-use landform::World;
+use landform::{EditKind, World};
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
 use std::process::{Child, Command, Stdio};
@@ -12,6 +12,8 @@ use std::time::Duration;
 
 const WIDTH: usize = 640;
 const HEIGHT: usize = 400;
+
+const CAMERA: &str = "--eye 0,40,50 --target 0,0,0";
 
 /// The columns that a screenshot takes. They lie to the right of the controls.
 const COLUMNS: Range<usize> = 380..WIDTH - 20;
@@ -61,8 +63,7 @@ impl<'a> Window<'a> {
         let display_number = server_output.lines().next().unwrap().unwrap();
         let display = format!(":{display_number}");
 
-        let mut view =
-            dir.command(&format!("view {arguments} --size {WIDTH}x{HEIGHT} --lod 3 --eye 0,40,50 --target 0,0,0"));
+        let mut view = dir.command(&format!("view {arguments} --size {WIDTH}x{HEIGHT} --lod 3"));
         view.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
         let viewer = KillOnDrop { child: view.spawn().unwrap() };
         Self { viewer, _server: server, display, dir }
@@ -120,7 +121,7 @@ fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
     let dir = ScratchDir::new();
     let hills = "params.relief = 20\nnodes.height = 'relief * perlin(p.xz, size = 50)'\nsurface.color = '#5f7f3a'";
     dir.write("live.toml", hills);
-    let mut window = Window::open(&dir, "live.toml --backend gpu");
+    let mut window = Window::open(&dir, &format!("live.toml --backend gpu {CAMERA}"));
     let green_hills = window.wait_for_ground(is_grass);
 
     // A change to the file shows, and so does its undoing.
@@ -150,20 +151,42 @@ fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
 }
 
 #[test]
-fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
+fn in_a_world_the_mouse_sculpts_and_ctrl_z_undoes_and_that_is_saved() {
     let dir = ScratchDir::new();
     dir.write("flat.toml", "nodes = { height = 0.3, material = 1 }");
     dir.run("world new w.world --graph flat.toml");
-    let mut window = Window::open(&dir, "w.world");
+    let mut window = Window::open(&dir, &format!("w.world {CAMERA}"));
     let flat = window.wait_for_ground(is_grass);
 
-    window.xdotool("mousemove 420 200 sleep 0.3 click 1");
+    let saved_revision = || World::open(dir.path("w.world"), cpu_options()).unwrap().revision();
+    // The pointer goes to the sky afterwards, so that the brush's outline does not show.
+    let click_at = |window: &Window, x: usize| {
+        window.xdotool(&format!("mousemove {x} 200 sleep 0.5 click 1 sleep 0.5 mousemove 500 2"))
+    };
+
+    window.xdotool("mousemove 420 200");
+    window.wait_for_ground(|pixels| mean_difference(pixels, &flat) > 0.1);
+    assert_eq!(saved_revision(), 0, "only the outline should show");
+    click_at(&window, 420);
+    wait_until(|| saved_revision() == 1);
     let dug = window.wait_for_ground(|pixels| mean_difference(pixels, &flat) > 0.1);
 
     // There is no window manager to give the window the keyboard.
-    window.xdotool("search --name landform windowfocus");
-    window.xdotool("mousemove 540 200 keydown shift sleep 0.3 click 1 sleep 1 keyup shift");
+    window.xdotool("search --name landform windowfocus keydown shift");
+    click_at(&window, 540);
+    wait_until(|| saved_revision() == 2);
+    window.xdotool("keyup shift");
     let built = window.wait_for_ground(|pixels| mean_difference(pixels, &dug) > 0.1);
+
+    window.xdotool("key ctrl+z");
+    window.wait_for_ground(|pixels| pixels == dug);
+    window.xdotool("key ctrl+shift+z");
+    window.wait_for_ground(|pixels| pixels == built);
+
+    let smooth_tool = "mousemove 190 90 sleep 0.3 click 1 sleep 0.5";
+    window.xdotool(smooth_tool);
+    click_at(&window, 460);
+    wait_until(|| saved_revision() == 5);
 
     // This key moves the camera.
     window.xdotool("keydown d sleep 1 keyup d");
@@ -172,9 +195,17 @@ fn in_a_world_the_mouse_digs_and_builds_and_that_is_saved() {
 
     let world = World::open(dir.path("w.world"), cpu_options()).unwrap();
     let height_at = |x: f64| world.raycast([x, 50.0, 0.0], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap().position.y;
-    assert_eq!(world.revision(), 2);
+    let kinds: Vec<EditKind> = world.edits_since(0).unwrap().map(|edit| edit.unwrap().kind()).collect();
+    assert_eq!(kinds, [EditKind::Remove, EditKind::Add, EditKind::Undo, EditKind::Redo, EditKind::Smooth]);
     assert!(height_at(16.7) < -3.0, "there is no pit");
     assert!(height_at(36.6) > 3.5, "there is no mound");
+}
+
+#[test]
+fn where_there_is_no_sky_it_starts_in_a_cave() {
+    let dir = ScratchDir::new();
+    dir.write("cave.toml", "nodes = { density = '25 - length(p - [90, -70, 40])', material = 4 }");
+    Window::open(&dir, "cave.toml").wait_for_ground(|pixels| fraction_dominated_by(RED, pixels) > 0.9);
 }
 
 #[test]

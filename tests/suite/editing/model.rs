@@ -3,7 +3,7 @@
 use super::random::Shape;
 use crate::common::assert_near;
 use landform::World;
-use landform::glam::IVec3;
+use landform::glam::{DVec3, IVec3};
 
 /// The graph whose unedited voxels [`Model::new`] works out.
 pub const GRAPH: &str = "[nodes]\ndensity = '3 * (y - 0.3)'\nmaterial = 'if(x < 0, 1, 2)'";
@@ -58,6 +58,16 @@ impl Model {
     pub fn remove(&mut self, shape: Shape) {
         for (voxel, distance) in self.voxels_in_reach(shape) {
             voxel.density = voxel.density.max(-distance);
+        }
+    }
+
+    pub fn flatten(&mut self, shape: Shape, normal: DVec3) {
+        let voxel_size = self.voxel_size;
+        for (voxel, distance) in self.voxels_in_reach(shape) {
+            let height = (voxel.position.as_dvec3() * voxel_size - shape.center()).dot(normal.normalize());
+            let to_part_below = distance.max(height);
+            let to_part_above = distance.max(-height);
+            voxel.density = voxel.density.min(to_part_below).max(-to_part_above);
         }
     }
 
