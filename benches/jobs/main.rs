@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod games;
 mod world;
 
 use common::*;
@@ -23,7 +24,7 @@ fn main() {
         print!("{}", peak_memory());
         return;
     }
-    let groups: [(&str, fn()); 9] = [
+    let groups: [(&str, fn()); 10] = [
         // First, since it reads the process's peak memory.
         ("stream", stream),
         ("assets", assets),
@@ -32,6 +33,7 @@ fn main() {
         ("growth", growth),
         ("export", export),
         ("world", world::run),
+        ("games", games::run),
         ("ticks", world::ticks),
         ("preview", preview),
     ];

@@ -4,17 +4,21 @@ use super::{best, example, on, show};
 use landform::glam::{DVec3, IVec3};
 use landform::{Backend, BlockType, Brush, Options, RandomTicks, World};
 
-fn on_cpu() -> Options {
+pub fn on_cpu() -> Options {
     Options::default().backend(Backend::Cpu)
 }
 
-fn point(random: &mut fastrand::Rng) -> DVec3 {
+pub fn create(path: &std::path::Path) -> World {
+    World::create(path, &example("alpine"), 1.0, on_cpu()).unwrap()
+}
+
+pub fn point(random: &mut fastrand::Rng) -> DVec3 {
     DVec3::from([0; 3].map(|_| random.f64()))
 }
 
 pub fn run() {
     let (folder, random) = (tempfile::tempdir().unwrap(), &mut fastrand::Rng::with_seed(1));
-    let create = |name: &str| World::create(folder.path().join(name), &example("alpine"), 1.0, on_cpu()).unwrap();
+    let create = |name: &str| create(&folder.path().join(name));
     let surface =
         |world: &World, at: DVec3| world.raycast(at.with_y(300.0), DVec3::NEG_Y, 600.0).unwrap().unwrap().position;
 
