@@ -52,6 +52,8 @@ pub enum EditKind {
     Undo,
     /// It redoes a step.
     Redo,
+    /// It makes one step of the edits just before it.
+    Group,
 }
 
 /// The cases of an [`Edit`], which are not part of the public API. `at` is in voxels.
@@ -105,8 +107,10 @@ pub enum Change {
     Redo {
         step: Range<u64>,
     },
-    /// A change that is undone together with the edit before it. It is never an undo, a redo or joined itself.
-    Joined(Box<Change>),
+    /// Makes one step of itself and all the edits from the one with this number.
+    Group {
+        first: u64,
+    },
 }
 
 impl Edit {
@@ -128,13 +132,13 @@ impl Edit {
             Change::BlockType { .. } | Change::Diggable { .. } => EditKind::BlockType,
             Change::Undo { .. } => EditKind::Undo,
             Change::Redo { .. } => EditKind::Redo,
-            Change::Joined(_) => unreachable!("`change` has unwrapped it"),
+            Change::Group { .. } => EditKind::Group,
         }
     }
 
     /// The least and the greatest corner of the box around the edit's brush or voxel, in metres.
     ///
-    /// It is `None` for a block type, an undo and a redo. `voxel_size` is the world's.
+    /// It is `None` for a block type, an undo, a redo and a group. `voxel_size` is the world's.
     ///
     /// # Errors
     ///
@@ -160,18 +164,8 @@ impl Edit {
         }
     }
 
-    /// The change itself, whether or not it is joined.
     pub(crate) fn change(&self) -> &Change {
-        let mut change = &self.0;
-        while let Change::Joined(inner) = change {
-            change = inner;
-        }
-        change
-    }
-
-    /// Whether it is undone together with the edit before it.
-    pub(crate) fn is_joined(&self) -> bool {
-        matches!(self.0, Change::Joined(_))
+        &self.0
     }
 
     /// The step that it undoes or redoes.
@@ -205,10 +199,6 @@ impl Edit {
     ///
     /// `voxel` is the world's voxel size in metres.
     pub(crate) fn to_stroke(&self, voxel: f64) -> Result<Option<Stroke>> {
-        if let Change::Joined(inner) = &self.0 {
-            let can_join = !matches!(**inner, Change::Joined(_) | Change::Undo { .. } | Change::Redo { .. });
-            require!(can_join, "this kind of edit cannot join a step");
-        }
         let stroke = match *self.change() {
             Change::Add { brush, material } => brush.to_stroke(Effect::Add { material }, voxel)?,
             Change::Remove { brush } => brush.to_stroke(Effect::Remove, voxel)?,
@@ -235,7 +225,9 @@ impl Edit {
                 check_payload_size(block_type.name.len())?;
                 return Ok(None);
             }
-            Change::Diggable { .. } | Change::Undo { .. } | Change::Redo { .. } | Change::Joined(_) => return Ok(None),
+            Change::Diggable { .. } | Change::Undo { .. } | Change::Redo { .. } | Change::Group { .. } => {
+                return Ok(None);
+            }
         };
         Ok(Some(stroke))
     }

@@ -180,9 +180,8 @@ impl StrokeFinder<'_> {
             return Ok(Content::Split(Default::default()));
         }
         let strokes = self.edits.strokes(with_margin)?;
-        // Leaves share a patch, so each counts only its part.
         let patches = strokes.iter().filter_map(|stroke| stroke.patch.as_ref());
-        let patch_bytes: usize = patches.map(|patch| patch.bytes() / Arc::strong_count(patch)).sum();
+        let patch_bytes: usize = patches.map(|patch| patch.shared_bytes()).sum();
         let bytes = size_of::<Cell>() + size_of_val(&strokes[..]) + patch_bytes;
         self.tree.loaded_bytes.fetch_add(bytes, Ordering::Relaxed);
         Ok(Content::Leaf(strokes))

@@ -33,7 +33,7 @@ struct Clamp {
 impl Clamp {
     const UNLIMITED: Self = Self { min: splat_block(f32::MIN), max: splat_block(f32::MAX) };
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, first_bit: usize, densities: &mut [f32]) {
         let mins = &as_floats(&self.min)[first_bit..][..densities.len()];
         let maxes = &as_floats(&self.max)[first_bit..][..densities.len()];
@@ -82,7 +82,7 @@ impl Page {
     }
 
     /// Applies the strokes to the densities of consecutive samples, of which the first is `first_bit`.
-    #[inline]
+    #[inline(always)]
     pub fn clamp(&self, first_bit: usize, densities: &mut [f32]) {
         self.own.apply(first_bit, densities);
     }
@@ -99,6 +99,11 @@ impl Page {
         for (material, &painted) in materials.iter_mut().zip(&as_floats(&self.materials)[first_bit..]) {
             *material = if painted < 0.0 { *material } else { painted };
         }
+    }
+
+    /// Whether a stroke has given a material to any sample.
+    pub fn is_painted(&self) -> bool {
+        bytemuck::bytes_of(&self.materials) != bytemuck::bytes_of(&Self::UNEDITED.materials)
     }
 
     /// The material that a stroke has given to one sample, if any has.

@@ -11,9 +11,11 @@
 
 use super::stroke::GroundSample;
 use crate::grid::{Aabb, indices_between};
-use glam::{BVec3, DVec3, IVec3};
-use std::collections::BTreeMap;
+use glam::{BVec3, DVec3, IVec3, USizeVec3};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
+const BRICK_SIDE: usize = 4;
 /// A box with more samples than this is bounded by the extremes of the whole patch.
 const MAX_BOUNDED_SAMPLES: f64 = 512.0;
 
@@ -23,14 +25,20 @@ pub struct Patch {
     first: IVec3,
     /// The number of samples along each axis.
     size: IVec3,
-    /// x varies fastest, then z, then y.
-    states: Vec<SampleState>,
-    /// In the same order. A sample that is left out has 0.
-    densities: Vec<f32>,
-    /// The keys are indices into `densities`.
-    materials: BTreeMap<usize, u8>,
+    /// The box is cut into *bricks*, of which x varies fastest, then z, then y. Most lie far from any surface.
+    bricks: Vec<Option<Box<Brick>>>,
+    brick_count: usize,
+    materials: FxHashMap<IVec3, u8>,
     /// No density of the patch lies outside these.
     extremes: [f32; 2],
+}
+
+/// A cube of samples, in the same order as the bricks.
+#[derive(Clone, Debug, PartialEq)]
+struct Brick {
+    states: [SampleState; BRICK_SIDE.pow(3)],
+    /// A sample that is left out has 0.
+    densities: [f32; BRICK_SIDE.pow(3)],
 }
 
 /// What a patch has for one sample of its box.
@@ -44,15 +52,8 @@ pub enum SampleState {
 impl Patch {
     /// A patch that changes nothing yet.
     pub fn new(first: IVec3, size: IVec3) -> Self {
-        let count = size.element_product() as usize;
-        Self {
-            first,
-            size,
-            states: vec![SampleState::LeftOut; count],
-            densities: vec![0.0; count],
-            materials: BTreeMap::new(),
-            extremes: [f32::MAX, f32::MIN],
-        }
+        let bricks = vec![None; bricks_across(size).element_product()];
+        Self { first, size, bricks, brick_count: 0, materials: FxHashMap::default(), extremes: [f32::MAX, f32::MIN] }
     }
 
     /// The lowest sample of its box, and one past the highest.
@@ -61,20 +62,34 @@ impl Patch {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.extremes[0] > self.extremes[1] && self.materials.is_empty()
+        self.brick_count == 0 && self.materials.is_empty()
+    }
+
+    /// One holder's share of its memory.
+    pub fn shared_bytes(self: &Arc<Self>) -> usize {
+        self.bytes() / Arc::strong_count(self)
     }
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let samples = size_of_val(&self.states[..]) + size_of_val(&self.densities[..]);
-        size_of::<Self>() + samples + self.materials.len() * size_of::<(usize, u8)>()
+        let samples = size_of_val(&self.bricks[..]) + self.brick_count * size_of::<Brick>();
+        size_of::<Self>() + samples + self.materials.len() * size_of::<(IVec3, u8)>()
     }
 
+    /// The index of a sample's brick, and its index in that, if it lies in the box.
     #[inline]
-    fn index(&self, sample: IVec3) -> Option<usize> {
-        let offset = sample.wrapping_sub(self.first);
-        let is_inside = offset.as_uvec3().cmplt(self.size.as_uvec3()).all();
-        is_inside.then(|| (offset.x + self.size.x * (offset.z + self.size.z * offset.y)) as usize)
+    fn locate(&self, sample: IVec3) -> Option<(usize, usize)> {
+        let offset = sample.wrapping_sub(self.first).as_uvec3();
+        if offset.cmpge(self.size.as_uvec3()).any() {
+            return None;
+        }
+        let across = bricks_across(self.size);
+        let brick = offset.as_usizevec3() / BRICK_SIDE;
+        let within = offset.as_usizevec3() % BRICK_SIDE;
+        Some((
+            brick.x + across.x * (brick.z + across.z * brick.y),
+            within.x + BRICK_SIDE * (within.z + BRICK_SIDE * within.y),
+        ))
     }
 
     /// The new density of a sample, if it has one.
@@ -87,31 +102,35 @@ impl Patch {
     /// A sample's state, and the density that goes with it.
     #[inline]
     pub fn get(&self, sample: IVec3) -> (SampleState, f32) {
-        self.index(sample).map_or((SampleState::LeftOut, 0.0), |index| (self.states[index], self.densities[index]))
+        match self.locate(sample).map(|(brick, index)| (&self.bricks[brick], index)) {
+            Some((Some(brick), index)) => (brick.states[index], brick.densities[index]),
+            _ => (SampleState::LeftOut, 0.0),
+        }
     }
 
     /// The new material of a sample, if it has one.
     #[inline]
     pub fn material(&self, sample: IVec3) -> Option<u8> {
-        if self.materials.is_empty() {
-            return None;
-        }
-        self.materials.get(&self.index(sample)?).copied()
+        self.materials.get(&sample).copied()
     }
 
     /// Gives a state and a finite density to a sample, unless that lies outside the patch's box.
     pub fn set(&mut self, sample: IVec3, state: SampleState, density: f32) {
-        if let Some(index) = self.index(sample) {
-            self.states[index] = state;
-            self.densities[index] = density;
-            self.extremes = [self.extremes[0].min(density), self.extremes[1].max(density)];
-        }
+        let Some((brick, index)) = self.locate(sample) else { return };
+        let brick = self.bricks[brick].get_or_insert_with(|| {
+            self.brick_count += 1;
+            Box::new(Brick { states: [SampleState::LeftOut; _], densities: [0.0; _] })
+        });
+        brick.states[index] = state;
+        brick.densities[index] = density;
+        self.extremes = [self.extremes[0].min(density), self.extremes[1].max(density)];
     }
 
     /// Completes the patch. Its box must reach one sample beyond those that it changes.
     pub fn add_rim(&mut self, unchanged_density: impl Fn(IVec3) -> f32) {
         // Spreading the changed samples along each axis in turn reaches all their 26 neighbours.
-        let mut is_near: Vec<bool> = self.states.iter().map(|&state| state == SampleState::Changed).collect();
+        let mut is_near: Vec<bool> =
+            indices_between(self.corners()).map(|sample| self.density(sample).is_some()).collect();
         for stride in [1, self.size.x, self.size.x * self.size.z].map(|stride| stride as usize) {
             let before = is_near.clone();
             for index in stride..is_near.len() {
@@ -120,17 +139,14 @@ impl Patch {
             }
         }
         for (index, sample) in indices_between(self.corners()).enumerate() {
-            if is_near[index] && self.states[index] == SampleState::LeftOut {
+            if is_near[index] && self.density(sample).is_none() {
                 self.set(sample, SampleState::Rim, unchanged_density(sample));
             }
         }
     }
 
-    /// Gives a material to a sample, unless that lies outside the patch's box.
     pub fn set_material(&mut self, sample: IVec3, material: u8) {
-        if let Some(index) = self.index(sample) {
-            self.materials.insert(index, material);
-        }
+        self.materials.insert(sample, material);
     }
 
     /// Changes the ground at any point. It takes the material of the nearest sample.
@@ -186,6 +202,11 @@ impl Patch {
         // The division gives exactly 1 where all the corners are changed.
         Interpolated { weight: changed_weight / (changed_weight + other_weight), density: sum }
     }
+}
+
+#[inline]
+fn bricks_across(size: IVec3) -> USizeVec3 {
+    size.as_usizevec3().map(|samples| samples.div_ceil(BRICK_SIDE))
 }
 
 /// A patch at one point.

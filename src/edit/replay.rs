@@ -66,7 +66,7 @@ impl ReplayCache {
     pub fn get(&self, edits: &Edits, footprint: ChunkFootprint, index: IVec3) -> Result<Option<Replay>> {
         let chunk = Place { footprint, index };
         // The entry is cloned, so that other threads can go on while this one reads the log and bakes.
-        let cached = lock(&self.store).entries.get(&chunk).cloned();
+        let cached = lock(&self.store).entries.get(&chunk).map(|(entry, _)| entry.clone());
         let rewound = cached.and_then(|entry| entry.rewound_to(edits));
         let mut entry = rewound.unwrap_or_else(|| Entry::from_checkpoint(edits, chunk));
 
@@ -109,25 +109,27 @@ struct Place {
 }
 
 struct Store {
-    entries: LruCache<Place, Entry>,
-    /// The sum of [`Entry::bytes`] over the entries.
+    /// Each entry comes with its size when it was stored.
+    entries: LruCache<Place, (Entry, usize)>,
+    /// The sum of those sizes.
     bytes: usize,
 }
 
 impl Store {
     /// Stores an entry, unless the cached one has read at least as much of the log.
     fn insert_if_newer(&mut self, entry: &Entry) {
-        if self.entries.peek(&entry.chunk).is_some_and(|cached| cached.max_revision >= entry.max_revision) {
+        if self.entries.peek(&entry.chunk).is_some_and(|(cached, _)| cached.max_revision >= entry.max_revision) {
             return;
         }
-        self.bytes += entry.bytes();
-        if let Some(replaced) = self.entries.put(entry.chunk, entry.clone()) {
-            self.bytes -= replaced.bytes();
+        let bytes = entry.bytes();
+        self.bytes += bytes;
+        if let Some((_, replaced_bytes)) = self.entries.put(entry.chunk, (entry.clone(), bytes)) {
+            self.bytes -= replaced_bytes;
         }
         while self.bytes > MAX_CACHE_BYTES
-            && let Some((_, evicted)) = self.entries.pop_lru()
+            && let Some((_, (_, evicted_bytes))) = self.entries.pop_lru()
         {
-            self.bytes -= evicted.bytes();
+            self.bytes -= evicted_bytes;
         }
     }
 }
@@ -189,7 +191,7 @@ impl Entry {
     /// About how much memory it takes.
     fn bytes(&self) -> usize {
         let patches = self.separate.iter().filter_map(|separate| separate.patch.as_ref());
-        let patch_bytes: usize = patches.map(|patch| patch.bytes()).sum();
+        let patch_bytes: usize = patches.map(|patch| patch.shared_bytes()).sum();
         size_of::<Self>() + self.baked.bytes() + size_of_val(&self.separate[..]) + patch_bytes
     }
 

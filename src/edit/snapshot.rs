@@ -193,7 +193,17 @@ impl Edits {
     pub(super) fn logged_strokes(&self, aabb: Aabb, numbers: Range<u64>) -> Result<Vec<NumberedStroke>> {
         let mut strokes = self.log().strokes(aabb, numbers)?;
         strokes.retain(|stroke| !self.undone().contains(stroke.number));
+        for NumberedStroke { number, stroke } in &mut strokes {
+            stroke.patch = self.log().patch(*number)?;
+        }
         Ok(strokes)
+    }
+
+    /// The bounding boxes of [`Edits::strokes`], in no set order. No patch is read.
+    pub fn stroke_boxes(&self, aabb: Aabb) -> Result<Vec<Aabb>> {
+        let mut boxes = self.differences_from(&self.at_revision(0, Undone::default()), aabb)?;
+        boxes.extend(self.extra_strokes().iter().map(Stroke::aabb).filter(|extra| extra.intersects(aabb)));
+        Ok(boxes)
     }
 
     /// The bounding boxes of the log's strokes that meet a box, and count in only one of two snapshots.

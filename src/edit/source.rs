@@ -1,12 +1,14 @@
 //! The interface through which meshing and ray casting read a world's log, without knowing how it is stored.
 
 use super::overlay::Overlay;
+use super::patch::Patch;
 use super::stroke::Stroke;
 use super::undone::Undone;
 use crate::error::Result;
 use crate::grid::{Aabb, Occupancy};
 use glam::IVec3;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A stroke, and the number of its edit in the log.
 pub struct NumberedStroke {
@@ -49,7 +51,12 @@ impl Checkpoint {
 /// It also gives the strokes of edits that have been undone.
 pub trait StrokeSource: Send + Sync {
     /// The strokes whose bounding boxes meet `aabb`, among the edits with these numbers. The oldest comes first.
+    ///
+    /// They come without their patches, which may be large.
     fn strokes(&self, aabb: Aabb, numbers: Range<u64>) -> Result<Vec<NumberedStroke>>;
+
+    /// The patch of the edit with a number, if it has one.
+    fn patch(&self, number: u64) -> Result<Option<Arc<Patch>>>;
 
     /// Counts strokes without reading them. It may count some that lie up to a voxel away.
     fn count_strokes(&self, query: &StrokeQuery) -> Result<usize>;

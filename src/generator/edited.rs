@@ -145,8 +145,8 @@ fn stroke_ranges(edits: &Edits, grid: &MapGrid) -> Result<Vec<[f64; 2]>> {
     let in_pixels = |metres: DVec3| DVec2::new(metres.x - corner.x, metres.z - corner.z) / grid.spacing;
 
     let mut ranges = vec![[f64::MAX, f64::MIN]; grid.pixels()];
-    for stroke in edits.strokes(edits.in_voxels(columns).expanded(reach))? {
-        let Aabb { min, max } = stroke.aabb().expanded(reach);
+    for aabb in edits.stroke_boxes(edits.in_voxels(columns).expanded(reach))? {
+        let Aabb { min, max } = aabb.expanded(reach);
         let [min, max] = [min * edits.voxel, max * edits.voxel];
         let first = in_pixels(min).ceil().clamp(DVec2::ZERO, size).as_usizevec2();
         let end = (in_pixels(max).floor() + 1.0).clamp(DVec2::ZERO, size).as_usizevec2();

@@ -94,7 +94,7 @@ impl Generator {
     /// A clone whose jobs include a world's edits.
     #[cfg(feature = "world")]
     pub(crate) fn with_edits(&self, edits: &Edits) -> Self {
-        Self { edits: Some(edits.clone()), ..self.clone() }
+        Self { graph: self.graph.with_distinct_outputs(), edits: Some(edits.clone()), backends: self.backends.clone() }
     }
 
     /// The graph, with its current params and seed.

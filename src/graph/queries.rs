@@ -9,9 +9,13 @@ use super::source::Problem;
 use super::value::type_name;
 use crate::assets::{Geo, Image};
 use crate::error::{Error, Result, require, suggest};
-use crate::program::{Axes, Inputs, Program, StepId};
 #[cfg(feature = "preview")]
-use crate::program::{Function, Step};
+use crate::program::Function;
+#[cfg(any(feature = "preview", feature = "world"))]
+use crate::program::Step;
+use crate::program::{Axes, Inputs, Program, StepId};
+#[cfg(feature = "world")]
+use crate::program::{Basic, Op};
 #[cfg(feature = "world")]
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -36,6 +40,30 @@ impl Graph {
         program.steps.extend(steps);
         let added = (first_added..program.steps.len() as u32).map(StepId).collect();
         (Self { lowered: Arc::new(lowered), ..self.clone() }, added)
+    }
+
+    /// A copy in which no other node has the same step as the density, the `height` node or the `material` node.
+    ///
+    /// Equal expressions share a step, but a world's edits apply to those three alone.
+    #[cfg(feature = "world")]
+    pub(crate) fn with_distinct_outputs(&self) -> Self {
+        let mut graph = self.clone();
+        let terrain = [self.density().ok(), self.height()];
+        let material = self.float_node("material").ok();
+        for (index, name) in self.nodes().enumerate() {
+            for (component, &step) in self.lowered.nodes[index].iter().enumerate() {
+                let is_shared = terrain.contains(&Some(step)) || (Some(step) == material && name != "material");
+                if is_shared && !["density", "height"].contains(&name) {
+                    let lowered = Arc::make_mut(&mut graph.lowered);
+                    let steps = &mut Arc::make_mut(&mut lowered.program).steps;
+                    lowered.nodes[index][component] = StepId(steps.len() as u32);
+                    // The greater of a value and itself is that value.
+                    let args = [step, step].into_iter().collect();
+                    steps.push(Step { op: Op::Basic(Basic::Max), args, ..self.program().step(step).clone() });
+                }
+            }
+        }
+        graph
     }
 
     /// The step of the `height` node, if the terrain is no more than that: if there is no `density` node.
@@ -131,12 +159,17 @@ impl Graph {
 
     /// Feeds a hasher everything that decides the world: the text, the seed, the params and the decoded assets.
     pub(crate) fn digest(&self, hasher: &mut blake3::Hasher) {
+        self.digest_with_text(&self.source.text, hasher);
+    }
+
+    /// The same, with another form of the graph's text.
+    pub(crate) fn digest_with_text(&self, text: &str, hasher: &mut blake3::Hasher) {
         // Each part follows its length, so that no two lists of parts give the same stream of bytes.
         let mut add = |bytes: &[u8]| {
             hasher.update(&(bytes.len() as u64).to_le_bytes());
             hasher.update(bytes);
         };
-        add(self.source.text.as_bytes());
+        add(text.as_bytes());
         add(&self.inputs.seed.to_le_bytes());
         add(bytemuck::cast_slice(&self.inputs.params));
         if let Some(table) = self.implied_geo() {

@@ -16,11 +16,20 @@ pub struct ColliderPlanner {
 }
 
 impl ColliderPlanner {
-    /// Follows viewers that have been checked, in the region of a planner for drawing. The change is in no set order.
-    pub fn update(&mut self, viewers: &[Viewer], planner: &LodPlanner) -> LodChange {
+    /// Whether an update would change anything. It takes no time to tell.
+    pub fn is_outdated(&self, viewers: &[Viewer], planner: &LodPlanner) -> bool {
+        self.areas_for(viewers, planner) != self.areas
+    }
+
+    fn areas_for(&self, viewers: &[Viewer], planner: &LodPlanner) -> Vec<Option<Area>> {
         let surroundings =
             |viewer: &Viewer| Surroundings { center: viewer.position, reach: viewer.collider_reach, level: 0 };
-        let areas = planner.follow(&self.areas, viewers.iter().map(surroundings));
+        planner.follow(&self.areas, viewers.iter().map(surroundings))
+    }
+
+    /// Follows viewers that have been checked, in the region of a planner for drawing. The change is in no set order.
+    pub fn update(&mut self, viewers: &[Viewer], planner: &LodPlanner) -> LodChange {
+        let areas = self.areas_for(viewers, planner);
         if areas == self.areas {
             return LodChange::default();
         }

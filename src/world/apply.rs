@@ -5,7 +5,6 @@
 use super::World;
 use super::rules::Rules;
 use super::sculpt::Earthworks;
-use super::undo::Grouping;
 use super::voxel_cache::VoxelCache;
 use crate::edit::Edit;
 #[cfg(doc)]
@@ -31,7 +30,7 @@ impl World {
     /// - [`Error::Write`] if the file cannot be locked, or another writer has replaced its graph, or has added edits
     ///   where this world's unflushed ones belong.
     pub fn apply(&mut self, edit: Edit) -> Result<()> {
-        self.apply_in_step(edit, None)
+        self.check_and_append(edit, None)
     }
 
     /// Does what [`World::apply`] does, and reports how much ground the edit added and removed.
@@ -43,18 +42,14 @@ impl World {
     /// Any error of [`World::apply`].
     pub fn apply_and_measure(&mut self, edit: Edit) -> Result<Earthworks> {
         let mut earthworks = Earthworks::default();
-        self.apply_in_step(edit, Some(&mut earthworks))?;
+        self.check_and_append(edit, Some(&mut earthworks))?;
         Ok(earthworks)
     }
 
-    fn apply_in_step(&mut self, edit: Edit, earthworks: Option<&mut Earthworks>) -> Result<()> {
+    fn check_and_append(&mut self, edit: Edit, earthworks: Option<&mut Earthworks>) -> Result<()> {
         // A bad edit is refused without waiting for the lock.
         edit.to_stroke(self.voxel_size())?;
-        self.while_writing(|world| world.append(world.grouped(edit), earthworks))?;
-        if self.grouping == Grouping::Starting {
-            self.grouping = Grouping::Joining;
-        }
-        Ok(())
+        self.while_writing(|world| world.append(edit, earthworks))
     }
 
     /// Does some work with the file's write lock held, and with the edits of other writers taken in.
@@ -78,9 +73,8 @@ impl World {
         self.rules = Rules::read(&self.log, &history, history.undone())?;
         self.history = history;
         self.voxel_cache = VoxelCache::default();
-        if self.grouping == Grouping::Joining {
-            self.grouping = Grouping::Starting;
-        }
+        // A step must not take in another writer's edits.
+        self.open_step = self.open_step.map(|_| revision);
         self.publish(revision, changed);
         Ok(())
     }
@@ -89,7 +83,7 @@ impl World {
     pub(super) fn append(&mut self, edit: Edit, earthworks: Option<&mut Earthworks>) -> Result<()> {
         let number = self.revision();
         require!(number < MAX_EDITS, "the world is at the limit of 2^30 edits");
-        self.check_reversal(&edit)?;
+        self.check_history(&edit)?;
 
         // Work out what it changes.
         let stroke = self.resolve(&edit, || self.confirmed_edits())?;

@@ -39,7 +39,7 @@ impl MeshDigest {
 /// The digests of the meshes that were compared last.
 ///
 /// Edits come in clusters, so a chunk's old mesh is usually the new mesh of an earlier call, and need not be remade.
-pub struct DigestCache {
+pub struct MeshDigestCache {
     entries: Mutex<LruCache<ChunkKey, CachedDigest>>,
 }
 
@@ -50,7 +50,7 @@ struct CachedDigest {
     digest: MeshDigest,
 }
 
-impl Default for DigestCache {
+impl Default for MeshDigestCache {
     fn default() -> Self {
         Self { entries: Mutex::new(LruCache::sparse(MAX_CACHED_DIGESTS)) }
     }
@@ -74,7 +74,8 @@ impl World {
         let layout = region.layout()?;
         let old_edits = self.edits_at(since);
 
-        // Find the chunks that may have changed. The caller may hold any state of those that a prediction reaches.
+        // Find the chunks that may have changed. Some are `unknown`: the caller's old mesh may have had predictions in
+        // it, so there is nothing to compare with. That is so where one has come or gone, or lies over a new edit.
         let chunks = ChunksInRegion::new(region, layout);
         let mut unknown = chunks.reached_by(self.predictions.traces_since(since));
         let mut touched = chunks.reached_by(self.edits().differences_from(&old_edits, chunks.aabb)?);
@@ -96,7 +97,8 @@ impl World {
         }
 
         // Mesh the other old chunks, and all the new ones.
-        let before = self.unedited.with_edits(&old_edits);
+        let mut before = self.edited.clone();
+        before.edits = Some(old_edits);
         let after = &self.edited;
         let (remade_digests, new_chunks) = after.in_thread_pool(|| {
             rayon::join(|| mesh_digests(&before, region, &uncached), || mesh_chunks(after, region, &touched))
@@ -105,7 +107,7 @@ impl World {
         let mut new_chunks = new_chunks?;
 
         // Compare them, and cache the new digests for the next call.
-        let mut cache = lock(&self.digests.entries);
+        let mut cache = lock(&self.mesh_digests.entries);
         let mut changed = Vec::new();
         for key in touched {
             let old_digest = old_digests.get(&key).copied().unwrap_or(MeshDigest::Empty);
@@ -129,7 +131,7 @@ impl World {
     ///
     /// A digest from an earlier revision serves as well, provided that no stroke near the chunk came or went in between.
     fn cached_digest(&self, key: ChunkKey, layout: ChunkLayout, edits: &Edits) -> Result<Option<MeshDigest>> {
-        let mut cache = lock(&self.digests.entries);
+        let mut cache = lock(&self.mesh_digests.entries);
         let Some(cached) = cache.get(&key) else { return Ok(None) };
         if cached.layout != layout || cached.revision > edits.revision() {
             return Ok(None);

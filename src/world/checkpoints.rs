@@ -52,9 +52,9 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
         return Ok(CheckpointRows::default());
     }
     let end = numbers.end;
-    let edits = edits.at_revision(end.saturating_sub(UNDOABLE_EDITS), edits.undone().clone());
+    let to_bake = edits.at_revision(end.saturating_sub(UNDOABLE_EDITS), edits.undone().clone());
     let extended = |mut tail: Tail| -> Result<Tail> {
-        let aabb = ChunkFootprint::of_checkpoint(tail.key.level, edits.voxel).aabb(tail.key.index);
+        let aabb = ChunkFootprint::of_checkpoint(tail.key.level, to_bake.voxel).aabb(tail.key.index);
         tail.numbers.extend(log.strokes(aabb, tail.revisions.end..end)?.iter().map(|stroke| stroke.number));
         tail.revisions.end = end;
         Ok(tail)
@@ -65,21 +65,21 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
     let mut due = FxHashSet::default();
     for tail in log.checkpoint_tails().into_iter().filter(|tail| tail.revisions.end < end) {
         let missing = MIN_UNBAKED_STROKES.saturating_sub(tail.numbers.len());
-        if has_strokes(log, &edits, tail.key, tail.revisions.end, missing)? {
+        if has_strokes(log, &to_bake, tail.key, tail.revisions.end, missing)? {
             due.insert(tail.key);
         } else {
             tails.push(extended(tail)?);
         }
     }
-    for (key, tally) in tallies(log, numbers, edits.voxel)? {
-        if tally.count >= MIN_NEW_STROKES && needs_first_checkpoint(log, &edits, key, &tally)? {
+    for (key, tally) in tallies(log, numbers, to_bake.voxel)? {
+        if tally.count >= MIN_NEW_STROKES && needs_first_checkpoint(log, &to_bake, key, &tally)? {
             due.insert(key);
         }
     }
 
     // Bake them, and start their tails afresh.
     let bake_one = |&key: &CheckpointKey| {
-        Ok(StoredCheckpoint::new(key, &edits.bake_checkpoint(key.level, key.index)?, edits.undone()))
+        Ok(StoredCheckpoint::new(key, &to_bake.bake_checkpoint(key.level, key.index)?, to_bake.undone()))
     };
     let checkpoints = match threads {
         Threads::Current => due.iter().map(bake_one).collect::<Result<_>>()?,
@@ -87,7 +87,7 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
     };
     tails.retain(|tail| !due.contains(&tail.key));
     for key in due {
-        tails.push(extended(Tail { key, revisions: edits.revision()..edits.revision(), numbers: Vec::new() })?);
+        tails.push(extended(Tail { key, revisions: to_bake.revision()..to_bake.revision(), numbers: Vec::new() })?);
     }
     Ok(CheckpointRows { checkpoints, tails })
 }

@@ -43,7 +43,7 @@ impl World {
     /// [`Error::Write`] if the file cannot be written, as on a full disk, or [`Error::Locked`] if another process
     /// blocks it for 10 seconds. The edits then still show, and the flush can be tried again.
     pub fn flush(&mut self) -> Result<()> {
-        flush(&self.log, self.edits(), Threads::Pool)
+        self.unedited.in_thread_pool(|| flush(&self.log, self.edits(), Threads::Pool))
     }
 
     /// Starts a [`flush`](Self::flush) on a thread of its own, and returns at once. Edits can go on meanwhile.
@@ -86,8 +86,8 @@ impl World {
         self.while_writing(|world| {
             // The old checkpoints go first, or the new ones would start from them.
             world.log.replace_checkpoints(&CheckpointRows::default())?;
-            let baked = checkpoints::bake(&world.log, world.edits(), 0..world.revision(), Threads::Pool)?;
-            world.log.replace_checkpoints(&baked)
+            let bake = || checkpoints::bake(&world.log, world.edits(), 0..world.revision(), Threads::Pool);
+            world.log.replace_checkpoints(&world.unedited.in_thread_pool(bake)?)
         })
     }
 }

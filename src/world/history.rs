@@ -1,6 +1,6 @@
 //! What a world must know of its log without reading it: which edits are undone, and where its rules were set.
 //!
-//! - A *step* is an edit, and those after it that are joined to it. Undo and redo work on whole steps.
+//! - A *step* is one edit, or a *group*: several, closed by an edit that names the first. Undo and redo work on whole steps.
 //! - A *reversal* is an undo or a redo. It is an edit too, and belongs to no step.
 //! - A *rule* is an edit that sets a material's block type, or whether it can be dug.
 //!
@@ -96,7 +96,12 @@ impl History {
         undone
     }
 
-    pub fn is_reversal(&self, number: u64) -> bool {
+    /// The number of the first edit that a new group may hold, since a step has no reversal in it.
+    pub fn first_groupable(&self) -> u64 {
+        self.reversals.last().map_or(0, |reversal| reversal.number + 1)
+    }
+
+    fn is_reversal(&self, number: u64) -> bool {
         self.reversals.binary_search_by_key(&number, |reversal| reversal.number).is_ok()
     }
 

@@ -51,7 +51,7 @@ use crate::error::{Result, require};
 use crate::generator::{Generator, Options};
 use crate::graph::Graph;
 use crate::grid::{ChunkLayout, Region};
-use changed_chunks::DigestCache;
+use changed_chunks::MeshDigestCache;
 use file::WorldFile;
 use glam::DVec3;
 use history::History;
@@ -62,8 +62,7 @@ use replication::Chain;
 use rules::Rules;
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
-use undo::Grouping;
+use std::sync::{Arc, Mutex, OnceLock};
 use voxel_cache::VoxelCache;
 
 /// Terrain that can be dug and built on: a graph, and the edits that have been made to its ground.
@@ -95,11 +94,14 @@ pub struct World {
     log: Arc<EditLog>,
     history: History,
     rules: Rules,
-    grouping: Grouping,
+    /// The revision at which the caller began a step that it has not ended yet.
+    open_step: Option<u64>,
     predictions: Predictions,
     chain: Mutex<Chain>,
+    /// The hash of the graph and the voxel size, once a digest has needed it.
+    recipe_hash: OnceLock<blake3::Hash>,
     voxel_cache: VoxelCache,
-    digests: DigestCache,
+    mesh_digests: MeshDigestCache,
 }
 
 impl World {
@@ -160,11 +162,12 @@ impl World {
             rules: Rules::read(&log, &history, history.undone())?,
             log,
             history,
-            grouping: Grouping::Off,
+            open_step: None,
             predictions: Predictions::default(),
             chain: Mutex::default(),
+            recipe_hash: OnceLock::new(),
             voxel_cache: VoxelCache::default(),
-            digests: DigestCache::default(),
+            mesh_digests: MeshDigestCache::default(),
         })
     }
 
@@ -244,6 +247,7 @@ impl fmt::Debug for World {
 
 impl Drop for World {
     fn drop(&mut self) {
+        _ = self.end_step();
         _ = self.flush();
         // A stream may keep the log alive after the world, and must not keep the file locked.
         self.log.unlock_file();

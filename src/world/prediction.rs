@@ -58,7 +58,7 @@ impl Predictions {
 
     /// Removes the oldest prediction of an edit, if there is one.
     pub fn confirm(&mut self, edit: &Edit, revision: u64) {
-        if let Some(position) = self.waiting.iter().position(|waiting| waiting.edit.change() == edit.change()) {
+        if let Some(position) = self.waiting.iter().position(|waiting| waiting.edit == *edit) {
             self.remove(position, revision);
         }
     }

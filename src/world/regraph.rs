@@ -1,7 +1,7 @@
 //! Replaces the graph under a world's edits.
 
 use super::World;
-use super::changed_chunks::DigestCache;
+use super::changed_chunks::MeshDigestCache;
 use super::recipe::{Recipe, check_graph_and_voxel};
 use super::voxel_cache::VoxelCache;
 use crate::edit::Edits;
@@ -11,9 +11,9 @@ use crate::graph::Graph;
 impl World {
     /// Swaps the graph, with its assets, seed and params, and keeps the edits. It flushes the world first.
     ///
-    /// The world becomes just what the same edits would have made of the new graph, and its digests change. Streams and
-    /// scenes keep the old graph and stop following the world, so start new ones. Any other `World` that has the file
-    /// open must open it again.
+    /// The world becomes just what the same edits would have made of the new graph, and its digests change. Drop its
+    /// streams and scenes, whose later meshes may mix the two graphs, and start new ones. Any other `World` that has the
+    /// file open must open it again.
     ///
     /// # Errors
     ///
@@ -50,8 +50,9 @@ impl World {
         self.edited =
             generator.with_edits(&Edits::new(self.log.clone(), voxel, revision, self.history.undone().clone()));
         self.unedited = generator;
+        self.recipe_hash.take();
         self.voxel_cache = VoxelCache::default();
-        self.digests = DigestCache::default();
+        self.mesh_digests = MeshDigestCache::default();
         self.predictions.mark_all_stale();
         self.publish(revision, Vec::new());
         Ok(())

@@ -15,9 +15,9 @@ use std::ops::Range;
 /// The link is kept at each multiple of this many edits, and the others are worked out from there.
 const LINK_INTERVAL: u64 = 256;
 
-/// A hash of a world's graph text, seed, params and voxel size, and of its edits up to some revision.
+/// A hash of a world's graph, assets, seed, params and voxel size, and of its edits up to some revision.
 ///
-/// It does not cover the files of the graph's assets. It prints as 32 hex digits.
+/// It prints as 32 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Digest([u8; 16]);
@@ -77,18 +77,9 @@ impl World {
     /// [`Error::Input`] if `revision` is past the world's.
     pub fn digest(&self, revision: u64) -> Result<Digest> {
         self.check_revision(revision)?;
-        let graph = self.unedited.graph();
         let mut hasher = blake3::Hasher::new();
         hasher.update(self.link(revision)?.as_bytes());
-        hasher.update(&self.voxel_size().to_le_bytes());
-        hasher.update(&graph.seed().to_le_bytes());
-        for component in graph.params().flat_map(|(_, components)| components) {
-            hasher.update(&component.to_le_bytes());
-        }
-        // A copy of the graph that was saved on another system may differ in its byte order mark and its line ends.
-        for line in graph.source().trim_start_matches('\u{feff}').trim_end().lines() {
-            hasher.update(line.as_bytes()).update(b"\n");
-        }
+        hasher.update(self.recipe_hash.get_or_init(|| self.hash_recipe()).as_bytes());
         let mut digest = [0; _];
         hasher.finalize_xof().fill(&mut digest);
         Ok(Digest(digest))
@@ -119,7 +110,8 @@ impl World {
     /// - [`Error::Input`] if the batch starts past this world's revision. Ask again from there.
     /// - Any error of [`World::apply`]. The edits before the one that failed stay applied.
     pub fn apply_batch(&mut self, batch: &EditBatch) -> Result<()> {
-        self.end_step();
+        // The log is the sender's to group.
+        self.open_step = None;
         self.while_writing(|world| {
             let [start, current] = [batch.revision, world.revision()];
             require!(start <= current, "the batch starts at revision {start}, and the world is only at {current}");
@@ -148,6 +140,15 @@ impl World {
     pub fn edits_since(&self, revision: u64) -> Result<impl Iterator<Item = Result<Edit>>> {
         self.check_revision(revision)?;
         Ok(self.log.edits(revision..self.revision()))
+    }
+
+    fn hash_recipe(&self) -> blake3::Hash {
+        let graph = self.unedited.graph();
+        // A copy of the graph that was saved on another system may differ in its byte order mark and its line ends.
+        let lines: Vec<&str> = graph.source().trim_start_matches('\u{feff}').trim_end().lines().collect();
+        let mut hasher = blake3::Hasher::new();
+        graph.digest_with_text(&lines.join("\n"), &mut hasher);
+        hasher.update(&self.voxel_size().to_le_bytes()).finalize()
     }
 
     /// The hash of the edits before a revision.

@@ -5,17 +5,6 @@ use crate::edit::{Change, Edit};
 use crate::error::{Result, require};
 use std::ops::Range;
 
-/// Whether the caller is grouping edits into one step.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Grouping {
-    #[default]
-    Off,
-    /// The next edit starts the step.
-    Starting,
-    /// The next edit joins it.
-    Joining,
-}
-
 impl World {
     /// Takes back the last step, and returns whether there was one.
     ///
@@ -61,36 +50,50 @@ impl World {
 
     /// Makes the edits from here to [`World::end_step`] one step for undo, such as all those of one drag of a brush.
     ///
-    /// Each still shows at once. An undo, a redo or another call of this method also ends the step.
-    pub fn begin_step(&mut self) {
-        self.grouping = Grouping::Starting;
+    /// Each still shows at once. An undo, a redo, another call of this method and dropping the world also end the step.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`World::end_step`], if a step was still open.
+    pub fn begin_step(&mut self) -> Result<()> {
+        self.end_step()?;
+        self.open_step = Some(self.revision());
+        Ok(())
     }
 
-    /// Makes each later edit a step of its own again.
-    pub fn end_step(&mut self) {
-        self.grouping = Grouping::Off;
-    }
-
-    /// The edit as the log is to hold it.
-    pub(super) fn grouped(&self, edit: Edit) -> Edit {
-        let should_join = self.grouping == Grouping::Joining && !edit.is_joined() && edit.reversed_step().is_none();
-        if should_join { Edit(Change::Joined(Box::new(edit.0))) } else { edit }
-    }
-
-    /// Refuses an undo or a redo from another world, if it is not of the step that is due here.
-    pub(super) fn check_reversal(&self, edit: &Edit) -> Result<()> {
-        let due = match edit.change() {
-            Change::Undo { .. } => self.last_step()?,
-            Change::Redo { .. } => self.history.next_redo(self.revision()),
-            _ => return Ok(()),
+    /// Ends the step that [`World::begin_step`] began. If that has several edits, this counts as one more.
+    ///
+    /// # Errors
+    ///
+    /// Any error of [`World::apply`]. The step then stays open.
+    pub fn end_step(&mut self) -> Result<()> {
+        let group_of = |world: &Self| {
+            let first = world.open_step?.max(world.history.first_groupable());
+            (world.revision() > first + 1).then_some(Edit(Change::Group { first }))
         };
-        require!(due == edit.reversed_step(), "this undo or redo was made in a world with another history");
+        if group_of(self).is_some() {
+            // Another writer's edits may come in first, and then restart the step.
+            self.while_writing(|world| group_of(world).map_or(Ok(()), |group| world.append(group, None)))?;
+        }
+        self.open_step = None;
+        Ok(())
+    }
+
+    /// Refuses an undo, a redo or a group from another world, if it does not fit this one's history.
+    pub(super) fn check_history(&self, edit: &Edit) -> Result<()> {
+        let fits = match edit.change() {
+            Change::Undo { step } => self.last_step()?.as_ref() == Some(step),
+            Change::Redo { step } => self.history.next_redo(self.revision()).as_ref() == Some(step),
+            Change::Group { first } => (self.history.first_groupable()..self.revision()).contains(first),
+            _ => true,
+        };
+        require!(fits, "this undo, redo or group was made in a world with another history");
         Ok(())
     }
 
     /// Applies the reversal that `choose` gives, once the edits of other writers are in.
     fn reverse(&mut self, choose: impl FnOnce(&Self) -> Result<Option<Change>>) -> Result<bool> {
-        self.end_step();
+        self.end_step()?;
         self.while_writing(|world| {
             let Some(change) = choose(world)? else { return Ok(false) };
             world.append(Edit(change), None)?;
@@ -101,10 +104,7 @@ impl World {
     /// The last step that counts.
     fn last_step(&self) -> Result<Option<Range<u64>>> {
         let Some(last) = self.history.last_live_edit(self.revision()) else { return Ok(None) };
-        let mut first = last;
-        while first > 0 && !self.history.is_reversal(first - 1) && self.log.edit(first)?.is_joined() {
-            first -= 1;
-        }
+        let first = if let Change::Group { first } = *self.log.edit(last)?.change() { first } else { last };
         Ok(Some(first..last + 1))
     }
 }

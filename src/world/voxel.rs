@@ -8,7 +8,10 @@ use crate::error::Error;
 use crate::error::Result;
 use crate::generator::Volume;
 use crate::grid::{ChunkKey, Region, indices_between};
+use crate::sync::lock;
 use glam::{IVec3, UVec3};
+use rayon::prelude::*;
+use std::sync::Mutex;
 
 /// The density and the material of a world at one sample of its grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,37 +85,57 @@ impl World {
         let side = BLOCK_SIDE as i32;
         let volume_first = volume.first;
         let volume_end = volume.first + volume.size.as_ivec3();
+        let volume = Mutex::new(volume);
 
-        for index in indices_between([volume_first.div_euclid(cells), (volume_end - 1).div_euclid(cells) + 1]) {
-            let Some(replay) = edits.replay(&ChunkKey::new(0, index), layout)? else { continue };
+        let edit_chunk = |&index: &IVec3| {
+            let Some(replay) = edits.replay(&ChunkKey::new(0, index), layout)? else { return Ok(()) };
             let first = volume_first.max(index * cells);
             let end = volume_end.min((index + 1) * cells);
             let first_stored = index * cells - MARGIN as i32;
             let block_of = |sample: IVec3| (sample - first_stored) / side;
 
+            let mut pages = Vec::new();
             for block in indices_between([block_of(first), block_of(end - 1) + 1]) {
-                if let Some(page) = replay.baked.page_with_strokes(&replay.strokes, block.as_usizevec3().into()) {
-                    let corner = first_stored + block * side;
-                    apply_page(&page, corner, [corner.max(first), end.min(corner + side)], volume);
-                }
+                let page = replay.baked.page_with_strokes(&replay.strokes, block.as_usizevec3().into());
+                pages.extend(page.map(|page| (first_stored + block * side, page)));
             }
+            let volume = &mut lock(&volume);
+            for (corner, page) in pages {
+                apply_page(&page, corner, [corner.max(first), end.min(corner + side)], volume);
+            }
+            Ok(())
+        };
+        let chunks = [volume_first.div_euclid(cells), (volume_end - 1).div_euclid(cells) + 1];
+        match &indices_between(chunks).collect::<Vec<IVec3>>()[..] {
+            [only_chunk] => edit_chunk(only_chunk),
+            chunks => self.unedited.in_thread_pool(|| chunks.par_iter().try_for_each(edit_chunk)),
         }
-        Ok(())
     }
 }
 
 /// Edits the voxels of a half-open box, which lies both in a volume and in the page whose lowest voxel is `corner`.
 fn apply_page(page: &Page, corner: IVec3, [first, end]: [IVec3; 2], volume: &mut Volume) {
     let row_length = (end.x - first.x) as usize;
-    for y in first.y..end.y {
-        for z in first.z..end.z {
-            let row = IVec3::new(first.x, y, z);
-            let in_page = (row - corner).as_usizevec3();
-            let first_bit = in_page.x + BLOCK_SIDE * (in_page.z + BLOCK_SIDE * in_page.y);
-            let start = volume.position_of(row);
-            page.clamp(first_bit, &mut volume.values[start..][..row_length]);
-            for (bit, material) in (first_bit..).zip(&mut volume.materials[start..][..row_length]) {
-                *material = page.material(bit).unwrap_or(*material);
+    let in_page = (first - corner).as_usizevec3();
+    let size = (end - first).as_usizevec3();
+    let z_stride = volume.size.x as usize;
+    let y_stride = z_stride * volume.size.z as usize;
+    let first_start = volume.position_of(first);
+    let is_painted = page.is_painted();
+    for y in 0..size.y {
+        for z in 0..size.z {
+            let first_bit = in_page.x + BLOCK_SIDE * (in_page.z + z + BLOCK_SIDE * (in_page.y + y));
+            let start = first_start + y * y_stride + z * z_stride;
+            // A whole row has a constant length, and so is one vector.
+            if row_length == BLOCK_SIDE {
+                page.clamp(first_bit, &mut volume.values[start..][..BLOCK_SIDE]);
+            } else {
+                page.clamp(first_bit, &mut volume.values[start..][..row_length]);
+            }
+            if is_painted {
+                for (bit, material) in (first_bit..).zip(&mut volume.materials[start..][..row_length]) {
+                    *material = page.material(bit).unwrap_or(*material);
+                }
             }
         }
     }

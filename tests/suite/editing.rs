@@ -316,7 +316,7 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
         (ball.flattening([0.0; 3]), "normal"),
         (Brush::sphere([0.0; 3], 64.1).smoothing(1.0), "256 voxels"),
         (serde_json::from_str(r#"{"undo": {"step": {"start": 0, "end": 9}}}"#).unwrap(), "history"),
-        (serde_json::from_str(r#"{"joined": {"redo": {"step": {"start": 0, "end": 1}}}}"#).unwrap(), "join"),
+        (serde_json::from_str(r#"{"group": {"first": 0}}"#).unwrap(), "history"),
     ];
     for (edit, phrase) in bad_edits {
         let error = world.apply(edit.clone()).unwrap_err();

@@ -153,9 +153,12 @@ fn a_world_s_heightmap_is_its_graph_s_but_where_edits_have_moved_the_top() {
         assert_eq!(edited[17 * 40..], unedited[17 * 40..], "{graph}");
     }
 
-    let mut world = world_of("nodes = { height = 0, material = 1 }");
+    let mut world = world_of("nodes = { base = 0, height = 'base', material = 1, wetness = 1 }");
     world.apply(Brush::sphere([0.0; 3], 1.5).adding(4)).unwrap();
     assert_eq!(world.map("material", MapGrid::new(3, 1)).unwrap().values, [4.0, 4.0, 1.0]);
+    for (node, value) in [("base", 0.0), ("wetness", 1.0)] {
+        assert_eq!(world.map(node, MapGrid::new(3, 1)).unwrap().values, [value; 3], "{node} has the edits");
+    }
     assert_near(world.map("height", MapGrid::new(1, 1)).unwrap().values[0].into(), 1.5, 0.002, "the height node");
 }
 

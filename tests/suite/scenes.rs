@@ -161,6 +161,21 @@ fn after_a_teleport_the_ground_is_ready_only_once_it_is_there() {
 }
 
 #[test]
+fn colliders_follow_a_player_while_the_distant_meshes_are_still_coming() {
+    // With a chunk in each update, the first change takes thousands.
+    let mut scene = scene_of(&world_of(PLAIN), Budget::default().chunks_per_poll(1).bytes(1));
+    for x in [-200.0, 200.0, 0.0] {
+        let place = DVec3::new(x, 8.0, 8.0);
+        wait_until(|| {
+            scene.update_viewers(&[Viewer::new(place).collider_reach(4.0)]).unwrap();
+            scene.is_ready(place, 4.0)
+        });
+        assert!(scene.pending() > 100, "at {x}");
+        assert!(scene.colliders().all(|chunk| chunk.origin.distance(place) < 32.0), "at {x}");
+    }
+}
+
+#[test]
 fn an_update_does_not_wait_for_the_world_s_file() {
     let dir = ScratchDir::new();
     let mut world = World::create(dir.path("w"), &Graph::parse(PLAIN).unwrap(), 1.0, cpu_options()).unwrap();

@@ -79,12 +79,12 @@ fn any_sequence_of_steps_undos_redos_and_reopenings_matches_the_steps_that_count
             match rng.u8(..12) {
                 0..5 => {
                     let mut step = Vec::new();
-                    world.begin_step();
+                    world.begin_step().unwrap();
                     for _ in 0..rng.usize(1..6) {
                         step.push(Action::random(&mut rng, &world));
                         step.last().unwrap().clone().run(&mut world);
                     }
-                    world.end_step();
+                    world.end_step().unwrap();
                     done.push(step);
                     undone.clear();
                 }

@@ -53,8 +53,8 @@ fn a_version_2_file_opens_whole() {
     let dir = dir_with_stored_world("version2.world");
     let mut world = open(&dir);
     let kinds: Vec<EditKind> = world.edits_since(0).unwrap().map(|edit| edit.unwrap().kind()).collect();
-    assert_eq!(kinds, [BlockType, Remove, Add, Flatten, Smooth, Undo, Redo, Remove, Metadata, Undo]);
-    assert_eq!(world.digest(10).unwrap().to_string(), "cf32a0af341e7d98b088a4e375a94079");
+    assert_eq!(kinds, [BlockType, Remove, Add, Flatten, Smooth, Undo, Redo, Remove, Metadata, Group, Undo]);
+    assert_eq!(world.digest(11).unwrap().to_string(), "efcea8c15cfb6ba232df7c9fb08ad598");
     assert!(!world.is_diggable(7));
 
     // The stored patches are those that this release works out.
@@ -236,6 +236,22 @@ fn a_regraph_gives_what_the_same_edits_make_of_the_new_graph() {
 }
 
 #[test]
+fn a_regraph_takes_in_a_changed_asset_and_that_changes_the_digest() {
+    let dir = ScratchDir::new();
+    dir.write("dem.toml", "assets.dem = { type = 'image', path = 'dem.r32' }\nnodes.height = 'texture(dem)'");
+    dir.write("dem.r32", bytemuck::bytes_of(&[10f32; 4]));
+    dir.run("world new w.world --graph dem.toml");
+    let old_digest = open(&dir).digest(0).unwrap();
+
+    dir.write("dem.r32", bytemuck::bytes_of(&[30f32; 4]));
+    dir.run("world regraph w.world --graph dem.toml");
+    assert_ne!(open(&dir).digest(0).unwrap(), old_digest);
+    std::fs::remove_file(dir.path("dem.r32")).unwrap();
+    dir.run("world regraph w.world --seed 3");
+    assert_eq!(height_at(&open(&dir), 0.5, 0.5).round(), 30.0);
+}
+
+#[test]
 fn a_regraph_keeps_the_seed_and_the_params_that_the_world_was_given() {
     let dir = ScratchDir::new();
     dir.write("old.toml", "seed = 1\nparams = { a = 1, b = 1, c = 1 }\nnodes.height = 'a + b + c'");
@@ -267,8 +283,9 @@ fn baked_edits_in_the_file_change_no_mesh_even_when_outdated_or_damaged() {
     let mut rng = Rng::with_seed(7);
     for _ in 0..25 {
         // Each step is too long for a checkpoint to outlast its undoing.
-        world.begin_step();
+        world.begin_step().unwrap();
         apply_random_edits(&mut world, &mut rng, 200, 14.0);
+        world.end_step().unwrap();
         world.flush().unwrap();
     }
     let mut assert_reopens_whole = |case: &str| {

@@ -23,6 +23,7 @@ use crate::lod::{ColliderPlanner, LodPlanner, Viewer};
 use crate::scatter::{Object, ObjectPatch};
 use crate::sync::lock;
 use glam::{DVec3, IVec3};
+use plan::Scope;
 use role::Role;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
@@ -35,7 +36,7 @@ use std::panic::AssertUnwindSafe;
 ///
 /// The scene works on one of the planner's changes at a time, and swaps all of its meshes together. So for a moment it
 /// holds both the old meshes and the new, and the stream's budget should allow for that. A change that replaces
-/// nothing, such as the first, is shown as it arrives. Colliders are swapped as soon as they have all come.
+/// nothing, such as the first, is shown as it arrives. Colliders follow their viewers even in mid-change.
 ///
 /// If the stream is a world's, the chunks that new edits touch are remeshed as part of the next change.
 #[derive(Debug)]
@@ -108,7 +109,12 @@ impl<M> Scene<M> {
         Ok(Self {
             stream,
             region: planner.finest_corners(),
-            plan_job: Some(Box::new(PlanJob { drawn: planner, colliders: ColliderPlanner::default(), viewers: None })),
+            plan_job: Some(Box::new(PlanJob {
+                drawn: planner,
+                colliders: ColliderPlanner::default(),
+                viewers: Vec::new(),
+                scope: Scope::All,
+            })),
             viewers: Vec::new(),
             meshes: FxHashMap::default(),
             next_id: MeshId(0),
@@ -148,11 +154,15 @@ impl<M> Scene<M> {
         self.stream.queue.set_viewers(positions.clone());
 
         if std::mem::take(&mut self.was_pool_full) || self.pending() == 0 {
-            self.start_planning();
+            self.start_planning(Scope::All);
+        } else if self.colliders.is_complete() {
+            self.start_planning(Scope::Colliders);
         }
         if let Some(plan) = self.stream.queue.take_plan() {
             self.plan_job = Some(plan.job);
-            self.drawn.start(plan.drawn);
+            if let Some(change) = plan.drawn {
+                self.drawn.start(change);
+            }
             self.colliders.start(plan.colliders);
         }
 
@@ -208,7 +218,7 @@ impl<M> Scene<M> {
 
     /// The number of chunks that the current change still waits for, which is at least 1 while it is being planned.
     ///
-    /// Once it is 0, the next update starts a new change.
+    /// So it rises in the update after the one that starts a change. Once it is 0, the next update starts a new change.
     pub fn pending(&self) -> usize {
         self.stream.pending().max(self.plan_job.is_none().into())
     }
@@ -248,12 +258,15 @@ impl<M> Scene<M> {
         self.objects.as_ref().is_some_and(ObjectStream::is_busy)
     }
 
-    /// Has the next change planned, unless the viewers and the world are just as they were for the last.
-    fn start_planning(&mut self) {
-        let is_due =
-            |job: &mut Box<PlanJob>| job.viewers.as_ref() != Some(&self.viewers) || self.stream.is_behind_world();
+    /// Has the next change planned, unless all that it would cover is just as it was for the last.
+    fn start_planning(&mut self, scope: Scope) {
+        let is_due = |job: &mut Box<PlanJob>| match scope {
+            Scope::All => job.scope != Scope::All || job.viewers != self.viewers || self.stream.is_behind_world(),
+            Scope::Colliders => job.colliders.is_outdated(&self.viewers, &job.drawn),
+        };
         if let Some(mut job) = self.plan_job.take_if(is_due) {
-            job.viewers = Some(self.viewers.clone());
+            job.viewers.clone_from(&self.viewers);
+            job.scope = scope;
             self.stream.queue.start_plan(job);
         }
     }
@@ -262,7 +275,8 @@ impl<M> Scene<M> {
         for (key, mesh) in self.stream.poll()? {
             let id = mesh.is_some().then_some(self.next_id);
             let roles = usize::from(self.drawn.receive(key, id)) + usize::from(self.colliders.receive(key, id));
-            if let Some(mesh) = mesh {
+            // After a full pool, a chunk may still come that neither role wants any more.
+            if let Some(mesh) = mesh.filter(|_| roles > 0) {
                 self.meshes.insert(self.next_id, HeldMesh { mesh, roles });
                 self.changes.added.push(self.next_id);
                 self.next_id.0 += 1;

@@ -15,14 +15,25 @@ use std::sync::Mutex;
 pub struct PlanJob {
     pub drawn: LodPlanner,
     pub colliders: ColliderPlanner,
-    /// They have been checked. It is `None` before the first plan.
-    pub viewers: Option<Vec<Viewer>>,
+    /// They have been checked.
+    pub viewers: Vec<Viewer>,
+    pub scope: Scope,
+}
+
+/// What a plan covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    /// Both roles, and the world's new edits.
+    All,
+    /// The drawn chunks are in mid-change, so this only moves the colliders. New edits would open seams, and must wait.
+    Colliders,
 }
 
 /// A change whose chunks have all been requested.
 pub struct Plan {
     pub job: Box<PlanJob>,
-    pub drawn: RoleChange,
+    /// It is `None` if the scope leaves them out.
+    pub drawn: Option<RoleChange>,
     pub colliders: RoleChange,
 }
 
@@ -36,21 +47,22 @@ pub struct RoleChange {
 
 impl PlanJob {
     pub fn run<M>(mut self: Box<Self>, queue: &Queue<M>, edits: &Mutex<Option<Edits>>) -> Result<Plan> {
-        let viewers = self.viewers.as_deref().unwrap_or_default();
-        let drawn = self.drawn.plan(viewers);
-        let colliders = self.colliders.update(viewers, &self.drawn);
+        let is_whole = self.scope == Scope::All;
+        let drawn = if is_whole { self.drawn.plan(&self.viewers) } else { LodChange::default() };
+        let colliders = self.colliders.update(&self.viewers, &self.drawn);
         let [drawn_chunks, collider_chunks] = [self.drawn.chunks(), &self.colliders.chunks];
 
         let is_unwanted = |key: &ChunkKey| !drawn_chunks.contains(key) && !collider_chunks.contains(key);
         queue.cancel(drawn.remove.iter().chain(&colliders.remove).copied().filter(is_unwanted).collect());
-        let stale = catch_up(queue, edits, drawn_chunks.iter().chain(collider_chunks).copied());
+        let held = drawn_chunks.iter().chain(collider_chunks).copied();
+        let stale = if is_whole { catch_up(queue, edits, held) } else { Vec::new() };
         let added = [&drawn.add[..], &colliders.add].concat();
         for key in &added {
             key.check(queue.layout)?;
         }
         queue.request(added);
 
-        let drawn = RoleChange::new(drawn, drawn_chunks, &stale);
+        let drawn = is_whole.then(|| RoleChange::new(drawn, drawn_chunks, &stale));
         let colliders = RoleChange::new(colliders, collider_chunks, &stale);
         Ok(Plan { job: self, drawn, colliders })
     }

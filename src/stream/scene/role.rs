@@ -47,6 +47,11 @@ impl Role {
         self.next_finest = Some(change.finest);
     }
 
+    /// Whether it has all the chunks of its change.
+    pub fn is_complete(&self) -> bool {
+        self.awaited.is_empty()
+    }
+
     /// Takes note of a finished chunk, and returns whether the role was waiting for it.
     pub fn receive(&mut self, key: ChunkKey, mesh: Option<MeshId>) -> bool {
         let was_awaited = self.awaited.remove(&key);
@@ -58,7 +63,7 @@ impl Role {
 
     /// Puts the new meshes in place of the old, if that leaves no hole or is forced.
     pub fn swap(&mut self, is_forced: bool) -> Swap {
-        let is_complete = self.awaited.is_empty();
+        let is_complete = self.is_complete();
         let leaves_holes = !is_complete && !self.leaving.is_empty();
         if leaves_holes && !is_forced {
             return Swap::default();

@@ -5,7 +5,7 @@
 //!
 //! Stored worlds must keep opening, so the rows that these statements write and expect must stay as they are.
 
-use crate::edit::{Change, Edit};
+use crate::edit::{Change, Edit, EditKind};
 use crate::world::fault::Fault;
 use rusqlite::{Connection, params_from_iter};
 
@@ -80,7 +80,7 @@ impl IndexRow {
             }
         } else if let Change::BlockType { material, .. } = *edit.change() {
             rows.push(Self { table: BLOCK_TYPES, params: vec![number, material.into()] });
-        } else {
+        } else if edit.kind() != EditKind::Group {
             rows.push(Self { table: HISTORY, params: vec![number] });
         }
         Ok(rows)

@@ -22,7 +22,7 @@ mod writer;
 
 use super::file::{CheckpointKey, NumberedEdit, Tail, WorldFile};
 use super::history::History;
-use crate::edit::{Checkpoint, Edit, Metadata, NumberedStroke, Patch, Stroke, StrokeQuery, StrokeSource, Undone};
+use crate::edit::{Checkpoint, Edit, Metadata, NumberedStroke, Patch, StrokeQuery, StrokeSource, Undone};
 use crate::error::Result;
 use crate::grid::Aabb;
 use crate::sync::lock;
@@ -66,7 +66,7 @@ impl EditLog {
             durable_revision: AtomicU64::new(0),
             voxel,
         };
-        if let Some(file) = log.file() {
+        if let Some(file) = log.borrow_file() {
             log.load(&file)?;
         }
         Ok(log)
@@ -91,7 +91,7 @@ impl EditLog {
     }
 
     /// Takes the file's mutex, if there is a file. That is not the write lock, which is between connections.
-    fn file(&self) -> Option<MutexGuard<'_, WorldFile>> {
+    fn borrow_file(&self) -> Option<MutexGuard<'_, WorldFile>> {
         self.file.as_ref().map(lock)
     }
 
@@ -100,7 +100,7 @@ impl EditLog {
     }
 
     pub fn path(&self) -> Option<PathBuf> {
-        self.file().map(|file| file.path().into())
+        self.borrow_file().map(|file| file.path().into())
     }
 
     /// The number of edits, flushed or not.
@@ -113,12 +113,12 @@ impl EditLog {
     }
 
     pub fn verify_file(&self) -> Result<()> {
-        self.file().map_or(Ok(()), |file| file.verify())
+        self.borrow_file().map_or(Ok(()), |file| file.verify())
     }
 
     /// The history of the file's edits.
     pub fn flushed_history(&self) -> Result<History> {
-        self.file().map_or(Ok(History::default()), |file| file.history())
+        self.borrow_file().map_or(Ok(History::default()), |file| file.history())
     }
 
     /// The edit with a number, which must be below the revision.
@@ -126,7 +126,7 @@ impl EditLog {
         if let Some(edit) = lock(&self.recent).edit(number) {
             return Ok(edit.clone());
         }
-        self.file().expect("without a file, every edit is in memory").edit(number)
+        self.borrow_file().expect("without a file, every edit is in memory").edit(number)
     }
 
     /// The edits with some numbers, which must be below the revision. The oldest comes first.
@@ -135,7 +135,8 @@ impl EditLog {
         numbers.step_by(EDITS_PER_READ).flat_map(move |first| {
             let page = first..end.min(first + EDITS_PER_READ as u64);
             let is_recent = first >= lock(&self.recent).first_number;
-            let stored = if is_recent { None } else { self.file().and_then(|file| file.edits(page.clone()).ok()) };
+            let stored =
+                if is_recent { None } else { self.borrow_file().and_then(|file| file.edits(page.clone()).ok()) };
             // Any that the file did not give are asked for one by one, so that only a damaged edit is an error.
             let mut stored = stored.unwrap_or_default().into_iter().peekable();
             page.map(move |number| match stored.next_if(|stored| stored.number == number) {
@@ -155,26 +156,12 @@ impl EditLog {
         !lock(&self.patches).is_empty()
     }
 
-    fn patch(&self, number: u64) -> Result<Option<Arc<Patch>>> {
-        let lookup = lock(&self.patches).look_up(number);
-        match lookup {
-            Lookup::Unpatched => Ok(None),
-            Lookup::InMemory(patch) => Ok(Some(patch)),
-            Lookup::InFile => {
-                let file = self.file().expect("without a file, every patch is in memory");
-                let patch = Arc::new(file.patch(number)?);
-                lock(&self.patches).cache(number, patch.clone());
-                Ok(Some(patch))
-            }
-        }
-    }
-
     /// A voxel's current metadata.
     pub fn metadata(&self, at: IVec3, undone: &Undone) -> Result<Option<Metadata>> {
         if let Some(edit) = lock(&self.recent).last_metadata_edit(at, undone) {
             return Ok(edit.metadata());
         }
-        self.file().map_or(Ok(None), |file| file.metadata(at, undone))
+        self.borrow_file().map_or(Ok(None), |file| file.metadata(at, undone))
     }
 
     /// The voxels that may have metadata, among those whose unit cubes meet a box.
@@ -182,24 +169,23 @@ impl EditLog {
     /// None is missed. But a voxel may be listed twice, or have none.
     pub fn voxels_with_metadata(&self, aabb: Aabb, undone: &Undone) -> Result<Vec<IVec3>> {
         let mut voxels: Vec<IVec3> = lock(&self.recent).voxels_with_metadata(aabb).collect();
-        let flushed = self.file().map_or(Ok(Vec::new()), |file| file.voxels_with_metadata(aabb, undone))?;
+        let flushed = self.borrow_file().map_or(Ok(Vec::new()), |file| file.voxels_with_metadata(aabb, undone))?;
         voxels.extend(flushed);
         Ok(voxels)
     }
 
     /// Whether [`StrokeSource::checkpoint`] would find one.
     pub fn has_checkpoint(&self, key: CheckpointKey, revision: u64, undone: &Undone) -> bool {
-        self.file().is_some_and(|file| file.has_checkpoint(key, revision, undone))
+        self.borrow_file().is_some_and(|file| file.has_checkpoint(key, revision, undone))
     }
 
     pub fn checkpoint_tails(&self) -> Vec<Tail> {
-        self.file().map_or(Vec::new(), |file| file.tails())
+        self.borrow_file().map_or(Vec::new(), |file| file.tails())
     }
 
-    /// The stroke of an edit, with its patch.
+    /// The stroke of an edit, without its patch.
     fn numbered_stroke(&self, NumberedEdit { number, edit }: NumberedEdit) -> Result<Option<NumberedStroke>> {
-        let Some(stroke) = edit.to_stroke(self.voxel)? else { return Ok(None) };
-        Ok(Some(NumberedStroke { number, stroke: Stroke { patch: self.patch(number)?, ..stroke } }))
+        Ok(edit.to_stroke(self.voxel)?.map(|stroke| NumberedStroke { number, stroke }))
     }
 
     /// Some of the edits with these numbers, in no set order. They include all whose strokes meet the box.
@@ -222,7 +208,7 @@ impl EditLog {
         drop(recent);
 
         if !older.is_empty()
-            && let Some(file) = self.file()
+            && let Some(file) = self.borrow_file()
         {
             edits.extend(if is_short(&older) { file.edits(older)? } else { file.edits_near(aabb, older)? });
         }
@@ -241,6 +227,20 @@ impl StrokeSource for EditLog {
         Ok(strokes)
     }
 
+    fn patch(&self, number: u64) -> Result<Option<Arc<Patch>>> {
+        let lookup = lock(&self.patches).look_up(number);
+        match lookup {
+            Lookup::Unpatched => Ok(None),
+            Lookup::InMemory(patch) => Ok(Some(patch)),
+            Lookup::InFile => {
+                let file = self.borrow_file().expect("without a file, every patch is in memory");
+                let patch = Arc::new(file.patch(number)?);
+                lock(&self.patches).cache(number, patch.clone());
+                Ok(Some(patch))
+            }
+        }
+    }
+
     fn count_strokes(&self, query: &StrokeQuery) -> Result<usize> {
         let recent = lock(&self.recent);
         let mut count = recent.count_strokes(query);
@@ -249,7 +249,7 @@ impl StrokeSource for EditLog {
 
         if count < query.limit
             && !older.is_empty()
-            && let Some(file) = self.file()
+            && let Some(file) = self.borrow_file()
         {
             count += file.count_strokes(&StrokeQuery { numbers: older, limit: query.limit - count, ..*query })?;
         }
@@ -262,16 +262,21 @@ impl StrokeSource for EditLog {
             return None;
         }
         let key = CheckpointKey { level, index };
-        let stored = self.file()?.checkpoint(key, revision, undone)?;
+        let stored = self.borrow_file()?.checkpoint(key, revision, undone)?;
         let mut checkpoint = stored.decode()?;
 
-        let tail = self.file()?.tail(key);
+        let tail = self.borrow_file()?.tail(key);
         if let Some(tail) = tail.filter(|tail| tail.revisions.start == checkpoint.revision) {
-            let mut edits =
-                self.file()?.listed_edits(&tail.numbers).ok().filter(|edits| edits.len() == tail.numbers.len())?;
+            let mut edits = self
+                .borrow_file()?
+                .listed_edits(&tail.numbers)
+                .ok()
+                .filter(|edits| edits.len() == tail.numbers.len())?;
             edits.sort_unstable_by_key(|edit| edit.number);
             for edit in edits.into_iter().take_while(|edit| edit.number < revision) {
-                checkpoint.tail.extend(self.numbered_stroke(edit).ok()?);
+                let mut numbered = self.numbered_stroke(edit).ok()??;
+                numbered.stroke.patch = self.patch(numbered.number).ok()?;
+                checkpoint.tail.push(numbered);
             }
             checkpoint.tail_end = tail.revisions.end;
         }

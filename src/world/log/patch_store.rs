@@ -2,17 +2,17 @@
 
 use crate::edit::Patch;
 use lru::LruCache;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// The size past which the flushed patches that were used least recently are evicted.
 const MAX_CACHED_BYTES: usize = 64 << 20;
 
 /// The keys are the numbers of edits.
 pub struct PatchStore {
-    /// All the edits that have patches, in memory or not.
-    numbers: FxHashSet<u64>,
+    /// All the edits that have patches. One that has been evicted is still found here while anyone else holds it.
+    all: FxHashMap<u64, Weak<Patch>>,
     pub unflushed: BTreeMap<u64, Arc<Patch>>,
     cached: LruCache<u64, Arc<Patch>>,
     cached_bytes: usize,
@@ -29,23 +29,22 @@ pub enum Lookup {
 impl PatchStore {
     /// A store whose patches are all in the file.
     pub fn new(numbers: FxHashSet<u64>) -> Self {
-        Self { numbers, unflushed: BTreeMap::new(), cached: LruCache::unbounded(), cached_bytes: 0 }
+        let all = numbers.into_iter().map(|number| (number, Weak::new())).collect();
+        Self { all, unflushed: BTreeMap::new(), cached: LruCache::unbounded(), cached_bytes: 0 }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.numbers.is_empty()
+        self.all.is_empty()
     }
 
     pub fn look_up(&mut self, number: u64) -> Lookup {
-        if !self.numbers.contains(&number) {
-            return Lookup::Unpatched;
-        }
-        let patch = self.unflushed.get(&number).or_else(|| self.cached.get(&number));
-        patch.cloned().map_or(Lookup::InFile, Lookup::InMemory)
+        let Some(patch) = self.all.get(&number) else { return Lookup::Unpatched };
+        self.cached.promote(&number);
+        patch.upgrade().map_or(Lookup::InFile, Lookup::InMemory)
     }
 
     pub fn push(&mut self, number: u64, patch: Arc<Patch>) {
-        self.numbers.insert(number);
+        self.all.insert(number, Arc::downgrade(&patch));
         self.unflushed.insert(number, patch);
     }
 
@@ -59,11 +58,13 @@ impl PatchStore {
 
     /// Keeps a patch that the file has too.
     pub fn cache(&mut self, number: u64, patch: Arc<Patch>) {
+        self.all.insert(number, Arc::downgrade(&patch));
         self.cached_bytes += patch.bytes();
         if let Some(replaced) = self.cached.put(number, patch) {
             self.cached_bytes -= replaced.bytes();
         }
         while self.cached_bytes > MAX_CACHED_BYTES
+            && self.cached.len() > 1
             && let Some((_, evicted)) = self.cached.pop_lru()
         {
             self.cached_bytes -= evicted.bytes();

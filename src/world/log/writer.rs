@@ -1,7 +1,13 @@
 //! Changes the log: appends edits, flushes them, and replaces the graph under them.
 //!
 //! The file's *write lock* is held from before an edit gets its number until that edit is flushed, so that no other
-//! writer can use the number.
+//! writer can use the number. A commit releases the lock, so it is taken again at once if it is still needed.
+//!
+//! | the world | the write lock |
+//! |---|---|
+//! | has nothing to flush, and is not making an edit | is free |
+//! | is between `begin_writing` and `end_writing` | is held |
+//! | has edits past the durable revision | is held, unless another writer got in after a commit or a failed flush |
 
 use super::patch_store::PatchStore;
 use super::{EditLog, KEPT_EDITS};
@@ -34,7 +40,7 @@ impl EditLog {
         }
         drop(writer);
 
-        let Some(mut file) = self.file() else { return Ok(()) };
+        let Some(mut file) = self.borrow_file() else { return Ok(()) };
         if self.revision() > self.durable_revision() {
             // A flush has let the lock go, and the edits after it still have their numbers.
             file.lock_if_unchanged()?;
@@ -58,7 +64,7 @@ impl EditLog {
 
     /// Releases the write lock without a flush.
     pub fn unlock_file(&self) {
-        if let Some(file) = self.file() {
+        if let Some(file) = self.borrow_file() {
             file.unlock();
             lock(&self.writer).is_locked = false;
         }
@@ -80,7 +86,7 @@ impl EditLog {
 
     /// Appends the edits up to a revision to the file, with some checkpoints. After an error they stay unflushed.
     pub fn flush(&self, revision: u64, checkpoints: &CheckpointRows) -> Result<()> {
-        let Some(mut file) = self.file() else { return Ok(()) };
+        let Some(mut file) = self.borrow_file() else { return Ok(()) };
         // The other mutexes are taken for one edit at a time, so that they are not held while the disk works.
         let new_edit = |number| {
             let edit = lock(&self.recent).edit(number)?.clone();
@@ -102,7 +108,7 @@ impl EditLog {
 
     /// Replaces all the file's checkpoints. Every edit must be flushed.
     pub fn replace_checkpoints(&self, checkpoints: &CheckpointRows) -> Result<()> {
-        let Some(mut file) = self.file() else { return Ok(()) };
+        let Some(mut file) = self.borrow_file() else { return Ok(()) };
         self.change_file(&mut file, |file| file.replace_checkpoints(checkpoints))
     }
 
@@ -113,7 +119,7 @@ impl EditLog {
 
     /// Replaces all the patches, and the file's recipe. A log with a file needs a recipe, and must be flushed.
     pub fn replace_recipe(&self, recipe: Option<&Recipe>, patches: BTreeMap<u64, Arc<Patch>>) -> Result<()> {
-        let mut file = self.file();
+        let mut file = self.borrow_file();
         if let (Some(file), Some(recipe)) = (&mut file, recipe) {
             self.change_file(file, |file| file.replace_recipe(recipe, &patches))?;
         }
