@@ -71,8 +71,15 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
             tails.push(extended(tail)?);
         }
     }
+    let log_in_windows = end.div_ceil(end - numbers.start) as usize;
     for (key, tally) in tallies(log, numbers, to_bake.voxel)? {
-        if tally.count >= MIN_NEW_STROKES && needs_first_checkpoint(log, &to_bake, key, &tally)? {
+        let needed = strokes_for_first_checkpoint(key, tally.aabb, to_bake.voxel);
+        // Counting reads the file. So a chunk is passed over if it would fall far short even had it always been as busy.
+        let is_busy = tally.count >= MIN_NEW_STROKES && 2 * tally.count * log_in_windows >= needed;
+        if is_busy
+            && !log.has_checkpoint(key, to_bake.revision(), to_bake.undone())
+            && has_strokes(log, &to_bake, key, 0, needed)?
+        {
             due.insert(key);
         }
     }
@@ -110,15 +117,11 @@ fn tallies(log: &EditLog, numbers: Range<u64>, voxel: f64) -> Result<FxHashMap<C
     Ok(tallies)
 }
 
-/// Whether a chunk has no checkpoint that can be used, and has enough strokes for one.
-fn needs_first_checkpoint(log: &EditLog, edits: &Edits, key: CheckpointKey, tally: &Tally) -> Result<bool> {
-    if log.has_checkpoint(key, edits.revision(), edits.undone()) {
-        return Ok(false);
-    }
-    let footprint = ChunkFootprint::of_checkpoint(key.level, edits.voxel);
-    let [first, end] = footprint.blocks_near(key.index, tally.aabb);
+/// How many strokes make a first checkpoint worth its size, for a chunk whose strokes lie in a box.
+fn strokes_for_first_checkpoint(key: CheckpointKey, aabb: Aabb, voxel: f64) -> usize {
+    let [first, end] = ChunkFootprint::of_checkpoint(key.level, voxel).blocks_near(key.index, aabb);
     let per_page = if key.level == 0 { MIN_STROKES_PER_FINEST_PAGE } else { MIN_STROKES_PER_COARSER_PAGE };
-    has_strokes(log, edits, key, 0, MIN_UNBAKED_STROKES.max(per_page * (end - first).element_product() as usize))
+    MIN_UNBAKED_STROKES.max(per_page * (end - first).element_product() as usize)
 }
 
 /// Whether at least `count` strokes meet a chunk, from a revision up to a snapshot's.
