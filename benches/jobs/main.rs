@@ -213,7 +213,7 @@ fn stream() {
     }
     polls.sort_by(f64::total_cmp);
     [("median", 0.5), ("99th percentile", 0.99), ("longest", 1.0)].into_iter().for_each(|(name, share)| {
-        show(&format!("  Scene::update, with planning: {name}"), polls[((polls.len() - 1) as f64 * share) as usize]);
+        show(&format!("  Scene::update: {name}"), polls[((polls.len() - 1) as f64 * share) as usize]);
     });
 
     let mut planner = planner;

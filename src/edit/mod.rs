@@ -51,6 +51,8 @@ pub use overlay::Overlay;
 pub use page::Page;
 #[cfg(feature = "world")]
 pub use patch::{Patch, SampleState};
+#[cfg(feature = "world")]
+pub use replay::Replay;
 pub use snapshot::Edits;
 #[cfg(feature = "world")]
 pub use source::{Checkpoint, NumberedStroke, StrokeQuery, StrokeSource};

@@ -75,13 +75,20 @@ impl Overlay {
         Arc::make_mut(Arc::make_mut(&mut self.pages).entry(block).or_insert_with(|| Arc::new(Page::UNEDITED)))
     }
 
-    /// One block's page with more strokes baked on top, if any stroke touches it. No other block is computed.
-    pub fn page_with_strokes(&self, strokes: &[LocalStroke], block: [usize; 3]) -> Option<Arc<Page>> {
-        let mut page = self.pages.get(&block).cloned();
-        for stroke in strokes.iter().filter(|stroke| stroke.may_change(block)) {
-            Arc::make_mut(page.get_or_insert_with(|| Arc::new(Page::UNEDITED))).bake(stroke, block);
+    /// Shows `read` one block's page with more strokes baked on top, if any stroke touches it. No other is computed.
+    #[inline]
+    pub fn with_page(&self, strokes: &[LocalStroke], block: [usize; 3], read: impl FnOnce(&Page)) {
+        let baked = self.pages.get(&block).map(Arc::as_ref);
+        let mut touching = strokes.iter().filter(|stroke| stroke.may_change(block)).peekable();
+        if touching.peek().is_some() {
+            let mut page = *baked.unwrap_or(&Page::UNEDITED);
+            for stroke in touching {
+                page.bake(stroke, block);
+            }
+            read(&page);
+        } else if let Some(page) = baked {
+            read(page);
         }
-        page
     }
 
     /// Each touched block's x, y and z, with its page. They come in no set order.

@@ -53,7 +53,8 @@ impl Generator {
         Ok(samples.into_iter().map(|sample| u8::try_from(sample.material).ok()).collect())
     }
 
-    /// Evaluates roots at points on a back end, as [`BackendImpl::sample`] does, and edits the density and the material.
+    /// Evaluates roots at points on a back end, as [`BackendImpl::sample`] does, and edits the density and the
+    /// material.
     pub(crate) fn sample_edited(
         &self,
         backend: &dyn BackendImpl,

@@ -9,9 +9,9 @@
 //! origin ├───── stride ─────┼──── stride ────┼── stride ──┼─────┼──┼┤······█ ground
 //! ```
 //!
-//! All rays advance together, in *rounds*, so that each evaluation fills many SIMD lanes. Where rays are few, each tries
-//! several strides in a round. None of this affects which sample is the first in the ground, so a ray's hit does not
-//! depend on the other rays.
+//! All rays advance together, in *rounds*, so that each evaluation fills many SIMD lanes. Where rays are few, each
+//! tries several strides in a round. None of this affects which sample is the first in the ground, so a ray's hit does
+//! not depend on the other rays.
 //!
 //! In a world, a ray crosses one *leaf* of the edits' octree at a time, and carries the strokes that it meets there.
 

@@ -42,6 +42,8 @@ impl<M: Send + 'static> Worker<M> {
 
     fn run(mut self, mut mesh: impl FnMut(&Generator, &Selection) -> Result<MeshedBatch<M>>) {
         while let Some(work) = self.queue.wait_for_work(self.max_batch_size()) {
+            // Waking this thread may have taken the core from the application, in the middle of its frame.
+            std::thread::yield_now();
             match work {
                 Work::Mesh(batch) => {
                     self.generator.edits = lock(&self.edits).clone();

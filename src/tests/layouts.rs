@@ -230,8 +230,9 @@ fn a_baked_page_has_its_parts_where_the_shader_reads_them() {
         end_block: [1; 3],
         ..LocalStroke::zeroed()
     };
-    let page = Overlay::default().page_with_strokes(&[stroke], [0; 3]).unwrap();
-    let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&*page));
+    let overlay = Overlay::default().with_strokes(&[stroke]);
+    let (_, page) = overlay.pages().next().unwrap();
+    let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(page));
     for (part, expected) in [
         ("BAKED_MIN", f32::MIN),
         ("BAKED_MAX", f32::MAX),

@@ -129,7 +129,8 @@ impl World {
 
     /// The digest of a chunk's mesh in a snapshot, if the cache can tell.
     ///
-    /// A digest from an earlier revision serves as well, provided that no stroke near the chunk came or went in between.
+    /// A digest from an earlier revision serves as well, provided that no stroke near the chunk came or went in
+    /// between.
     fn cached_digest(&self, key: ChunkKey, layout: ChunkLayout, edits: &Edits) -> Result<Option<MeshDigest>> {
         let mut cache = lock(&self.mesh_digests.entries);
         let Some(cached) = cache.get(&key) else { return Ok(None) };

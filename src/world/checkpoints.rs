@@ -74,7 +74,8 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
     let log_in_windows = end.div_ceil(end - numbers.start) as usize;
     for (key, tally) in tallies(log, numbers, to_bake.voxel)? {
         let needed = strokes_for_first_checkpoint(key, tally.aabb, to_bake.voxel);
-        // Counting reads the file. So a chunk is passed over if it would fall far short even had it always been as busy.
+        // Counting reads the file. So a chunk is passed over if it would fall far short even had it always been as
+        // busy.
         let is_busy = tally.count >= MIN_NEW_STROKES && 2 * tally.count * log_in_windows >= needed;
         if is_busy
             && !log.has_checkpoint(key, to_bake.revision(), to_bake.undone())

@@ -65,7 +65,8 @@ impl World {
         }
     }
 
-    /// The number of edits that are safely on the disk. A world in memory has nothing to wait for, and gives its revision.
+    /// The number of edits that are safely on the disk. A world in memory has nothing to wait for, and gives its
+    /// revision.
     pub fn durable_revision(&self) -> u64 {
         if self.log.has_file() { self.log.durable_revision().min(self.revision()) } else { self.revision() }
     }
@@ -73,7 +74,8 @@ impl World {
     /// Flushes the world, and makes the file's cache of baked edits afresh.
     ///
     /// That cache lets chunks with thousands of edits be meshed soon after opening, and flushes keep it up to date. So
-    /// this is only needed for a world that an older release wrote, or after undoing more than 128 edits in such chunks.
+    /// this is only needed for a world that an older release wrote, or after undoing more than 128 edits in such
+    /// chunks.
     ///
     /// # Errors
     ///

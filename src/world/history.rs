@@ -1,6 +1,7 @@
 //! What a world must know of its log without reading it: which edits are undone, and where its rules were set.
 //!
-//! - A *step* is one edit, or a *group*: several, closed by an edit that names the first. Undo and redo work on whole steps.
+//! - A *step* is one edit, or a *group*: several, closed by an edit that names the first.
+//!   Undo and redo work on whole steps.
 //! - A *reversal* is an undo or a redo. It is an edit too, and belongs to no step.
 //! - A *rule* is an edit that sets a material's block type, or whether it can be dug.
 //!

@@ -34,6 +34,7 @@ mod rules;
 mod sculpt;
 mod ticks;
 mod undo;
+mod volume;
 mod voxel;
 mod voxel_cache;
 

@@ -12,13 +12,13 @@ impl World {
     /// Swaps the graph, with its assets, seed and params, and keeps the edits. It flushes the world first.
     ///
     /// The world becomes just what the same edits would have made of the new graph, and its digests change. Drop its
-    /// streams and scenes, whose later meshes may mix the two graphs, and start new ones. Any other `World` that has the
-    /// file open must open it again.
+    /// streams and scenes, whose later meshes may mix the two graphs, and start new ones. Any other `World` that has
+    /// the file open must open it again.
     ///
     /// # Errors
     ///
-    /// Any error of [`World::flush`], and those of [`World::create`] that concern the graph. After an error, or a crash,
-    /// the world has all of the old graph or all of the new.
+    /// Any error of [`World::flush`], and those of [`World::create`] that concern the graph. After an error, or a
+    /// crash, the world has all of the old graph or all of the new.
     pub fn regraph(&mut self, graph: &Graph) -> Result<()> {
         check_graph_and_voxel(graph, self.voxel_size())?;
         self.flush()?;

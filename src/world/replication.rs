@@ -1,7 +1,7 @@
 //! Sends a world's edits to its replicas, and lets each check that it has the same log.
 //!
-//! The log is a hash chain: each *link* is the hash of the link before it and of one edit's CBOR. A *digest* is the hash
-//! of a link and of the recipe. Peers of different releases compare digests, so none of this may change.
+//! The log is a hash chain: each *link* is the hash of the link before it and of one edit's CBOR. A *digest* is the
+//! hash of a link and of the recipe. Peers of different releases compare digests, so none of this may change.
 
 use super::World;
 use super::fault::to_cbor;
@@ -87,7 +87,8 @@ impl World {
 
     /// The edits from one revision to another, for a replica's [`World::apply_batch`].
     ///
-    /// Send no more than [`World::durable_revision`], or after a crash a client may hold edits that the server has lost.
+    /// Send no more than [`World::durable_revision`], or after a crash a client may hold edits that the server has
+    /// lost.
     ///
     /// # Errors
     ///

@@ -144,9 +144,8 @@ impl Common {
         } else {
             return Ok(world);
         };
-        let message = format!(
-            "a world keeps its seed and params; leave out {conflicting_flag}, or change them with `landform world regraph`"
-        );
+        let advice = "change them with `landform world regraph`";
+        let message = format!("a world keeps its seed and params; leave out {conflicting_flag}, or {advice}");
         Err(Failure::BadInput(message))
     }
 

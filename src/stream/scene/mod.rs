@@ -1,7 +1,7 @@
 //! Joins a level-of-detail planner to a stream, so that no frame shows a hole or a crack.
 //!
-//! A *change* is one step of the planners: some chunks to add, and some to remove. [`plan`] works it out on the stream's
-//! thread. Each mesh then has one or both of two [roles](role), to be drawn and to be collided with.
+//! A *change* is one step of the planners: some chunks to add, and some to remove. [`plan`] works it out on the
+//! stream's thread. Each mesh then has one or both of two [roles](role), to be drawn and to be collided with.
 //!
 //! ```text
 //!       viewers move,                    plan                    the last chunk
