@@ -7,15 +7,17 @@
 //! shares all other cells with the tree before. Lengths are in the world's finest voxels.
 
 use super::snapshot::Edits;
+use super::source::NumberedStroke;
 use super::stroke::{GroundSample, Stroke};
 use crate::constants::EDIT_REACH;
 use crate::error::Result;
 use crate::grid::{Aabb, MAX_COORDINATE};
+use crate::sync::lock;
 use glam::{BVec3, DVec3};
+use rustc_hash::FxHashMap;
 #[cfg(feature = "preview")]
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// No stroke reaches beyond the root, which is this far from the origin on each axis.
 const ROOT_HALF_SIDE: f64 = 2.0 * MAX_COORDINATE;
@@ -30,15 +32,32 @@ const MAX_LOADED_BYTES: usize = 256 << 20;
 #[derive(Clone, Default)]
 pub struct Octree {
     root: Arc<Cell>,
-    /// What this tree and those that it was copied from have loaded.
-    loaded_bytes: Arc<AtomicUsize>,
+    loaded: Arc<Mutex<Loaded>>,
+}
+
+/// What a tree and those that it was copied from have loaded.
+#[derive(Default)]
+struct Loaded {
+    /// By the numbers of their edits. A stroke may be in dozens of leaves, which share it.
+    strokes: FxHashMap<u64, Arc<Stroke>>,
+    bytes: usize,
+}
+
+impl Loaded {
+    fn intern(&mut self, NumberedStroke { number, stroke }: NumberedStroke) -> Arc<Stroke> {
+        let shared = self.strokes.entry(number).or_insert_with(|| {
+            self.bytes += size_of::<Stroke>() + stroke.patch.as_ref().map_or(0, |patch| patch.bytes());
+            Arc::new(stroke)
+        });
+        shared.clone()
+    }
 }
 
 /// It is empty until it is loaded.
 type Cell = OnceLock<Content>;
 
 enum Content {
-    Leaf(Vec<Stroke>),
+    Leaf(Vec<Arc<Stroke>>),
     /// Bits 0, 1 and 2 of a child's index are set if it is the upper half on x, y and z.
     Split([Arc<Cell>; 8]),
 }
@@ -47,12 +66,12 @@ enum Content {
 #[derive(Clone, Copy)]
 pub struct Leaf<'a> {
     pub aabb: Aabb,
-    pub strokes: &'a [Stroke],
+    pub strokes: &'a [Arc<Stroke>],
 }
 
 impl Octree {
     pub fn is_too_large(&self) -> bool {
-        self.loaded_bytes.load(Ordering::Relaxed) > MAX_LOADED_BYTES
+        lock(&self.loaded).bytes > MAX_LOADED_BYTES
     }
 
     /// Forgets the leaves that a stroke with this bounding box would be in.
@@ -179,11 +198,15 @@ impl StrokeFinder<'_> {
         if side > MIN_CELL_SIDE && self.edits.has_more_strokes_than(MAX_SMALL_STROKES, with_margin, side)? {
             return Ok(Content::Split(Default::default()));
         }
-        let strokes = self.edits.strokes(with_margin)?;
-        let patches = strokes.iter().filter_map(|stroke| stroke.patch.as_ref());
-        let patch_bytes: usize = patches.map(|patch| patch.shared_bytes()).sum();
-        let bytes = size_of::<Cell>() + size_of_val(&strokes[..]) + patch_bytes;
-        self.tree.loaded_bytes.fetch_add(bytes, Ordering::Relaxed);
+        let logged = self.edits.logged_strokes(with_margin, 0..self.edits.revision())?;
+        let extra = self.edits.extra_strokes().iter().filter(|stroke| stroke.aabb().intersects(with_margin));
+
+        let mut loaded = lock(&self.tree.loaded);
+        let mut strokes: Vec<Arc<Stroke>> = logged.into_iter().map(|numbered| loaded.intern(numbered)).collect();
+        strokes.extend(extra.cloned().map(Arc::new));
+        // Collecting may have kept the far larger buffer of `logged`.
+        strokes.shrink_to_fit();
+        loaded.bytes += size_of::<Cell>() + size_of_val(&strokes[..]);
         Ok(Content::Leaf(strokes))
     }
 }
