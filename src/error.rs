@@ -42,7 +42,8 @@ pub enum Error {
     /// A stream has stopped after an earlier error, and makes no more chunks.
     #[error("the stream has stopped: {0}")]
     Stopped(String),
-    /// The callback of [`Options::map_progress`](crate::Options::map_progress) asked to stop. A later job starts afresh.
+    /// The application asked to stop, through [`Options::cancel_flag`](crate::Options::cancel_flag) or
+    /// [`Options::map_progress`](crate::Options::map_progress). A later job starts afresh.
     #[error("the job was cancelled")]
     Cancelled,
     /// A batch of edits comes from a world that does not have this one's graph, seed, params or earlier edits.

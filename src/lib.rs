@@ -88,8 +88,8 @@ pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPat
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, DrawList, adapters};
-pub use graph::catalog::NodeType;
-pub use graph::{Graph, GraphBuilder, Loader, ParamValue, SavedExport};
+pub use graph::catalog::{NodeType, Parameter, ParameterKind};
+pub use graph::{Graph, GraphBuilder, Loader, NodeSummary, ParamValue, SavedExport};
 pub use grid::{ChunkKey, Extent, MapGrid, MesherKind, Region};
 pub use lod::{LodChange, LodPlanner, Viewer};
 pub use mesh::{Chunk, Indices, Mesh, SurfaceValues, Vertex};

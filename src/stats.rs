@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 pub struct Stats {
     /// Time spent on planning graphs and building shaders.
     pub compile: Duration,
+    /// The number of shaders that were built from graphs.
+    pub shaders: u64,
     /// The number of chunk samples at which the density was evaluated.
     pub samples: u64,
     /// How many times a map node, such as `erode`, was computed. Reading a map that was kept does not count.

@@ -35,6 +35,7 @@ impl<T: BufRead + Seek + Send> AssetFile for T {}
 pub type OpenFile = Box<dyn AssetFile>;
 
 /// The path of a file that has been opened.
+#[derive(Clone)]
 pub struct AssetPath {
     /// The path as the graph writes it, or as it would for a sidecar or a pattern's match.
     pub as_written: String,
@@ -153,10 +154,15 @@ impl<'a> FileReader<'a> {
             io::ErrorKind::NotFound => "there is no such file; paths are relative to the graph file, with /".into(),
             _ => error.to_string(),
         })?;
+        self.note_opened(path);
+        Ok(file)
+    }
+
+    /// Adds a file to the list, unless it is there.
+    pub fn note_opened(&mut self, path: AssetPath) {
         if self.opened_paths.insert(path.as_written.clone()) {
             self.opened.push(path);
         }
-        Ok(file)
     }
 
     /// The path of the sidecar of `main` that is `start` followed by `ending`, if there is one.

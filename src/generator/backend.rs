@@ -2,6 +2,7 @@
 //!
 //! A *root* is a step of the graph's program whose value a job asks for, such as the density.
 
+use super::options::CancelFlag;
 use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -41,6 +42,7 @@ pub struct MeshRequest<'a> {
     pub selection: Selection,
     /// The part of the selection to mesh.
     pub ordinals: Range<u64>,
+    pub abandon_flag: &'a CancelFlag,
 }
 
 impl MeshRequest<'_> {

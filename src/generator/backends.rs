@@ -34,7 +34,7 @@ pub struct Backends {
     /// Set while jobs go to the GPU. A fallback clears it for good.
     uses_gpu: AtomicBool,
     /// The generator's own threads. Without them it uses rayon's current pool.
-    thread_pool: Option<rayon::ThreadPool>,
+    thread_pool: Option<Arc<rayon::ThreadPool>>,
     /// The reasons for a fallback that the user has not yet taken.
     warnings: Mutex<Vec<String>>,
 }
@@ -56,7 +56,7 @@ impl Backends {
             reference: ReferenceBackend { maps: maps.clone() },
             maps,
             uses_gpu: AtomicBool::new(false),
-            thread_pool: options.threads.map(start_thread_pool).transpose()?,
+            thread_pool: options.threads.map(start_thread_pool).transpose()?.map(Arc::new),
             warnings: Mutex::default(),
             options,
             meter,
@@ -73,6 +73,23 @@ impl Backends {
             }
         }
         Ok(backends)
+    }
+
+    /// A set that has no GPU, and shares all else with this one.
+    pub fn without_gpu(&self) -> Self {
+        Self {
+            options: self.options.clone().backend(Backend::Cpu),
+            meter: self.meter.clone(),
+            maps: self.maps.clone(),
+            cpu: self.cpu.clone(),
+            exact_cpu: self.exact_cpu.clone(),
+            #[cfg(feature = "gpu")]
+            gpu: None,
+            reference: ReferenceBackend { maps: self.maps.clone() },
+            uses_gpu: AtomicBool::new(false),
+            thread_pool: self.thread_pool.clone(),
+            warnings: Mutex::default(),
+        }
     }
 
     #[cfg(feature = "gpu")]

@@ -83,7 +83,15 @@ impl Generator {
             Some(marked_material) if is_world => vec![self.graph.density()?, marked_material],
             _ => self.mesh_roots()?,
         };
-        Ok(MeshRequest { graph: &self.graph, roots, surface, edits, selection: selection.clone(), ordinals })
+        Ok(MeshRequest {
+            graph: &self.graph,
+            roots,
+            surface,
+            edits,
+            selection: selection.clone(),
+            ordinals,
+            abandon_flag: &self.abandon_flag,
+        })
     }
 
     /// Refuses to mesh a world at another voxel size than its edits were made for.
@@ -132,6 +140,7 @@ impl<'a> Chunks<'a> {
 
     pub(crate) fn next_batch(&mut self) -> Option<Result<Vec<Chunk>>> {
         let batch = self.generator.in_thread_pool(|| self.batches.next());
+        let batch = batch.map(|batch| self.generator.check_cancelled().and(batch));
         if let Some(Err(error)) = &batch {
             // Chunks were already handed out, so this job ends here. Only later jobs gain from a fallback.
             self.generator.backends.fall_back_after(error);

@@ -13,8 +13,7 @@ use crate::cpu::{
     self, ChunkBuilder, ChunkCuller, ChunkStack, DensityInstances, Interpreter, Optimizations, PlanInstance,
     RayEvaluator,
 };
-use crate::edit::Edits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::grid::{ChunkKey, ChunkLayout, MapGrid, SampleBox};
 use crate::mesh::{Chunk, SurfaceRules};
@@ -241,13 +240,16 @@ impl CpuBackend {
         &self,
         stacks: &[ChunkStack],
         density: &Arc<DensityInstances>,
-        layout: ChunkLayout,
-        edits: Option<&Edits>,
+        request: &MeshRequest,
         surface: Option<&SurfacePass>,
     ) -> Result<Vec<Chunk>> {
+        let layout = request.selection.layout();
         let mesh_stack = |stack: &ChunkStack| {
+            if request.abandon_flag.is_set() {
+                return Err(Error::Cancelled);
+            }
             let needs_extra_block = stack.keys.iter().any(|key| key.seams.needs_extra_block());
-            let build = |builder: &mut ChunkBuilder| builder.build(stack, edits, &self.meter);
+            let build = |builder: &mut ChunkBuilder| builder.build(stack, request.edits.as_ref(), &self.meter);
             let mut chunks = self.with_builder(density, layout, needs_extra_block, build)?;
             if let Some(surface) = surface {
                 self.evaluate_surface(surface, &mut chunks);
@@ -287,7 +289,6 @@ impl BackendImpl for CpuBackend {
 
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {
         let (_, density) = self.density_plans(request.graph, &request.roots)?;
-        let layout = request.selection.layout();
         let surface = self.surface_pass(&request)?;
         let mut candidates = self.cull(&density, &request);
         let mut culled_ahead = None;
@@ -299,7 +300,7 @@ impl BackendImpl for CpuBackend {
             // Culling takes one thread, so the others mesh this batch meanwhile.
             let (next_stacks, chunks) = rayon::join(
                 || self.next_stacks(&mut candidates),
-                || self.mesh_stacks(&stacks, &density, layout, request.edits.as_ref(), surface.as_ref()),
+                || self.mesh_stacks(&stacks, &density, &request, surface.as_ref()),
             );
             culled_ahead = Some(next_stacks);
             Some(chunks)

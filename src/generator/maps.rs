@@ -75,6 +75,7 @@ impl Generator {
         grid: &MapGrid,
         pixels: &mut [f32],
     ) -> Result<()> {
+        self.check_cancelled()?;
         match node.filter(|&node| !self.edits_height(node)) {
             None => self.fill_heights(backend, grid, pixels),
             Some(node) if self.is_mapped_by_column(node) => backend.map(&self.graph, &[node], grid, &mut [pixels]),

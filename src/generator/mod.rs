@@ -52,6 +52,7 @@ use crate::error::Result;
 use crate::graph::{Graph, ParamValue};
 use crate::stats::Stats;
 use backends::Backends;
+use options::CancelFlag;
 use std::sync::Arc;
 
 /// Makes terrain from a graph. It can be shared between threads.
@@ -74,6 +75,8 @@ pub struct Generator {
     backends: Arc<Backends>,
     /// A world's edits, which its jobs then include. A generator that has them stays private to its world.
     pub(crate) edits: Option<Edits>,
+    /// Stops this clone's meshing on the CPU in mid-batch. A stream sets it when it is dropped.
+    abandon_flag: CancelFlag,
 }
 
 impl std::fmt::Debug for Generator {
@@ -88,13 +91,21 @@ impl std::fmt::Debug for Generator {
 impl Generator {
     /// Starts a back end. Each kind of job is compiled when it is first asked for.
     pub fn new(graph: &Graph, options: Options) -> Result<Self> {
-        Ok(Self { graph: graph.clone(), backends: Arc::new(Backends::start(options)?), edits: None })
+        let backends = Arc::new(Backends::start(options)?);
+        Ok(Self { graph: graph.clone(), backends, edits: None, abandon_flag: CancelFlag::default() })
     }
 
     /// A clone whose jobs include a world's edits.
     #[cfg(feature = "world")]
     pub(crate) fn with_edits(&self, edits: &Edits) -> Self {
-        Self { graph: self.graph.with_distinct_outputs(), edits: Some(edits.clone()), backends: self.backends.clone() }
+        Self { graph: self.graph.with_distinct_outputs(), edits: Some(edits.clone()), ..self.clone() }
+    }
+
+    /// A clone that evaluates its graph on the CPU, and so can show a changed one without waiting for a shader.
+    ///
+    /// It shares this generator's maps, which a GPU may still compute.
+    pub fn on_cpu(&self) -> Self {
+        Self { backends: Arc::new(self.backends.without_gpu()), ..self.clone() }
     }
 
     /// The graph, with its current params and seed.

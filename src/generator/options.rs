@@ -6,6 +6,7 @@ use crate::stats::Timing;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// What evaluates a graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -47,6 +48,7 @@ pub struct Options {
     pub(crate) exact: bool,
     pub(crate) timing: Timing,
     pub(crate) map_progress: Option<ProgressCallback>,
+    pub(crate) cancel_flag: CancelFlag,
     /// All are on, except in the benchmark and the tests that measure or check them.
     pub(crate) optimizations: Optimizations,
     /// The best that this CPU has, except in tests.
@@ -54,6 +56,16 @@ pub struct Options {
     /// Text to replace in every shader, and its replacement. Tests use it to imitate a faulty driver.
     #[cfg(all(test, feature = "gpu"))]
     pub(crate) fault: Option<[&'static str; 2]>,
+}
+
+/// A flag that stops jobs while it is set. The default one never is.
+#[derive(Clone, Debug, Default)]
+pub struct CancelFlag(pub Option<Arc<AtomicBool>>);
+
+impl CancelFlag {
+    pub fn is_set(&self) -> bool {
+        self.0.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
 }
 
 impl Default for Options {
@@ -67,6 +79,7 @@ impl Default for Options {
             exact: false,
             timing: Timing::default(),
             map_progress: None,
+            cancel_flag: CancelFlag::default(),
             optimizations: Optimizations { culling: true, hoisting: true },
             instruction_set: fearless_simd::Level::new(),
             #[cfg(all(test, feature = "gpu"))]
@@ -118,6 +131,12 @@ impl Options {
     /// ```
     pub fn map_progress(self, callback: impl Fn(MapProgress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { map_progress: Some(ProgressCallback(Arc::new(callback))), ..self }
+    }
+
+    /// Lets another thread stop the generator's work. While the flag is set, erosion, meshing, scattering and exports
+    /// fail with [`Error::Cancelled`](crate::Error::Cancelled) at their next batch, and leave no half-written file.
+    pub fn cancel_flag(self, flag: Arc<AtomicBool>) -> Self {
+        Self { cancel_flag: CancelFlag(Some(flag)), ..self }
     }
 
     /// Fills [`Stats::stages`](crate::Stats::stages), at a small cost.

@@ -183,7 +183,8 @@ impl Iterator for ObjectPatches<'_> {
                 return Some(patch);
             }
             let job = self.job.as_mut()?;
-            match self.generator.in_thread_pool(|| job.next_batch(self.generator))? {
+            let batch = self.generator.in_thread_pool(|| job.next_batch(self.generator))?;
+            match self.generator.check_cancelled().and(batch) {
                 Ok(batch) => self.ready = batch.into_iter().map(Ok).collect::<Vec<_>>().into_iter(),
                 Err(error) => {
                     self.job = None;

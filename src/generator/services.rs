@@ -2,12 +2,14 @@
 
 use super::Generator;
 use super::backend::BackendImpl;
+use super::options::CancelFlag;
 use crate::cpu::DensityInstances;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::program::StepId;
 use crate::stats::Meter;
 use glam::DVec3;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 impl Generator {
     /// Does a job on the back end in use. If the GPU fails and the back end is automatic, it is redone on the CPU.
@@ -16,6 +18,16 @@ impl Generator {
         job: impl FnMut(&'a dyn BackendImpl) -> Result<T> + Send,
     ) -> Result<T> {
         self.backends.with_fallback(job)
+    }
+
+    /// Fails if the application has set the flag that cancels jobs. A long job asks before each batch.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        if self.backends.options.cancel_flag.is_set() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// A clone whose meshing fails with [`Error::Cancelled`] once a flag is set, on the CPU even in mid-batch.
+    pub(crate) fn until(&self, is_abandoned: Arc<AtomicBool>) -> Self {
+        Self { abandon_flag: CancelFlag(Some(is_abandoned)), ..self.clone() }
     }
 
     /// Does some work so that its calls to rayon use the generator's threads.

@@ -10,7 +10,7 @@ use crate::raster::MIN_SAMPLES_FOR_GPU;
 use std::time::Duration;
 
 /// An estimate is for a CPU with this many cores.
-const ESTIMATE_CORES: f64 = 2.0;
+pub const ESTIMATE_CORES: f64 = 2.0;
 
 /// A call that takes finite differences, such as `slope`, which copies its argument to several positions.
 #[derive(Clone)]
@@ -128,7 +128,7 @@ fn is_costly_alone(op: &Op<Function>) -> bool {
 }
 
 /// The nanoseconds that one core takes for each sample of a map node. It is 0 for those that always run on the CPU.
-fn cost_of_passes(kind: &MapKind) -> f64 {
+pub fn cost_of_passes(kind: &MapKind) -> f64 {
     match kind {
         MapKind::Erode(_) => 500.0,
         MapKind::Slump { .. } => 200.0,

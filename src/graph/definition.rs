@@ -2,7 +2,7 @@
 //!
 //! Types are left to lowering. So are the values of settings, since they can change with the params.
 
-use super::assets::{Asset, AssetReader, is_elevation, read_geo};
+use super::assets::{Asset, AssetReader, DecodedAssets, is_elevation, read_geo};
 use super::body::Body;
 use super::document::{self, Data, Entry, Item};
 use super::extent::{self, ExtentKeys};
@@ -50,6 +50,7 @@ pub struct Definition {
     /// The assets, with `None` for each that could not be read.
     pub assets: Vec<Option<Asset>>,
     pub asset_paths: Vec<AssetPath>,
+    pub decoded_assets: Arc<DecodedAssets>,
     /// The names of the params and the assets.
     pub globals: FxHashMap<String, Global>,
     pub functions: Vec<UserFunction>,
@@ -83,7 +84,12 @@ impl Definition {
     /// Reads a graph's text and its assets.
     ///
     /// It fails only if it cannot go on. Other problems are reported to `problems`, and leave gaps in the definition.
-    pub fn read(source: &Arc<Source>, files: &AssetFiles, problems: &mut Problems) -> Result<Self, Problem> {
+    pub fn read(
+        source: &Arc<Source>,
+        files: &AssetFiles,
+        earlier_assets: &DecodedAssets,
+        problems: &mut Problems,
+    ) -> Result<Self, Problem> {
         // The outline of the file.
         let text = &source.text;
         let root = document::parse(text)?;
@@ -117,11 +123,13 @@ impl Definition {
         // Assets.
         let mut asset_reader = AssetReader::new(files, geo);
         let mut assets = vec![None; asset_entries.len()];
+        let mut decoded_assets = DecodedAssets::new();
         let mut warnings = Vec::new();
         let mut elevation_first: Vec<(usize, &Entry)> = asset_entries.iter().enumerate().collect();
         elevation_first.sort_by_key(|(_, entry)| !is_elevation(&entry.item));
         for (index, Entry { key, item, .. }) in elevation_first {
-            let asset = asset_reader.read(item).map_err(|problem| problem.within(key));
+            let asset = asset_reader.read_or_reuse(item, earlier_assets, &mut decoded_assets);
+            let asset = asset.map_err(|problem| problem.within(key));
             globals.insert(key.clone(), Global::Asset(index));
             assets[index] = problems.ok_or_report(asset);
             warnings.extend(asset_reader.warnings.drain(..).map(|warning| warning.within(key)));
@@ -152,6 +160,7 @@ impl Definition {
             default_params,
             assets,
             asset_paths: asset_reader.files.opened,
+            decoded_assets: Arc::new(decoded_assets),
             globals,
             functions,
             function_names,

@@ -1,6 +1,7 @@
 //! Loads a graph from a file or from text, and lets the caller choose where its assets may come from.
 
 use super::Graph;
+use super::assets::DecodedAssets;
 use super::source::{Problem, Source};
 use crate::assets::AssetFiles;
 use crate::error::{Error, Result, require};
@@ -25,6 +26,7 @@ const MAX_GRAPH_BYTES: u64 = 16 << 20;
 #[must_use]
 pub struct Loader {
     files: AssetFiles,
+    earlier_assets: Arc<DecodedAssets>,
 }
 
 impl fmt::Debug for Loader {
@@ -45,7 +47,7 @@ impl Loader {
     /// A loader that reads no asset from disk, only those that [`Loader::file`] supplies.
     #[cfg(feature = "world")]
     pub(crate) fn memory_only() -> Self {
-        Self { files: AssetFiles { is_memory_only: true, ..AssetFiles::default() } }
+        Self { files: AssetFiles { is_memory_only: true, ..AssetFiles::default() }, ..Self::default() }
     }
 
     /// Refuses assets outside this folder, with links resolved. Use it for graphs from strangers.
@@ -62,6 +64,15 @@ impl Loader {
         self
     }
 
+    /// Takes each asset whose table has not changed from an earlier version of the graph, and does not read its files.
+    ///
+    /// That makes a small change to the text quick, and a generator keeps the erosion that rests on those assets. Leave
+    /// it out once a file has changed.
+    pub fn reuse_assets(mut self, earlier: &Graph) -> Self {
+        self.earlier_assets = earlier.definition.decoded_assets.clone();
+        self
+    }
+
     /// Reads a TOML or JSON graph. Its assets' paths are relative to it.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
         let path = path.as_ref();
@@ -69,10 +80,15 @@ impl Loader {
         let bytes = read_up_to_limit(path).map_err(|error| Error::Read(path.into(), error))?;
         check_length(&name, bytes.len())?;
         let text = String::from_utf8(bytes).map_err(|error| not_utf8(&name, &error))?;
+        self.parse_as_file(path, &text)
+    }
 
+    /// Reads a graph from text, as if a file held that. The file itself is not opened, and need not exist.
+    pub fn parse_as_file(&self, path: impl AsRef<Path>, text: &str) -> Result<Graph> {
+        let path = path.as_ref();
         let mut loader = self.clone();
         loader.files.folder = path.parent().unwrap_or(path).into();
-        let mut graph = loader.parse(&name, &text)?;
+        let mut graph = loader.parse(&path.display().to_string(), text)?;
         graph.path = Some(path.into());
         Ok(graph)
     }
@@ -81,7 +97,11 @@ impl Loader {
     pub fn parse(&self, name: &str, text: &str) -> Result<Graph> {
         check_length(name, text.len())?;
         let without_byte_order_mark = text.trim_start_matches('\u{feff}');
-        Graph::compile(Source { name: name.into(), text: without_byte_order_mark.into() }, &self.files)
+        Graph::compile(
+            Source { name: name.into(), text: without_byte_order_mark.into() },
+            &self.files,
+            &self.earlier_assets,
+        )
     }
 }
 

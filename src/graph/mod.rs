@@ -44,6 +44,7 @@ mod param;
 mod queries;
 mod reader;
 mod source;
+mod summary;
 mod surface;
 mod tables;
 #[cfg(test)]
@@ -55,6 +56,7 @@ pub use builder::GraphBuilder;
 pub use loader::Loader;
 pub use lower::{ScatterLayer, Water, WaterShape};
 pub use param::ParamValue;
+pub use summary::NodeSummary;
 pub use tables::SavedExport;
 
 use crate::assets::{AssetFiles, Geo};
@@ -62,6 +64,7 @@ use crate::error::{Diagnostic, Error, Result, require, suggest};
 use crate::grid::Extent;
 use crate::program::{Inputs, StepId};
 use crate::reference::Evaluator;
+use assets::DecodedAssets;
 use definition::{Definition, Global};
 use document::is_finite_f32;
 use glam::{DVec2, DVec3};
@@ -115,10 +118,10 @@ impl Graph {
     }
 
     /// Parses, checks and lowers a graph's text.
-    fn compile(source: Source, files: &AssetFiles) -> Result<Self> {
+    fn compile(source: Source, files: &AssetFiles, earlier: &DecodedAssets) -> Result<Self> {
         let source = Arc::new(source);
         let mut problems = Problems::default();
-        let definition = Definition::read(&source, files, &mut problems);
+        let definition = Definition::read(&source, files, earlier, &mut problems);
         let Some(definition) = problems.ok_or_report(definition) else {
             return Err(source.error(problems.into_vec()));
         };

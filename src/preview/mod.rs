@@ -36,7 +36,9 @@ use crate::error::Result;
 use crate::export::Output;
 use crate::generator::Generator;
 use crate::graph::Graph;
+use crate::grid::Region;
 use canvas::Size;
+use context::PanelContext;
 use std::time::Duration;
 
 /// Each panel of a contact sheet may have a warning of its own, so only the first few are reported.
@@ -56,6 +58,20 @@ pub struct Picture {
     pub pixels: Vec<u8>,
     /// Messages for the user, such as where the surface lies if the picture shows none.
     pub warnings: Vec<String>,
+}
+
+impl Generator {
+    /// The box that a [`Preview`] shows by default. It holds the terrain of the graph's extent, or a closed shape whole,
+    /// or enough of endless land to show its character.
+    pub fn preview_region(&self) -> Result<Region> {
+        let density = self.graph().density()?;
+        let preview = &Preview::new(View::Map);
+        let size = Size { width: 1, height: 1 };
+        let frame = self.with_fallback(|backend| {
+            PanelContext { preview, generator: self, backend, node: None, title: "", size }.frame(density)
+        })?;
+        Ok(Region::new(frame.aabb.min, frame.aabb.max))
+    }
 }
 
 impl Preview {

@@ -26,19 +26,8 @@ pub struct Cost {
 
 impl Program {
     pub fn cost(&self, roots: &[StepId]) -> Cost {
-        let mut is_needed = vec![false; self.steps.len()];
-        for root in roots {
-            is_needed[root.index()] = true;
-        }
         let mut cost = Cost::default();
-        for (index, step) in self.steps.iter().enumerate().rev() {
-            if !is_needed[index] || step.axes == Axes::NONE {
-                continue;
-            }
-            for arg in self.likely_args(step) {
-                is_needed[arg.index()] = true;
-            }
-
+        for step in self.varying_steps(roots) {
             let alone = step_cost(step);
             let is_shared = matches!(step.op, Op::Intrinsic(Function::Fractal(_)))
                 && step.args.iter().all(|&arg| is_at_most_one_axis(self.step(arg).axes));
@@ -52,6 +41,34 @@ impl Program {
             }
         }
         cost
+    }
+
+    /// For each of the program's names, what the steps that are traced to it cost at a point, if some roots need them.
+    pub fn cost_of_each_node(&self, roots: &[StepId]) -> Vec<f64> {
+        let mut costs = vec![0.0; self.names.len()];
+        for step in self.varying_steps(roots) {
+            costs[step.node as usize] += step_cost(step);
+        }
+        costs
+    }
+
+    /// The steps that some roots usually evaluate at each point, from the last to the first.
+    fn varying_steps(&self, roots: &[StepId]) -> Vec<&Step<Function>> {
+        let mut is_needed = vec![false; self.steps.len()];
+        for root in roots {
+            is_needed[root.index()] = true;
+        }
+        let mut steps = Vec::new();
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if !is_needed[index] || step.axes == Axes::NONE {
+                continue;
+            }
+            for arg in self.likely_args(step) {
+                is_needed[arg.index()] = true;
+            }
+            steps.push(step);
+        }
+        steps
     }
 
     /// A step's arguments, but for an arm that is seldom chosen and so seldom evaluated.

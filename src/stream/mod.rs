@@ -36,6 +36,7 @@ use glam::DVec3;
 use queue::{FinishedChunk, MeshedBatch, Queue};
 use std::fmt;
 use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use thread::WorkerThread;
 use worker::Worker;
@@ -48,7 +49,7 @@ use worker::Worker;
 /// `M` is the type of a mesh: a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream
 /// keeps the params and the seed that its generator had when it started.
 ///
-/// Dropping it ends its thread. A thread that is meshing first finishes its batch, and the drop does not wait for that.
+/// Dropping it ends its thread. One that is meshing on a GPU first finishes its batch, and the drop does not wait for that.
 /// Some GPU drivers crash if the process exits meanwhile, so poll until nothing is pending before you exit.
 ///
 /// ```
@@ -67,6 +68,8 @@ use worker::Worker;
 pub struct Stream<M> {
     queue: Arc<Queue<M>>,
     thread: WorkerThread,
+    /// Cuts the thread's batch short.
+    is_dropped: Arc<AtomicBool>,
     /// The layout of level 0.
     layout: ChunkLayout,
     budget: Budget,
@@ -118,10 +121,16 @@ impl<M: Send + 'static> Stream<M> {
 
         let queue = Arc::new(Queue::new(layout, max_unpolled_bytes));
         let edits = Arc::new(Mutex::new(generator.edits.clone()));
-        let worker = Worker { generator: generator.clone(), layout, queue: queue.clone(), edits: edits.clone() };
+        let is_dropped = Arc::new(AtomicBool::new(false));
+        let worker = Worker {
+            generator: generator.until(is_dropped.clone()),
+            layout,
+            queue: queue.clone(),
+            edits: edits.clone(),
+        };
         let thread = worker.spawn(mesh)?;
         let generator = AssertUnwindSafe(generator.clone());
-        Ok(Self { queue, thread, layout, budget, edits, generator })
+        Ok(Self { queue, thread, is_dropped, layout, budget, edits, generator })
     }
 }
 
@@ -206,6 +215,7 @@ impl<M> fmt::Debug for Stream<M> {
 impl<M> Drop for Stream<M> {
     fn drop(&mut self) {
         self.queue.close();
+        self.is_dropped.store(true, Ordering::Relaxed);
         if !self.queue.has_batch_in_progress() {
             self.thread.join();
         }

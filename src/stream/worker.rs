@@ -67,7 +67,7 @@ impl<M: Send + 'static> Worker<M> {
         // A map can take seconds, and other jobs would have to wait for it even after the stream is gone.
         let mut roots = self.generator.mesh_roots()?;
         roots.extend(&self.generator.graph().surface().vertex_roots);
-        self.generator.compute_maps_while(&roots, &|| !self.queue.is_closed())?;
+        self.generator.compute_maps_read_by(&roots, &|| !self.queue.is_closed())?;
         mesh(&self.generator, &selection)
     }
 

@@ -24,10 +24,18 @@ pub struct Command {
     /// Pixels in the heightmap; the built-in erosion has half as many cells a side
     #[arg(long, value_name = "W[xH]", default_value = "4096", value_parser = values::size)]
     size: [u32; 2],
+    /// Times the editor instead, without a window: its frames, and how soon the terrain follows a slider
+    #[cfg(feature = "viewer")]
+    #[arg(long, conflicts_with_all = ["graph", "min", "max", "voxel", "size", "seed", "set"])]
+    pub editor: bool,
 }
 
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
+        #[cfg(feature = "viewer")]
+        if self.editor {
+            return crate::edit::benchmark::run(common);
+        }
         let has_overrides = common.seed.is_some() || !common.set.is_empty();
         if has_overrides && self.graph.is_none() {
             return Err(Failure::BadInput("--seed and --set need a graph".into()));

@@ -53,7 +53,7 @@ impl Command {
         for ((job, generator), choice) in jobs.iter().zip(configured).zip(choices) {
             let start = Instant::now();
             let JobReport { stats, mut fields, summary, details } =
-                job.write(&generator)?.with_reason(choice, &generator);
+                job.write(&generator, console::progress_bar())?.with_reason(choice, &generator);
             if !common.json {
                 console::print(format!("{summary} {}{details}", stats.timing(start.elapsed())))?;
             }

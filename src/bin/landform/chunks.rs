@@ -79,7 +79,9 @@ enum Engine {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let estimate = |graph: &Graph, world: Option<&World>| self.estimate(graph, world);
-        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| {
+            self.write(generator, world, console::progress_bar())
+        })
     }
 
     pub fn estimate(&self, graph: &Graph, world: Option<&World>) -> Outcome<Duration> {
@@ -87,13 +89,18 @@ impl Command {
     }
 
     /// Meshes a world, or else the generator's graph.
-    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
+    pub fn write(
+        &self,
+        generator: &Generator,
+        world: Option<&World>,
+        progress: impl Fn(f64) + Sync,
+    ) -> Outcome<JobReport> {
         self.check(generator, world)?;
         let region = self.extent.region(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?;
         let export = self.export_of(region.voxel(voxel_size(self.extent.voxel, world, generator.graph())));
         let exported = match world {
-            Some(world) => world.export_with_progress(&export, console::progress_bar())?,
-            None => export.run_with_progress(generator, console::progress_bar())?,
+            Some(world) => world.export_with_progress(&export, progress)?,
+            None => export.run_with_progress(generator, progress)?,
         };
         console::warn_all(&exported.warnings);
         let stats = JobStats::collect(generator, exported.write_time);

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 /// The first bytes of every SQLite database, and so of every world file.
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Common {
     /// What evaluates the graph
     #[arg(long, global = true, value_enum, ignore_case = true, default_value_t)]
@@ -54,11 +54,14 @@ pub struct Source {
 }
 
 impl Common {
-    /// Starts rayon's global pool, with the calling thread as one of its threads.
-    pub fn start_thread_pool(&self) -> Outcome {
+    /// Starts rayon's global pool, with the calling thread as one of its threads unless that has other work.
+    pub fn start_thread_pool(&self, is_caller_busy: bool) -> Outcome {
         // For 0, rayon chooses the number itself.
         let thread_count = self.threads.map_or(0, usize::from);
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(thread_count).use_current_thread();
+        let mut builder = rayon::ThreadPoolBuilder::new().num_threads(thread_count);
+        if !is_caller_busy {
+            builder = builder.use_current_thread();
+        }
         builder.build_global().map_err(|error| Failure::Runtime(format!("cannot start the threads: {error}")))
     }
 
@@ -72,6 +75,14 @@ impl Common {
         options
     }
 
+    /// A loader that follows `--asset-root`.
+    pub fn loader(&self) -> Loader {
+        match &self.asset_root {
+            Some(folder) => Loader::new().asset_root(folder),
+            None => Loader::new(),
+        }
+    }
+
     /// Loads a graph file, applies `--set` and `--seed` to it, and prints its warnings.
     pub fn load_graph(&self, path: &Path) -> landform::Result<Graph> {
         if is_world(path) {
@@ -80,11 +91,7 @@ impl Common {
             let message = format!("{path} is a world, and this takes a graph; {takers} take worlds");
             return Err(landform::Error::Input(message));
         }
-        let mut loader = Loader::new();
-        if let Some(folder) = &self.asset_root {
-            loader = loader.asset_root(folder);
-        }
-        let mut graph = loader.load(path)?;
+        let mut graph = self.loader().load(path)?;
         self.override_inputs(&mut graph)?;
         console::warn_all(graph.warnings());
         Ok(graph)

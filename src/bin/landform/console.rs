@@ -47,6 +47,18 @@ impl From<Error> for Failure {
     }
 }
 
+impl Failure {
+    /// What went wrong, without any place in a file.
+    #[cfg(feature = "viewer")]
+    pub fn into_message(self) -> String {
+        match self {
+            Self::BadInput(message) | Self::Runtime(message) => message,
+            Self::BadGraph(errors) => errors.into_iter().map(|error| error.message).collect::<Vec<_>>().join("\n"),
+            Self::BackendsDiffer | Self::ClosedOutput => String::new(),
+        }
+    }
+}
+
 /// Prints a command's error, if it has one, and returns its exit code.
 pub fn finish(outcome: Outcome) -> ExitCode {
     let (message, code) = match outcome {

@@ -70,7 +70,9 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let estimate = |graph: &Graph, _: Option<&World>| self.estimate(graph);
-        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| {
+            self.write(generator, world, console::progress_bar())
+        })
     }
 
     pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
@@ -78,11 +80,16 @@ impl Command {
     }
 
     /// Works on a world, or else on the generator's graph.
-    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
+    pub fn write(
+        &self,
+        generator: &Generator,
+        world: Option<&World>,
+        progress: impl Fn(f64) + Sync,
+    ) -> Outcome<JobReport> {
         let grid = self.grid(generator.graph(), || default_y_range(generator))?;
         let exported = match world {
-            Some(world) => world.export_heightmap(&self.export(grid), console::progress_bar())?,
-            None => self.export(grid).run_with_progress(generator, console::progress_bar())?,
+            Some(world) => world.export_heightmap(&self.export(grid), progress)?,
+            None => self.export(grid).run_with_progress(generator, progress)?,
         };
         console::warn_all(&exported.warnings);
 

@@ -12,6 +12,7 @@
 //! - [`saved_export`] turns one of a graph's exports into a command, and [`output_clash`] keeps their files apart;
 //! - [`report`] prints a command's results, as text or as JSON;
 //! - [`console`] has the standard streams, the progress bar and the exit codes;
+//! - `window` is what the editor and the viewer share;
 //! - [`heap`] tunes the allocator.
 
 mod adapters;
@@ -27,6 +28,8 @@ mod compare;
 mod completions;
 mod console;
 mod doctor;
+#[cfg(feature = "viewer")]
+mod edit;
 mod heap;
 mod heightmap;
 mod map_flags;
@@ -43,6 +46,8 @@ mod values;
 #[cfg(feature = "viewer")]
 mod view;
 mod wgsl;
+#[cfg(feature = "viewer")]
+mod window;
 mod world;
 
 use clap::Parser;
@@ -63,6 +68,8 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     New(new::Command),
+    #[cfg(feature = "viewer")]
+    Edit(edit::Command),
     Preview(preview::Command),
     #[cfg(feature = "viewer")]
     View(view::Command),
@@ -82,6 +89,19 @@ enum Command {
     Completions(completions::Command),
 }
 
+impl Command {
+    /// Whether the main thread will be busy with a window's events.
+    fn runs_event_loop(&self) -> bool {
+        match self {
+            #[cfg(feature = "viewer")]
+            Self::Edit(_) | Self::View(_) => true,
+            #[cfg(feature = "viewer")]
+            Self::Bench(command) => command.editor,
+            _ => false,
+        }
+    }
+}
+
 fn main() -> ExitCode {
     let Arguments { command, common } = Arguments::parse();
     let outcome = run(command, &common);
@@ -91,9 +111,11 @@ fn main() -> ExitCode {
 fn run(command: Command, common: &Common) -> Outcome {
     heap::keep_freed_memory();
     clean_up_on_interrupt()?;
-    common.start_thread_pool()?;
+    common.start_thread_pool(command.runs_event_loop())?;
     match command {
         Command::New(command) => command.run(common),
+        #[cfg(feature = "viewer")]
+        Command::Edit(command) => command.run(common),
         Command::Preview(command) => command.run(common),
         #[cfg(feature = "viewer")]
         Command::View(command) => command.run(common),

@@ -53,8 +53,8 @@ impl Command {
         let file = self.file.display();
         report::print(common, JobStats::default(), fields, |_| {
             format!(
-                "{file} starts from `{name}`; see it with `landform view {file}` or \
-                 `landform preview {file} -o view.png`"
+                "{file} starts from `{name}`; shape it with `landform edit {file}`, or see it with \
+                 `landform view {file}` or `landform preview {file} -o view.png`"
             )
         })
     }

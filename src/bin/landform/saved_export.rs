@@ -90,11 +90,11 @@ impl<'a> ExportJob<'a> {
         checked.map_err(|failure| self.blame(failure))
     }
 
-    pub fn write(&self, generator: &Generator) -> Outcome<JobReport> {
+    pub fn write(&self, generator: &Generator, progress: impl Fn(f64) + Sync) -> Outcome<JobReport> {
         let written = match &self.command {
-            Command::Heightmap(command) => command.write(generator, None),
-            Command::Chunks(command) => command.write(generator, None),
-            Command::Scatter(command) => command.write(generator, None),
+            Command::Heightmap(command) => command.write(generator, None, progress),
+            Command::Chunks(command) => command.write(generator, None, progress),
+            Command::Scatter(command) => command.write(generator, None, progress),
             Command::Preview(command) => command.write(generator, None),
             _ => unreachable!("a graph saves no other command"),
         };

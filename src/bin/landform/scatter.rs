@@ -31,7 +31,9 @@ pub struct Command {
 impl Command {
     pub fn run(self, common: &Common) -> Outcome {
         let estimate = |graph: &Graph, _: Option<&World>| Self::estimate(graph);
-        common.run_on_graph_or_world(&self.source, estimate, |generator, world| self.write(generator, world))
+        common.run_on_graph_or_world(&self.source, estimate, |generator, world| {
+            self.write(generator, world, console::progress_bar())
+        })
     }
 
     /// Objects are always placed on the CPU, so a GPU could only take over the terrain's map nodes.
@@ -40,12 +42,17 @@ impl Command {
     }
 
     /// Writes the objects of a world, or else of the generator's graph.
-    pub fn write(&self, generator: &Generator, world: Option<&World>) -> Outcome<JobReport> {
+    pub fn write(
+        &self,
+        generator: &Generator,
+        world: Option<&World>,
+        progress: impl Fn(f64) + Sync,
+    ) -> Outcome<JobReport> {
         self.check(generator)?;
         let export = self.export_of(self.corners.or(|| Corners::of_extent_or(generator, DEFAULT_HALF_SIZE))?);
         let exported = match world {
-            Some(world) => world.export_objects(&export, console::progress_bar())?,
-            None => export.run_with_progress(generator, console::progress_bar())?,
+            Some(world) => world.export_objects(&export, progress)?,
+            None => export.run_with_progress(generator, progress)?,
         };
         console::warn_all(&exported.warnings);
 

@@ -80,6 +80,7 @@ impl Band {
         rows: &MapGrid,
         stats: &mut ValueStats,
     ) -> Result<()> {
+        generator.check_cancelled()?;
         let graph = generator.graph();
         let node = content.node.as_ref().map(|name| graph.float_node(name)).transpose()?;
         let weight_nodes =

@@ -23,7 +23,7 @@ mod recipe;
 pub use progress::{MapProgress, ProgressCallback};
 
 use super::Generator;
-use super::options::Options;
+use super::options::{CancelFlag, Options};
 use super::raster_jobs::RasterRunner;
 use crate::assets::{Image, Placement, Shared, Table};
 use crate::error::{Error, Result};
@@ -52,13 +52,25 @@ impl Generator {
     /// Any job computes the maps that it reads by itself. Call this to choose when, and on which thread, the wait
     /// happens. A generator shares its maps with its clones.
     pub fn compute_maps(&self) -> Result<()> {
+        self.compute_maps_while(|| true)
+    }
+
+    /// Does the same, but stops with [`Error::Cancelled`] once `is_wanted` says no. The jobs of clones go on.
+    pub fn compute_maps_while(&self, is_wanted: impl Fn() -> bool + Sync) -> Result<()> {
         let all_maps: Vec<usize> = (0..self.graph.program().maps.len()).collect();
-        self.backends.maps.inputs_with(&self.graph, &all_maps, &|| true)?;
+        self.backends.maps.inputs_with(&self.graph, &all_maps, &is_wanted)?;
         Ok(())
     }
 
+    /// Whether [`compute_maps`](Self::compute_maps) has nothing left to do.
+    pub fn has_computed_maps(&self) -> bool {
+        let recipes = Recipes::of(&self.graph);
+        let mut cache = lock(&self.backends.maps.cache);
+        recipes.all.iter().all(|recipe| cache.get(&recipe.digest).is_some())
+    }
+
     /// Computes the maps that some roots read. It stops with [`Error::Cancelled`] once they are no longer wanted.
-    pub(crate) fn compute_maps_while(&self, roots: &[StepId], is_wanted: IsWanted) -> Result<()> {
+    pub(crate) fn compute_maps_read_by(&self, roots: &[StepId], is_wanted: IsWanted) -> Result<()> {
         self.backends.maps.inputs_with(&self.graph, &self.graph.program().maps_read_by(roots), is_wanted)?;
         Ok(())
     }
@@ -87,6 +99,7 @@ pub struct MapStore {
     /// Pins are sampled in exact mode whatever the options say, since one changed bit can move a valley.
     exact: Target,
     progress: Option<ProgressCallback>,
+    cancel_flag: CancelFlag,
     meter: Meter,
 }
 
@@ -99,6 +112,7 @@ impl MapStore {
             thread_count: options.threads,
             exact: Target { instruction_set: options.instruction_set, exact: true },
             progress: options.map_progress.clone(),
+            cancel_flag: options.cancel_flag.clone(),
             meter,
         }
     }
@@ -174,7 +188,8 @@ impl MapStore {
     fn compute(&self, recipes: &Recipes, map: usize, inputs: &Inputs, is_wanted: IsWanted) -> Result<Outputs> {
         let program = recipes.graph.program();
         let node = &program.maps[map];
-        let reporter = Reporter::new(&program.names[node.node as usize], self.progress.as_ref(), is_wanted);
+        let is_still_wanted = || is_wanted() && !self.cancel_flag.is_set();
+        let reporter = Reporter::new(&program.names[node.node as usize], self.progress.as_ref(), &is_still_wanted);
         let report = |fraction| reporter.report(fraction);
         let sampler = PinSampler { program, inputs, target: self.exact };
 

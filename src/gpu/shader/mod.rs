@@ -46,6 +46,7 @@ impl GraphShader {
         check_limit("noises that follow one from another", graph.call_sites as u64, MAX_CALL_SITES)?;
         check_limit("bytes of params and octaves", uniform_bytes.max(octave_bytes), max_uniform_bytes)?;
 
+        gpu.meter.stats().shaders += 1;
         Ok(Self {
             module: gpu.guarded(|| Ok(gpu.compile(&graph.text, library)))?,
             asset_tables: graph.tables.clone(),

@@ -8,8 +8,10 @@ mod lines;
 mod lsystem;
 mod path;
 mod ramp;
+mod reuse;
 
 pub use image::ImageAsset;
+pub use reuse::DecodedAssets;
 
 use super::document::Item;
 use super::source::Problem;
@@ -82,7 +84,7 @@ impl<'a> AssetReader<'a> {
         Self { files: FileReader::new(files), geo, is_centred: false, warnings: Vec::new() }
     }
 
-    pub fn read(&mut self, table: &Item) -> Result<Asset, Problem> {
+    fn read(&mut self, table: &Item) -> Result<Asset, Problem> {
         Ok(match table.required("type")?.word(&ASSET_TYPES)? {
             AssetType::Curve => Asset::Curve(Shared::new(read_curve(table)?)),
             AssetType::Elevation => Asset::Image(Shared::new(self.read_elevation(table)?)),

@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::declaration::node;
 use super::lookups::{sample_image, texture_parameters};
-use super::parameter::{pin, setting, text};
+use super::parameter::{asset, hex_color, pin};
 use super::{NodeResult, NodeType};
 use crate::color::parse_hex;
 use crate::graph::value::Scalar;
@@ -11,11 +11,11 @@ use crate::program::Function;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
-        node("color", [text("hex")])
+        node("color", [hex_color("hex").suggest("'#6b8a47'")])
             .summary("The colour that is written as `'#rrggbb'` or `'#rgb'`: a vec3 of sRGB values from 0 to 1.")
             .example("color('#5a7a3a')")
             .lower_with(color),
-        node("ramp", [setting("ramp"), pin("value")])
+        node("ramp", [asset("ramp", "ramp"), pin("value").suggest("y")])
             .summary(
                 "The colour for a value on a ramp asset. It is linear between the stops' sRGB values, and holds the \
                  end colours outside them.",

@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use super::declaration::node;
-use super::parameter::{Parameter, pin, setting, word};
+use super::parameter::{Parameter, asset, pin, setting, word};
 use super::shaping::ridge;
 use super::whole_maps::{add_map_node, map_pin, numbers_of};
 use super::{NodeResult, NodeType};
@@ -39,7 +39,7 @@ pub fn nodes() -> Vec<NodeType> {
     let mut with_ridge = texture_parameters();
     with_ridge.push(setting("ridge").default("false"));
     vec![
-        node("curve", [setting("curve"), pin("value")])
+        node("curve", [asset("curve", "curve"), pin("value")])
             .summary("Looks the value up on a curve asset, and holds the end values outside it.")
             .example("curve(profile, x / 4)")
             .lower_with(curve),
@@ -50,28 +50,28 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("texture(dem, filter = 'bicubic', wrap = 'repeat')")
             .lower_with(texture),
-        node("distance_transform", [setting("mask"), position()])
+        node("distance_transform", [asset("mask", "image"), position()])
             .summary(
                 "The exact distance in metres from each pixel's centre to the nearest non-zero pixel's, bilinear in \
                  between. Beyond the image it is the value at the nearest edge point plus the distance to that point.",
             )
             .example("distance_transform(mask)")
             .lower_with(distance_transform),
-        node("distance_to_lines", [setting("lines"), position()])
+        node("distance_to_lines", [asset("lines", "lines"), position()])
             .summary(
                 "The exact distance to the nearest line's edge, and 0 within half its width. A vec3's third component \
                  is the distance from the lines' plane, so `p` stands an L-system upright.",
             )
             .example("distance_to_lines(roads)")
             .lower_with(distance_to_lines),
-        node("nearest_on_lines", [setting("lines"), position()])
+        node("nearest_on_lines", [asset("lines", "lines"), position()])
             .summary(
                 "The nearest point on a centre line, as a vec2. It jumps where another line becomes the nearest, so \
                  take a road's height from `grade`.",
             )
             .example("nearest_on_lines(roads)")
             .lower_with(nearest_on_lines),
-        node("grade", [setting("lines"), pin("value"), setting("smoothing").default("30")])
+        node("grade", [asset("lines", "lines"), pin("value"), setting("smoothing").default("30").metres(0.0, 300.0)])
             .summary(
                 "A road's height: the value along the centre lines, smoothed over about that many metres of road, from \
                  0 to 10,000. It is level from side to side, and has no step anywhere: where roads meet or overlap, or \
@@ -79,7 +79,7 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("grade(roads, 0.3 * z + x, smoothing = 3)")
             .lower_with(grade),
-        node("distance_to_polygons", [setting("polygons"), position()])
+        node("distance_to_polygons", [asset("polygons", "polygons"), position()])
             .summary("The exact distance to the nearest outline: negative inside a polygon, and positive in its holes.")
             .example("distance_to_polygons(lakes)")
             .lower_with(distance_to_polygons),
@@ -102,7 +102,7 @@ fn texture<'a>(call: &Call<'a>) -> NodeResult<'a> {
 /// The parameters that say which image to read, where, and how.
 pub fn texture_parameters() -> Vec<Parameter> {
     vec![
-        setting("image"),
+        asset("image", "image"),
         pin("position").default("p.xz"),
         word("filter", &FILTERS).default("'bilinear'"),
         word("wrap", &WRAPS).default("'clamp'"),

@@ -25,7 +25,7 @@ const MIN_RELATIVE_REMAINDER: f64 = 1.0 / (1u64 << 41) as f64;
 
 pub fn nodes() -> Vec<NodeType> {
     let unary = || [pin("a")];
-    let binary = || [pin("a"), pin("b")];
+    let binary = || [pin("a"), pin("b").suggest("1")];
     let remap_parameters = [
         pin("value"),
         pin("from_min").default("-1"),
@@ -113,12 +113,12 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("`min(max(value, min), max)`.")
             .example("clamp(y, -2, 3)")
             .componentwise(|[value, min, max]| value.clamp(min, max)),
-        node("lerp", [pin("a"), pin("b"), pin("alpha")])
+        node("lerp", [pin("a"), pin("b").suggest("1"), pin("alpha").spans(0.0, 1.0).suggest("0.5")])
             .alias("mix")
             .summary("`a + (b - a) * clamp(alpha)`: exactly a at 0, and exactly b at 1.")
             .example("lerp(x, z, y / 8)")
             .componentwise(|[a, b, alpha]| lerp(a, b, alpha)),
-        node("inverse_lerp", [pin("value"), pin("min"), pin("max")])
+        node("inverse_lerp", [pin("value"), pin("min"), pin("max").suggest("1")])
             .summary("`clamp(divide(value - min, max - min))`.")
             .example("inverse_lerp(y, -3, 5)")
             .componentwise(|[value, min, max]| inverse_lerp(value, min, max)),
@@ -130,14 +130,14 @@ pub fn nodes() -> Vec<NodeType> {
             .componentwise(|[value, from_min, from_max, to_min, to_max]| {
                 to_min + (to_max - to_min) * divide(value - from_min, from_max - from_min)
             }),
-        node("smooth_step", [pin("edge0"), pin("edge1"), pin("value")])
+        node("smooth_step", [pin("edge0"), pin("edge1").suggest("1"), pin("value")])
             .summary(
                 "`t * t * (3 - 2 * t)`, with `t = inverse_lerp(value, edge0, edge1)`. \
                  With edges that differ by near zero, it is 1 if value ≥ edge0, and else 0.",
             )
             .example("smooth_step(-2, 4, y)")
             .componentwise(|[edge0, edge1, value]| smooth_step(edge0, edge1, value)),
-        node("smoother_step", [pin("edge0"), pin("edge1"), pin("value")])
+        node("smoother_step", [pin("edge0"), pin("edge1").suggest("1"), pin("value")])
             .summary("The same as `smooth_step`, with `6t^5 - 15t^4 + 10t^3`.")
             .example("smoother_step(-2, 4, y)")
             .componentwise(|[edge0, edge1, value]| smoother_step(edge0, edge1, value)),

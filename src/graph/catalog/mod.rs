@@ -28,9 +28,10 @@
 //! ```
 //!
 //! A parameter is a *pin*, which may vary from sample to sample, a *setting*, which may not, or a setting that is one
-//! of a few *words*: see `parameter.rs`. The arithmetic is symbolic: each operator appends a step to the program. So a
-//! node that is made of existing operations works on every back end at once. It must guard against NaN itself, as the
-//! formulas in `maths.rs` do.
+//! of a few *words*: see `parameter.rs`. Give it a range and a unit too, and the editor shows a fitting slider.
+//!
+//! The arithmetic is symbolic: each operator appends a step to the program. So a node that is made of existing
+//! operations works on every back end at once. It must guard against NaN itself, as the formulas in `maths.rs` do.
 //!
 //! Then give the node an expected value in `tests/suite/nodes.rs`, and run the tests with `UPDATE_MANUAL=1` to write
 //! its entry into `docs/nodes.md`.
@@ -53,12 +54,12 @@ mod vectors;
 mod whole_maps;
 
 pub(super) use call::Call;
+pub use parameter::{Parameter, ParameterKind};
 
 use super::names::canonical;
 use super::source::Problem;
 use super::value::Vector;
 use crate::error::{Error, suggest};
-use parameter::Parameter;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::LazyLock;
@@ -67,6 +68,8 @@ use std::sync::LazyLock;
 type NodeResult<'a> = Result<Vector<'a>, Problem>;
 /// Appends a node's steps to the program.
 type Lowering = Box<dyn for<'a> Fn(&Call<'a>) -> NodeResult<'a> + Send + Sync>;
+
+const WHOLE_MAPS: &str = "Whole maps";
 
 static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
     let families = [
@@ -79,7 +82,7 @@ static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
         ("Landforms", landforms::nodes()),
         ("Curves, textures and lines", lookups::nodes()),
         ("Colour", colors::nodes()),
-        ("Whole maps", whole_maps::nodes()),
+        (WHOLE_MAPS, whole_maps::nodes()),
     ];
     let mut all = Vec::new();
     for (family, node_types) in families {
@@ -147,6 +150,16 @@ impl NodeType {
         self.family
     }
 
+    /// Its parameters, in their positional order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// Whether it works on the whole of the graph's `[extent]` at once, and so needs one.
+    pub fn needs_extent(&self) -> bool {
+        self.family == WHOLE_MAPS
+    }
+
     /// The call with its defaults. Arguments after a semicolon can only be passed by name.
     pub fn signature(&self) -> String {
         let mut positional = Vec::new();
@@ -172,7 +185,7 @@ impl NodeType {
 
     /// Whether the parameter of this name takes a word, or other text.
     pub(super) fn takes_word(&self, name: &str) -> bool {
-        self.parameters.iter().any(|parameter| parameter.name == name && parameter.is_quoted)
+        self.parameters.iter().any(|parameter| parameter.name == name && parameter.is_quoted())
     }
 }
 

@@ -7,7 +7,7 @@
 use super::call::Call;
 use super::declaration::node;
 use super::maths::divide;
-use super::parameter::{Parameter, pin, setting, word};
+use super::parameter::{Parameter, pin, seed, setting, word};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
 use crate::graph::value::Scalar;
@@ -55,31 +55,37 @@ enum CellularMode {
 pub fn nodes() -> Vec<NodeType> {
     let fbm_parameters = noise_parameters(vec![
         word("noise", &NOISE_KINDS).default("'perlin'"),
-        setting("octaves").default("4"),
-        pin("persistence").default("0.5"),
-        setting("lacunarity").default("2"),
+        setting("octaves").default("4").counts(1, 12).suggest("6"),
+        pin("persistence").default("0.5").spans(0.0, 1.0),
+        setting("lacunarity").default("2").spans(1.0, 4.0),
         word("fold", &FOLDS).default("'none'"),
-        setting("octave").optional(),
+        setting("octave").optional().counts(1, 12),
     ]);
-    let cellular_parameters =
-        noise_parameters(vec![word("mode", &CELLULAR_MODES).default("'f1'"), pin("jitter").default("1")]);
-    let ridged_parameters = noise_parameters(vec![setting("octaves").default("6"), pin("gain").default("2")]);
-    let warp_parameters = noise_parameters(vec![pin("strength").default("1"), setting("octaves").default("1")]);
+    let cellular_parameters = noise_parameters(vec![
+        word("mode", &CELLULAR_MODES).default("'f1'"),
+        pin("jitter").default("1").spans(0.0, 1.0),
+    ]);
+    let ridged_parameters =
+        noise_parameters(vec![setting("octaves").default("6").counts(1, 12), pin("gain").default("2").spans(0.0, 4.0)]);
+    let warp_parameters = noise_parameters(vec![
+        pin("strength").default("1").metres(0.0, 300.0).suggest("40"),
+        setting("octaves").default("1").counts(1, 12),
+    ]);
     vec![
         node("perlin", noise_parameters(Vec::new()))
-            .summary("Gradient noise with the quintic fade, within -1 to 1.")
+            .summary("Smooth bumps of one size: gradient noise with the quintic fade, within -1 to 1.")
             .example("perlin(p, size = 8)")
             .lower_with(|call| single_octave(call, NoiseKind::Perlin)),
         node("simplex", noise_parameters(Vec::new()))
-            .summary("Simplex-lattice gradient noise, within -1 to 1.")
+            .summary("Smooth bumps with no grain: gradient noise on a simplex lattice, within -1 to 1.")
             .example("simplex(p.xz, size = 8, seed = 1)")
             .lower_with(|call| single_octave(call, NoiseKind::Simplex)),
         node("fbm", fbm_parameters)
             .summary(
-                "The sum of 1 to 16 octaves, over the sum of their amplitudes' magnitudes. Each has `lacunarity` \
-                 times the frequency and `persistence` times the amplitude of the last. The fold is applied to each \
-                 octave n: ridged is `1 - 2 * abs(n)`, and billow `2 * abs(n) - 1`. `octave = k`, from 1, gives that \
-                 term alone.",
+                "Fractal noise, for hills and most other land. It is the sum of 1 to 16 octaves, over the sum of their \
+                 amplitudes' magnitudes. Each has `lacunarity` times the frequency and `persistence` times the \
+                 amplitude of the last. The fold is applied to each octave n: ridged is `1 - 2 * abs(n)`, and billow \
+                 `2 * abs(n) - 1`. `octave = k`, from 1, gives that term alone.",
             )
             .example("fbm(p, 'simplex', size = 32, octaves = 3)")
             .lower_with(fbm),
@@ -93,14 +99,17 @@ pub fn nodes() -> Vec<NodeType> {
             .lower_with(ridged_multifractal),
         node("cellular", cellular_parameters)
             .summary(
-                "Worley noise, in cells. F1 and F2 are the true distances to the nearest two points, so they never \
-                 jump. `cell` gives one value from 0 to 1 for each point. Jitter is clamped to 0 to 1, and 0 is a \
-                 square grid. `unit` clamps, but gives `1 - F1 / F2` for `f2_over_f1`.",
+                "Cells and cracks: Worley noise. F1 and F2 are the true distances to the nearest two points, in \
+                 cells, so they never jump. `cell` gives one value from 0 to 1 for each point. Jitter is clamped to 0 \
+                 to 1, and 0 is a square grid. `unit` clamps, but gives `1 - F1 / F2` for `f2_over_f1`.",
             )
             .example("cellular(p.xz, 'edges', size = 6)")
             .lower_with(cellular),
         node("warp", warp_parameters)
-            .summary("The position plus `strength` times an independent simplex fbm on each axis.")
+            .summary(
+                "A bent position, for noise to wander: the position plus `strength` times an independent simplex \
+                 fbm on each axis.",
+            )
             .example("warp(p.xz, strength = 4, size = 16)")
             .lower_with(warp),
         node("seed_offset", [])
@@ -109,7 +118,7 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("seed_offset()")
             .lower_with(|call| Ok((0..3).map(|axis| call.recorder.leaf(Function::SeedOffset(axis))).collect())),
-        node("mandelbrot", [pin("position"), setting("iterations").default("64")])
+        node("mandelbrot", [pin("position").suggest("p.xz / 200"), setting("iterations").default("64").counts(1, 256)])
             .summary(
                 "`n / iterations`, where n is the first step of z ← z² + position with abs(z) > 2, or 1 if there is \
                  none. The position is a vec2, and there are at most 10,000 iterations.",
@@ -121,14 +130,14 @@ pub fn nodes() -> Vec<NodeType> {
 
 /// A noise node's own parameters, between the position and the settings that all noise has.
 fn noise_parameters(own: Vec<Parameter>) -> Vec<Parameter> {
-    let mut parameters = vec![pin("position").default("p")];
+    let mut parameters = vec![pin("position").default("p").suggest("p.xz")];
     parameters.extend(own);
     parameters.extend([
-        setting("size").optional().named_only(),
-        setting("frequency").optional().named_only(),
-        setting("seed").default("0").named_only(),
+        setting("size").optional().named_only().metres(2.0, 5000.0).suggest("400"),
+        setting("frequency").optional().named_only().spans(0.0002, 0.5).measured_in("/m"),
+        seed().named_only(),
         setting("unit").default("false").named_only(),
-        setting("period").optional().named_only(),
+        setting("period").optional().named_only().metres(16.0, 16_384.0),
     ]);
     parameters
 }

@@ -5,22 +5,23 @@
 use super::call::Call;
 use super::declaration::node;
 use super::maths::{NEAR_ZERO, cos, divide, is_near_zero, modulo, sin};
-use super::parameter::{pin, setting};
+use super::parameter::{asset, pin};
 use super::vectors::{cross, normalize};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
 use crate::program::Function;
+use std::f64::consts::PI;
 
 pub fn nodes() -> Vec<NodeType> {
     let position = || pin("position").default("p");
-    let center = || pin("center").default("[0, 0, 0]");
-    let point = || pin("point").default("[0, 0, 0]");
-    let radius = || pin("radius").default("1");
-    let blend_width = || pin("k").default("1");
+    let center = || pin("center").default("[0, 0, 0]").point();
+    let point = || pin("point").default("[0, 0, 0]").point();
+    let radius = || pin("radius").default("1").metres(0.5, 500.0).suggest("40");
+    let blend_width = || pin("k").default("1").metres(0.0, 50.0);
     let flat_direction = pin("flat_direction").default("[0, -1, 0]");
     vec![
-        node("distance_to_point", [position(), pin("point").optional()])
+        node("distance_to_point", [position(), pin("point").optional().point()])
             .summary("`length(position - point)`, for a vec2 or a vec3. The point defaults to the origin.")
             .example("distance_to_point(p.xz, [1, 2])")
             .lower_with(distance_to_point),
@@ -36,36 +37,51 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("The exact signed distance.")
             .example("sphere(p, [1, 2, 0], 5)")
             .lower_with(sphere),
-        node("box", [position(), center(), pin("half_size").default("[1, 1, 1]")])
-            .summary("The exact signed distance, inside too.")
-            .example("box(half_size = [4, 2, 3])")
-            .lower_with(cuboid),
-        node("cylinder", [position(), center(), radius(), pin("half_height").default("1")])
-            .summary("The exact signed distance to an upright cylinder with flat ends, inside too.")
-            .example("cylinder(radius = 4, half_height = 2)")
-            .lower_with(cylinder),
-        node("torus", [position(), center(), radius(), pin("thickness").default("0.25")])
-            .summary("A ring in the xz plane. The thickness is the tube's radius.")
-            .example("torus(radius = 5, thickness = 2)")
-            .lower_with(torus),
-        node("capsule", [position(), pin("a"), pin("b"), radius()])
-            .summary("The distance to the segment from a to b, less the radius.")
-            .example("capsule(p, [0, 0, 0], [3, 4, 0], 2)")
-            .lower_with(capsule),
-        node("tube", [setting("path"), position()])
+        node(
+            "box",
+            [position(), center(), pin("half_size").default("[1, 1, 1]").metres(0.5, 500.0).suggest("[40, 40, 40]")],
+        )
+        .summary("The exact signed distance, inside too.")
+        .example("box(half_size = [4, 2, 3])")
+        .lower_with(cuboid),
+        node(
+            "cylinder",
+            [position(), center(), radius(), pin("half_height").default("1").metres(0.5, 500.0).suggest("40")],
+        )
+        .summary("The exact signed distance to an upright cylinder with flat ends, inside too.")
+        .example("cylinder(radius = 4, half_height = 2)")
+        .lower_with(cylinder),
+        node(
+            "torus",
+            [position(), center(), radius(), pin("thickness").default("0.25").metres(0.1, 100.0).suggest("10")],
+        )
+        .summary("A ring in the xz plane. The thickness is the tube's radius.")
+        .example("torus(radius = 5, thickness = 2)")
+        .lower_with(torus),
+        node(
+            "capsule",
+            [position(), pin("a").point().suggest("[-60, 0, 0]"), pin("b").point().suggest("[60, 0, 0]"), radius()],
+        )
+        .summary("The distance to the segment from a to b, less the radius.")
+        .example("capsule(p, [0, 0, 0], [3, 4, 0], 2)")
+        .lower_with(capsule),
+        node("tube", [asset("path", "path"), position()])
             .summary(
                 "The signed distance to a tunnel along a path asset, with round ends. \
                  `subtraction(ground, tube(tunnel))` digs it.",
             )
             .example("tube(tunnel)")
             .lower_with(tube),
-        node("hemisphere", [position(), center(), radius(), flat_direction, pin("smoothness").default("0")])
-            .summary(
-                "The smooth intersection of a sphere and a plane through its centre. \
+        node(
+            "hemisphere",
+            [position(), center(), radius(), flat_direction, pin("smoothness").default("0").metres(0.0, 50.0)],
+        )
+        .summary(
+            "The smooth intersection of a sphere and a plane through its centre. \
                  `flat_direction` is the flat face's outward normal.",
-            )
-            .example("hemisphere(radius = 6, smoothness = 1)")
-            .lower_with(hemisphere),
+        )
+        .example("hemisphere(radius = 6, smoothness = 1)")
+        .lower_with(hemisphere),
         node("union", [pin("a"), pin("b")])
             .summary("`min(a, b)`.")
             .example("union(y, sphere(radius = 4))")
@@ -92,11 +108,14 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("`-smooth_union(-a, b, k)`.")
             .example("smooth_subtraction(y, sphere(radius = 4), 2)")
             .componentwise(|[a, b, k]| -smooth_union(-a, b, k)),
-        node("rotate", [position(), pin("axis").default("[0, 1, 0]"), pin("angle").default("0")])
-            .summary("The position turned about the axis, right-handed, in radians.")
-            .example("rotate(p, [1, 1, 0], 0.7)")
-            .lower_with(rotate),
-        node("repeat", [position(), pin("period")])
+        node(
+            "rotate",
+            [position(), pin("axis").default("[0, 1, 0]"), pin("angle").default("0").spans(-PI, PI).measured_in("rad")],
+        )
+        .summary("The position turned about the axis, right-handed, in radians.")
+        .example("rotate(p, [1, 1, 0], 0.7)")
+        .lower_with(rotate),
+        node("repeat", [position(), pin("period").metres(1.0, 2000.0).suggest("[200, 0, 200]")])
             .summary(
                 "`modulo(position + period / 2, period) - period / 2`. \
                  A component whose period is near zero is left alone.",

@@ -41,7 +41,7 @@ impl Comparison {
 }
 
 pub fn nodes() -> Vec<NodeType> {
-    let op = || word("op", &COMPARISONS);
+    let op = || word("op", &COMPARISONS).suggest("'less'");
     let tolerance = || pin("tolerance").default("1e-5");
     vec![
         node("float_to_int", [pin("a")])
@@ -66,7 +66,13 @@ pub fn nodes() -> Vec<NodeType> {
             .componentwise(|[condition, if_true, if_false]| condition.less(0.5).select(if_false, if_true)),
         node(
             "select",
-            [pin("a"), pin("b"), pin("value"), pin("threshold").default("0.5"), pin("falloff").default("0")],
+            [
+                pin("a"),
+                pin("b"),
+                pin("value"),
+                pin("threshold").default("0.5").spans(-1.0, 1.0),
+                pin("falloff").default("0").spans(0.0, 1.0),
+            ],
         )
         .summary("`lerp(a, b, smooth_step(threshold - f, threshold + f, value))`, with `f = abs(falloff)`.")
         .example("select(x, z, y, threshold = 1, falloff = 2)")
@@ -74,7 +80,7 @@ pub fn nodes() -> Vec<NodeType> {
             let falloff = falloff.abs();
             lerp(a, b, smooth_step(threshold - falloff, threshold + falloff, value))
         }),
-        node("band", [pin("value"), pin("low"), pin("high"), pin("falloff").default("0")])
+        node("band", [pin("value"), pin("low"), pin("high").suggest("1"), pin("falloff").default("0").spans(0.0, 1.0)])
             .summary(
                 "1 from `low` up to `high`, and 0 from `falloff` beyond either: \
                  `smooth_step(low - falloff, low, value) * (1 - smooth_step(high, high + falloff, value))`.",
@@ -89,13 +95,16 @@ pub fn nodes() -> Vec<NodeType> {
             .summary("`1 - 2 * abs(value - 0.5)`, for a value from 0 to 1.")
             .example("ridge(frac(x / 8))")
             .componentwise(|[value]| ridge(value)),
-        node("terraces", [pin("value"), pin("count").default("4"), pin("smoothness").default("0")])
-            .summary(
-                "Cuts 0 to 1 into `n = max(floor(count), 2)` steps. With `s = clamp(value) * n` it is \
+        node(
+            "terraces",
+            [pin("value"), pin("count").default("4").counts(1, 32), pin("smoothness").default("0").spans(0.0, 1.0)],
+        )
+        .summary(
+            "Cuts 0 to 1 into `n = max(floor(count), 2)` steps. With `s = clamp(value) * n` it is \
                  `(floor(s) + smooth_step(1 - clamp(smoothness), 1, frac(s))) / n`.",
-            )
-            .example("terraces(y / 8, 5, 0.4)")
-            .componentwise(|[value, count, smoothness]| terraces(value, count, smoothness)),
+        )
+        .example("terraces(y / 8, 5, 0.4)")
+        .componentwise(|[value, count, smoothness]| terraces(value, count, smoothness)),
         node("visualize", [pin("value")])
             .summary("The value itself. Without `--node`, `sample` shows the nodes of this type, if there are any.")
             .example("visualize(p.xz)")

@@ -16,9 +16,9 @@ const Y: usize = 1;
 pub const Z: usize = 2;
 
 pub fn nodes() -> Vec<NodeType> {
-    let value_and_step = || [pin("value"), setting("step").default("1")];
+    let value_and_step = || [pin("value"), setting("step").default("1").metres(0.25, 64.0)];
     vec![
-        node("at", [pin("value"), pin("position")])
+        node("at", [pin("value"), pin("position").suggest("p")])
             .summary("The value as it is at another position. A vec2 replaces x and z.")
             .example("at(x * y, p.zx + 1)")
             .lower_with(at),

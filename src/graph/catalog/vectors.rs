@@ -124,10 +124,11 @@ impl Operation {
         let example_size = usize::clamp(3, *sizes.start(), *sizes.end());
         let a = &"xyzx"[..example_size];
         let b = &"zxyz"[..example_size];
+        let operand = |name| pin(name).suggest(["p.xz", "p", "p.xyzx"][example_size - 2]);
         let (parameters, example) = match self.second_operand {
-            SecondOperand::None => (vec![pin("a")], format!("{name}(p.{a})")),
-            SecondOperand::Vector => (vec![pin("a"), pin("b")], format!("{name}(p.{a}, p.{b})")),
-            SecondOperand::Scale => (vec![pin("a"), pin("scale")], format!("{name}(p.{a}, z)")),
+            SecondOperand::None => (vec![operand("a")], format!("{name}(p.{a})")),
+            SecondOperand::Vector => (vec![operand("a"), operand("b")], format!("{name}(p.{a}, p.{b})")),
+            SecondOperand::Scale => (vec![operand("a"), pin("scale").suggest("1")], format!("{name}(p.{a}, z)")),
         };
         node(name, parameters)
             .summary(summary)

@@ -2,12 +2,13 @@
 //!
 //! egui is an immediate-mode library, so each frame lays all of it out again. Lengths are in egui's points.
 
-use super::camera::Camera;
-use super::settings::Settings;
-use super::terrain::Terrain;
+use super::viewer::Viewer;
+use crate::window::Style;
+use crate::window::camera::Camera;
+use crate::window::terrain::Terrain;
 use egui::{Align2, Button, Color32, RichText, Slider, SliderClamping, Ui};
-use landform::World;
 use landform::glam::DVec3;
+use landform::{Graph, World};
 use std::ops::RangeInclusive;
 
 const PANEL_OFFSET: [f32; 2] = [8.0, 8.0];
@@ -27,40 +28,36 @@ const MAX_BANNER_LINES: usize = 12;
 const SURFACE_SEARCH_FACTOR: f64 = 16.0;
 
 /// Lays out the panel and any banner, and applies what the user changes in them.
-pub fn show(
-    context: &egui::Context,
-    terrain: &mut Terrain,
-    settings: &mut Settings,
-    camera: &Camera,
-    supports_wireframe: bool,
-) {
+pub fn show(context: &egui::Context, viewer: &mut Viewer) {
     let panel = egui::Window::new("landform").anchor(Align2::LEFT_TOP, PANEL_OFFSET).resizable(false);
     panel.show(context, |ui| {
-        drawing_controls(ui, settings, supports_wireframe);
+        drawing_controls(ui, &mut viewer.style);
         ui.separator();
         // Only a world can be edited, and only a graph's seed and params can change.
-        if terrain.world().is_some() {
-            settings.brush.show_controls(ui, terrain.voxel);
-            undo_controls(ui, terrain);
-        } else {
+        if let Some(saved_graph) = viewer.watcher.as_ref().map(|watcher| watcher.saved.clone()) {
             let max_height = MAX_PARAMS_HEIGHT * context.content_rect().height();
-            egui::ScrollArea::vertical().max_height(max_height).show(ui, |ui| graph_controls(ui, terrain));
+            egui::ScrollArea::vertical().max_height(max_height).show(ui, |ui| graph_controls(ui, viewer, &saved_graph));
+        } else {
+            viewer.brush.show_controls(ui, viewer.terrain.voxel());
+            undo_controls(ui, &mut viewer.terrain);
         }
         ui.separator();
-        status(ui, terrain, camera);
+        status(ui, &viewer.terrain, &viewer.camera);
     });
 
-    if let Some(error) = terrain.error() {
+    let Viewer { terrain, camera, watcher, slider_error, .. } = viewer;
+    let file_error = watcher.as_ref().and_then(|watcher| watcher.error());
+    if let Some(error) = file_error.or(slider_error.as_deref()).or(terrain.error()) {
         banner(context, error);
-    } else if terrain.meshes().len() == 0 && !terrain.is_busy() {
+    } else if terrain.meshes().is_empty() && !terrain.is_busy() {
         banner(context, &directions_to_surface(terrain, camera.eye));
     }
 }
 
-fn drawing_controls(ui: &mut Ui, settings: &mut Settings, supports_wireframe: bool) {
+fn drawing_controls(ui: &mut Ui, style: &mut Style) {
     ui.horizontal(|ui| {
-        ui.add_enabled(supports_wireframe, egui::Checkbox::new(&mut settings.is_wireframe, "wireframe"));
-        ui.checkbox(&mut settings.tints_levels, "tint by level");
+        ui.checkbox(&mut style.is_wireframe, "wireframe").on_hover_text("if the adapter can draw lines");
+        ui.checkbox(&mut style.tints_levels, "tint by level");
     });
 }
 
@@ -79,15 +76,14 @@ fn undo_controls(ui: &mut Ui, terrain: &mut Terrain) {
 }
 
 /// Sliders for the seed and for each component of each param. A value beyond a slider's range can be typed in.
-fn graph_controls(ui: &mut Ui, terrain: &mut Terrain) {
-    let graph = terrain.generator().graph().clone();
-    let saved_graph = terrain.saved_graph().clone();
+fn graph_controls(ui: &mut Ui, viewer: &mut Viewer, saved_graph: &Graph) {
+    let graph = viewer.terrain.generator().graph().clone();
 
     // A slider holds an f64, which would round a large seed. So the seed is set only when the user changes it.
     let mut seed = graph.seed() as f64;
     let seed_slider = Slider::new(&mut seed, 0.0..=100.0).clamping(SliderClamping::Never).integer().text("seed");
     if ui.add(seed_slider).changed() {
-        terrain.change_generator(|generator| generator.set_seed(seed as i64));
+        viewer.change_graph(|graph| graph.set_seed(seed as i64));
     }
 
     for ((name, current), (_, saved)) in graph.params().zip(saved_graph.params()) {
@@ -98,7 +94,7 @@ fn graph_controls(ui: &mut Ui, terrain: &mut Terrain) {
             ui.add(param_slider(component, saved_component).text(label));
         }
         if components != current {
-            terrain.change_generator(|generator| generator.set_param(name, components.as_slice()));
+            viewer.change_graph(|graph| graph.set_param(name, components.as_slice()));
         }
     }
 }
@@ -114,7 +110,7 @@ fn param_slider(value: &mut f64, saved: f64) -> Slider<'_> {
 fn status(ui: &mut Ui, terrain: &Terrain, camera: &Camera) {
     let backend = terrain.generator().backend();
     let meshes = terrain.meshes().len();
-    let triangles: u64 = terrain.meshes().map(|chunk| u64::from(chunk.triangles)).sum();
+    let triangles: u64 = terrain.meshes().iter().map(|mesh| u64::from(mesh.chunk.triangles)).sum();
     ui.label(format!("{:.0} chunks a second on the {backend}", terrain.chunks_per_second()));
     ui.label(format!("{meshes} meshes, {triangles} triangles, {} to come", terrain.pending_chunks()));
     ui.label(format!("at {:.0}, flying at {:.0} m/s", camera.eye, camera.speed));
@@ -135,7 +131,7 @@ fn banner(context: &egui::Context, message: &str) {
 
 /// Advice for an empty view. The surface most likely lies above an eye in the ground, and below one in the air.
 fn directions_to_surface(terrain: &Terrain, eye: DVec3) -> String {
-    match terrain.raycast(eye, DVec3::NEG_Y, SURFACE_SEARCH_FACTOR * terrain.view_distance) {
+    match terrain.raycast(eye, DVec3::NEG_Y, SURFACE_SEARCH_FACTOR * terrain.view_distance()) {
         Ok(Some(hit)) if hit.distance == 0.0 => {
             "No surface is near: all is ground here. It lies above; E flies up.".into()
         }

@@ -1,17 +1,14 @@
 //! Turns the pointer and the keys into a world's edits, and outlines the brush where a click would put it.
 
 use super::brush::{BrushSettings, Shape, Tool};
-use super::camera::Camera;
-use super::terrain::Terrain;
-use egui::{Color32, Key, Modifiers, Pos2, Stroke};
+use crate::window::camera::{Camera, draw_line};
+use crate::window::terrain::Terrain;
+use egui::{Color32, Key, Modifiers};
 use landform::glam::DVec3;
 use landform::{Hit, World};
 use std::f64::consts::TAU;
 
 const CIRCLE_SEGMENTS: usize = 48;
-const LINE_WIDTH: f32 = 1.5;
-/// A wider dark line lies under each, so that it shows on any ground.
-const SHADOW: Stroke = Stroke { width: 3.5, color: Color32::from_black_alpha(110) };
 
 /// A line through some points in the world.
 type Polyline = Vec<DVec3>;
@@ -36,14 +33,15 @@ impl Cursor {
         let Some(revision) = terrain.world().map(World::revision) else { return };
         undo_or_redo(&viewport.ctx, terrain);
 
-        let is_flying = viewport.dragged();
-        let Some(pointer) = viewport.hover_pos().or(viewport.interact_pointer_pos()).filter(|_| !is_flying) else {
+        let is_looking_around = viewport.dragged();
+        let Some(pointer) = viewport.hover_pos().or(viewport.interact_pointer_pos()).filter(|_| !is_looking_around)
+        else {
             return;
         };
         let aim = Aim { eye: camera.eye, direction: camera.direction_through(pointer, viewport.rect), revision };
         if self.aim.replace(aim) != Some(aim) {
             // An error in the world's file also stops its meshes, and is shown for those.
-            self.hit = terrain.raycast(aim.eye, aim.direction, terrain.view_distance).ok().flatten();
+            self.hit = terrain.raycast(aim.eye, aim.direction, terrain.view_distance()).ok().flatten();
         }
         let Some(hit) = self.hit else { return };
 
@@ -51,8 +49,9 @@ impl Cursor {
         if viewport.clicked() {
             terrain.change_world(|world| world.apply(brush.edit_at(&hit)));
         }
+        let painter = viewport.ctx.layer_painter(viewport.layer_id).with_clip_rect(viewport.rect);
         for line in outline(&brush, &hit, camera.eye) {
-            draw_line(viewport, camera, &line, colour_of(brush.tool));
+            draw_line(&painter, camera, &line, colour_of(brush.tool));
         }
     }
 }
@@ -113,15 +112,4 @@ fn circle(center: DVec3, normal: DVec3, radius: f64) -> Polyline {
         center + (u * cosine + v * sine) * radius
     };
     (0..=CIRCLE_SEGMENTS).map(point_at).collect()
-}
-
-/// Draws the parts of a line that lie in front of the eye. They go over the terrain and under the controls.
-fn draw_line(viewport: &egui::Response, camera: &Camera, line: &[DVec3], colour: Color32) {
-    let painter = viewport.ctx.layer_painter(viewport.layer_id);
-    let projected: Vec<Option<Pos2>> = line.iter().map(|&point| camera.project(point, viewport.rect)).collect();
-    for visible in projected.split(Option::is_none) {
-        for stroke in [SHADOW, Stroke::new(LINE_WIDTH, colour)] {
-            painter.line(visible.iter().flatten().copied().collect(), stroke);
-        }
-    }
 }

@@ -3,8 +3,8 @@
 //! Land is seen from the south and from above, and so is a planet or any other shape. Where there is no sky, the camera
 //! starts inside the roomiest cave that it finds nearby. Distances are in voxels, so that they suit any scale.
 
-use super::camera::Camera;
-use super::terrain::Terrain;
+use crate::window::camera::Camera;
+use crate::window::terrain::Terrain;
 use landform::Result;
 use landform::glam::{DVec2, DVec3, IVec3};
 use std::f64::consts::TAU;
@@ -41,7 +41,7 @@ pub fn camera(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> R
         Some(eye) => eye,
         None => eye_from_south(terrain, target)?,
     };
-    Ok(Camera::new(eye, target, terrain.voxel))
+    Ok(Camera::new(eye, target, terrain.voxel()))
 }
 
 /// What to look at and, if that is in a cave, from where.
@@ -74,7 +74,7 @@ enum Column {
 }
 
 fn look_down(terrain: &Terrain, point: DVec3) -> Result<Column> {
-    let top = (GROUND_SEARCH_IN_VOXELS * terrain.voxel).min(MAX_SEARCH_IN_METRES);
+    let top = (GROUND_SEARCH_IN_VOXELS * terrain.voxel()).min(MAX_SEARCH_IN_METRES);
     Ok(match terrain.raycast(point.with_y(top), DVec3::NEG_Y, 2.0 * top)? {
         Some(hit) if hit.distance == 0.0 => Column::NoSky,
         Some(hit) => Column::Land(hit.position),
@@ -90,7 +90,7 @@ fn points_near(terrain: &Terrain, center: DVec3, is_wanted: impl Fn(f64) -> bool
     offsets.sort_by_key(|offset| offset.length_squared());
 
     for voxels in GRID_SPACINGS_IN_VOXELS {
-        let spacing = (voxels * terrain.voxel).min(MAX_SEARCH_IN_METRES / f64::from(GRID_REACH));
+        let spacing = (voxels * terrain.voxel()).min(MAX_SEARCH_IN_METRES / f64::from(GRID_REACH));
         let points: Vec<DVec3> = offsets.iter().map(|offset| center + offset.as_dvec3() * spacing).collect();
         let samples = points.iter().zip(terrain.densities(&points)?);
         let wanted: Vec<DVec3> = samples.filter(|&(_, density)| is_wanted(density)).map(|(&point, _)| point).collect();
@@ -103,7 +103,7 @@ fn points_near(terrain: &Terrain, center: DVec3, is_wanted: impl Fn(f64) -> bool
 
 /// Of some points in the air, the one that is farthest from any wall, and a point along its longest level view.
 fn view_in_cave(terrain: &Terrain, air: &[DVec3]) -> Result<Option<[DVec3; 2]>> {
-    let sight = (CAVE_SIGHT_IN_VOXELS * terrain.voxel).min(MAX_SEARCH_IN_METRES);
+    let sight = (CAVE_SIGHT_IN_VOXELS * terrain.voxel()).min(MAX_SEARCH_IN_METRES);
     let bearing = |index: usize| DVec2::from_angle(TAU * index as f64 / CAVE_BEARINGS as f64);
     let level_directions = || (0..CAVE_BEARINGS).map(bearing).map(|way| DVec3::new(way.y, 0.0, -way.x));
 
@@ -132,8 +132,10 @@ fn eye_from_south(terrain: &Terrain, target: DVec3) -> Result<DVec3> {
     // With an extent, stand back far enough to see it, but keep its middle well within the view distance.
     let graph = terrain.generator().graph();
     let distance = match graph.extent() {
-        Some(extent) => (DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance / 2.0),
-        None => graph.sea_radius().map_or(DISTANCE_IN_VOXELS * terrain.voxel, |radius| DISTANCE_IN_RADII * radius),
+        Some(extent) => {
+            (DISTANCE_IN_SIDES * (extent.max - extent.min).max_element()).min(terrain.view_distance() / 2.0)
+        }
+        None => graph.sea_radius().map_or(DISTANCE_IN_VOXELS * terrain.voxel(), |radius| DISTANCE_IN_RADII * radius),
     };
     let mut eye = target + DVec3::Z * distance;
     if let Column::Land(ground) = look_down(terrain, eye)? {

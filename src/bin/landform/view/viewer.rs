@@ -1,110 +1,103 @@
 //! The parts of the viewer, and the order in which a frame uses them.
 
-use super::camera::Camera;
-use super::draw::{OverlayRenderer, Screen, TerrainRenderer};
+use super::brush::BrushSettings;
 use super::sculpting::Cursor;
-use super::settings::Settings;
-use super::terrain::Terrain;
+use super::watcher::GraphWatcher;
 use super::{Command, panel, start};
-use crate::chatter::hushed;
-use crate::common::Common;
+use crate::common::{Common, is_world};
 use crate::console::Outcome;
-use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
+use crate::window::camera::Camera;
+use crate::window::terrain::{Detail, Observer, Terrain};
+use crate::window::{Content, Shot, Style};
+use landform::{Generator, Graph, Options, Result};
 
-/// An open window, and everything that it shows.
+const DRAFT_CHUNK_CELLS: u32 = 16;
+
 pub struct Viewer<'a> {
-    terrain: Terrain<'a>,
-    camera: Camera,
+    pub terrain: Terrain,
+    pub camera: Camera,
+    pub style: Style,
+    pub brush: BrushSettings,
+    /// A world holds its own graph and assets, and so has none.
+    pub watcher: Option<GraphWatcher<'a>>,
+    /// Why the sliders' last values were refused, if they were.
+    pub slider_error: Option<String>,
     cursor: Cursor,
-    settings: Settings,
-    /// egui's context, and the input that has come since the last frame.
-    gui: egui_winit::State,
-    terrain_renderer: TerrainRenderer,
-    overlay_renderer: OverlayRenderer,
-    // This field is last, so that the window is dropped after all that uses it.
-    screen: Screen,
+    rect: egui::Rect,
 }
 
 impl<'a> Viewer<'a> {
-    pub fn open(command: &Command, common: &'a Common, event_loop: &ActiveEventLoop) -> Outcome<Self> {
-        let title = format!("{} - landform", command.source.display());
-        let screen = hushed(|| Screen::open(event_loop, &title, command.size, common.adapter.as_deref()))?;
-        // The generator shares the window's device, so that its meshes can be drawn from the buffers that hold them.
-        let options = common.options().device(&screen.device, &screen.queue);
-        let terrain = Terrain::open(command, common, options)?;
+    pub fn open(command: &Command, common: &'a Common, options: Options) -> Outcome<Self> {
+        let Command { source: path, flags } = command;
+        let (generator, world) = if is_world(path) {
+            let world = common.open_world(path, options)?;
+            (world.unedited().clone(), Some(world))
+        } else {
+            (Generator::new(&common.load_graph(path)?, options)?, None)
+        };
+        let watcher = world.is_none().then(|| GraphWatcher::new(common, path, generator.graph()));
+        let detail = Detail::choose(*flags, world.as_ref(), generator.graph(), 0.0);
+        // A voxel size that is out of range is an error of the command.
+        detail.planner()?;
+        let mut terrain = Terrain::new(generator.clone(), world, detail);
+        terrain.refine(generator, detail);
+
         Ok(Self {
-            camera: start::camera(&terrain, command.eye, command.target)?,
-            cursor: Cursor::default(),
-            settings: Settings::new(terrain.voxel),
-            gui: start_gui(&screen),
-            terrain_renderer: TerrainRenderer::new(&screen),
-            overlay_renderer: OverlayRenderer::new(&screen),
+            camera: start::camera(&terrain, flags.eye, flags.target)?,
+            style: Style::default(),
+            brush: BrushSettings::new(terrain.voxel()),
             terrain,
-            screen,
+            watcher,
+            slider_error: None,
+            cursor: Cursor::default(),
+            rect: egui::Rect::ZERO,
         })
     }
 
-    /// Hands an event to egui, which holds it for the next frame, and asks for that frame if egui wants one.
-    pub fn queue_input(&mut self, event: &WindowEvent) {
-        let response = self.gui.on_window_event(&self.screen.window, event);
-        if response.repaint {
-            self.screen.window.request_redraw();
+    /// Changes the graph, its seed or its params. If that succeeds, the terrain is meshed again.
+    pub fn change_graph(&mut self, change: impl FnOnce(&mut Graph) -> Result<()>) {
+        let mut generator = self.terrain.generator().clone();
+        let mut graph = generator.graph().clone();
+        self.slider_error = change(&mut graph).err().map(|error| error.to_string());
+        if self.slider_error.is_none() {
+            generator.set_graph(&graph);
+            let detail = self.terrain.detail();
+            self.terrain.draft(generator.clone(), detail, DRAFT_CHUNK_CELLS);
+            self.terrain.refine(generator, detail);
         }
-    }
-
-    /// Reloads the graph if its files have changed, and asks for a frame if the terrain needs one.
-    pub fn poll_terrain(&mut self) {
-        let has_changed = self.terrain.poll_files();
-        if has_changed || self.terrain.is_busy() {
-            self.screen.window.request_redraw();
-        }
-    }
-
-    pub fn run_frame(&mut self) -> Outcome {
-        // Act on the input, and lay out the controls.
-        let context = self.gui.egui_ctx().clone();
-        let input = self.gui.take_egui_input(&self.screen.window);
-        let mut output = context.run_ui(input, |ui| self.update(ui));
-
-        // Do what egui asks of the window, such as to change the cursor or to draw another frame.
-        self.gui.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
-        if output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()) {
-            self.screen.window.request_redraw();
-        }
-
-        // Draw the terrain, and the controls over it.
-        self.overlay_renderer.prepare(&self.screen, &context, output);
-        self.screen.draw_frame(|screen, pass| {
-            self.terrain_renderer.draw(screen, pass, &self.terrain, &self.camera, &self.settings);
-            self.overlay_renderer.draw(screen, pass);
-        })
-    }
-
-    fn update(&mut self, ui: &egui::Ui) {
-        // The 3D view is a widget that fills the window, so it gets the clicks and drags that miss the controls.
-        let viewport = ui.interact(ui.max_rect(), egui::Id::unique("viewport"), egui::Sense::click_and_drag());
-        self.camera.fly(&viewport);
-        self.cursor.sculpt(&viewport, &self.camera, &mut self.terrain, self.settings.brush);
-        self.terrain.update(self.camera.eye);
-
-        let supports_wireframe = self.terrain_renderer.supports_wireframe();
-        panel::show(ui.ctx(), &mut self.terrain, &mut self.settings, &self.camera, supports_wireframe);
     }
 }
 
-fn start_gui(screen: &Screen) -> egui_winit::State {
-    let context = egui::Context::default();
-    context.set_theme(egui::Theme::Dark);
-    let pixels_per_point = screen.window.scale_factor() as f32;
-    let system_theme = None;
-    let max_texture_side = screen.device.limits().max_texture_dimension_2d as usize;
-    egui_winit::State::new(
-        context,
-        egui::ViewportId::ROOT,
-        &screen.window,
-        Some(pixels_per_point),
-        system_theme,
-        Some(max_texture_side),
-    )
+impl Content for Viewer<'_> {
+    fn show(&mut self, ui: &mut egui::Ui) {
+        // The 3D view is a widget that fills the window, so it gets the clicks and drags that miss the controls.
+        self.rect = ui.max_rect();
+        let viewport = ui.interact(self.rect, egui::Id::unique("viewport"), egui::Sense::click_and_drag());
+        Shot::paint(&ui.painter_at(self.rect));
+        self.camera.fly(&viewport);
+        self.cursor.sculpt(&viewport, &self.camera, &mut self.terrain, self.brush);
+
+        let aspect_ratio = self.rect.aspect_ratio().into();
+        self.terrain.update(&Observer { camera: self.camera, aspect_ratio, focus: self.camera.eye });
+        panel::show(ui.ctx(), self);
+        self.terrain.request_update(ui.ctx());
+    }
+
+    fn shot(&self) -> Option<Shot<'_>> {
+        Some(Shot { terrain: &self.terrain, camera: self.camera, style: self.style, rect: self.rect })
+    }
+
+    fn poll_files(&mut self) -> bool {
+        let Some(watcher) = &mut self.watcher else { return false };
+        if !watcher.is_reload_due() {
+            return false;
+        }
+        if let Some(reloaded) = watcher.reload(self.terrain.generator().graph()) {
+            self.change_graph(|graph| {
+                *graph = reloaded;
+                Ok(())
+            });
+        }
+        true
+    }
 }

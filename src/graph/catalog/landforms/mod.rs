@@ -6,21 +6,21 @@ mod stripes;
 
 use super::NodeType;
 use super::declaration::node;
-use super::parameter::{pin, setting};
+use super::parameter::{pin, seed, setting};
 
 pub fn nodes() -> Vec<NodeType> {
     let gullies_parameters = [
-        pin("height"),
-        setting("size").default("200"),
-        pin("depth").default("0.15"),
-        setting("octaves").default("4"),
-        setting("seed").default("0"),
+        pin("height").measured_in("m"),
+        setting("size").default("200").metres(10.0, 2000.0),
+        pin("depth").default("0.15").spans(0.0, 0.5),
+        setting("octaves").default("4").counts(1, 8),
+        seed(),
     ];
     let dunes_parameters = [
         pin("position").default("p.xz"),
-        setting("size").default("60"),
-        pin("direction").default("[1, 0]"),
-        setting("seed").default("0").named_only(),
+        setting("size").default("60").metres(5.0, 1000.0),
+        pin("direction").default("[1, 0]").spans(-1.0, 1.0),
+        seed().named_only(),
     ];
     vec![
         node("gullies", gullies_parameters)

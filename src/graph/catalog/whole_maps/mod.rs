@@ -11,7 +11,7 @@ pub use reader::{add_map_node, map_pin, numbers_of};
 use super::call::Call;
 use super::declaration::node;
 use super::maths::{divide, lerp, smooth_step};
-use super::parameter::{pin, setting, word};
+use super::parameter::{pin, seed, setting, word};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
 use crate::graph::value::Vector;
@@ -40,15 +40,15 @@ const EROSION_OUTPUTS: [(&str, ErosionOutput); 3] =
 
 pub fn nodes() -> Vec<NodeType> {
     let erosion_parameters = [
-        pin("height"),
-        setting("strength").default("1"),
-        setting("valley_size").optional(),
-        setting("talus_angle").default("42"),
-        setting("sediment").default("1"),
-        pin("hardness").default("0"),
-        pin("rain").default("1"),
-        setting("sea_level").optional(),
-        setting("seed").default("0"),
+        pin("height").measured_in("m"),
+        setting("strength").default("1").spans(0.0, 4.0),
+        setting("valley_size").optional().metres(50.0, 3000.0),
+        setting("talus_angle").default("42").spans(1.0, 89.0).measured_in("°"),
+        setting("sediment").default("1").spans(0.0, 4.0),
+        pin("hardness").default("0").spans(0.0, 1.0),
+        pin("rain").default("1").spans(0.0, 4.0),
+        setting("sea_level").optional().metres(-200.0, 200.0),
+        seed(),
         word("output", &EROSION_OUTPUTS).default("'height'"),
     ];
     vec![
@@ -62,39 +62,49 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("erode(4 * fbm(p.xz, size = 16), sea_level = -1)")
             .lower_with(erode),
-        node("slump", [pin("height"), setting("angle").default("35")])
-            .summary(
-                "The height after loose rock has slid, until no slope is much steeper than the angle, which is from \
+        node(
+            "slump",
+            [pin("height").measured_in("m"), setting("angle").default("35").spans(1.0, 89.0).measured_in("°")],
+        )
+        .summary(
+            "The height after loose rock has slid, until no slope is much steeper than the angle, which is from \
                  1° to 89°. The volume is kept. Beyond the extent it fades to the input.",
-            )
-            .example("slump(6 * (length(p.xz) < 3), angle = 30)")
-            .lower_with(|call| {
-                let angle = call.within("angle", ANGLES)?.id;
-                faded_to_input(call, "height", MapKind::Slump { angle })
-            }),
-        node("flow", [pin("height"), pin("rain").default("1")])
+        )
+        .example("slump(6 * (length(p.xz) < 3), angle = 30)")
+        .lower_with(|call| {
+            let angle = call.within("angle", ANGLES)?.id;
+            faded_to_input(call, "height", MapKind::Slump { angle })
+        }),
+        node("flow", [pin("height").measured_in("m"), pin("rain").default("1").spans(0.0, 4.0)])
             .summary(
                 "The area in m² that drains through each sample, itself included, times its rain. Water takes the \
                  steepest of the eight neighbours, and crosses hollows to where they spill. It is 0 beyond the extent.",
             )
             .example("flow(abs(x) + z / 2)")
             .lower_with(flow),
-        node("lakes", [pin("height"), setting("min_depth").default("0")])
+        node("lakes", [pin("height").measured_in("m"), setting("min_depth").default("0").metres(0.0, 20.0)])
             .summary(
                 "The level of the water in each hollow that is deeper than `min_depth`: flat, right up to the shore. \
                  Elsewhere, and beyond the extent, it is not above `height`.",
             )
             .example("lakes(4 * fbm(p.xz, size = 8), min_depth = 0.1)")
             .lower_with(lakes),
-        node("rivers", [pin("height"), setting("min_area").default("250000"), setting("width").default("4")])
-            .summary(
-                "The signed distance to a river's bank, negative in the water. A river starts with that width where \
+        node(
+            "rivers",
+            [
+                pin("height").measured_in("m"),
+                setting("min_area").default("250000").spans(1e3, 1e7).measured_in("m²"),
+                setting("width").default("4").metres(0.5, 50.0),
+            ],
+        )
+        .summary(
+            "The signed distance to a river's bank, negative in the water. A river starts with that width where \
                  `flow` reaches `min_area`, and widens with the square root of the area. With no river it is the \
                  extent's diagonal. Beyond the extent the rivers end, and the distance to the extent is added.",
-            )
-            .example("rivers(abs(x) + z / 2, min_area = 40, width = 1)")
-            .lower_with(rivers),
-        node("blur", [pin("value"), setting("radius")])
+        )
+        .example("rivers(abs(x) + z / 2, min_area = 40, width = 1)")
+        .lower_with(rivers),
+        node("blur", [pin("value"), setting("radius").metres(1.0, 500.0).suggest("20")])
             .summary(
                 "A Gaussian blur whose standard deviation is `radius` metres. Its cost does not grow with the radius. \
                  Beyond the extent it fades to the input.",
@@ -122,7 +132,7 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .example("distance_to_mask(length(p.xz) < 3)")
             .lower_with(distance_to_mask),
-        node("occlusion", [pin("height"), setting("radius").default("200")])
+        node("occlusion", [pin("height").measured_in("m"), setting("radius").default("200").metres(10.0, 2000.0)])
             .summary(
                 "The share of the sky that the ground within `radius` metres leaves open, from 0 to 1. Beyond the \
                  extent it fades to 1.",

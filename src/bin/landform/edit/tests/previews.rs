@@ -1,0 +1,143 @@
+//! What the editor shows of a graph, and what work that takes.
+
+use super::*;
+use landform::Backend;
+
+impl User {
+    fn range_of(&self, name: &str) -> Option<[f64; 2]> {
+        self.session().live.survey.as_ref()?.thumbnails.get(name).map(|thumbnail| thumbnail.range)
+    }
+
+    fn generator(&self) -> &landform::Generator {
+        self.session().live.terrain.as_ref().unwrap().generator()
+    }
+
+    fn settle(&mut self) {
+        self.wait_until(|user| user.session().is_settled());
+    }
+}
+
+#[test]
+fn each_node_has_its_true_range_and_its_own_cost() {
+    let user = User::editing(&format!("{HILLS}wave = '3 + 2 * sin(x / 9)'\nabove = 'y - height + 5'"));
+    let [least, greatest] = user.range_of("wave").unwrap();
+    assert!((1.0..1.05).contains(&least) && (4.95..=5.0).contains(&greatest));
+    // A node that depends on y is read on the surface.
+    assert!(user.range_of("above").unwrap().iter().all(|value| (value - 5.0).abs() < 0.01));
+
+    let cost = |name: &str| user.session().live.survey.as_ref().unwrap().thumbnails[name].summary.nanoseconds;
+    assert!(cost("bumps") > 10.0 * cost("height"));
+}
+
+#[test]
+fn a_broken_card_has_the_error_while_the_terrain_and_other_thumbnails_stay() {
+    let text = format!("{HILLS}wave = 'sin(x)'\n");
+    let mut user = User::editing(&text);
+    std::fs::write(user.path("graph.toml"), text.replace("fbm", "fbn")).unwrap();
+    user.wait_until(|user| user.text().contains("fbn"));
+    user.wait_for_previews();
+
+    assert!(user.sees("bumps: unknown node type `fbn`"));
+    assert_eq!(user.generator().graph().source(), text);
+    assert!(user.range_of("wave").is_some() && user.range_of("bumps").is_none() && user.range_of("height").is_none());
+}
+
+#[test]
+fn a_graph_that_is_broken_from_the_start_opens_and_text_that_is_not_toml_shows_its_place() {
+    let user = User::editing(&format!("{HILLS}stray = 'nothing + 1'"));
+    assert!(
+        user.sees("stray: unknown name") && user.range_of("height").is_some() && user.session().live.terrain.is_some()
+    );
+
+    let mut user = User::editing("[nodes]\r\nheight = 1 2\r\n");
+    assert!(user.sees("Line 2, column 10"));
+    let field = user.harness.get_by_label("The file's text").rect();
+    user.click_at(field.center(), PointerButton::Primary);
+    for key in [Key::ArrowUp, Key::End, Key::Backspace] {
+        user.press(Modifiers::NONE, key);
+    }
+    user.wait_for_previews();
+    assert_eq!(user.text(), "[nodes]\r\nheight = 1 \r\n");
+    assert_eq!(user.range_of("height"), Some([1.0, 1.0]));
+}
+
+#[test]
+fn a_pinned_node_stays_on_the_map_and_its_value_is_read_under_the_pointer() {
+    let mut user = User::editing(&format!("{HILLS}east = '2 * x'\n"));
+    user.select(&node("east"));
+    user.click("Map");
+    user.click("Pin east");
+    user.select(&node("bumps"));
+    user.wait_for_previews();
+    let plane = user.session().live.plane.as_ref().unwrap();
+    let reading = plane.reading_at([100.0, 0.0].into()).unwrap();
+    assert_eq!(plane.view.node, "east");
+    assert!((reading.position.x - 100.0).abs() < plane.view.sheet.metres_per_pixel);
+    assert!((reading.value[0] - 2.0 * reading.position.x).abs() < 1e-3);
+
+    user.click("Painted");
+    user.move_to(Pos2::new(600.0, 300.0));
+    user.wait_until(|user| user.session().live.reading.as_ref().is_some_and(|reading| !reading.value.is_empty()));
+    user.wait_for_previews();
+    let reading = user.session().live.reading.as_ref().unwrap();
+    assert!(reading.position.x > 0.0 && (reading.value[0] - 2.0 * reading.position.x).abs() < 1e-3);
+    assert!(user.generator().graph().source().contains("ramp(legend, east)") && !user.text().contains("legend"));
+}
+
+#[test]
+fn erosion_is_drafted_on_a_coarse_extent_and_is_kept_while_only_a_colour_changes() {
+    let text = "params = { relief = 60, shade = 0.5 }\nextent = { min = -256, max = 256, cell = 1 }\n\
+                nodes.height = 'erode(relief * fbm(p.xz, size = 256))'\nsurface.color = '[shade, shade, shade]'";
+    let mut user = User::editing(text);
+    user.settle();
+    let cell = |user: &User| user.generator().graph().extent().unwrap().cell;
+    assert_eq!((cell(&user), user.generator().stats().maps_computed), (1.0, 2));
+
+    let slider = user.slider("shade");
+    user.drag(slider.center(), slider.right_center());
+    user.settle();
+    assert_eq!(user.generator().stats().maps_computed, 2);
+
+    let slider = user.slider("relief");
+    user.hold_and_move(slider.center(), slider.right_center());
+    user.wait_until(|user| cell(user) == 2.0);
+    user.settle();
+    assert_eq!(cell(&user), 1.0);
+}
+
+#[test]
+fn dragging_a_number_compiles_no_shader() {
+    let folder = Rc::new(tempfile::tempdir().unwrap());
+    std::fs::write(folder.path().join("graph.toml"), HILLS).unwrap();
+    let mut user = User::start(folder, Some("graph.toml"), "gpu");
+    user.settle();
+    let shaders = user.generator().stats().shaders;
+    assert!(shaders > 0);
+
+    // A param stays on the GPU, and a number in a formula goes to the CPU until the drag ends.
+    for (card, name, backend) in
+        [(CardId::Param("relief".into()), "relief", Backend::Gpu), (node("bumps"), "size", Backend::Cpu)]
+    {
+        user.select(&card);
+        let shaders = user.generator().stats().shaders;
+        let slider = user.slider(name);
+        user.hold_and_move(slider.center(), slider.right_center());
+        user.settle();
+        assert_eq!((user.generator().backend(), user.generator().stats().shaders), (backend, shaders), "{name}");
+
+        user.button(slider.right_center(), PointerButton::Primary, false);
+        user.settle();
+        assert_eq!((user.generator().backend(), user.generator().graph().source()), (Backend::Gpu, user.text()));
+    }
+}
+
+#[test]
+fn an_idle_editor_asks_for_no_frame() {
+    let mut user = User::editing(HILLS);
+    user.select(&node("bumps"));
+    user.move_to(Pos2::new(400.0, 200.0));
+    user.settle();
+    user.wait_until(|user| user.session().live.reading.is_some());
+    user.harness.run_steps(30);
+    assert!(user.harness.output().viewport_output.values().all(|viewport| viewport.repaint_delay == Duration::MAX));
+}

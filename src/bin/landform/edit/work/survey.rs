@@ -1,0 +1,176 @@
+//! Samples every node over the terrain, for its card's thumbnail and range. Then it finishes any erosion, and repeats.
+//!
+//! A thumbnail is a map, and a node that depends on y is read on the terrain's surface. But the density is 0 all over
+//! that surface, so it and the nodes that it is built from are shown as slices. All thumbnails share one texture.
+
+use super::load::site_of;
+use super::plane::{Projection, Sheet};
+use super::scale::{Scale, ValueRange, range_of};
+use super::version::Version;
+use super::worker::Task;
+use crate::edit::document::{CardId, Outline, Site};
+use egui::{Color32, ColorImage, Rect, TextureHandle, pos2};
+use landform::NodeSummary;
+use landform::glam::{DVec2, DVec3, Vec3Swizzles};
+use std::collections::{HashMap, HashSet};
+
+/// The pixels along a thumbnail's side, unless the texture would then be too large.
+const MAX_THUMBNAIL_SIDE: usize = 112;
+const MAX_ATLAS_SIDE: usize = 2048;
+/// The most nodes that are sampled at once. They share their work, and the survey can be cancelled in between.
+const NODES_PER_BATCH: usize = 48;
+/// The side of a slice's thumbnail, in heights of the terrain.
+const SLICE_SIDE_IN_HEIGHTS: f64 = 2.0;
+
+pub struct SurveyJob {
+    pub quick: Version,
+    pub full: Option<Version>,
+    pub site: Site,
+    /// Whether the site is not to be looked for again.
+    pub keeps_site: bool,
+}
+
+pub enum SurveyReply {
+    Surveyed(Survey),
+    MapsComputed(Version),
+}
+
+pub struct Survey {
+    pub site: Site,
+    pub atlas: TextureHandle,
+    /// Under the names that diagnostics give to the cards.
+    pub thumbnails: HashMap<String, Thumbnail>,
+    /// The sum of all nodes' costs.
+    pub nanoseconds: f64,
+    map: Sheet,
+    /// The points of that map.
+    ground: Vec<DVec3>,
+}
+
+pub struct Thumbnail {
+    pub summary: NodeSummary,
+    pub is_slice: bool,
+    /// Of the thumbnail's samples, over all components.
+    pub range: ValueRange,
+    pub scale: Scale,
+    /// Its part of the atlas.
+    pub uv: Rect,
+}
+
+impl Survey {
+    /// The terrain's height, roughly. Beyond the thumbnails' frame it is the height at the edge.
+    pub fn height_at(&self, place: DVec2) -> f64 {
+        let [side, _] = self.map.size;
+        let pixel = (place - self.map.corners()[0]) / self.map.metres_per_pixel - 0.5;
+        let pixel = pixel.clamp(DVec2::ZERO, DVec2::splat((side - 1) as f64));
+        let first = pixel.floor().min(DVec2::splat((side - 2) as f64));
+        let weight = pixel - first;
+        let lerp = |a: f64, b: f64, weight: f64| a + (b - a) * weight;
+        let along_row = |row: usize| {
+            let index = row * side + first.x as usize;
+            lerp(self.ground[index].y, self.ground[index + 1].y, weight.x)
+        };
+        lerp(along_row(first.y as usize), along_row(first.y as usize + 1), weight.y)
+    }
+
+    /// The site, but only as tall as the top surface was found to be.
+    pub fn surface_site(&self) -> Site {
+        let [lowest, highest] = range_of(self.ground.iter().map(|point| point.y));
+        Site { min: self.site.min.with_y(lowest), max: self.site.max.with_y(highest) }
+    }
+}
+
+pub fn run(job: SurveyJob, task: &Task<SurveyReply>) {
+    let site = (!job.keeps_site).then(|| site_of(&job.quick.generator)).flatten().unwrap_or(job.site);
+    let true_version = job.full.as_ref().unwrap_or(&job.quick);
+    if let Some(survey) = survey(&job.quick, true_version, site, task) {
+        task.reply(SurveyReply::Surveyed(survey));
+    }
+    if let Some(full) = &job.full
+        && full.generator.compute_maps_while(|| task.is_wanted()).is_ok()
+    {
+        task.reply(SurveyReply::MapsComputed(full.clone()));
+        if let Some(survey) = survey(full, full, site, task) {
+            task.reply(SurveyReply::Surveyed(survey));
+        }
+    }
+}
+
+/// Samples one version, with the costs of another. It gives nothing if it is cancelled.
+fn survey(version: &Version, true_version: &Version, site: Site, task: &Task<SurveyReply>) -> Option<Survey> {
+    let with_tables = |version: &Version| version.with_nodes_for_tables().unwrap_or_else(|| version.clone()).generator;
+    let generator = with_tables(version);
+    let summaries = with_tables(true_version).graph().node_summaries();
+    let solids = nodes_of_density(version)?;
+
+    let across = summaries.len().isqrt() + 1;
+    let side = MAX_THUMBNAIL_SIDE.min(MAX_ATLAS_SIDE / across);
+    let sheet = |projection, center, metres: f64| Sheet {
+        projection,
+        center,
+        metres_per_pixel: metres / side as f64,
+        size: [side; 2],
+    };
+    let center = site.center();
+    let map = sheet(Projection::Map, center.xz(), site.width());
+    let slice_side = site.width().min(SLICE_SIDE_IN_HEIGHTS * (site.max.y - site.min.y));
+    let slice = sheet(Projection::Slice { z: center.z }, DVec2::new(center.x, -center.y), slice_side);
+    let ground = map.points(&generator, site);
+
+    let mut atlas = ColorImage::filled([across * side; 2], Color32::BLACK);
+    let mut thumbnails = HashMap::new();
+    let nanoseconds = summaries.iter().map(|summary| summary.nanoseconds).sum();
+    let (sliced, mapped): (Vec<_>, Vec<_>) =
+        summaries.into_iter().partition(|summary| summary.depends_on_y && solids.contains(&summary.name));
+    for (summaries, points, is_slice) in [(mapped, &ground, false), (sliced, &slice.points(&generator, site), true)] {
+        for batch in summaries.chunks(NODES_PER_BATCH) {
+            if !task.is_wanted() {
+                return None;
+            }
+            let names: Vec<&str> = batch.iter().map(|summary| summary.name.as_str()).collect();
+            let values = generator.sample(&names, points).ok()?;
+            let mut first_column = 0;
+            for summary in batch {
+                let columns = first_column..first_column + summary.components;
+                first_column = columns.end;
+                let own_values = || values.chunks(values.len() / points.len()).map(|row| &row[columns.clone()]);
+                let range = range_of(own_values().flatten().copied());
+                let scale = Scale::choose(summary.components, range, is_slice);
+                let uv = write_tile(&mut atlas, side, thumbnails.len(), own_values().map(|value| scale.color(value)));
+                thumbnails
+                    .insert(summary.name.clone(), Thumbnail { summary: summary.clone(), is_slice, range, scale, uv });
+            }
+        }
+    }
+    let atlas = task.context.load_texture("thumbnails", atlas, egui::TextureOptions::LINEAR);
+    Some(Survey { site, atlas, thumbnails, nanoseconds, map, ground })
+}
+
+/// The names of the `density` node and of all that it reads. It gives nothing for a graph that is too large for cards.
+fn nodes_of_density(version: &Version) -> Option<HashSet<String>> {
+    let outline = Outline::read(version.source.clone()).ok()?;
+    let is_read =
+        outline.index_of(&CardId::Node("density".into())).map_or(Vec::new(), |index| outline.upstream_of(index));
+    Some(
+        outline
+            .cards
+            .iter()
+            .zip(is_read)
+            .filter(|&(_, is_read)| is_read)
+            .map(|(card, _)| card.id.title().into())
+            .collect(),
+    )
+}
+
+/// Fills one of the atlas's squares, and gives its texture coordinates.
+fn write_tile(atlas: &mut ColorImage, side: usize, tile: usize, colors: impl Iterator<Item = Color32>) -> Rect {
+    let width = atlas.width();
+    let left = tile % (width / side) * side;
+    let top = tile / (width / side) * side;
+    let pixels = atlas.pixels_mut();
+    for (index, color) in colors.enumerate() {
+        pixels[(top + index / side) * width + left + index % side] = color;
+    }
+    // Half a pixel is left out all round, so that the filter does not reach a neighbour.
+    Rect::from_min_size(pos2(left as f32, top as f32), egui::Vec2::splat(side as f32)).shrink(0.5) / width as f32
+}

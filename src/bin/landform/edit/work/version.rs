@@ -1,0 +1,82 @@
+//! One text of a graph together with its generator, and the variants of it that the editor shows.
+//!
+//! A variant is made by editing a copy of the text. So the library needs to know nothing of drafts or of painting.
+
+use super::scale::Scale;
+use crate::edit::document::{CardId, Source, child, key_path, number_text};
+use landform::{Generator, Loader};
+use std::path::PathBuf;
+
+/// The cells along the longer side of a draft's extent.
+const DRAFT_CELLS: f64 = 256.0;
+/// The stops of the ramp that paints a node on the terrain.
+const PAINT_STOPS: u32 = 16;
+
+#[derive(Clone)]
+pub struct Version {
+    pub source: Source,
+    /// It works on the CPU, so that no new text waits for a shader.
+    pub generator: Generator,
+    pub path: PathBuf,
+    pub loader: Loader,
+}
+
+/// A node that colours the terrain, in place of its surface.
+#[derive(Clone, PartialEq)]
+pub struct Paint {
+    pub node: String,
+    pub scale: Scale,
+}
+
+impl Version {
+    /// A version with another text. It shares this one's assets, and so its erosion wherever that is the same.
+    fn with_source(&self, source: Source) -> Option<Self> {
+        let loader = self.loader.clone().reuse_assets(self.generator.graph());
+        let mut generator = self.generator.clone();
+        generator.set_graph(&loader.parse_as_file(&self.path, source.text()).ok()?);
+        Some(Self { source, generator, ..self.clone() })
+    }
+
+    /// The same with fewer samples in its extent, if it has many.
+    pub fn coarse(&self) -> Option<Self> {
+        let extent = self.generator.graph().extent()?;
+        let cell = (extent.max - extent.min).max_element() / DRAFT_CELLS;
+        let source = self.source.with_value(&key_path(&["extent", "cell"]), &number_text(cell)).ok()?;
+        (cell > extent.cell).then(|| self.with_source(source))?
+    }
+
+    pub fn painted(&self, paint: &Paint) -> Option<Self> {
+        let mut source = self.source.clone();
+        let mut color = paint.node.clone();
+        if let Some([low, high]) = paint.scale.ends() {
+            let stop = |index: u32| {
+                let value = low + (high - low) * f64::from(index) / f64::from(PAINT_STOPS);
+                let [red, green, blue, _] = paint.scale.color(&[value]).to_array();
+                format!("[{}, '#{red:02x}{green:02x}{blue:02x}']", number_text(value))
+            };
+            let stops: Vec<String> = (0..=PAINT_STOPS).map(stop).collect();
+            let ramp = source.free_name("legend");
+            let table = format!("{{ type = 'ramp', stops = [{}] }}", stops.join(", "));
+            source = source.with_value(&key_path(&["assets", &ramp]), &table).ok()?;
+            color = format!("ramp({ramp}, {color})");
+        }
+        self.with_source(source.with_formula(&key_path(&["surface", "color"]), &color).ok()?)
+    }
+
+    /// The same with a node for the surface's colour and for each scatter layer's chance, so that they can be sampled.
+    ///
+    /// Each has the name that diagnostics give to its table.
+    pub fn with_nodes_for_tables(&self) -> Option<Self> {
+        let layers = self.generator.graph().scatter_layers().map(|layer| (CardId::Scatter(layer.into()), "chance"));
+        let mut source = self.source.clone();
+        for (id, key) in layers.chain([(CardId::Surface, "color")]) {
+            let formula = match self.source.formula(&child(&id.path(), key)) {
+                Some(hex) if hex.starts_with('#') => format!("color('{hex}')"),
+                Some(formula) => formula,
+                None => continue,
+            };
+            source = source.with_formula(&key_path(&["nodes", &id.diagnostic_name()]), &formula).ok()?;
+        }
+        self.with_source(source)
+    }
+}
