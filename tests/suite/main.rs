@@ -46,6 +46,7 @@ mod snapshots;
 mod streaming;
 mod surface;
 mod ticks;
+mod tools;
 mod undo;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;

@@ -1,8 +1,8 @@
-//! The viewer's real window, on an X server of the test's own.
+//! The real window of the viewer and the editor, on an X server of the test's own.
 //!
 //! Xvfb keeps its screen in a file, from which the tests read pixels, and xdotool works the mouse and the keyboard.
 
-use crate::common::{cpu_options, mean_difference, wait_for, wait_until};
+use crate::common::{cpu_options, height_at, mean_difference, wait_for, wait_until};
 use crate::scratch::{EXIT_BAD_INPUT, EXIT_SUCCESS, ScratchDir, assert_exits};
 use landform::{EditKind, World};
 use std::io::{BufRead, BufReader};
@@ -54,6 +54,10 @@ struct Window<'a> {
 impl<'a> Window<'a> {
     /// Starts a server, and runs `landform view` on it with these arguments.
     fn open(dir: &'a ScratchDir, arguments: &str) -> Self {
+        Self::run(dir, &format!("view {arguments}"))
+    }
+
+    fn run(dir: &'a ScratchDir, arguments: &str) -> Self {
         // With `-displayfd 1` the server picks a free display, and prints its number when it is ready.
         let mut xvfb = Command::new("Xvfb");
         xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", &format!("{WIDTH}x{HEIGHT}x24")]);
@@ -63,7 +67,7 @@ impl<'a> Window<'a> {
         let display_number = server_output.lines().next().unwrap().unwrap();
         let display = format!(":{display_number}");
 
-        let mut view = dir.command(&format!("view {arguments} --size {WIDTH}x{HEIGHT} --lod 3"));
+        let mut view = dir.command(&format!("{arguments} --size {WIDTH}x{HEIGHT} --lod 3"));
         view.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
         let viewer = KillOnDrop { child: view.spawn().unwrap() };
         Self { viewer, _server: server, display, dir }
@@ -71,13 +75,17 @@ impl<'a> Window<'a> {
 
     /// The pixels in the [`COLUMNS`] of some rows.
     fn screenshot(&self, rows: Range<usize>) -> Vec<u8> {
+        self.screenshot_of(COLUMNS, rows)
+    }
+
+    fn screenshot_of(&self, columns: Range<usize>, rows: Range<usize>) -> Vec<u8> {
         // The server's file has a header, and ends with the pixels.
         let file = self.dir.read("Xvfb_screen0");
         let screen = &file[file.len() - PIXEL_BYTES * WIDTH * HEIGHT..];
         let mut pixels = Vec::new();
         for y in rows {
             let row = &screen[PIXEL_BYTES * WIDTH * y..];
-            pixels.extend_from_slice(&row[PIXEL_BYTES * COLUMNS.start..PIXEL_BYTES * COLUMNS.end]);
+            pixels.extend_from_slice(&row[PIXEL_BYTES * columns.start..PIXEL_BYTES * columns.end]);
         }
         pixels
     }
@@ -148,6 +156,13 @@ fn the_view_follows_the_file_and_shows_an_error_over_the_last_good_terrain() {
         window.xdotool(&format!("mousemove {x} {y} sleep 0.3 mousedown 1 sleep 0.3 mouseup 1"));
         previous = window.wait_for_ground(|pixels| mean_difference(pixels, &previous) > 2.0);
     }
+
+    // The sliders keep their values through a save, here one that is broken and one that mends it.
+    dir.write("live.toml", hills.replace("perlin", "merlin"));
+    wait_until(|| fraction_dominated_by(RED, &window.screenshot(BANNER_ROWS)) > 0.7);
+    dir.write("live.toml", format!("{hills}\n# A comment."));
+    wait_until(|| fraction_dominated_by(RED, &window.screenshot(BANNER_ROWS)) < 0.3);
+    window.wait_for_ground(|pixels| mean_difference(pixels, &previous) < 0.1);
 }
 
 #[test]
@@ -194,11 +209,45 @@ fn in_a_world_the_mouse_sculpts_and_ctrl_z_undoes_and_that_is_saved() {
     drop(window);
 
     let world = World::open(dir.path("w.world"), cpu_options()).unwrap();
-    let height_at = |x: f64| world.raycast([x, 50.0, 0.0], [0.0, -1.0, 0.0], 99.0).unwrap().unwrap().position.y;
     let kinds: Vec<EditKind> = world.edits_since(0).unwrap().map(|edit| edit.unwrap().kind()).collect();
     assert_eq!(kinds, [EditKind::Remove, EditKind::Add, EditKind::Undo, EditKind::Redo, EditKind::Smooth]);
-    assert!(height_at(16.7) < -3.0, "there is no pit");
-    assert!(height_at(36.6) > 3.5, "there is no mound");
+    assert!(height_at(&world, 16.7, 0.0) < -3.0, "there is no pit");
+    assert!(height_at(&world, 36.6, 0.0) > 3.5, "there is no mound");
+}
+
+#[test]
+fn in_the_editor_a_slider_changes_the_picture_and_ctrl_s_saves_just_its_number() {
+    let dir = ScratchDir::new();
+    let text = "params.red = 0.125 # or so\r\nnodes.height = 'perlin(p.xz, size = 50)'\r\nsurface.color = '[red, 0.3, 0.1]'\r\n";
+    dir.write("flat.toml", text);
+    let window = Window::run(&dir, &format!("edit flat.toml {CAMERA}"));
+    let ground = || window.screenshot_of(20..280, 130..170);
+    wait_until(|| is_grass(&ground()));
+
+    // The first slider is the seed's. This drag runs off the end of the second.
+    window.xdotool("search --name landform windowfocus");
+    window.xdotool("mousemove 450 133 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 133 sleep 0.3 mouseup 1");
+    wait_until(|| fraction_dominated_by(RED, &ground()) > 0.9);
+    wait_until(|| dir.path(".flat.toml.unsaved").exists());
+    assert_eq!(dir.read("flat.toml"), text.as_bytes());
+
+    window.xdotool("key ctrl+s");
+    wait_until(|| dir.read("flat.toml") == text.replace("0.125", "0.5").as_bytes());
+    window.xdotool("key ctrl+z");
+    wait_until(|| is_grass(&ground()));
+    window.xdotool("key ctrl+shift+z sleep 0.5 key ctrl+q");
+    let mut window = window;
+    assert!(wait_for(|| window.viewer.child.try_wait().unwrap()).success());
+    assert!(!dir.path(".flat.toml.unsaved").exists());
+}
+
+#[test]
+fn the_editor_refuses_what_it_cannot_edit_before_it_opens_a_window() {
+    let dir = ScratchDir::new();
+    dir.write("latin.toml", b"# caf\xe9");
+    dir.assert_refuses("edit latin.toml", &["not UTF-8"]);
+    dir.assert_refuses("edit island.world", &["landform view island.world"]);
+    dir.assert_refuses("edit island.toml --seed 3", &["leave out --seed"]);
 }
 
 #[test]

@@ -81,19 +81,17 @@ impl Inspector {
         if let Some(formula) = &card.formula {
             rows.whole_formula(ui, formula);
         }
-        match (&card.id, card.type_name.as_str()) {
-            (CardId::Asset(_), "curve") => curve::show(ui, rows.session, outline, card),
-            (CardId::Asset(_), "ramp") => ramp::show(ui, rows.session, outline, card),
-            _ => {}
+        if let Some(editor) = asset_editor(card) {
+            editor(ui, rows.session, outline, card);
         }
         for field in &card.fields {
             rows.field(ui, field);
         }
+        show_inputs(ui, session, outline, card);
         // Errors come and go while a slider is dragged, so they stand where they cannot move it.
         for error in session.errors_of(card) {
             ui.colored_label(theme::ERROR, &error.message);
         }
-        show_assets_read(ui, session, outline, card);
 
         let help = help_for(card);
         if !help.is_empty() {
@@ -128,22 +126,28 @@ fn name_field_id() -> Id {
     Id::unique("card name")
 }
 
-/// A node that reads a curve or a ramp has that asset's editor too, since the two are tuned together.
-fn show_assets_read(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) {
-    let mut sources: Vec<usize> = card.sources().collect();
+/// The params, curves and ramps that a card reads are tuned together with it, so their controls follow its own.
+fn show_inputs(ui: &mut Ui, session: &mut Session, outline: &Outline, reader: &Card) {
+    let mut sources: Vec<usize> = reader.sources().collect();
     sources.sort_unstable();
     sources.dedup();
-    for asset in
-        sources.into_iter().map(|index| &outline.cards[index]).filter(|card| matches!(card.id, CardId::Asset(_)))
-    {
-        let editor = match asset.type_name.as_str() {
-            "curve" => curve::show,
-            "ramp" => ramp::show,
-            _ => continue,
-        };
-        ui.separator();
-        ui.weak(asset.id.title());
-        editor(ui, session, outline, asset);
+    for card in sources.into_iter().map(|index| &outline.cards[index]) {
+        if matches!(card.id, CardId::Param(_)) {
+            ui.separator();
+            Rows { session, outline, card }.field(ui, &card.fields[0]);
+        } else if let Some(editor) = asset_editor(card) {
+            ui.separator();
+            ui.weak(card.id.title());
+            editor(ui, session, outline, card);
+        }
+    }
+}
+
+fn asset_editor(card: &Card) -> Option<fn(&mut Ui, &mut Session, &Outline, &Card)> {
+    match (&card.id, card.type_name.as_str()) {
+        (CardId::Asset(_), "curve") => Some(curve::show),
+        (CardId::Asset(_), "ramp") => Some(ramp::show),
+        _ => None,
     }
 }
 
