@@ -224,7 +224,7 @@ impl Page {
     }
 }
 
-/// The signed distance from a stroke's shape, at offsets from its centre. It is `Stroke::distance` without branches.
+/// The signed distance from a stroke's shape, at offsets from its centre. It is `Stroke::distance` for a whole packet.
 #[inline(always)]
 fn distance_to<L: Lanes>(l: L, stroke: &LocalStroke, [x, y, z]: [Floats<L>; 3]) -> Floats<L> {
     // The rounded box.

@@ -28,8 +28,8 @@ use std::iter::successors;
 pub const SAMPLE_SPACING: f64 = 1.0 / 1024.0;
 /// If a stride of this many samples cannot be proven to be air, they are evaluated.
 const MIN_STRIDE: i64 = 8;
-/// The first stride, as a fraction of the whole ray.
-const FIRST_STRIDE_FRACTION: i64 = 16;
+/// The first stride is the whole ray divided by this.
+const FIRST_STRIDE_DIVISOR: i64 = 16;
 /// A round has about this many strides, if there are fewer rays.
 const STRIDES_PER_ROUND: usize = 256;
 const MAX_STRIDES_PER_RAY: usize = 32;
@@ -71,7 +71,7 @@ struct March<'a> {
 impl<'a> March<'a> {
     fn new(index: usize, ray: Ray) -> Self {
         let end = (ray.reach / SAMPLE_SPACING).ceil() as i64 + 1;
-        let stride = (end / FIRST_STRIDE_FRACTION).max(MIN_STRIDE);
+        let stride = (end / FIRST_STRIDE_DIVISOR).max(MIN_STRIDE);
         Self { index, ray, next: 0, end, stride, is_sampling: false, column: None, leaf_end: 0, strokes: Vec::new() }
     }
 

@@ -49,17 +49,17 @@ impl Generator {
     /// Only the reference back end gives more precision than an f32 holds.
     pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
         let mut roots = Vec::new();
-        let mut columns = Vec::new();
+        let mut effects = Vec::new();
         for &node in nodes {
-            let column = match node {
-                "density" if self.edits.is_some() => Column::Density,
-                "material" if self.edits.is_some() => Column::Material,
-                _ => Column::Unedited,
+            let effect = match node {
+                "density" if self.edits.is_some() => EditEffect::Density,
+                "material" if self.edits.is_some() => EditEffect::Material,
+                _ => EditEffect::Unedited,
             };
             // A world has materials even if its graph has none. Any root can hold their place.
-            let stands_in = column == Column::Material && self.graph.material().is_none();
+            let stands_in = effect == EditEffect::Material && self.graph.material().is_none();
             roots.extend(self.graph.node(if stands_in { "density" } else { node })?);
-            columns.resize(roots.len(), column);
+            effects.resize(roots.len(), effect);
         }
         for point in points {
             require!(is_in_range(*point), "the point {point} is past the limit of 2^30 m from the origin");
@@ -69,16 +69,16 @@ impl Generator {
         }
 
         let mut values = self.with_fallback(|backend| backend.sample(&self.graph, &roots, points))?;
-        for (index, &column) in columns.iter().enumerate() {
-            match column {
-                Column::Density => self.edit_densities(points, &mut values, index)?,
-                Column::Material => {
+        for (index, &effect) in effects.iter().enumerate() {
+            match effect {
+                EditEffect::Density => self.edit_densities(points, &mut values, index)?,
+                EditEffect::Material => {
                     let has_own = self.graph.material().is_some();
                     for (row, painted) in values.chunks_mut(roots.len()).zip(self.painted_materials(points)?) {
                         row[index] = painted.map_or(if has_own { row[index] } else { 0.0 }, f64::from);
                     }
                 }
-                Column::Unedited => {}
+                EditEffect::Unedited => {}
             }
         }
         Ok(values)
@@ -135,7 +135,7 @@ impl Generator {
 
 /// What a world's edits do to one of the values that are sampled at each point.
 #[derive(Clone, Copy, PartialEq)]
-enum Column {
+enum EditEffect {
     Density,
     Material,
     Unedited,

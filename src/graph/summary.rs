@@ -17,7 +17,8 @@ pub struct NodeSummary {
     /// The nanoseconds that one core takes for a sample, without the nodes that it reads. Work that several nodes
     /// repeat is done once, and counts for the first.
     pub nanoseconds: f64,
-    /// How long two cores take, once, for its calls of `erode` and the like. Those that take next to no time count as 0.
+    /// How long two cores take, once, for its calls of `erode` and the like. Those that take next to no time count as
+    /// 0.
     pub map_time: Duration,
 }
 

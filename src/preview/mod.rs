@@ -40,6 +40,7 @@ use crate::grid::Region;
 use canvas::Size;
 use context::PanelContext;
 use std::time::Duration;
+use survey::Surveyor;
 
 /// Each panel of a contact sheet may have a warning of its own, so only the first few are reported.
 const MAX_WARNINGS: usize = 3;
@@ -61,8 +62,8 @@ pub struct Picture {
 }
 
 impl Generator {
-    /// The box that a [`Preview`] shows by default. It holds the terrain of the graph's extent, or a closed shape whole,
-    /// or enough of endless land to show its character.
+    /// A box worth looking at, much as a [`Preview`] frames it. It holds the terrain of the graph's extent, or a closed
+    /// shape whole, or enough of endless land to show its character.
     pub fn preview_region(&self) -> Result<Region> {
         let density = self.graph().density()?;
         let preview = &Preview::new(View::Map);
@@ -70,7 +71,14 @@ impl Generator {
         let frame = self.with_fallback(|backend| {
             PanelContext { preview, generator: self, backend, node: None, title: "", size }.frame(density)
         })?;
-        Ok(Region::new(frame.aabb.min, frame.aabb.max))
+        let mut aabb = frame.aabb;
+        if !frame.is_endless && self.graph().extent().is_none() {
+            // The first search is coarse, and can miss a thin part of a shape. So look again, closely, all round it.
+            let around = aabb.expanded(aabb.size().max_element() / 2.0);
+            let shape = Surveyor::new(self, density)?.find_within(around)?.filter(|surface| !surface.is_endless);
+            aabb = shape.map_or(aabb, |shape| aabb.union(shape.aabb));
+        }
+        Ok(Region::new(aabb.min, aabb.max))
     }
 }
 

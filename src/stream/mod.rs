@@ -49,8 +49,8 @@ use worker::Worker;
 /// `M` is the type of a mesh: a [`Chunk`] in host memory, or a `DeviceChunk` on the application's device. A stream
 /// keeps the params and the seed that its generator had when it started.
 ///
-/// Dropping it ends its thread. One that is meshing on a GPU first finishes its batch, and the drop does not wait for that.
-/// Some GPU drivers crash if the process exits meanwhile, so poll until nothing is pending before you exit.
+/// Dropping it ends its thread. One that is meshing on a GPU first finishes its batch, and the drop does not wait for
+/// that. Some GPU drivers crash if the process exits meanwhile, so poll until nothing is pending before you exit.
 ///
 /// ```
 /// use landform::{Budget, ChunkKey, Generator, Graph, Options, Region, glam::IVec3};

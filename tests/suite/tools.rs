@@ -38,7 +38,7 @@ fn a_changed_text_keeps_the_assets_and_the_erosion_that_it_leaves_alone() {
 
 #[test]
 fn a_generator_s_cpu_twin_needs_no_shader_and_shares_its_maps() {
-    let graph = Graph::parse("extent = { min = 0, max = 64, cell = 2 }\nnodes.height = 'blur(x * z, 4)'").unwrap();
+    let graph = Graph::parse("extent = { min = 0, max = 64, cell = 2 }\nnodes.height = 'bake(x * z)'").unwrap();
     let on_gpu = generator_on(Backend::Gpu, &graph);
     let on_cpu = on_gpu.on_cpu();
     on_cpu.heightmap(MapGrid::new(8, 8)).unwrap();
@@ -87,6 +87,13 @@ fn the_nodes_own_costs_add_up_to_that_of_the_output() {
     // `land` itself is only read at the four points of the slope.
     let total = graph.output_costs()[0].1.as_nanos() as f64;
     assert!((ground.nanoseconds + density.nanoseconds - total).abs() < 2.0, "{ground:?} {density:?} {total}");
+}
+
+#[test]
+fn the_preview_region_holds_the_thin_parts_of_a_shape() {
+    let [min, max] = generator_on(Backend::Cpu, &example("shapes")).preview_region().unwrap().corners();
+    // The ring reaches 39 m from the middle.
+    assert!(min.x.max(min.z) < -38.8 && max.x.min(max.z) > 39.3 && max.max_element() < 60.0, "{min} {max}");
 }
 
 #[test]

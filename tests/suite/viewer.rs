@@ -218,16 +218,21 @@ fn in_a_world_the_mouse_sculpts_and_ctrl_z_undoes_and_that_is_saved() {
 #[test]
 fn in_the_editor_a_slider_changes_the_picture_and_ctrl_s_saves_just_its_number() {
     let dir = ScratchDir::new();
-    let text = "params.red = 0.125 # or so\r\nnodes.height = 'perlin(p.xz, size = 50)'\r\nsurface.color = '[red, 0.3, 0.1]'\r\n";
+    let text = "params.red = 0.125 # or so\r\nnodes.height = 'perlin(p.xz, size = 50)'\r\n\
+                surface.color = '[red, 0.3, 0.1]'\r\n";
     dir.write("flat.toml", text);
-    let window = Window::run(&dir, &format!("edit flat.toml {CAMERA}"));
+    let mut window = Window::run(&dir, &format!("edit flat.toml {CAMERA}"));
     let ground = || window.screenshot_of(20..280, 130..170);
     wait_until(|| is_grass(&ground()));
 
     // The first slider is the seed's. This drag runs off the end of the second.
     window.xdotool("search --name landform windowfocus");
-    window.xdotool("mousemove 450 133 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 133 sleep 0.3 mouseup 1");
+    let before = ground();
+    window.xdotool("mousemove 470 133 sleep 0.3 mousedown 1");
+    wait_until(|| mean_difference(&ground(), &before) > 2.0);
+    window.xdotool("mousemove 600 133");
     wait_until(|| fraction_dominated_by(RED, &ground()) > 0.9);
+    window.xdotool("mouseup 1");
     wait_until(|| dir.path(".flat.toml.unsaved").exists());
     assert_eq!(dir.read("flat.toml"), text.as_bytes());
 
@@ -236,7 +241,7 @@ fn in_the_editor_a_slider_changes_the_picture_and_ctrl_s_saves_just_its_number()
     window.xdotool("key ctrl+z");
     wait_until(|| is_grass(&ground()));
     window.xdotool("key ctrl+shift+z sleep 0.5 key ctrl+q");
-    let mut window = window;
+
     assert!(wait_for(|| window.viewer.child.try_wait().unwrap()).success());
     assert!(!dir.path(".flat.toml.unsaved").exists());
 }

@@ -6,7 +6,7 @@
 use super::document::CardId;
 use super::session::Session;
 use super::ui::Editor;
-use super::work::Workshop;
+use super::work::Resources;
 use crate::chatter::hushed;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
@@ -81,7 +81,7 @@ pub fn run(common: &Common) -> Outcome {
     timings.extend(driver.time_frames()?);
     driver.wait_until(Session::is_settled)?;
     let backend =
-        driver.session().live.terrain.as_ref().map_or(common.backend, |terrain| terrain.generator().backend());
+        driver.session().previews.terrain.as_ref().map_or(common.backend, |terrain| terrain.generator().backend());
 
     report::print(common, JobStats { backend, ..JobStats::default() }, serde_json::json!({ "editor": timings }), |_| {
         let line = |timing: &Timing| {
@@ -129,8 +129,8 @@ impl Driver {
             .map_err(|error| Failure::Runtime(format!("cannot make a temporary folder: {error}")))?;
         let context = egui::Context::default();
         theme::apply(&context);
-        let workshop = Workshop::new(&context, common.options().device(device, queue), common, flags)?;
-        let mut editor = Editor::new(workshop, folder.path().into(), None);
+        let resources = Resources::new(&context, common.options().device(device, queue), common, flags)?;
+        let mut editor = Editor::new(resources, folder.path().into(), None);
         editor.create(&folder.path().join("graph.toml"), text, false);
 
         let mut driver = Self { editor, context, queue: queue.clone(), started: Instant::now(), _folder: folder };
@@ -165,7 +165,7 @@ impl Driver {
         let start = Instant::now();
         loop {
             self.frame(Vec::new());
-            let error = self.session().live.terrain.as_ref().and_then(|terrain| terrain.error());
+            let error = self.session().previews.terrain.as_ref().and_then(|terrain| terrain.error());
             if let Some(error) = error.or((start.elapsed() > MAX_WAIT).then_some("the terrain did not come")) {
                 return Err(Failure::Runtime(error.into()));
             }
@@ -199,7 +199,7 @@ impl Driver {
     /// Drags a slider step by step, and times each step until the terrain shows its value.
     fn time_slider(&mut self, name: &str, rest: Duration) -> Outcome<SliderTimes> {
         let has_value = |session: &Session| {
-            let terrain = session.live.terrain.as_ref();
+            let terrain = session.previews.terrain.as_ref();
             let shown =
                 terrain.and_then(|terrain| terrain.generator().graph().params().find(|&(param, _)| param == name));
             let written =
@@ -210,7 +210,7 @@ impl Driver {
         let camera = self.editor.workspace().and_then(|workspace| workspace.viewport.camera);
         let pivot = camera.map_or(DVec3::ZERO, |camera| camera.pivot());
         let shows = |session: &Session, holds: &dyn Fn(&Terrain) -> bool| {
-            has_value(session) && session.live.terrain.as_ref().is_some_and(holds)
+            has_value(session) && session.previews.terrain.as_ref().is_some_and(holds)
         };
         let shows_middle = |session: &Session| shows(session, &|terrain| terrain.is_current_at(pivot));
         let shows_whole_view = |session: &Session| shows(session, &|terrain| !terrain.is_drafting());

@@ -8,8 +8,8 @@
 //! | [`ui`] | lays all of that out with egui, and turns input into edits |
 //! | [`benchmark`] | times the editor without a window |
 //!
-//! Each uses only those above it. The pins, defaults, ranges, units and help all come from the library's catalog, so a new
-//! node needs no code here.
+//! Each uses only those above it. The pins, defaults, ranges, units and help all come from the library's catalog, so a
+//! new node needs no code here.
 
 pub mod benchmark;
 mod document;
@@ -25,7 +25,7 @@ use crate::window::{self, WindowFlags};
 use document::file;
 use std::path::PathBuf;
 use ui::Editor;
-use work::Workshop;
+use work::Resources;
 
 /// Opens a window: shape a graph with the mouse, with its terrain beside it
 #[derive(clap::Args)]
@@ -54,8 +54,8 @@ impl Command {
             }
         }
         window::run("landform", self.flags, common, &|context, options| {
-            let workshop = Workshop::new(context, options, common, self.flags)?;
-            Ok(Box::new(Editor::new(workshop, ".".into(), self.graph.as_deref())))
+            let resources = Resources::new(context, options, common, self.flags)?;
+            Ok(Box::new(Editor::new(resources, ".".into(), self.graph.as_deref())))
         })
     }
 }

@@ -1,8 +1,8 @@
 //! One open graph: its document, its files, its terrain and previews, and what the user has selected.
 
 use super::document::file::GraphFile;
-use super::document::{Card, CardId, Change, Document, Edit, Field, Outline, Site};
-use super::work::{Live, Paint, Request, Workshop};
+use super::document::{Card, CardId, Change, Document, Edit, Field, Outline, TerrainBox};
+use super::work::{Paint, Previews, Request, Resources};
 use crate::window::terrain::Observer;
 use landform::Diagnostic;
 use std::sync::Arc;
@@ -11,10 +11,12 @@ use std::time::Instant;
 pub struct Session {
     pub document: Document,
     pub file: GraphFile,
-    pub live: Live,
+    pub previews: Previews,
     /// The selected cards, with the newest last.
     pub selection: Vec<CardId>,
     pub notice: Option<Notice>,
+    /// The cards that the last edit added, until the canvas has brought them into view.
+    pub added: Vec<CardId>,
     trial: Option<Trial>,
 }
 
@@ -32,8 +34,16 @@ struct Trial {
 }
 
 impl Session {
-    pub fn new(workshop: &Workshop, (file, document): (GraphFile, Document)) -> Self {
-        Self { document, file, live: Live::new(workshop), selection: Vec::new(), notice: None, trial: None }
+    pub fn new(resources: &Resources, (file, document): (GraphFile, Document)) -> Self {
+        Self {
+            document,
+            file,
+            previews: Previews::new(resources),
+            selection: Vec::new(),
+            notice: None,
+            added: Vec::new(),
+            trial: None,
+        }
     }
 
     /// The cards, unless the text is not TOML.
@@ -42,26 +52,29 @@ impl Session {
     }
 
     /// The box around the terrain's surface, for sizing new cards.
-    pub fn site(&self) -> Site {
-        let surveyed = self.live.survey.as_ref().map(|survey| survey.surface_site());
-        surveyed.or(self.live.site).unwrap_or_default()
+    pub fn terrain_box(&self) -> TerrainBox {
+        let surveyed = self.previews.survey.as_ref().map(|survey| survey.surface_box());
+        surveyed.or(self.previews.terrain_box).unwrap_or_default()
     }
 
     /// Whether the terrain and the previews have caught up with the text.
     pub fn is_settled(&self) -> bool {
-        let is_meshing = self.live.terrain.as_ref().is_some_and(|terrain| terrain.is_busy());
-        self.live.checked_text.as_ref() == Some(self.document.text()) && self.live.progress().is_none() && !is_meshing
+        let is_meshing = self.previews.terrain.as_ref().is_some_and(|terrain| terrain.is_busy());
+        self.previews.checked_text.as_ref() == Some(self.document.text())
+            && self.previews.progress().is_none()
+            && !is_meshing
     }
 
     pub fn errors_of<'a>(&'a self, card: &Card) -> impl Iterator<Item = &'a Diagnostic> + use<'a> {
-        let name = (!self.live.errors.is_empty()).then(|| card.id.diagnostic_name());
-        self.live.errors.iter().filter(move |error| error.node == name)
+        let name = (!self.previews.errors.is_empty()).then(|| card.id.diagnostic_name());
+        self.previews.errors.iter().filter(move |error| error.node == name)
     }
 
     /// Makes an edit, or else tells the user why not.
     pub fn edit(&mut self, edit: impl FnOnce(&Outline) -> Edit) -> Option<Change> {
         let change = edit(&*self.outline()?).map_err(|reason| self.refuse(reason)).ok()?;
         self.document.apply(&change);
+        self.added.extend(change.added.iter().cloned());
         for (old, new) in &change.renamed {
             for id in self.selection.iter_mut().filter(|id| *id == old) {
                 id.clone_from(new);
@@ -70,11 +83,14 @@ impl Session {
         Some(change)
     }
 
-    /// Makes an edit of the wires. It is undone, with all of its step, if it turns out to add an error.
-    pub fn rewire(&mut self, edit: impl FnOnce(&Outline) -> Edit) {
-        if self.edit(edit).is_some() {
-            self.trial = Some(Trial { text: self.document.text().clone(), errors_before: self.live.errors.clone() });
+    /// Makes an edit of the wires, and returns whether it could. It is undone later if it turns out to add an error.
+    pub fn rewire(&mut self, edit: impl FnOnce(&Outline) -> Edit) -> bool {
+        let Some(change) = self.edit(edit) else { return false };
+        if let [(old, new)] = &change.renamed[..] {
+            self.inform(format!("The card that was `{}` is now `{}`.", old.title(), new.title()));
         }
+        self.trial = Some(Trial { text: self.document.text().clone(), errors_before: self.previews.errors.clone() });
+        true
     }
 
     /// Sets a field to a formula, or else leaves it to its default.
@@ -90,16 +106,11 @@ impl Session {
         self.notice = Some(Notice { text: reason.into(), is_refusal: true, time: Instant::now() });
     }
 
-    /// Ends the current step of the history, because the user has begun something else.
-    pub fn end_step(&mut self) {
-        self.trial = None;
-        self.document.end_step();
-    }
-
     /// Takes in the results of other threads. It comes before a frame's controls.
     pub fn begin_frame(&mut self) {
-        self.live.receive();
-        if let Some(trial) = self.trial.take_if(|trial| self.live.checked_text.as_ref() == Some(&trial.text)) {
+        self.previews.receive();
+        self.trial.take_if(|trial| trial.text != *self.document.text());
+        if let Some(trial) = self.trial.take_if(|trial| self.previews.checked_text.as_ref() == Some(&trial.text)) {
             self.judge(&trial);
         }
         let outline = self.outline();
@@ -107,13 +118,17 @@ impl Session {
     }
 
     fn judge(&mut self, trial: &Trial) {
-        let errors = &self.live.errors;
+        let errors = &self.previews.errors;
         let is_new = |error: &&Diagnostic| trial.errors_before.iter().all(|old| old.message != error.message);
         if let Some(error) = errors.iter().find(is_new).filter(|_| errors.len() > trial.errors_before.len()) {
             let place = error.node.as_ref().map_or(String::new(), |node| format!("in `{node}`, "));
             self.refuse(format!("That wire does not fit: {place}{}.", error.message));
             self.document.abandon_step();
-            self.live.errors.clone_from(&trial.errors_before);
+            // The user may have gone on already, and so ended the step.
+            while *self.document.text() == trial.text && self.document.can_undo() {
+                self.document.undo();
+            }
+            self.previews.errors.clone_from(&trial.errors_before);
         }
     }
 
@@ -127,7 +142,7 @@ impl Session {
             self.refuse(format!("{reason}. Your changes have no backup until you save them."));
         }
         let text = self.document.text().clone();
-        self.live
+        self.previews
             .update(Request { text, path: self.file.path().into(), paint, is_dragging, asset_changes: 0 }, observer);
     }
 }

@@ -10,9 +10,11 @@
 //! | [`terrain`] | keeps the meshes of a graph or a world up to date; has no user interface |
 //! | [`camera`] | turns the mouse and keys into movement, and the pointer into a ray |
 //! | [`stamps`] | notices that files have changed |
+//! | [`disposal`] | drops what is slow to drop, on other threads |
 //! | [`theme`] | the colours and the spacing of the controls |
 
 pub mod camera;
+pub mod disposal;
 mod draw;
 mod events;
 mod frame;

@@ -2,6 +2,7 @@
 //!
 //! That notices a save whether a program writes into the file or renames a new one over it.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -21,8 +22,8 @@ struct Stamp {
 impl Stamps {
     /// Watches just these files from now on. One that is watched already keeps its stamp, so no change is missed.
     pub fn watch<'a>(&mut self, paths: impl IntoIterator<Item = &'a Path>) {
-        let mut earlier: std::collections::HashMap<_, _> = self.files.drain(..).collect();
-        for path in paths {
+        let mut earlier: HashMap<_, _> = self.files.drain(..).collect();
+        for path in paths.into_iter().collect::<BTreeSet<_>>() {
             let stamp = earlier.remove(path).unwrap_or_else(|| Stamp::read(path));
             self.files.push((path.into(), stamp));
         }

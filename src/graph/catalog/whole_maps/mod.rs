@@ -54,11 +54,11 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         node("erode", erosion_parameters)
             .summary(
-                "The height after rivers have cut it and slopes have slumped. `strength` and `sediment` are from 0 to \
-                 4, and a strength of 0 changes nothing. `valley_size` is in metres, and by default suits the extent. \
-                 `talus_angle` is from 1° to 89°. A `hardness` of 1 keeps the ground as it is, and so does lying below \
-                 `sea_level`. The outputs `wear` and `deposit` are in metres, are never negative, and come from the \
-                 same simulation. Beyond the extent the height fades to the input, and the other two to 0.",
+                "Erosion: the height after rivers have cut it and slopes have slumped. `strength` and `sediment` are \
+                 from 0 to 4, and a strength of 0 changes nothing. `valley_size` is in metres, and by default suits \
+                 the extent. `talus_angle` is from 1° to 89°. A `hardness` of 1 keeps the ground as it is, and so does \
+                 lying below `sea_level`. The outputs `wear` and `deposit` are in metres, are never negative, and come \
+                 from the same simulation. Beyond the extent the height fades to the input, and the other two to 0.",
             )
             .example("erode(4 * fbm(p.xz, size = 16), sea_level = -1)")
             .lower_with(erode),

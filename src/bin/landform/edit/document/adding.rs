@@ -1,6 +1,6 @@
 //! The edits that add cards. Each new card works as it stands, so it comes with any asset or extent that it needs.
 
-use super::outline::{CardId, Field, Outline};
+use super::outline::{Card, CardId, Field, Outline};
 use super::slot::as_toml;
 use super::source::{child, key_path, list_text, number_text};
 use super::spec::{Callee, Spec};
@@ -14,6 +14,8 @@ use std::path::Path;
 /// The colours of a new ramp, each with how far up the terrain it lies.
 const RAMP_STOPS: [(f64, &str); 5] =
     [(0.0, "#3f6230"), (0.4, "#71863f"), (0.62, "#8a7a5a"), (0.8, "#7b746c"), (0.95, "#eef1f6")];
+/// A new curve or ramp is not fitted to values that differ by less than this.
+const MIN_SPAN: f64 = 1e-4;
 /// The values of the least and the greatest pixel of a new image, in metres.
 const IMAGE_RANGE: &str = "[0, 100]";
 
@@ -30,18 +32,26 @@ pub enum Recipe {
 
 /// The box that the terrain fills, which new cards are sized to suit.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct TerrainBox {
     pub min: DVec3,
     pub max: DVec3,
 }
 
-impl Default for Site {
+/// What a new card is about to be wired from, as far as that is known.
+#[derive(Clone, Copy, Default)]
+pub struct Feed<'a> {
+    pub card: Option<&'a CardId>,
+    /// Its least and its greatest value, which a new curve or ramp is made to span.
+    pub range: Option<[f64; 2]>,
+}
+
+impl Default for TerrainBox {
     fn default() -> Self {
         Self { min: DVec3::new(-256.0, -50.0, -256.0), max: DVec3::new(256.0, 50.0, 256.0) }
     }
 }
 
-impl Site {
+impl TerrainBox {
     pub fn center(self) -> DVec3 {
         self.min.midpoint(self.max)
     }
@@ -58,12 +68,12 @@ impl Site {
 }
 
 impl Outline {
-    /// Adds a card, which is the last of the change's `added`. A node that needs an asset takes `asset` if that fits.
-    pub fn add(&self, recipe: &Recipe, site: Site, asset: Option<&CardId>) -> Edit {
+    /// Adds a card, which is the last of the change's `added`. One that needs an asset takes its feed, if that fits.
+    pub fn add(&self, recipe: &Recipe, terrain_box: TerrainBox, feed: Feed) -> Edit {
         let mut change = Change::from(self.source.clone());
         match recipe {
-            Recipe::Node(node_type) => self.add_call(&mut change, node_type.name(), site, asset)?,
-            Recipe::Function(name) => self.add_call(&mut change, name, site, asset)?,
+            Recipe::Node(node_type) => self.add_call(&mut change, node_type.name(), terrain_box, feed)?,
+            Recipe::Function(name) => self.add_call(&mut change, name, terrain_box, feed)?,
             Recipe::Formula => _ = add_entry(&mut change, CardId::Node, "formula", "\"0\"")?,
             Recipe::Param => _ = add_entry(&mut change, CardId::Param, "amount", "1")?,
             Recipe::Scatter => {
@@ -77,10 +87,10 @@ impl Outline {
         Ok(change)
     }
 
-    fn add_call(&self, change: &mut Change, name: &str, site: Site, asset: Option<&CardId>) -> Edit<()> {
+    fn add_call(&self, change: &mut Change, name: &str, terrain_box: TerrainBox, feed: Feed) -> Edit<()> {
         let Callee { node_type, specs } = Callee::find(&self.source, name).ok_or("There is no such node.")?;
         if node_type.is_some_and(NodeType::needs_extent) && self.card(&CardId::Extent).is_none() {
-            for (key, corner) in [("min", site.at(0.0, 0.0, 0.0)), ("max", site.at(1.0, 1.0, 1.0))] {
+            for (key, corner) in [("min", terrain_box.at(0.0, 0.0, 0.0)), ("max", terrain_box.at(1.0, 1.0, 1.0))] {
                 change.source =
                     change.source.with_value(&key_path(&["extent", key]), &list_text(&[corner.x, corner.z]))?;
             }
@@ -90,8 +100,8 @@ impl Outline {
         let mut text = format!("{name}()");
         for (index, spec) in specs.iter().enumerate() {
             let value = match spec.kind {
-                ParameterKind::Asset(asset_type) => self.asset_for(change, asset_type, site, asset)?,
-                ParameterKind::Point if spec.name == "center" => list_text(&site.at(0.5, 0.7, 0.5).to_array()),
+                ParameterKind::Asset(asset_type) => self.asset_for(change, asset_type, terrain_box, feed)?,
+                ParameterKind::Point if spec.name == "center" => list_text(&terrain_box.at(0.5, 0.7, 0.5).to_array()),
                 _ if spec.is_required || spec.suggestion.is_some() => spec.start(),
                 _ => continue,
             };
@@ -104,26 +114,24 @@ impl Outline {
     }
 
     /// The name of an asset of some type: the offered one, or else a new one. Only an image cannot be made up.
-    fn asset_for(&self, change: &mut Change, asset_type: &str, site: Site, offered: Option<&CardId>) -> Edit<String> {
+    fn asset_for(&self, change: &mut Change, asset_type: &str, terrain_box: TerrainBox, feed: Feed) -> Edit<String> {
         let fitting = self.assets_of_type(asset_type);
-        if let Some(name) = offered.map(CardId::title).filter(|name| fitting.contains(name)) {
+        if let Some(name) = feed.card.map(CardId::title).filter(|name| fitting.contains(name)) {
             return Ok(name.into());
         }
-        let on_map = |[x, z]: [f64; 2]| list_text(&[site.at(x, 0.0, z).x, site.at(x, 0.0, z).z]);
+        let is_wide = |[least, greatest]: &[f64; 2]| greatest - least > MIN_SPAN;
+        let on_map = |[x, z]: [f64; 2]| list_text(&[terrain_box.at(x, 0.0, z).x, terrain_box.at(x, 0.0, z).z]);
         let (stem, key, items) = match asset_type {
             "curve" => {
-                ("profile", "points", [[-1.0, -1.0], [0.0, 0.0], [1.0, 1.0]].map(|point| list_text(&point)).to_vec())
+                let range = feed.range.filter(is_wide).unwrap_or([-1.0, 1.0]);
+                ("profile", "points", [0.0, 0.5, 1.0].map(|share| list_text(&[round_within(range, share); 2])).to_vec())
             }
             "ramp" => {
-                let stop = |(share, color)| format!("[{}, \"{color}\"]", number_text(site.at(0.0, share, 0.0).y));
-                // Flat ground would give all the stops one value.
-                let is_flat = site.max.y - site.min.y < 20.0;
-                let stops = if is_flat {
-                    vec!["[0, \"#3f6230\"]".into(), "[1, \"#8a7a5a\"]".into()]
-                } else {
-                    RAMP_STOPS.map(stop).to_vec()
-                };
-                ("colors", "stops", stops)
+                // Unless it is wired, it reads the height.
+                let range =
+                    feed.range.or(Some([terrain_box.min.y, terrain_box.max.y])).filter(is_wide).unwrap_or([0.0, 1.0]);
+                let stop = |(share, color)| format!("[{}, \"{color}\"]", number_text(round_within(range, share)));
+                ("colors", "stops", RAMP_STOPS.map(stop).to_vec())
             }
             "lines" => (
                 "route",
@@ -135,8 +143,8 @@ impl Outline {
                 ("area", "points", vec![format!("[{ring}]")])
             }
             "path" => {
-                let radius = (site.width() / 60.0).ceil();
-                let ball = |[x, z]: [f64; 2]| list_text(&site.at(x, 0.6, z).extend(radius).to_array());
+                let radius = (terrain_box.width() / 60.0).ceil();
+                let ball = |[x, z]: [f64; 2]| list_text(&terrain_box.at(x, 0.6, z).extend(radius).to_array());
                 ("course", "points", [[0.3, 0.55], [0.5, 0.45], [0.7, 0.55]].map(ball).to_vec())
             }
             _ => {
@@ -158,7 +166,7 @@ impl Outline {
         assets.map(|card| card.id.title()).collect()
     }
 
-    /// Adds a file as an asset of some type, with a node that reads it. `written` is its path as the graph is to write it.
+    /// Adds a file as an asset of some type, with a node that reads it. `written` is its path, as the graph writes it.
     pub fn add_data(&self, written: &str, asset_type: &str) -> Edit {
         let (extra_keys, callee, ending) = match asset_type {
             "image" => (format!(", range = {IMAGE_RANGE}"), "texture", "height"),
@@ -173,6 +181,27 @@ impl Outline {
         let asset = add_entry(&mut change, CardId::Asset, &stem, &table)?;
         add_entry(&mut change, CardId::Node, &format!("{asset}_{ending}"), &quoted(&format!("{callee}({asset})")))?;
         Ok(change)
+    }
+
+    /// Stretches the inputs of a curve or a ramp from one range to another.
+    ///
+    /// A curve whose outputs span the same range as its inputs has those stretched too.
+    pub fn fit_asset(&self, asset: &Card, [first, last]: [f64; 2], range: [f64; 2]) -> Edit {
+        let list = child(&asset.id.path(), if asset.type_name == "ramp" { "stops" } else { "points" });
+        let column = |column: usize| {
+            self.source.keys(&list).into_iter().map(|index| child(&child(&list, index), column)).collect::<Vec<_>>()
+        };
+        let outputs: Vec<f64> = column(1).iter().filter_map(|path| self.source.number(path)).collect();
+        let keeps_range = outputs.contains(&first) && outputs.contains(&last);
+
+        let mut source = self.source.clone();
+        for path in [column(0), if keeps_range { column(1) } else { Vec::new() }].concat() {
+            if let Some(number) = self.source.number(&path) {
+                source =
+                    source.with_value(&path, &number_text(round_within(range, (number - first) / (last - first))))?;
+            }
+        }
+        Ok(source.into())
     }
 
     /// Moves the number or vector at `span` of a field's formula into a new param.
@@ -196,6 +225,13 @@ fn add_entry(change: &mut Change, kind: fn(String) -> CardId, stem: &str, toml: 
     change.source = change.source.with_value(&id.path(), toml)?;
     change.added.push(id);
     Ok(name)
+}
+
+/// A number with few digits, at about some share of the way through a range.
+fn round_within([least, greatest]: [f64; 2], share: f64) -> f64 {
+    let decimals = (2.0 - (greatest - least).log10()).ceil().max(0.0) as usize;
+    let exact = least + share * (greatest - least);
+    format!("{exact:.decimals$}").parse().unwrap_or(exact)
 }
 
 fn identifier_from(text: &str, prefix: &str) -> String {

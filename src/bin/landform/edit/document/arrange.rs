@@ -4,7 +4,7 @@
 //! card towards the mean height of those that it is wired to, which also untangles the wires.
 
 use super::layout::Layout;
-use super::outline::{CardId, Outline};
+use super::outline::{Card, CardId, Outline};
 use landform::glam::Vec2;
 
 const COLUMN_GAP: f32 = 56.0;
@@ -48,8 +48,13 @@ pub fn arrange(outline: &Outline, layout: &mut Layout) {
 /// The indices of the cards in each column, from the right.
 fn columns(outline: &Outline, readers: &[Vec<usize>]) -> Vec<Vec<usize>> {
     // A card's depth is its longest path to one that nothing reads. Cards in a cycle never become ready, and stay put.
-    let is_node = |index: usize| outline.cards[index].id.name().is_some();
-    let mut depths: Vec<usize> = (0..outline.cards.len()).map(|index| usize::from(is_node(index))).collect();
+    // The canvas is wide and low, so the outputs start in two columns.
+    let least_depth = |card: &Card| match card.id {
+        CardId::Scatter(_) | CardId::Extent => 0,
+        CardId::Terrain | CardId::Surface => 1,
+        CardId::Param(_) | CardId::Asset(_) | CardId::Node(_) => 2,
+    };
+    let mut depths: Vec<usize> = outline.cards.iter().map(least_depth).collect();
     let mut waiting_for: Vec<usize> = readers.iter().map(Vec::len).collect();
     let mut ready: Vec<usize> = (0..depths.len()).filter(|&index| waiting_for[index] == 0).collect();
     while let Some(index) = ready.pop() {
@@ -85,7 +90,7 @@ fn stack(outline: &Outline, column: &[usize], heights: &mut [f32]) {
     }
 }
 
-/// Finds room for each card that has no position, beside those that it is wired to. No other card moves.
+/// Finds room for each card that has no position, beside those that it is wired to.
 pub fn place_new_cards(outline: &Outline, layout: &mut Layout) {
     if !outline.cards.iter().any(|card| layout.has(card) && card.id.name().is_some()) {
         return arrange(outline, layout);
@@ -96,14 +101,32 @@ pub fn place_new_cards(outline: &Outline, layout: &mut Layout) {
         if layout.has(card) {
             continue;
         }
+        if readers[index].iter().any(|&reader| outline.cards[reader].id == CardId::Terrain) {
+            make_room_before_terrain(outline, layout, card);
+        }
         let placed = |other: usize| Some(&outline.cards[other]).filter(|other| layout.has(other));
         let before = |other| layout.position(other) - Vec2::X * (card.size().x + COLUMN_GAP);
         let after = |other| layout.position(other) + Vec2::X * (other.size().x + COLUMN_GAP);
-        let wanted = (readers[index].iter().find_map(|&reader| placed(reader)).map(before))
+        let terrain_first = readers[index].iter().min_by_key(|&&reader| outline.cards[reader].id != CardId::Terrain);
+        let wanted = (terrain_first.and_then(|&reader| placed(reader)).map(before))
             .or(card.sources().find_map(placed).map(after))
             .or(outline.card(&CardId::Surface).map(|surface| layout.position(surface)));
         layout.set_position(&card.id, wanted.unwrap_or_default());
         layout.move_to_free_spot(outline, &card.id);
+    }
+}
+
+/// Moves the output cards to the right, by a column or as far as a new card's wires need to run forwards.
+fn make_room_before_terrain(outline: &Outline, layout: &mut Layout, new: &Card) {
+    let Some(terrain) = outline.card(&CardId::Terrain) else { return };
+    let left = layout.position(terrain).x;
+    let sources = new.sources().map(|source| &outline.cards[source]).filter(|source| layout.has(source));
+    let new_left = sources.map(|source| layout.position(source).x + source.size().x + COLUMN_GAP).fold(left, f32::max);
+    let shift = Vec2::X * (new_left - left + new.size().x + COLUMN_GAP);
+    for card in outline.cards.iter().filter(|card| card.id.name().is_none()) {
+        if layout.has(card) {
+            layout.set_position(&card.id, layout.position(card) + shift);
+        }
     }
 }
 

@@ -25,14 +25,12 @@ impl Outline {
 
     /// Adds the cards in some TOML. Lines such as `a = "x + 1"` that stand under no header are nodes.
     ///
-    /// A card whose name is taken gets a new one, and the other pasted cards follow it. The change's `renamed` is empty,
-    /// since no card that was there has changed.
+    /// A card whose name is taken gets a new one, and the other pasted cards follow it.
     pub fn paste(&self, text: &str) -> Edit {
         let not_cards = || "The clipboard holds no params, assets or nodes in TOML.".to_owned();
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\n', self.source.newline());
-        let named_cards = |source: &Source| -> Vec<CardId> {
-            cards::ids(source).into_iter().filter(|id| id.with_name("").is_some()).collect()
-        };
+        let named_cards =
+            |source: &Source| -> Vec<CardId> { cards::ids(source).into_iter().filter(CardId::has_own_name).collect() };
         let mut pasted = Source::parse(text.clone()).map_err(|_| not_cards())?;
         if named_cards(&pasted).is_empty() {
             pasted = Source::parse(format!("[nodes]\n{text}")).map_err(|_| not_cards())?;
@@ -55,16 +53,16 @@ impl Outline {
         }
         let pasted = pasted.with_names(&renamings)?;
 
-        let mut source = self.source.clone();
+        let mut entries = Vec::new();
         for id in &added {
             // A scatter layer is clearest as a table of its own.
             let is_table = matches!(id, CardId::Scatter(_));
             let keys = pasted.keys(&id.path()).into_iter().map(|key| child(&id.path(), key));
             for path in if is_table { keys.collect() } else { vec![id.path()] } {
                 let item = pasted.get(&path).ok_or_else(not_cards)?;
-                source = source.with_value(&path, &pasted.inline_toml(item))?;
+                entries.push((path, pasted.inline_toml(item)));
             }
         }
-        Ok(Change { added, ..source.into() })
+        Ok(Change { added, ..self.source.with_new_values(&entries)?.into() })
     }
 }

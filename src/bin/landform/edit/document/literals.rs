@@ -75,7 +75,7 @@ fn label_of_number(text: &str, tokens: &[Token], index: usize) -> String {
         let token = tokens.get(index.checked_add_signed(offset)?).filter(|token| kinds.contains(&token.kind))?;
         Some(text[token.span.clone()].replace('*', "×"))
     };
-    let operator = |offset| at(offset, &[TokenKind::Symbol]);
+    let operator = |offset| at(offset, &[TokenKind::Symbol]).filter(|symbol| symbol != "=");
     let name = |offset| at(offset, &[TokenKind::Name, TokenKind::Callee]).unwrap_or("…".into());
     // A factor belongs to what it multiplies, even if a sum stands on its other side.
     match (operator(-1), operator(1)) {

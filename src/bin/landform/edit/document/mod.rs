@@ -8,8 +8,9 @@
 //!                   TOML with spans    cards and wires
 //! ```
 //!
-//! A *card* stands for a node, a param, an asset or an output table, and a *wire* for a use of a name. A card's *fields*
-//! are the values that can be set, and its *pins* are where wires end. A *formula* is the text of an expression.
+//! A *card* stands for a node, a param, an asset or an output table, and a *wire* for a use of a name. A card's
+//! *fields* are the values that can be set, and its *pins* are where wires end. A *formula* is the text of an
+//! expression.
 //!
 //! | module | its job |
 //! |---|---|
@@ -39,7 +40,7 @@ mod strings;
 mod tests;
 mod wiring;
 
-pub use adding::{Recipe, Site};
+pub use adding::{Feed, Recipe, TerrainBox};
 pub use layout::{Layout, metrics};
 pub use naming::free_name;
 pub use outline::{Card, CardId, Field, Outline, Pin, PinTarget};
@@ -166,6 +167,15 @@ impl Document {
             self.redo_steps = redo_steps;
             self.restore(before);
         }
+    }
+
+    /// Rewrites the text, and every text of the history, without making that a step.
+    pub fn rewrite_all(&mut self, rewrite: impl Fn(&str) -> Arc<str>) {
+        self.end_step();
+        for state in self.undo_steps.iter_mut().chain(&mut self.redo_steps) {
+            state.text = rewrite(&state.text);
+        }
+        self.restore(State { text: rewrite(&self.state.text), ..self.state.clone() });
     }
 
     pub fn can_undo(&self) -> bool {

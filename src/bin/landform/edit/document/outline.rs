@@ -61,6 +61,11 @@ impl CardId {
         self.name().map_or_else(|| format!("[{}]", self.key()), String::from)
     }
 
+    /// Whether the user names it. Only such a card can be renamed or copied.
+    pub fn has_own_name(&self) -> bool {
+        !matches!(self, Self::Terrain | Self::Surface | Self::Extent)
+    }
+
     /// The id of a card of the same kind, if cards of this kind have names.
     pub fn with_name(&self, name: &str) -> Option<Self> {
         match self {

@@ -1,7 +1,7 @@
 //! Reads and writes a field's value as a formula, however the file writes it.
 //!
-//! `256`, `[1, 2]`, `"a + b"` and `{ type = "abs", a = "x" }` are all formulas in different spellings. A new value keeps the
-//! spelling of the old one where it can.
+//! `256`, `[1, 2]`, `"a + b"` and `{ type = "abs", a = "x" }` are all formulas in different spellings. A new value
+//! keeps the spelling of the old one where it can.
 
 use super::Edit;
 use super::formula;

@@ -1,7 +1,7 @@
 //! TOML text, and changes to it that leave every other byte alone.
 //!
-//! `toml_edit` parses the text, and says where each value stands. Its own printing regroups dotted keys and changes line
-//! endings, so it is not used. A change is instead a list of *splices*, each of which replaces a range of the text.
+//! `toml_edit` parses the text, and says where each value stands. Its own printing regroups dotted keys and changes
+//! line endings, so it is not used. A change is instead a list of *splices*, each of which replaces a range of text.
 
 use super::Edit;
 use super::statements::{Statement, StatementKind, statements};
@@ -130,12 +130,29 @@ impl Source {
 
     /// Sets a value, which is given as TOML. A new key goes after the last of its table.
     pub fn with_value(&self, path: &[String], toml: &str) -> Edit<Self> {
-        let Some(item) = self.get(path) else { return self.with_splices(vec![self.insertion(path, toml)]) };
+        let Some(item) = self.get(path) else { return self.with_new_values(&[(path.into(), toml.into())]) };
         let is_dotted = item.as_inline_table().is_some_and(|table| table.is_dotted());
         match item.span() {
             Some(span) if item.is_value() && !is_dotted => self.with_splices(vec![Splice::new(span, toml)]),
-            _ => self.without(&[path.into()])?.with_value(path, toml),
+            _ => self.without(&[path.into()])?.with_new_values(&[(path.into(), toml.into())]),
         }
+    }
+
+    /// Adds keys that the file lacks. It parses the text twice for each run of keys in one table, however many they
+    /// are.
+    pub fn with_new_values(&self, entries: &[(KeyPath, String)]) -> Edit<Self> {
+        let parent = |path: &KeyPath| path[..path.len() - 1].to_vec();
+        let mut source = self.clone();
+        for siblings in entries.chunk_by(|(a, _), (b, _)| parent(a) == parent(b)) {
+            // The first may have to start the table, which the others then follow.
+            let (first, others) = siblings.split_at(1);
+            for batch in [first, others] {
+                let all = statements(&source.tree);
+                source = source
+                    .with_splices(batch.iter().map(|(path, toml)| source.insertion(&all, path, toml)).collect())?;
+            }
+        }
+        Ok(source)
     }
 
     /// Removes keys and all that lies under them. A comment at the end of a removed line goes too.
@@ -187,9 +204,8 @@ impl Source {
     }
 
     /// Where and how to write a key that the file lacks.
-    fn insertion(&self, path: &[String], toml: &str) -> Splice {
+    fn insertion(&self, all: &[Statement], path: &[String], toml: &str) -> Splice {
         let parent = &path[..path.len() - 1];
-        let all = statements(&self.tree);
         let entry_within = |base: &[String]| format!("{} = {toml}", dotted(&path[base.len()..]));
         let newline = self.newline();
 

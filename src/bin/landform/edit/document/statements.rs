@@ -63,8 +63,15 @@ fn collect(text: &str, table: &dyn TableLike, table_path: &[String], kind: State
                     let keys = keys_before(text, equals_sign);
                     all.push(Statement { path: path.clone(), span: keys[0].start..span.end, keys, kind });
                 }
-                // No graph has a list of tables.
-                Item::ArrayOfTables(_) | Item::None => {}
+                // No valid graph has a list of tables, but one must be able to remove it. All share a path.
+                Item::ArrayOfTables(tables) => {
+                    for (table, span) in tables.iter().filter_map(|table| Some((table, table.span()?))) {
+                        let keys = keys_before(text, span.end - "]]".len());
+                        all.push(Statement { path: path.clone(), keys, span, kind: StatementKind::Header });
+                        collect(text, table, &path, kind, all);
+                    }
+                }
+                Item::None => {}
             }
         }
         if let Some(inner_table) = inner_table {

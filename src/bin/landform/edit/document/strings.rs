@@ -21,8 +21,8 @@ pub fn difference(old: &str, new: &str) -> Splice {
 }
 
 impl Source {
-    /// Turns splices of a string's content into splices of the file. If its quotes cannot hold the new content, the whole
-    /// string is written again.
+    /// Turns splices of a string's content into splices of the file. If its quotes cannot hold the new content, the
+    /// whole string is written again.
     pub fn string_splices(&self, path: &[String], changes: Vec<Splice>) -> Vec<Splice> {
         let Some(item) = self.get(path).filter(|_| !changes.is_empty()) else { return Vec::new() };
         let (Some(content), Some(span)) = (item.as_str(), item.span()) else { return Vec::new() };

@@ -201,6 +201,29 @@ fn a_node_put_before_the_terrain_becomes_its_height_for_all_that_read_that() {
 }
 
 #[test]
+fn rewiring_an_output_leaves_the_paths_of_assets_alone() {
+    let text = "assets.dem = { type = 'image', path = 'height.png' }\n[nodes]\nheight = 'x'\nread = 'texture(dem)'\n";
+    let graph = outline(text);
+    let height = pin(&graph, &CardId::Terrain, "height");
+    let freed = text.replace("height =", "base_height =");
+    assert_eq!(text_of(graph.disconnect(&node("height"), &CardId::Terrain, &height)), freed);
+    assert_eq!(text_of(graph.connect(&node("read"), &CardId::Terrain, &height)), freed + "height = \"read\"\n");
+}
+
+#[test]
+fn a_list_of_tables_can_be_replaced_and_a_deleted_call_hands_on_its_input() {
+    let text = with_field(
+        "nodes.a = 1\n[[surface.layers]]\nb = 2\n[[surface.layers]]\n",
+        &CardId::Surface,
+        "layers",
+        Some("a"),
+    );
+    assert_eq!(text, "nodes.a = 1\n\n[surface]\nlayers = [\"a\"]\n");
+    let chain = outline("[nodes]\na = 'x'\nb = 'abs(100 * a)'\nc = '1 / b'");
+    assert_eq!(text_of(chain.delete(&[node("b")])), "[nodes]\na = 'x'\nc = '1 / (100 * a)'");
+}
+
+#[test]
 fn a_param_that_is_disconnected_or_deleted_leaves_its_value() {
     let relief = CardId::Param("relief".into());
     let disconnected = outline(HILLS).disconnect(&relief, &node("height"), &PinTarget::Name("relief".into()));
@@ -235,17 +258,18 @@ fn every_node_of_the_catalog_works_as_it_is_added() {
     let start = outline("assets.dem = { type = 'image', path = 'dem.r32' }\nnodes.height = 0");
     let loader = landform::Loader::new().file("dem.r32", bytemuck::cast_slice(&[0.0f32, 1.0, 1.0, 0.0]));
     for node_type in NodeType::all() {
-        let text = text_of(start.add(&Recipe::Node(node_type), Site::default(), None));
+        let text = text_of(start.add(&Recipe::Node(node_type), TerrainBox::default(), Feed::default()));
         loader.parse("added", &text).unwrap_or_else(|error| panic!("{}: {error}", node_type.name()));
     }
     for recipe in [Recipe::Formula, Recipe::Param, Recipe::Scatter] {
-        loader.parse("added", &text_of(start.add(&recipe, Site::default(), None))).unwrap();
+        loader.parse("added", &text_of(start.add(&recipe, TerrainBox::default(), Feed::default()))).unwrap();
     }
 }
 
 #[test]
 fn the_keys_that_the_editor_offers_for_tables_are_ones_that_the_library_takes() {
-    let text = "assets.c = { type = 'curve', points = [[0, 0], [1, 1]] }\nassets.i = { type = 'image', path = 'i.r32' }\n\
+    let text = "assets.c = { type = 'curve', points = [[0, 0], [1, 1]] }\n\
+                assets.i = { type = 'image', path = 'i.r32' }\n\
                 nodes.height = 0\nextent = { min = 0, max = 64 }\nscatter.trees.spacing = 5";
     let loader = landform::Loader::new().file("i.r32", [0; 16]);
     for card in &outline(text).cards {
@@ -302,7 +326,7 @@ fn saving_touches_only_what_has_changed_and_a_backup_lasts_until_then() {
     document.change_layout(|layout| layout.set_position(&node("bumps"), Vec2::new(5.0, -900.0)));
     document.set_text(&HILLS.replace("60", "61"));
     file.back_up(&document).unwrap();
-    assert!(file::read_backup(&path).as_ref() == Some(document.state()));
+    assert!(file::read_backup(&path).unwrap().state == *document.state());
     assert_eq!(file::graphs_with_backups(folder.path()), std::slice::from_ref(&path));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), HILLS);
 
@@ -346,7 +370,10 @@ fn a_graph_that_is_saved_in_another_folder_still_finds_its_assets() {
     let text = "assets.dem = { type = 'image', path = 'dem.r32' }\nnodes.height = 'texture(dem)'";
     let (mut file, mut document) = GraphFile::create(&old.path().join("a.toml"), text);
     file.save(&document).unwrap();
+    document.set_text(&format!("{text} # A step to undo."));
     file.save_as(&new.path().join("b.toml"), &mut document).unwrap();
+    document.undo();
+    file.save(&document).unwrap();
     assert_eq!(
         terrain(Graph::load(new.path().join("b.toml"))).unwrap(),
         terrain(Graph::load(old.path().join("a.toml"))).unwrap()
@@ -376,7 +403,9 @@ fn random_edit(outline: &Outline, random: &mut fastrand::Rng) -> Edit {
         .filter(|literal| formula::number(&text[literal.span.clone()]).is_some());
 
     match random.u8(..10) {
-        0 => outline.add(&Recipe::Node(random.choice(NodeType::all()).unwrap()), Site::default(), None),
+        0 => {
+            outline.add(&Recipe::Node(random.choice(NodeType::all()).unwrap()), TerrainBox::default(), Feed::default())
+        }
         1 => outline.connect(&other.id, &card.id, &pin?.target),
         2 => wired.map_err(String::from).and_then(|(pin, from)| outline.disconnect(&from.id, &card.id, &pin.target)),
         3 => wired
@@ -477,7 +506,7 @@ fn renaming_every_card_of_a_template_leaves_its_terrain_as_it_was() {
     for template in Template::all() {
         let original = coarse(template.text());
         let mut text = original.clone();
-        for card in outline(&original).cards.iter().filter(|card| card.id.with_name("").is_some()) {
+        for card in outline(&original).cards.iter().filter(|card| card.id.has_own_name()) {
             text = text_of(outline(&text).rename(&card.id, &format!("the_{}", card.id.title())));
         }
         assert_eq!(

@@ -75,7 +75,7 @@ impl Outline {
         };
         let text = field.value.as_deref().unwrap_or_default();
         let value = match &field.slot {
-            Slot::Output(output) => return self.free_output(output, &vec![true; self.cards.len()]),
+            Slot::Output(output) => return self.remove_output(output),
             Slot::Layers => {
                 Some(self.source.layers().into_iter().filter(|layer| *layer != name).collect::<Vec<_>>().join(","))
             }
@@ -95,8 +95,13 @@ impl Outline {
         let is_deleted = |card: &Card| ids.contains(&card.id);
         let substitute = |name: &str| {
             let card = self.named(name).filter(|card| is_deleted(card) && !matches!(card.id, CardId::Asset(_)))?;
-            let input = self.main_input(card).filter(|input| !is_deleted(input));
-            Some(input.map_or_else(|| self.stand_in(card), |input| input.id.title().into()))
+            let survives =
+                |input: &&str| formula::names(input).all(|(name, _)| !self.named(name).is_some_and(is_deleted));
+            Some(match self.main_input(card).filter(survives) {
+                Some(input) if formula::is_identifier(input) => input.into(),
+                Some(input) => format!("({input})"),
+                None => self.stand_in(card),
+            })
         };
         let mut source = self.source.with_splices(self.source.substitutions(&substitute))?;
 
@@ -153,20 +158,33 @@ impl Outline {
             Some(index) if !is_expendable(index) => self.free_output(output, upstream)?,
             _ => self.source.clone().into(),
         };
+        if change.source.get(&id.path()).is_none() {
+            change.added.push(id.clone());
+        }
         change.source = change.source.with_value(&id.path(), &quoted(value))?;
         Ok(change)
     }
 
-    /// Renames the node of an output. The cards in `follows` go on reading it, and the others read the output's successor.
+    /// Renames the node of an output. The nodes in `follows` go on reading it, and all else reads its successor.
     fn free_output(&self, output: &str, follows: &[bool]) -> Edit {
         let old = CardId::Node(output.into());
         let name = self.source.free_name(&format!("base_{output}"));
         let substitute = |used: &str| (used == output).then(|| name.clone());
         let mut splices = self.source.key_renamings(&[(old.path(), &name)]);
-        for (card, _) in self.cards.iter().zip(follows).filter(|(_, follows)| **follows) {
-            splices.extend(self.source.substitutions_within(&card.id.path(), &substitute));
+        for (card, &follows) in self.cards.iter().zip(follows) {
+            if follows && matches!(card.id, CardId::Node(_)) {
+                splices.extend(self.source.substitutions_within(&card.id.path(), &substitute));
+            }
         }
         Ok(Change { renamed: vec![(old, CardId::Node(name))], ..self.source.with_splices(splices)?.into() })
+    }
+
+    /// Renames the node of an output, so that the graph no longer has that output.
+    fn remove_output(&self, output: &str) -> Edit {
+        let old = CardId::Node(output.into());
+        let name = self.source.free_name(&format!("base_{output}"));
+        let source = self.source.with_names(&[(old.clone(), name.clone())])?;
+        Ok(Change { renamed: vec![(old, CardId::Node(name))], ..source.into() })
     }
 
     fn substitute_in(&self, id: &CardId, old: &str, new: &str) -> Edit {
@@ -188,13 +206,14 @@ impl Outline {
         }
     }
 
-    /// The node that a call transforms, if it has one.
-    fn main_input(&self, card: &Card) -> Option<&Card> {
+    /// The formula that a call transforms, if a wire leads to that.
+    fn main_input<'a>(&self, card: &'a Card) -> Option<&'a str> {
         let Some(PinTarget::Field(index)) = card.main_pin(card) else { return None };
         let field = &card.fields[index];
         let changes_type =
             field.spec.name == "position" || card.node_type.is_some_and(|node| node.family() == "Colour");
-        self.named(field.value.as_deref()?).filter(|_| !changes_type)
+        let is_wired = |text: &&str| formula::names(text).any(|(name, _)| self.named(name).is_some());
+        field.value.as_deref().filter(is_wired).filter(|_| !changes_type)
     }
 
     fn existing(&self, id: &CardId) -> Edit<&Card> {
@@ -216,7 +235,7 @@ impl Outline {
 fn is_mere_link(card: &Card) -> bool {
     let text = card.formula.as_ref().and_then(Field::value_or_default).unwrap_or_default();
     let name = text.strip_prefix(&format!("{METRES_PER_NOISE} * ")).unwrap_or(text);
-    is_output(card.id.title()) && formula::is_identifier(name)
+    is_output(card.id.title()) && formula::is_identifier(name) && card.sources().count() == 1
 }
 
 fn sum(old: &str, addend: &str) -> String {

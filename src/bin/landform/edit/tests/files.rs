@@ -1,6 +1,7 @@
 //! Saving, recovering, importing and exporting: no way out of the editor loses a change.
 
 use super::*;
+use egui_kittest::kittest::NodeT;
 
 impl User {
     fn double_the_relief(&mut self) -> String {
@@ -94,11 +95,17 @@ fn a_chosen_image_comes_with_a_node_and_is_read_again_when_it_changes() {
     assert!(user.text().contains("my_mask = { type = \"image\", path = \"My Mask.png\""), "{}", user.text());
 
     let range = |user: &User| {
-        user.session().live.survey.as_ref()?.thumbnails.get("my_mask_height").map(|thumbnail| thumbnail.range)
+        user.session().previews.survey.as_ref()?.thumbnails.get("my_mask_height").map(|thumbnail| thumbnail.range)
     };
     user.wait_until(|user| range(user) == Some([100.0; 2]));
     save_image(&user, 64, 0);
     user.wait_until(|user| range(user) == Some([0.0; 2]));
+
+    // A file that is caught half written is watched all the same.
+    std::fs::write(user.path("My Mask.png"), "").unwrap();
+    user.wait_until(|user| range(user).is_none());
+    save_image(&user, 4, 255);
+    user.wait_until(|user| range(user) == Some([100.0; 2]));
 }
 
 #[test]
@@ -107,9 +114,13 @@ fn every_export_that_the_dialog_offers_is_one_that_its_command_line_and_build_ac
     user.click("Export…");
     for product in ["Heightmap", "Colour map", "Normal map", "Mesh"] {
         for engine in ["Any", "Unity", "Unreal", "Godot"] {
-            for button in [product, engine, "Keep in the graph"] {
-                user.click(button);
-            }
+            user.click(product);
+            user.click(engine);
+            let keep = user
+                .harness
+                .get_all_by_role(Role::Button)
+                .find(|button| button.accesskit_node().label().is_some_and(|label| label.contains("the graph")));
+            user.click_at(keep.unwrap().rect().center(), PointerButton::Primary);
             let command_line = user.harness.get_by_label_contains("landform ").value().unwrap();
             let words = shlex::split(&command_line).unwrap();
             let arguments = Arguments::try_parse_from(&words).unwrap_or_else(|error| panic!("{command_line}: {error}"));
@@ -136,4 +147,50 @@ fn a_cancelled_export_leaves_no_file() {
     user.click("Cancel");
     user.wait_until(|user| user.sees("Nothing was written: the job was cancelled"));
     assert_eq!(user.path("build").read_dir().map_or(0, Iterator::count), 0);
+}
+
+#[test]
+fn a_file_that_is_deleted_counts_as_unsaved_and_one_that_is_unreadable_is_not_overwritten() {
+    let mut user = User::editing(HILLS);
+    std::fs::remove_file(user.path("graph.toml")).unwrap();
+    user.wait_until(|user| user.sees("(unsaved)"));
+    assert!(user.path(".graph.toml.unsaved").exists());
+    user.click("Save");
+    assert_eq!(user.file("graph.toml"), HILLS);
+
+    user.double_the_relief();
+    std::fs::write(user.path("graph.toml"), b"# caf\xe9").unwrap();
+    user.click("Save");
+    assert!(user.sees("Use Save as"));
+    assert_eq!(std::fs::read(user.path("graph.toml")).unwrap(), b"# caf\xe9");
+}
+
+#[test]
+fn recovering_never_reverts_a_newer_file_in_silence() {
+    let newer = format!("{HILLS}more = 1\n");
+    let mut killed = User::editing(HILLS);
+    let card = killed.card(&node("bumps")).center();
+    killed.drag(card, card - vec2(100.0, 0.0));
+    std::fs::write(killed.path("graph.toml"), &newer).unwrap();
+
+    let mut user = User::start(killed.folder.clone(), Some("graph.toml"), "cpu");
+    user.click("Recover");
+    assert_eq!(user.text(), newer);
+
+    user.double_the_relief();
+    std::fs::write(user.path("graph.toml"), HILLS).unwrap();
+    assert!(User::start(user.folder.clone(), Some("graph.toml"), "cpu").sees("The file has been changed since"));
+}
+
+#[test]
+fn saving_in_the_middle_of_typing_leaves_the_keys_with_the_text() {
+    let mut user = User::editing(HILLS);
+    user.select(&node("bumps"));
+    user.click("Text");
+    let field = user.harness.get_by_label("The file's text").rect();
+    user.click_at(field.left_bottom() + vec2(20.0, -20.0), PointerButton::Primary);
+    user.type_text("# ok!");
+    user.press(Modifiers::COMMAND, Key::S);
+    user.press(Modifiers::NONE, Key::Backspace);
+    assert_eq!(user.text(), format!("{HILLS}# ok"));
 }

@@ -8,7 +8,7 @@ use super::document::{CardId, PinTarget};
 use super::session::Session;
 use super::ui::Editor;
 use super::ui::canvas::geometry::Geometry;
-use super::work::Workshop;
+use super::work::Resources;
 use crate::Arguments;
 use crate::window::{self, Content, WindowFlags, theme};
 use clap::Parser;
@@ -68,8 +68,8 @@ impl User {
             let context = ui.ctx().clone();
             let open = || {
                 theme::apply(&context);
-                let workshop = Workshop::new(&context, common.options().device(&DEVICE.0, &DEVICE.1), &common, flags);
-                Editor::new(workshop.unwrap(), root.clone(), graph.as_deref())
+                let resources = Resources::new(&context, common.options().device(&DEVICE.0, &DEVICE.1), &common, flags);
+                Editor::new(resources.unwrap(), root.clone(), graph.as_deref())
             };
             // The harness puts a margin around its contents, and a window does not.
             let mut whole = ui.new_child(egui::UiBuilder::new().max_rect(context.content_rect()));
@@ -121,8 +121,8 @@ impl User {
     #[track_caller]
     fn wait_for_previews(&mut self) {
         self.wait_until(|user| {
-            let Session { live, document, .. } = user.session();
-            live.checked_text.as_ref() == Some(document.text()) && live.progress().is_none()
+            let Session { previews, document, .. } = user.session();
+            previews.checked_text.as_ref() == Some(document.text()) && previews.progress().is_none()
         });
     }
 

@@ -5,11 +5,11 @@ use landform::Backend;
 
 impl User {
     fn range_of(&self, name: &str) -> Option<[f64; 2]> {
-        self.session().live.survey.as_ref()?.thumbnails.get(name).map(|thumbnail| thumbnail.range)
+        self.session().previews.survey.as_ref()?.thumbnails.get(name).map(|thumbnail| thumbnail.range)
     }
 
     fn generator(&self) -> &landform::Generator {
-        self.session().live.terrain.as_ref().unwrap().generator()
+        self.session().previews.terrain.as_ref().unwrap().generator()
     }
 
     fn settle(&mut self) {
@@ -25,7 +25,7 @@ fn each_node_has_its_true_range_and_its_own_cost() {
     // A node that depends on y is read on the surface.
     assert!(user.range_of("above").unwrap().iter().all(|value| (value - 5.0).abs() < 0.01));
 
-    let cost = |name: &str| user.session().live.survey.as_ref().unwrap().thumbnails[name].summary.nanoseconds;
+    let cost = |name: &str| user.session().previews.survey.as_ref().unwrap().thumbnails[name].summary.nanoseconds;
     assert!(cost("bumps") > 10.0 * cost("height"));
 }
 
@@ -46,7 +46,9 @@ fn a_broken_card_has_the_error_while_the_terrain_and_other_thumbnails_stay() {
 fn a_graph_that_is_broken_from_the_start_opens_and_text_that_is_not_toml_shows_its_place() {
     let user = User::editing(&format!("{HILLS}stray = 'nothing + 1'"));
     assert!(
-        user.sees("stray: unknown name") && user.range_of("height").is_some() && user.session().live.terrain.is_some()
+        user.sees("stray: unknown name")
+            && user.range_of("height").is_some()
+            && user.session().previews.terrain.is_some()
     );
 
     let mut user = User::editing("[nodes]\r\nheight = 1 2\r\n");
@@ -69,17 +71,17 @@ fn a_pinned_node_stays_on_the_map_and_its_value_is_read_under_the_pointer() {
     user.click("Pin east");
     user.select(&node("bumps"));
     user.wait_for_previews();
-    let plane = user.session().live.plane.as_ref().unwrap();
+    let plane = user.session().previews.plane.as_ref().unwrap();
     let reading = plane.reading_at([100.0, 0.0].into()).unwrap();
     assert_eq!(plane.view.node, "east");
-    assert!((reading.position.x - 100.0).abs() < plane.view.sheet.metres_per_pixel);
+    assert!((reading.position.x - 100.0).abs() < plane.view.grid.metres_per_pixel);
     assert!((reading.value[0] - 2.0 * reading.position.x).abs() < 1e-3);
 
     user.click("Painted");
     user.move_to(Pos2::new(600.0, 300.0));
-    user.wait_until(|user| user.session().live.reading.as_ref().is_some_and(|reading| !reading.value.is_empty()));
+    user.wait_until(|user| user.session().previews.reading.as_ref().is_some_and(|reading| !reading.value.is_empty()));
     user.wait_for_previews();
-    let reading = user.session().live.reading.as_ref().unwrap();
+    let reading = user.session().previews.reading.as_ref().unwrap();
     assert!(reading.position.x > 0.0 && (reading.value[0] - 2.0 * reading.position.x).abs() < 1e-3);
     assert!(user.generator().graph().source().contains("ramp(legend, east)") && !user.text().contains("legend"));
 }
@@ -137,7 +139,23 @@ fn an_idle_editor_asks_for_no_frame() {
     user.select(&node("bumps"));
     user.move_to(Pos2::new(400.0, 200.0));
     user.settle();
-    user.wait_until(|user| user.session().live.reading.is_some());
+    user.wait_until(|user| user.session().previews.reading.is_some());
     user.harness.run_steps(30);
     assert!(user.harness.output().viewport_output.values().all(|viewport| viewport.repaint_delay == Duration::MAX));
+}
+
+#[test]
+fn the_last_good_terrain_is_finished_after_a_typo_and_a_graph_with_no_output_has_none() {
+    let text = "extent = { min = -256, max = 256, cell = 0.5 }\nnodes.height = 'erode(60 * fbm(p.xz, size = 256))'";
+    let mut user = User::start(Rc::new(tempfile::tempdir().unwrap()), None, "cpu");
+    let path = user.path("graph.toml");
+    user.editor().create(&path, text, false);
+    user.wait_until(|user| user.session().previews.terrain.is_some());
+    user.editor().workspace_mut().unwrap().session.document.set_text(&text.replace("fbm", "fbn"));
+    user.settle();
+    assert_eq!(user.generator().graph().source(), text);
+
+    user.editor().workspace_mut().unwrap().session.document.set_text("nodes.land = 1");
+    user.settle();
+    assert!(user.session().previews.terrain.is_none());
 }

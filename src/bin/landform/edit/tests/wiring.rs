@@ -90,7 +90,7 @@ fn a_wire_that_makes_a_cycle_or_mismatches_a_type_is_refused_with_the_reason() {
     user.wire(&node("shade"), &node("height"), "bumps");
     assert!(user.sees("`height` must be a float"));
     assert_eq!(user.text(), text);
-    assert!(!user.session().document.can_undo() && user.session().live.errors.is_empty());
+    assert!(!user.session().document.can_undo() && user.session().previews.errors.is_empty());
 }
 
 #[test]
@@ -189,4 +189,50 @@ fn a_shape_s_centre_and_a_line_s_point_are_dragged_over_the_terrain() {
         .numbers(&["assets", "road", "points", "0", "0"].map(String::from))
         .unwrap();
     assert!((moved[0] + 120.0).abs() < 3.0 && (moved[1] - 80.0).abs() < 3.0, "{moved:?}");
+}
+
+#[test]
+fn moving_a_wire_within_a_formula_or_cutting_everything_loses_nothing() {
+    let text = format!("{HILLS}\n[surface]\nwater = 3\n");
+    let mut user = User::editing(&text);
+    user.drag(user.input(&node("height"), "relief"), user.input(&node("height"), "bumps"));
+    assert_eq!(user.text(), text);
+
+    user.press(Modifiers::COMMAND, Key::A);
+    for button in ["Edit", "Cut", "Edit", "Paste"] {
+        user.click(button);
+    }
+    assert_eq!(user.text(), text.replace("  # in metres", ""));
+}
+
+#[test]
+fn the_search_finds_what_its_hint_suggests() {
+    for (query, node_type) in [("noise", "perlin"), ("erosion", "erode"), ("colour", "color")] {
+        let mut user = User::editing(HILLS);
+        user.press(Modifiers::NONE, Key::Space);
+        user.type_text(query);
+        user.press(Modifiers::NONE, Key::Enter);
+        assert_eq!(user.session().selection, [node(&format!("{node_type}_1"))]);
+    }
+}
+
+#[test]
+fn a_curve_fits_the_node_that_it_is_added_to_or_can_be_fitted_later() {
+    let assert_changes_little = |user: &mut User| {
+        user.wait_for_previews();
+        let range = |name: &str| user.session().previews.survey.as_ref().unwrap().thumbnails[name].range;
+        assert!((0..2).all(|end| (range("curve_1")[end] - range("height")[end]).abs() < 0.1), "{}", user.text());
+    };
+    let mut user = User::editing(HILLS);
+    user.drag(user.output(&node("height")), user.empty_spot());
+    user.type_text("curve");
+    user.press(Modifiers::NONE, Key::Enter);
+    assert_changes_little(&mut user);
+
+    let mut user = User::editing(HILLS);
+    user.add("curve");
+    user.wire(&node("height"), &node("curve_1"), "value");
+    let button = user.harness.get_by_label_contains("Fit it to its input").rect();
+    user.click_at(button.center(), PointerButton::Primary);
+    assert_changes_little(&mut user);
 }

@@ -1,5 +1,7 @@
 //! All that the menus and the shortcuts can ask for.
 
+use super::inspector::formula_field;
+use super::text;
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +25,7 @@ pub enum Action {
     SelectAll,
     AddNode,
     Arrange,
+    ShowAll,
     Frame,
     Help,
 }
@@ -70,7 +73,8 @@ impl Action {
             Self::SelectAll => "Select all",
             Self::AddNode => "Add node",
             Self::Arrange => "Arrange",
-            Self::Frame => "Frame",
+            Self::ShowAll => "Show all",
+            Self::Frame => "Frame the selection",
             Self::Help => "Help",
         }
     }
@@ -84,6 +88,11 @@ impl Action {
         found.map_or(String::new(), |(_, modifiers, key)| {
             context.format_shortcut(&KeyboardShortcut::new(modifiers, key))
         })
+    }
+
+    /// Whether it changes the selected cards, which must then be in sight.
+    pub fn needs_cards(self) -> bool {
+        matches!(self, Self::Cut | Self::Paste | Self::Duplicate | Self::Delete)
     }
 
     /// Whether its keys still mean it while a field has the keyboard.
@@ -111,8 +120,15 @@ impl Action {
                 }
             }
         });
+        // Some fields hold back what is typed until they lose the keyboard. The others keep it, or the next key would
+        // act on the cards.
         if let Some(id) = context.memory(|memory| memory.focused()).filter(|_| !actions.is_empty()) {
-            context.memory_mut(|memory| memory.surrender_focus(id));
+            let is_formula = actions == [Self::Save] && formula_field::is_active(context, id);
+            let is_whole_text = id == text::field_id()
+                && actions.iter().all(|action| matches!(action, Self::Save | Self::Undo | Self::Redo));
+            if !is_formula && !is_whole_text {
+                context.memory_mut(|memory| memory.surrender_focus(id));
+            }
         }
         actions
     }

@@ -16,7 +16,8 @@
 //! | [`canvas`], [`palette`] | the cards and wires; the search for a node to add |
 //! | [`inspector`], [`text`] | the selected card's values; the whole file |
 //! | [`viewport`] | the terrain, or a map or a slice of a node |
-//! | [`dialogs`], [`path_dialog`], [`export_dialog`] | questions that must be answered first |
+//! | [`dialogs`], [`path_dialog`], [`export_dialog`], [`help`] | questions that must be answered first |
+//! | [`export_plan`] | the choices of an export, as flags |
 //! | [`asset_preview`], [`colors`] | drawing curves and ramps; the colours of families and of syntax |
 //!
 //! This file owns the open graph, and handles the actions that open, save or leave one.
@@ -27,6 +28,8 @@ pub mod canvas;
 mod colors;
 mod dialogs;
 mod export_dialog;
+mod export_plan;
+mod help;
 mod inspector;
 mod palette;
 mod path_dialog;
@@ -37,9 +40,10 @@ mod viewport;
 mod workspace;
 
 use super::document::Document;
-use super::document::file::{self, GraphFile};
+use super::document::file::{self, GraphFile, OnDisk};
 use super::session::Session;
-use super::work::Workshop;
+use super::work::Resources;
+use crate::window::disposal::Disposal;
 use crate::window::{Content, Shot};
 use actions::Action;
 use dialogs::Dialog;
@@ -52,7 +56,7 @@ use std::path::{Path, PathBuf};
 use workspace::Workspace;
 
 pub struct Editor {
-    workshop: Workshop,
+    resources: Resources,
     /// Where new graphs go.
     folder: PathBuf,
     screen: Screen,
@@ -61,6 +65,7 @@ pub struct Editor {
     is_unnamed: bool,
     title: String,
     is_closing: bool,
+    disposal: Disposal,
 }
 
 enum Screen {
@@ -77,10 +82,18 @@ pub enum Destination {
 }
 
 impl Editor {
-    pub fn new(workshop: Workshop, folder: PathBuf, graph: Option<&Path>) -> Self {
+    pub fn new(resources: Resources, folder: PathBuf, graph: Option<&Path>) -> Self {
         let screen = Screen::Start(StartScreen::new(&folder, None));
-        let mut editor =
-            Self { workshop, folder, screen, dialog: None, is_unnamed: false, title: String::new(), is_closing: false };
+        let mut editor = Self {
+            resources,
+            folder,
+            screen,
+            dialog: None,
+            is_unnamed: false,
+            title: String::new(),
+            is_closing: false,
+            disposal: Disposal::default(),
+        };
         if let Some(path) = graph {
             editor.open(path);
         }
@@ -95,13 +108,17 @@ impl Editor {
         if let Screen::Graph(workspace) = &mut self.screen { Some(workspace) } else { None }
     }
 
+    fn set_screen(&mut self, screen: Screen) {
+        self.disposal.dispose_of(std::mem::replace(&mut self.screen, screen));
+    }
+
     fn session(&mut self) -> Option<&mut Session> {
         self.workspace_mut().map(|workspace| &mut workspace.session)
     }
 
     /// Opens a graph, or offers the templates if there is none at the path. Any unsaved changes to it are offered too.
     fn open(&mut self, path: &Path) {
-        self.screen = Screen::Start(StartScreen::new(&self.folder, (!path.exists()).then_some(path)));
+        self.set_screen(Screen::Start(StartScreen::new(&self.folder, (!path.exists()).then_some(path))));
         if path.exists() {
             match GraphFile::open(path) {
                 Ok((_, document)) if file::is_json(document.text()) => {
@@ -115,11 +132,9 @@ impl Editor {
                 }
             }
         }
-        let is_saved =
-            |backup: &_| self.workspace().is_some_and(|workspace| workspace.session.document.state() == backup);
-        self.dialog = file::read_backup(path)
-            .filter(|backup| !is_saved(backup))
-            .map(|backup| Dialog::Recover { path: path.into(), backup });
+        let on_disk = self.workspace().map(|workspace| workspace.session.document.state());
+        let recovery = file::read_backup(path).filter(|recovery| Some(&recovery.state) != on_disk);
+        self.dialog = recovery.map(|recovery| Dialog::Recover { path: path.into(), recovery });
     }
 
     /// Starts a graph that is not on disk yet.
@@ -128,7 +143,7 @@ impl Editor {
     }
 
     fn enter(&mut self, opened: (GraphFile, Document), is_unnamed: bool) {
-        self.screen = Screen::Graph(Box::new(Workspace::new(&self.workshop, opened)));
+        self.set_screen(Screen::Graph(Box::new(Workspace::new(&self.resources, opened))));
         self.is_unnamed = is_unnamed;
     }
 
@@ -154,7 +169,7 @@ impl Editor {
         if let Some(session) = self.session() {
             session.file.discard_backup();
         }
-        self.screen = Screen::Start(StartScreen::new(&self.folder, None));
+        self.set_screen(Screen::Start(StartScreen::new(&self.folder, None)));
         match destination {
             Destination::Templates => {}
             Destination::Graph(path) => self.open(&path),
@@ -168,19 +183,26 @@ impl Editor {
             return self.ask_for_path(Purpose::SaveAs { then });
         }
         let Some(session) = self.session() else { return };
-        if let Some(text) = session.file.text_from_elsewhere() {
-            self.dialog = Some(Dialog::Conflict(text));
-            return;
-        }
-        let saved = session.file.save(&session.document);
+        let saved = match session.file.look_at_disk() {
+            OnDisk::Unchanged | OnDisk::Missing => session.file.save(&session.document),
+            OnDisk::Unreadable(reason) => {
+                Err(format!("Another program has changed the file, and now {reason}. Use Save as."))
+            }
+            OnDisk::Changed(text) => {
+                self.dialog = Some(Dialog::Conflict(text));
+                return;
+            }
+        };
         self.finish_saving(saved, then);
     }
 
     fn save_as(&mut self, path: &Path, then: Option<Destination>) {
         let Some(session) = self.session() else { return };
-        session.end_step();
+        session.document.end_step();
         let saved = session.file.save_as(path, &mut session.document);
-        self.is_unnamed &= saved.is_err();
+        if saved.is_ok() {
+            self.is_unnamed = false;
+        }
         self.finish_saving(saved, then);
     }
 
@@ -253,7 +275,7 @@ impl Content for Editor {
         match &mut self.screen {
             Screen::Graph(workspace) => workspace.show(ui, self.dialog.is_some(), &mut actions),
             Screen::Start(_) if self.is_closing => {}
-            Screen::Start(start) => match start.show(ui, &self.workshop) {
+            Screen::Start(start) => match start.show(ui, &self.resources) {
                 Some(start::Choice::Template(template, path)) => self.start_from(template, path),
                 Some(start::Choice::Recover(path)) => self.open(&path),
                 Some(start::Choice::Open) => actions.push(Action::Open),
@@ -264,7 +286,9 @@ impl Content for Editor {
             self.perform(action, &context);
             context.request_repaint();
         }
-        self.take_dropped_files(&context);
+        if self.dialog.is_none() {
+            self.take_dropped_files(&context);
+        }
         self.show_dialog(&context);
         if let Some(workspace) = self.workspace_mut() {
             workspace.end_frame(&context);
@@ -279,19 +303,29 @@ impl Content for Editor {
     fn poll_files(&mut self) -> bool {
         let is_asking = self.dialog.as_ref().is_some_and(|dialog| !matches!(dialog, Dialog::Conflict(_)));
         let Some(session) = self.session().filter(|_| !is_asking) else { return false };
-        let have_assets_changed = session.live.poll_assets();
-        let Some(text) = session.file.poll() else { return have_assets_changed };
-        if session.file.has_unsaved_text(&session.document) && text != *session.document.text() {
-            self.dialog = Some(Dialog::Conflict(text));
-        } else {
-            session.file.reload(text, &mut session.document);
-            session.inform("The file changed on disk, and was loaded again.");
+        let have_assets_changed = session.previews.poll_assets();
+        match session.file.poll() {
+            OnDisk::Unchanged => return have_assets_changed,
+            OnDisk::Missing => session.refuse("The file is gone from the disk. Save writes it again."),
+            OnDisk::Unreadable(reason) => session.refuse(format!("The file has changed, and now {reason}.")),
+            OnDisk::Changed(text)
+                if session.file.has_unsaved_text(&session.document) && text != *session.document.text() =>
+            {
+                self.dialog = Some(Dialog::Conflict(text));
+            }
+            OnDisk::Changed(text) => {
+                session.file.reload(text, &mut session.document);
+                session.inform("The file changed on disk, and was loaded again.");
+            }
         }
         true
     }
 
     fn may_close(&mut self) -> bool {
-        self.ask_to_leave(Destination::Exit);
+        // An export has its own button to cancel it.
+        if !matches!(&self.dialog, Some(Dialog::Export(export)) if export.is_running()) {
+            self.ask_to_leave(Destination::Exit);
+        }
         self.is_closing
     }
 }

@@ -1,7 +1,7 @@
 //! Asks for a file, by browsing or by typing. It is drawn in the window, so it needs no desktop portal or toolkit.
 
 use super::Destination;
-use super::dialogs::{Fate, buttons, title};
+use super::dialogs::{Answer, DialogState, buttons, title};
 use super::workspace::DATA_EXTENSIONS;
 use crate::edit::document::file::folder_of;
 use crate::window::theme;
@@ -75,7 +75,7 @@ impl PathDialog {
     }
 
     /// It gives the file, once one is chosen.
-    pub fn show(&mut self, ui: &mut Ui) -> (Fate, Option<PathBuf>) {
+    pub fn show(&mut self, ui: &mut Ui) -> (DialogState, Option<PathBuf>) {
         ui.set_width(WIDTH);
         let (heading, verb) = match self.purpose {
             Purpose::Open => ("Open a graph", "Open"),
@@ -100,17 +100,17 @@ impl PathDialog {
         };
         ui.colored_label(theme::WARNING, remark);
 
-        let answer = buttons(ui, &[verb, "Cancel"]);
-        let is_confirmed = answer == Some(verb) || is_entered || (is_double_clicked && !is_saving);
-        if answer == Some("Cancel") {
-            return (Fate::Closes, None);
+        let answer = buttons(ui, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)]);
+        let is_confirmed = answer == Some(Answer::Yes) || is_entered || (is_double_clicked && !is_saving);
+        if answer == Some(Answer::Cancel) {
+            return (DialogState::Closed, None);
         } else if is_confirmed && path.is_dir() {
             self.name.clear();
             self.enter(&path);
         } else if is_confirmed && (is_saving || path.exists()) {
-            return (Fate::Closes, Some(path));
+            return (DialogState::Closed, Some(path));
         }
-        (Fate::Stays, None)
+        (DialogState::Open, None)
     }
 
     /// Lays out the folder's entries, and returns whether a file was double-clicked.
@@ -138,7 +138,8 @@ impl PathDialog {
             }
             return false;
         }
-        let was_chosen = std::mem::replace(&mut self.name, entry) == self.name;
+        let was_chosen = self.name == entry;
+        self.name = entry;
         is_double && was_chosen
     }
 }

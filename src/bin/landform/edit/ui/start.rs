@@ -1,7 +1,7 @@
 //! The first screen: the templates as pictures, and the ways back to earlier work.
 
 use crate::edit::document::file;
-use crate::edit::work::Workshop;
+use crate::edit::work::Resources;
 use crate::edit::work::gallery::Gallery;
 use crate::window::theme;
 use egui::{
@@ -36,14 +36,14 @@ impl StartScreen {
         Self { path: path.map(PathBuf::from), recoverable: file::graphs_with_backups(folder), gallery: None }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, workshop: &Workshop) -> Option<Choice> {
+    pub fn show(&mut self, ui: &mut Ui, resources: &Resources) -> Option<Choice> {
         let mut choice = None;
         CentralPanel::default().frame(Frame::new().fill(theme::BACKDROP).inner_margin(vec2(40.0, 22.0))).show(
             ui,
             |ui| {
                 choice = self.heading(ui);
                 ui.add_space(10.0);
-                let gallery = self.gallery.get_or_insert_with(|| Gallery::start(workshop));
+                let gallery = self.gallery.get_or_insert_with(|| Gallery::start(resources));
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     let columns = ((ui.available_width() + TILE_GAP) / (MIN_TILE_WIDTH + TILE_GAP)).floor().max(1.0);
                     let width = ((ui.available_width() + TILE_GAP) / columns - TILE_GAP).floor();

@@ -9,6 +9,10 @@ use egui::{Align, FontId, Frame, ScrollArea, TextBuffer, TextEdit, TextFormat, U
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const COMMENT_COLOR: egui::Color32 = egui::Color32::from_rgb(128, 150, 132);
 
+pub fn field_id() -> egui::Id {
+    egui::Id::unique("whole text")
+}
+
 pub struct TextView {
     wants_error_in_view: bool,
 }
@@ -41,7 +45,7 @@ impl TextView {
         let mut text = if is_all_crlf { body.replace("\r\n", "\n") } else { body.into() };
 
         let mut faults: Vec<Fault> =
-            session.live.errors.iter().map(|error| Fault { line: error.line, column: error.column }).collect();
+            session.previews.errors.iter().map(|error| Fault { line: error.line, column: error.column }).collect();
         if let Err(error) = session.document.outline() {
             let before = file_text[..file_text.floor_char_boundary(error.offset)].trim_start_matches('\u{feff}');
             let fault = Fault {
@@ -56,10 +60,11 @@ impl TextView {
         let mut layouter =
             |ui: &Ui, text: &dyn TextBuffer, _| ui.painter().layout_job(highlighted(text.as_str(), &faults));
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            let field = TextEdit::multiline(&mut text).code_editor().frame(Frame::new().inner_margin(8));
+            let field = TextEdit::multiline(&mut text).id(field_id()).code_editor().frame(Frame::new().inner_margin(8));
             let output =
                 field.desired_width(f32::INFINITY).min_size(ui.available_size()).layouter(&mut layouter).show(ui);
-            if let Some(fault) = faults.first().filter(|_| std::mem::take(&mut self.wants_error_in_view)) {
+            if let Some(fault) = faults.first().filter(|_| self.wants_error_in_view) {
+                self.wants_error_in_view = false;
                 let characters: usize =
                     text.split_inclusive('\n').take(fault.line - 1).map(|line| line.chars().count()).sum();
                 let rect =

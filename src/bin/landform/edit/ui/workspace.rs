@@ -9,7 +9,7 @@ use super::viewport::Viewport;
 use crate::edit::document::file::{self, GraphFile};
 use crate::edit::document::{CardId, Document, Edit, Outline};
 use crate::edit::session::{Activity, Session};
-use crate::edit::work::Workshop;
+use crate::edit::work::Resources;
 use crate::window::{Shot, theme};
 use egui::{Align2, CentralPanel, Frame, Id, Panel, Rect, Ui, vec2};
 use landform::Diagnostic;
@@ -45,12 +45,12 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(workshop: &Workshop, opened: (GraphFile, Document)) -> Self {
+    pub fn new(resources: &Resources, opened: (GraphFile, Document)) -> Self {
         Self {
-            session: Session::new(workshop, opened),
+            session: Session::new(resources, opened),
             tab: Tab::Cards,
             canvas: Canvas::default(),
-            viewport: Viewport::new(workshop.flags),
+            viewport: Viewport::new(resources.flags),
             inspector: Inspector::default(),
             text: TextView::default(),
             copied: String::new(),
@@ -76,7 +76,7 @@ impl Workspace {
         if has_left_field && !ui.input(|input| input.pointer.any_down())
             || ui.input(|input| input.pointer.any_pressed())
         {
-            self.session.end_step();
+            self.session.document.end_step();
         }
 
         let bar = Frame::new().fill(theme::PANEL).inner_margin(vec2(8.0, 5.0));
@@ -146,17 +146,19 @@ impl Workspace {
 
     pub fn perform(&mut self, action: Action, context: &egui::Context) {
         let session = &mut self.session;
-        session.end_step();
+        session.document.end_step();
         let selection = session.selection.clone();
         match action {
+            _ if action.needs_cards() && self.tab != Tab::Cards => {}
             Action::Undo => session.document.undo(),
             Action::Redo => session.document.redo(),
-            Action::ReloadData => session.live.reload_assets(),
+            Action::ReloadData => session.previews.reload_assets(),
             Action::Copy | Action::Cut if !selection.is_empty() => {
                 self.copied = session.outline().map_or(String::new(), |outline| outline.copy(&selection));
                 context.copy_text(self.copied.clone());
                 if action == Action::Cut {
-                    session.edit(|outline| outline.delete(&selection));
+                    let copied: Vec<CardId> = selection.into_iter().filter(CardId::has_own_name).collect();
+                    session.edit(|outline| outline.delete(&copied));
                 }
             }
             Action::Paste => {
@@ -180,6 +182,7 @@ impl Workspace {
                 session.document.arrange();
                 self.canvas.frame_all();
             }
+            Action::ShowAll => self.canvas.frame_all(),
             Action::Frame if self.viewport.is_hovered() => self.viewport.frame(session),
             Action::Frame => self.canvas.frame_selection(),
             _ => {}
@@ -189,14 +192,14 @@ impl Workspace {
     /// Adds a file as an asset, with a node that reads it.
     pub fn add_data(&mut self, path: &Path) {
         let written = file::path_as_written(path, self.session.file.folder());
-        self.session.end_step();
+        self.session.document.end_step();
         self.add_cards(|outline| outline.add_data(&written, asset_type_of(path)?));
     }
 
     fn add_cards(&mut self, edit: impl FnOnce(&Outline) -> Edit) {
         if let Some(change) = self.session.edit(edit) {
             self.tab = Tab::Cards;
-            self.canvas.bring_into_view(&mut self.session, &change.added);
+
             let is_node = |id: &CardId| matches!(id, CardId::Node(_));
             self.session.selection = change.added;
             self.session.selection.sort_by_key(is_node);

@@ -1,7 +1,7 @@
 //! Writes one of a graph's exports on another thread, with the very code of `landform build`.
 
 use super::worker::{Task, Worker};
-use super::{Progress, Workshop};
+use super::{Progress, Resources};
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
 use crate::saved_export::ExportJob;
@@ -29,12 +29,12 @@ pub struct Exporting {
 }
 
 impl Exporting {
-    pub fn start(workshop: &Workshop, order: Order) -> Self {
+    pub fn start(resources: &Resources, order: Order) -> Self {
         let progress = Progress::default();
         let cancel_flag = Arc::new(AtomicBool::new(false));
         let writer =
-            Writer { common: workshop.common.clone(), progress: progress.clone(), cancel_flag: cancel_flag.clone() };
-        let mut worker = Worker::spawn(&workshop.context, move |order, task: &Task<Receipt>| {
+            Writer { common: resources.common.clone(), progress: progress.clone(), cancel_flag: cancel_flag.clone() };
+        let mut worker = Worker::spawn(&resources.context, move |order, task: &Task<Receipt>| {
             task.reply(writer.write(&order).map_err(Failure::into_message));
         });
         worker.submit(order);
@@ -76,6 +76,9 @@ impl Writer {
         let generator = job.configure(&Generator::new(&graph, options)?, &graph)?;
         job.check(&generator)?;
         let report = job.write(&generator, |fraction| self.progress.set("Writing", fraction))?;
-        Ok(format!("{}{}", report.summary.trim_end_matches(','), report.details))
+        let warnings =
+            report.fields["warnings"].as_array().into_iter().flatten().filter_map(|warning| warning.as_str());
+        let warnings: String = warnings.map(|warning| format!("\nWarning: {warning}")).collect();
+        Ok(format!("{}{}{warnings}", report.summary.trim_end_matches(','), report.details))
     }
 }

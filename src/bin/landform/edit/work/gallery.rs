@@ -1,6 +1,6 @@
 //! Draws a picture of each template, one after another, for the first screen.
 
-use super::Workshop;
+use super::Resources;
 use super::version::Version;
 use super::worker::{Task, Worker};
 use crate::edit::document::Source;
@@ -16,8 +16,8 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    pub fn start(workshop: &Workshop) -> Self {
-        let mut worker = Worker::spawn(&workshop.context, |generator: Generator, task: &Task<_>| {
+    pub fn start(resources: &Resources) -> Self {
+        let mut worker = Worker::spawn(&resources.context, |generator: Generator, task: &Task<_>| {
             for template in Template::all().iter().take_while(|_| task.is_wanted()) {
                 if let Some(image) = draw(template, generator.clone()) {
                     task.reply((
@@ -27,7 +27,7 @@ impl Gallery {
                 }
             }
         });
-        worker.submit(workshop.generator.on_cpu());
+        worker.submit(resources.generator.on_cpu());
         Self { pictures: HashMap::new(), worker }
     }
 

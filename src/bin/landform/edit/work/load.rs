@@ -5,12 +5,13 @@
 //! - A changed graph is drafted on the CPU. It goes to a GPU only once a drag has ended, so no drag compiles a shader.
 //! - A drag that changes only params or the seed stays on the GPU, with the shader that is there.
 
-use super::Workshop;
+use super::Resources;
 use super::version::{Paint, Version};
 use super::worker::Task;
-use crate::edit::document::{CardId, Outline, Site, Source, key_path};
+use crate::edit::document::file::folder_of;
+use crate::edit::document::{CardId, Outline, Source, TerrainBox, key_path};
 use landform::{Backend, Diagnostic, Error, Generator, Graph, Loader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How often broken parts are removed. Removing one, such as the extent, can break others.
@@ -42,8 +43,15 @@ impl Request {
 }
 
 pub enum LoadReply {
-    Checked { text: Arc<str>, errors: Vec<Diagnostic> },
+    /// `asset_files` are those that the text names, even if they cannot be read.
+    Checked {
+        text: Arc<str>,
+        errors: Vec<Diagnostic>,
+        asset_files: Vec<PathBuf>,
+    },
     Loaded(Box<Loaded>),
+    /// The text is broken, and the last good terrain needs finishing or painting.
+    LastGood(Box<TerrainGenerators>),
 }
 
 pub struct Loaded {
@@ -51,16 +59,42 @@ pub struct Loaded {
     pub quick: Version,
     /// The true version, if its maps are yet to be computed.
     pub full: Option<Version>,
-    /// There is none if the last good terrain should stay.
-    pub terrain: Option<TerrainGenerators>,
+    pub terrain: TerrainChange,
     /// The box around the terrain, the first time that there is any.
-    pub site: Option<Site>,
+    pub terrain_box: Option<TerrainBox>,
+}
+
+pub enum TerrainChange {
+    KeepLastGood,
+    /// The graph is valid, and has no terrain.
+    Remove,
+    Show(Box<TerrainGenerators>),
 }
 
 pub struct TerrainGenerators {
     /// There is none if the terrain that is shown looks the same.
     pub draft: Option<Generator>,
-    pub full: Generator,
+    pub finished: Generator,
+}
+
+/// A text without whatever is broken in it.
+struct HealthyPart {
+    version: Version,
+    /// Whether that takes away from the terrain, its surface or its extent.
+    has_lost_output: bool,
+}
+
+/// The terrain that was last sent to be shown.
+#[derive(Clone)]
+struct Shown {
+    request: Request,
+    version: Version,
+}
+
+/// The graph that was last sent to the GPU.
+struct OnGpu {
+    graph: Graph,
+    text_without_inputs: String,
 }
 
 pub struct TextLoader {
@@ -69,58 +103,83 @@ pub struct TextLoader {
     loader: Loader,
     /// The last graph that loaded, whose assets the next can take over.
     last_graph: Option<Graph>,
-    /// The last request whose terrain was sent to be shown.
-    last_shown: Option<Request>,
     asset_changes: u64,
-    /// The last graph that was sent to the GPU, and its text without the seed and the params.
-    on_gpu: Option<(Graph, String)>,
+    shown: Option<Shown>,
+    on_gpu: Option<OnGpu>,
 }
 
 impl TextLoader {
-    pub fn new(workshop: &Workshop) -> Self {
-        let generator = workshop.generator.clone();
+    pub fn new(resources: &Resources) -> Self {
+        let generator = resources.generator.clone();
         Self {
             generator,
-            loader: workshop.common.loader(),
+            loader: resources.common.loader(),
             last_graph: None,
-            last_shown: None,
             asset_changes: 0,
+            shown: None,
             on_gpu: None,
         }
     }
 
     pub fn load(&mut self, request: &Request, task: &Task<LoadReply>) {
-        if std::mem::replace(&mut self.asset_changes, request.asset_changes) != request.asset_changes {
+        if self.asset_changes != request.asset_changes {
+            self.asset_changes = request.asset_changes;
             self.last_graph = None;
             self.on_gpu = None;
         }
         let whole = self.parse(request, &request.text);
+        let source = Source::parse(request.text.to_string()).ok();
+        let mut asset_files = source.as_ref().map_or(Vec::new(), |source| named_files(source, &request.path));
+        asset_files
+            .extend(whole.iter().chain(&self.last_graph).take(1).flat_map(Graph::asset_files).map(PathBuf::from));
         let errors = whole.as_ref().err().cloned().unwrap_or_default();
-        task.reply(LoadReply::Checked { text: request.text.clone(), errors });
+        task.reply(LoadReply::Checked { text: request.text.clone(), errors, asset_files });
 
-        let Ok(source) = Source::parse(request.text.to_string()) else { return };
-        let Some((version, has_lost_output)) = self.healthy_part(request, source, whole) else { return };
+        let healthy = source.and_then(|source| self.healthy_part(request, source, whole));
+        let loaded = healthy.and_then(|healthy| self.prepare(request, healthy, task));
+        let keeps_last_good =
+            loaded.as_ref().is_none_or(|loaded| matches!(loaded.terrain, TerrainChange::KeepLastGood));
+        if let Some(loaded) = loaded {
+            task.reply(LoadReply::Loaded(Box::new(loaded)));
+        }
+        if keeps_last_good {
+            self.update_last_good(request, task);
+        }
+    }
+
+    /// Computes what a first picture needs. It gives nothing if it is cancelled.
+    fn prepare(&mut self, request: &Request, healthy: HealthyPart, task: &Task<LoadReply>) -> Option<Loaded> {
+        let HealthyPart { version, has_lost_output } = healthy;
         self.last_graph = Some(version.generator.graph().clone());
-
         let coarse = if version.generator.has_computed_maps() { None } else { version.coarse() };
         let full = coarse.is_some().then(|| version.clone());
         let quick = coarse.unwrap_or_else(|| version.clone());
-        if quick.generator.compute_maps_while(|| task.is_wanted()).is_err() {
-            return;
-        }
+        quick.generator.compute_maps_while(|| task.is_wanted()).ok()?;
 
         let has_terrain = version.generator.graph().nodes().any(|node| node == "height" || node == "density");
-        let is_first = self.last_shown.is_none();
-        let mut loaded = Loaded { quick, full, terrain: None, site: None };
-        if has_terrain && (is_first || !has_lost_output) {
-            loaded.site = is_first.then(|| site_of(&loaded.quick.generator)).flatten();
-            loaded.terrain = Some(self.terrain_generators(request, &loaded));
+        let is_first = self.shown.is_none();
+        let terrain_box = if is_first { terrain_box_of(&quick.generator) } else { None };
+        if !task.is_wanted() {
+            return None;
         }
-        if task.is_wanted() {
-            if loaded.terrain.is_some() {
-                self.last_shown = Some(request.clone());
-            }
-            task.reply(LoadReply::Loaded(Box::new(loaded)));
+        let terrain = if has_lost_output && !is_first {
+            TerrainChange::KeepLastGood
+        } else if has_terrain {
+            TerrainChange::Show(Box::new(self.terrain_generators(request, &quick, full.as_ref())))
+        } else {
+            self.shown = None;
+            TerrainChange::Remove
+        };
+        Some(Loaded { quick, full, terrain, terrain_box })
+    }
+
+    /// The last good terrain may still be a coarse draft, or be painted with another node than is wanted now.
+    fn update_last_good(&mut self, request: &Request, task: &Task<LoadReply>) {
+        let Some(Shown { request: earlier, version }) = self.shown.clone() else { return };
+        let is_up_to_date = earlier.paint == request.paint && version.generator.has_computed_maps();
+        if !is_up_to_date && version.generator.compute_maps_while(|| task.is_wanted()).is_ok() {
+            let request = Request { paint: request.paint.clone(), is_dragging: request.is_dragging, ..earlier };
+            task.reply(LoadReply::LastGood(Box::new(self.terrain_generators(&request, &version, None))));
         }
     }
 
@@ -128,73 +187,75 @@ impl TextLoader {
         let loader = self.last_graph.iter().fold(self.loader.clone(), Loader::reuse_assets);
         loader.parse_as_file(&request.path, text).map_err(|error| match error {
             Error::Graph(errors) => errors,
-            // A text past the limit on size is refused before it gets here.
+            // A file past the limit on size is refused when it is opened.
             _ => Vec::new(),
         })
     }
 
-    /// The version without whatever is broken, and whether that takes away from the terrain or its surface.
     fn healthy_part(
         &self,
         request: &Request,
         mut source: Source,
         mut parsed: Result<Graph, Vec<Diagnostic>>,
-    ) -> Option<(Version, bool)> {
+    ) -> Option<HealthyPart> {
         let mut has_lost_output = false;
         for _ in 0..MAX_PRUNINGS {
             let Err(errors) = &parsed else { break };
             let outline = Outline::read(source).ok()?;
-            let has_error = |name: String| errors.iter().any(|error| error.node.as_ref() == Some(&name));
-            let broken = (0..outline.cards.len()).filter(|&index| has_error(outline.cards[index].id.diagnostic_name()));
+            let has_error = |name: &String| errors.iter().any(|error| error.node.as_ref() == Some(name));
+            let broken =
+                (0..outline.cards.len()).filter(|&index| has_error(&outline.cards[index].id.diagnostic_name()));
+            let is_lost = outline.downstream_of(broken.collect());
 
             // Layers and exports name each other and the nodes, and the terrain needs neither.
             let mut paths = vec![key_path(&["scatter"]), key_path(&["exports"])];
-            for (card, _) in
-                outline.cards.iter().zip(outline.downstream_of(broken.collect())).filter(|&(_, is_lost)| is_lost)
-            {
+            for (card, _) in outline.cards.iter().zip(is_lost).filter(|&(_, is_lost)| is_lost) {
                 has_lost_output |= matches!(card.id, CardId::Terrain | CardId::Surface | CardId::Extent);
                 paths.push(card.id.path());
             }
-            let functions = outline.source.keys(&key_path(&["functions"]));
-            paths.extend(
-                functions.iter().filter(|&name| has_error(name.clone())).map(|name| key_path(&["functions", name])),
-            );
+            for function in outline.source.keys(&key_path(&["functions"])).into_iter().filter(has_error) {
+                paths.push(key_path(&["functions", &function]));
+            }
             source = outline.source.without(&paths).ok()?;
             parsed = self.parse(request, source.text());
         }
         let mut generator = self.generator.on_cpu();
         generator.set_graph(&parsed.ok()?);
-        Some((Version { source, generator, path: request.path.clone(), loader: self.loader.clone() }, has_lost_output))
+        let version = Version { source, generator, path: request.path.clone(), loader: self.loader.clone() };
+        Some(HealthyPart { version, has_lost_output })
     }
 
-    fn terrain_generators(&mut self, request: &Request, loaded: &Loaded) -> TerrainGenerators {
+    /// Paints the two versions, chooses their back ends, and notes that they are shown.
+    fn terrain_generators(&mut self, request: &Request, quick: &Version, full: Option<&Version>) -> TerrainGenerators {
+        let looks_the_same = self.shown.as_ref().is_some_and(|shown| request.shows_the_same_as(&shown.request));
+        self.shown = Some(Shown { request: request.clone(), version: full.unwrap_or(quick).clone() });
+
         let painted = |version: &Version| {
             request.paint.as_ref().and_then(|paint| version.painted(paint)).unwrap_or_else(|| version.clone())
         };
-        let quick = painted(&loaded.quick);
-        let full = loaded.full.as_ref().map_or_else(|| quick.clone(), painted);
-        let is_shown = self.last_shown.as_ref().is_some_and(|shown| request.shows_the_same_as(shown));
-        let mut generators =
-            TerrainGenerators { draft: (!is_shown).then_some(quick.generator), full: full.generator.clone() };
+        let quick = painted(quick);
+        let Version { source, generator: finished, .. } = full.map_or_else(|| quick.clone(), painted);
+        let draft = (!looks_the_same).then_some(quick.generator);
         if self.generator.backend() != Backend::Gpu {
-            return generators;
+            return TerrainGenerators { draft, finished };
         }
 
-        let shape = full.source.without(&[key_path(&["params"]), key_path(&["seed"])]);
-        let shape = shape.map_or(String::new(), |source| source.text().into());
+        let without_inputs = source.without(&[key_path(&["params"]), key_path(&["seed"])]).unwrap_or(source);
         if !request.is_dragging {
-            generators.full = self.on_own_backend(full.generator.graph());
-            self.on_gpu = Some((full.generator.graph().clone(), shape));
-        } else if let Some(generator) = self.with_new_inputs(full.generator.graph(), &shape) {
-            generators = TerrainGenerators { draft: Some(generator.clone()), full: generator };
+            let graph = finished.graph();
+            self.on_gpu = Some(OnGpu { graph: graph.clone(), text_without_inputs: without_inputs.text().into() });
+            TerrainGenerators { draft, finished: self.on_own_backend(graph) }
+        } else if let Some(generator) = self.with_new_inputs(finished.graph(), without_inputs.text()) {
+            TerrainGenerators { draft: Some(generator.clone()), finished: generator }
+        } else {
+            TerrainGenerators { draft, finished }
         }
-        generators
     }
 
     /// The graph that is on the GPU with another's params and seed, if nothing else differs and no map has to change.
-    fn with_new_inputs(&self, wanted: &Graph, wanted_shape: &str) -> Option<Generator> {
-        let (graph, _) = self.on_gpu.as_ref().filter(|(_, shape)| shape == wanted_shape)?;
-        let mut graph = graph.clone();
+    fn with_new_inputs(&self, wanted: &Graph, text_without_inputs: &str) -> Option<Generator> {
+        let on_gpu = self.on_gpu.as_ref().filter(|on_gpu| on_gpu.text_without_inputs == text_without_inputs)?;
+        let mut graph = on_gpu.graph.clone();
         graph.set_params(wanted.params()).ok()?;
         graph.set_seed(wanted.seed()).ok()?;
         Some(self.on_own_backend(&graph)).filter(Generator::has_computed_maps)
@@ -207,7 +268,12 @@ impl TextLoader {
     }
 }
 
-pub fn site_of(generator: &Generator) -> Option<Site> {
+fn named_files(source: &Source, graph: &Path) -> Vec<PathBuf> {
+    let file_of = |asset: String| Some(folder_of(graph).join(source.string(&key_path(&["assets", &asset, "path"]))?));
+    source.keys(&key_path(&["assets"])).into_iter().filter_map(file_of).collect()
+}
+
+pub fn terrain_box_of(generator: &Generator) -> Option<TerrainBox> {
     let [min, max] = generator.preview_region().ok()?.corners();
-    Some(Site { min, max })
+    Some(TerrainBox { min, max })
 }

@@ -11,34 +11,39 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | [`worker`] | a thread that does only the newest of its jobs |
+//! | [`worker`], [`resources`] | a thread that does only the newest of its jobs; what all those share |
 //! | [`load`], [`version`] | turning text into generators, even if some of it is broken |
 //! | [`survey`], [`plane`], [`scale`] | thumbnails; maps and slices; values as colours |
+//! | [`probe`](mod@probe) | what lies under the pointer |
 //! | [`export`], [`gallery`] | writing files; the templates' pictures |
 
 pub mod export;
 pub mod gallery;
 mod load;
 pub mod plane;
+mod probe;
+mod resources;
 pub mod scale;
 pub mod survey;
 mod version;
 mod worker;
 
 pub use load::Request;
+pub use probe::{Aim, Reading};
+pub use resources::{PROGRESS_INTERVAL, Progress, Resources};
 pub use version::Paint;
 
-use super::document::Site;
-use crate::common::Common;
-use crate::window::WindowFlags;
+use super::document::TerrainBox;
+
 use crate::window::stamps::Stamps;
 use crate::window::terrain::{Detail, Observer, Terrain};
-use landform::glam::DVec3;
-use landform::{Backend, Diagnostic, Generator, Graph, MapProgress, Options};
-use load::{LoadReply, Loaded};
+
+use landform::{Backend, Diagnostic, Generator, Graph};
+use load::{LoadReply, Loaded, TerrainChange, TerrainGenerators};
 use plane::{Plane, PlaneView};
-use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use probe::probe;
+use std::path::PathBuf;
+use std::sync::Arc;
 use survey::{Survey, SurveyJob, SurveyReply};
 use version::Version;
 use worker::Worker;
@@ -49,85 +54,22 @@ const FINE_CHUNK_CELLS: u32 = 64;
 const QUICK_DRAFT_CHUNK_CELLS: u32 = 16;
 const DRAFT_CHUNK_CELLS: u32 = 32;
 
-/// What all of an editor's work shares.
-#[derive(Clone)]
-pub struct Workshop {
-    /// It has no graph of its own. Its clones share the device, the shaders and the erosion.
-    generator: Generator,
-    common: Common,
-    pub flags: WindowFlags,
-    /// Wakes the window when there is something new to show.
-    context: egui::Context,
-    map_progress: Progress,
-}
-
-/// What is being done, and the share of it that is.
-#[derive(Clone, Default)]
-pub struct Progress(Arc<Mutex<Option<(String, f64)>>>);
-
-impl Progress {
-    pub fn get(&self) -> Option<(String, f64)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    fn set(&self, task: &str, fraction: f64) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (fraction < 1.0).then(|| (task.into(), fraction));
-    }
-
-    /// Options whose map nodes report here.
-    fn follow_maps(&self, options: Options) -> Options {
-        let progress = self.clone();
-        options.map_progress(move |MapProgress { node, fraction, .. }| {
-            progress.set(&format!("Computing {node}"), fraction);
-            ControlFlow::Continue(())
-        })
-    }
-}
-
-impl Workshop {
-    pub fn new(
-        context: &egui::Context,
-        options: Options,
-        common: &Common,
-        flags: WindowFlags,
-    ) -> landform::Result<Self> {
-        let map_progress = Progress::default();
-        let generator = Generator::new(&Graph::parse("")?, map_progress.follow_maps(options))?;
-        Ok(Self { generator, common: common.clone(), flags, context: context.clone(), map_progress })
-    }
-}
-
-/// A ray from the camera, and the node whose value is wanted where it meets the ground.
-#[derive(Clone, PartialEq)]
-pub struct Aim {
-    pub eye: DVec3,
-    pub direction: DVec3,
-    pub max_distance: f64,
-    pub node: Option<String>,
-}
-
-/// A place, and the components of a node's value there.
-pub struct Reading {
-    pub position: DVec3,
-    pub value: Vec<f64>,
-}
-
 /// The results for one document, as far as they have come.
-pub struct Live {
+pub struct Previews {
     pub terrain: Option<Terrain>,
     /// The errors of the latest text that has been checked.
     pub errors: Vec<Diagnostic>,
     pub checked_text: Option<Arc<str>>,
     /// The box around the terrain, once that has been found.
-    pub site: Option<Site>,
+    pub terrain_box: Option<TerrainBox>,
     pub survey: Option<Survey>,
     pub plane: Option<Plane>,
     pub reading: Option<Reading>,
 
-    workshop: Workshop,
+    resources: Resources,
     loader: Worker<Request, LoadReply>,
     surveyor: Worker<SurveyJob, SurveyReply>,
-    plane_maker: Worker<(Generator, Site, PlaneView), Plane>,
+    plane_maker: Worker<(Generator, TerrainBox, PlaneView), Plane>,
     prober: Worker<(Generator, Aim), Option<Reading>>,
 
     requested: Option<Request>,
@@ -139,24 +81,26 @@ pub struct Live {
     next_survey: Option<SurveyJob>,
     /// The terrain that waits for the survey to finish its erosion.
     next_terrain: Option<(Generator, Detail)>,
+    /// Whether the terrain's box is that from before the latest drag.
+    is_terrain_box_stale: bool,
     asset_stamps: Stamps,
     /// How often an asset's file has changed.
     asset_changes: u64,
 }
 
-impl Live {
-    pub fn new(workshop: &Workshop) -> Self {
-        let context = &workshop.context;
-        let mut loader = load::TextLoader::new(workshop);
+impl Previews {
+    pub fn new(resources: &Resources) -> Self {
+        let context = &resources.context;
+        let mut loader = load::TextLoader::new(resources);
         Self {
             terrain: None,
             errors: Vec::new(),
             checked_text: None,
-            site: None,
+            terrain_box: None,
             survey: None,
             plane: None,
             reading: None,
-            workshop: workshop.clone(),
+            resources: resources.clone(),
             loader: Worker::spawn(context, move |request, task| loader.load(&request, task)),
             surveyor: Worker::spawn(context, survey::run),
             plane_maker: Worker::spawn(context, plane::run),
@@ -167,6 +111,7 @@ impl Live {
             ready: None,
             next_survey: None,
             next_terrain: None,
+            is_terrain_box_stale: false,
             asset_stamps: Stamps::default(),
             asset_changes: 0,
         }
@@ -176,17 +121,19 @@ impl Live {
     pub fn receive(&mut self) {
         for reply in self.loader.replies() {
             match reply {
-                LoadReply::Checked { text, errors } => {
+                LoadReply::Checked { text, errors, asset_files } => {
+                    self.asset_stamps.watch(asset_files.iter().map(PathBuf::as_path));
                     self.checked_text = Some(text);
                     self.errors = errors;
                 }
                 LoadReply::Loaded(loaded) => self.show(*loaded),
+                LoadReply::LastGood(generators) => self.show_terrain(*generators, false),
             }
         }
         for reply in self.surveyor.replies() {
             match reply {
                 SurveyReply::Surveyed(survey) => {
-                    self.site = Some(survey.site);
+                    self.terrain_box = Some(survey.terrain_box);
                     self.survey = Some(survey);
                 }
                 SurveyReply::MapsComputed(version) => {
@@ -198,38 +145,49 @@ impl Live {
                 }
             }
         }
-        self.plane = self.plane_maker.replies().pop().or(self.plane.take());
+        if let Some(plane) = self.plane_maker.replies().pop() {
+            self.plane = Some(plane);
+        }
         if let Some(reading) = self.prober.replies().pop() {
             self.reading = reading;
         }
     }
 
     fn show(&mut self, loaded: Loaded) {
-        self.site = loaded.site.or(self.site);
-        self.asset_stamps.watch(loaded.quick.generator.graph().asset_files());
+        self.terrain_box = loaded.terrain_box.or(self.terrain_box);
         self.next_terrain = None;
-        if let Some(generators) = loaded.terrain {
-            let width = self.site.unwrap_or_default().width();
-            let detail = Detail::choose(self.workshop.flags, None, generators.full.graph(), width);
-            let detail = Detail { chunk_cells: FINE_CHUNK_CELLS, ..detail };
-            let terrain = self.terrain.get_or_insert_with(|| Terrain::new(generators.full.clone(), None, detail));
-            if let Some(draft) = generators.draft {
-                let chunk_cells =
-                    if draft.backend() == Backend::Gpu { DRAFT_CHUNK_CELLS } else { QUICK_DRAFT_CHUNK_CELLS };
-                terrain.abandon_draft();
-                terrain.draft(draft, detail, chunk_cells);
-            }
-            match loaded.full {
-                Some(_) => self.next_terrain = Some((generators.full, detail)),
-                None => terrain.refine(generators.full, detail),
-            }
+        match loaded.terrain {
+            TerrainChange::KeepLastGood => {}
+            TerrainChange::Remove => self.terrain = None,
+            TerrainChange::Show(generators) => self.show_terrain(*generators, loaded.full.is_some()),
         }
 
         // The thumbnails keep their frame in a drag, so that they can be compared.
-        let keeps_site = self.requested.as_ref().is_some_and(|request| request.is_dragging) || loaded.site.is_some();
-        let site = self.site.unwrap_or_default();
-        self.next_survey = Some(SurveyJob { quick: loaded.quick.clone(), full: loaded.full, site, keeps_site });
+        self.is_terrain_box_stale = self.requested.as_ref().is_some_and(|request| request.is_dragging);
+        let keeps_terrain_box = self.is_terrain_box_stale || loaded.terrain_box.is_some();
+        let terrain_box = self.terrain_box.unwrap_or_default();
+        self.next_survey =
+            Some(SurveyJob { quick: loaded.quick.clone(), full: loaded.full, terrain_box, keeps_terrain_box });
         self.set_ready(loaded.quick);
+    }
+
+    fn show_terrain(&mut self, TerrainGenerators { draft, finished }: TerrainGenerators, waits_for_maps: bool) {
+        let width = self.terrain_box.unwrap_or_default().width();
+        let detail = Detail {
+            chunk_cells: FINE_CHUNK_CELLS,
+            ..Detail::choose(self.resources.flags, None, finished.graph(), width)
+        };
+        let terrain = self.terrain.get_or_insert_with(|| Terrain::new(finished.clone(), None, detail));
+        if let Some(draft) = draft {
+            let chunk_cells = if draft.backend() == Backend::Gpu { DRAFT_CHUNK_CELLS } else { QUICK_DRAFT_CHUNK_CELLS };
+            terrain.abandon_draft();
+            terrain.draft(draft, detail, chunk_cells);
+        }
+        if waits_for_maps {
+            self.next_terrain = Some((finished, detail));
+        } else {
+            terrain.refine(finished, detail);
+        }
     }
 
     fn set_ready(&mut self, version: Version) {
@@ -240,7 +198,7 @@ impl Live {
 
     /// Starts the work that is due. There is no observer while the terrain is not shown.
     pub fn update(&mut self, mut wanted: Request, observer: Option<&Observer>) {
-        let context = &self.workshop.context;
+        let context = &self.resources.context;
         let mut terrain = self.terrain.as_mut().filter(|_| observer.is_some());
         if let (Some(terrain), Some(observer)) = (&mut terrain, observer) {
             terrain.update(observer);
@@ -248,17 +206,28 @@ impl Live {
         }
 
         wanted.asset_changes = self.asset_changes;
+        let is_dragging = wanted.is_dragging;
         let is_drafting = terrain.as_ref().is_some_and(|terrain| terrain.is_drafting());
         let is_showing_a_change = self.loader.is_busy() || is_drafting || self.plane_maker.is_busy();
-        let has_gpu = self.workshop.generator.backend() == Backend::Gpu;
+        let has_gpu = self.resources.generator.backend() == Backend::Gpu;
         let is_new = self.requested.as_ref().is_none_or(|requested| wanted.supersedes(requested, has_gpu));
-        if is_new && !(wanted.is_dragging && is_showing_a_change) {
+        if is_new && !(is_dragging && is_showing_a_change) {
             self.surveyor.cancel();
             self.next_survey = None;
             self.loader.submit(wanted.clone());
             self.requested = Some(wanted);
         }
 
+        let is_idle = !is_dragging && !self.loader.is_busy() && !self.surveyor.is_busy() && self.next_survey.is_none();
+        if let Some(ready) = self.ready.clone().filter(|_| self.is_terrain_box_stale && is_idle) {
+            self.is_terrain_box_stale = false;
+            self.next_survey = Some(SurveyJob {
+                quick: ready,
+                full: None,
+                terrain_box: self.terrain_box.unwrap_or_default(),
+                keeps_terrain_box: false,
+            });
+        }
         if !terrain.is_some_and(|terrain| terrain.is_changing())
             && let Some(job) = self.next_survey.take()
         {
@@ -272,15 +241,17 @@ impl Live {
     /// Asks for a map or a slice, which arrives in `plane`.
     pub fn want_plane(&mut self, view: PlaneView) {
         let Some(ready) = self.ready.as_ref().filter(|_| !self.plane_maker.is_busy()) else { return };
-        if self.requested_plane.replace(view.clone()).as_ref() != Some(&view) {
-            self.plane_maker.submit((ready.generator.clone(), self.site.unwrap_or_default(), view));
+        if self.requested_plane.as_ref() != Some(&view) {
+            self.requested_plane = Some(view.clone());
+            self.plane_maker.submit((ready.generator.clone(), self.terrain_box.unwrap_or_default(), view));
         }
     }
 
     /// Asks where a ray meets the ground, which arrives in `reading`.
     pub fn want_reading(&mut self, aim: Aim) {
         let Some(ready) = self.ready.as_ref().filter(|_| !self.prober.is_busy()) else { return };
-        if self.requested_aim.replace(aim.clone()).as_ref() != Some(&aim) {
+        if self.requested_aim.as_ref() != Some(&aim) {
+            self.requested_aim = Some(aim.clone());
             self.prober.submit((ready.generator.clone(), aim));
         }
     }
@@ -297,7 +268,7 @@ impl Live {
         have_changed
     }
 
-    /// Reads all the assets' files again, such as one that was missing.
+    /// Reads all the assets' files again, such as a new one that a pattern matches.
     pub fn reload_assets(&mut self) {
         self.asset_changes += 1;
     }
@@ -305,18 +276,9 @@ impl Live {
     /// What is being worked on, if anything, and the share of it that is done if that is known.
     pub fn progress(&self) -> Option<(String, Option<f64>)> {
         if self.loader.is_busy() || self.surveyor.is_busy() {
-            let map = self.workshop.map_progress.get().map(|(task, fraction)| (task, Some(fraction)));
+            let map = self.resources.map_progress.get().map(|(task, fraction)| (task, Some(fraction)));
             return map.or(Some((if self.loader.is_busy() { "Loading" } else { "Sampling" }.into(), None)));
         }
         (self.next_survey.is_some() || self.plane_maker.is_busy()).then(|| ("Sampling".into(), None))
     }
-}
-
-/// How often the window is drawn while it shows some progress.
-pub const PROGRESS_INTERVAL: std::time::Duration = std::time::Duration::from_millis(100);
-
-fn probe(generator: &Generator, aim: &Aim) -> Option<Reading> {
-    let position = generator.raycast(aim.eye, aim.direction, aim.max_distance).ok()??.position;
-    let value = aim.node.as_deref().and_then(|node| generator.sample(&[node], &[position]).ok());
-    Some(Reading { position, value: value.unwrap_or_default() })
 }

@@ -3,12 +3,12 @@
 //! A thumbnail is a map, and a node that depends on y is read on the terrain's surface. But the density is 0 all over
 //! that surface, so it and the nodes that it is built from are shown as slices. All thumbnails share one texture.
 
-use super::load::site_of;
-use super::plane::{Projection, Sheet};
+use super::load::terrain_box_of;
+use super::plane::{PixelGrid, Projection};
 use super::scale::{Scale, ValueRange, range_of};
 use super::version::Version;
 use super::worker::Task;
-use crate::edit::document::{CardId, Outline, Site};
+use crate::edit::document::{CardId, Outline, TerrainBox};
 use egui::{Color32, ColorImage, Rect, TextureHandle, pos2};
 use landform::NodeSummary;
 use landform::glam::{DVec2, DVec3, Vec3Swizzles};
@@ -25,9 +25,9 @@ const SLICE_SIDE_IN_HEIGHTS: f64 = 2.0;
 pub struct SurveyJob {
     pub quick: Version,
     pub full: Option<Version>,
-    pub site: Site,
-    /// Whether the site is not to be looked for again.
-    pub keeps_site: bool,
+    pub terrain_box: TerrainBox,
+    /// Whether the terrain's box is not to be looked for again.
+    pub keeps_terrain_box: bool,
 }
 
 pub enum SurveyReply {
@@ -36,13 +36,13 @@ pub enum SurveyReply {
 }
 
 pub struct Survey {
-    pub site: Site,
+    pub terrain_box: TerrainBox,
     pub atlas: TextureHandle,
     /// Under the names that diagnostics give to the cards.
     pub thumbnails: HashMap<String, Thumbnail>,
     /// The sum of all nodes' costs.
     pub nanoseconds: f64,
-    map: Sheet,
+    map: PixelGrid,
     /// The points of that map.
     ground: Vec<DVec3>,
 }
@@ -73,31 +73,37 @@ impl Survey {
         lerp(along_row(first.y as usize), along_row(first.y as usize + 1), weight.y)
     }
 
-    /// The site, but only as tall as the top surface was found to be.
-    pub fn surface_site(&self) -> Site {
+    /// The terrain's box, but only as tall as the top surface was found to be.
+    pub fn surface_box(&self) -> TerrainBox {
         let [lowest, highest] = range_of(self.ground.iter().map(|point| point.y));
-        Site { min: self.site.min.with_y(lowest), max: self.site.max.with_y(highest) }
+        TerrainBox { min: self.terrain_box.min.with_y(lowest), max: self.terrain_box.max.with_y(highest) }
     }
 }
 
 pub fn run(job: SurveyJob, task: &Task<SurveyReply>) {
-    let site = (!job.keeps_site).then(|| site_of(&job.quick.generator)).flatten().unwrap_or(job.site);
+    let terrain_box =
+        (!job.keeps_terrain_box).then(|| terrain_box_of(&job.quick.generator)).flatten().unwrap_or(job.terrain_box);
     let true_version = job.full.as_ref().unwrap_or(&job.quick);
-    if let Some(survey) = survey(&job.quick, true_version, site, task) {
+    if let Some(survey) = survey(&job.quick, true_version, terrain_box, task) {
         task.reply(SurveyReply::Surveyed(survey));
     }
     if let Some(full) = &job.full
         && full.generator.compute_maps_while(|| task.is_wanted()).is_ok()
     {
         task.reply(SurveyReply::MapsComputed(full.clone()));
-        if let Some(survey) = survey(full, full, site, task) {
+        if let Some(survey) = survey(full, full, terrain_box, task) {
             task.reply(SurveyReply::Surveyed(survey));
         }
     }
 }
 
 /// Samples one version, with the costs of another. It gives nothing if it is cancelled.
-fn survey(version: &Version, true_version: &Version, site: Site, task: &Task<SurveyReply>) -> Option<Survey> {
+fn survey(
+    version: &Version,
+    true_version: &Version,
+    terrain_box: TerrainBox,
+    task: &Task<SurveyReply>,
+) -> Option<Survey> {
     let with_tables = |version: &Version| version.with_nodes_for_tables().unwrap_or_else(|| version.clone()).generator;
     let generator = with_tables(version);
     let summaries = with_tables(true_version).graph().node_summaries();
@@ -105,24 +111,26 @@ fn survey(version: &Version, true_version: &Version, site: Site, task: &Task<Sur
 
     let across = summaries.len().isqrt() + 1;
     let side = MAX_THUMBNAIL_SIDE.min(MAX_ATLAS_SIDE / across);
-    let sheet = |projection, center, metres: f64| Sheet {
+    let grid = |projection, center, metres: f64| PixelGrid {
         projection,
         center,
         metres_per_pixel: metres / side as f64,
         size: [side; 2],
     };
-    let center = site.center();
-    let map = sheet(Projection::Map, center.xz(), site.width());
-    let slice_side = site.width().min(SLICE_SIDE_IN_HEIGHTS * (site.max.y - site.min.y));
-    let slice = sheet(Projection::Slice { z: center.z }, DVec2::new(center.x, -center.y), slice_side);
-    let ground = map.points(&generator, site);
+    let center = terrain_box.center();
+    let map = grid(Projection::Map, center.xz(), terrain_box.width());
+    let slice_side = terrain_box.width().min(SLICE_SIDE_IN_HEIGHTS * (terrain_box.max.y - terrain_box.min.y));
+    let slice = grid(Projection::Slice { z: center.z }, DVec2::new(center.x, -center.y), slice_side);
+    let ground = map.points(&generator, terrain_box);
 
     let mut atlas = ColorImage::filled([across * side; 2], Color32::BLACK);
     let mut thumbnails = HashMap::new();
     let nanoseconds = summaries.iter().map(|summary| summary.nanoseconds).sum();
     let (sliced, mapped): (Vec<_>, Vec<_>) =
         summaries.into_iter().partition(|summary| summary.depends_on_y && solids.contains(&summary.name));
-    for (summaries, points, is_slice) in [(mapped, &ground, false), (sliced, &slice.points(&generator, site), true)] {
+    for (summaries, points, is_slice) in
+        [(mapped, &ground, false), (sliced, &slice.points(&generator, terrain_box), true)]
+    {
         for batch in summaries.chunks(NODES_PER_BATCH) {
             if !task.is_wanted() {
                 return None;
@@ -143,7 +151,7 @@ fn survey(version: &Version, true_version: &Version, site: Site, task: &Task<Sur
         }
     }
     let atlas = task.context.load_texture("thumbnails", atlas, egui::TextureOptions::LINEAR);
-    Some(Survey { site, atlas, thumbnails, nanoseconds, map, ground })
+    Some(Survey { terrain_box, atlas, thumbnails, nanoseconds, map, ground })
 }
 
 /// The names of the `density` node and of all that it reads. It gives nothing for a graph that is too large for cards.

@@ -39,13 +39,14 @@ impl Draft {
             let distance = DVec3::ZERO.clamp(corner, corner + side).length();
             frustum.may_contain_chunk(corner, side) && distance < FOG_SHARE * detail.view_distance
         };
-        let keys = detail.planner()?.update(observer.focus)?.add;
+        // Finer voxels at the focus would be one more level to wait for.
+        let keys = detail.planner()?.update(observer.camera.eye)?.add;
         let (in_view, out_of_view): (Vec<_>, Vec<_>) = keys.into_iter().partition(is_in_view);
 
         let pool_bytes = POOL_BYTES_PER_SQUARE * detail.chunk_cells.pow(2) as usize;
         let budget = Budget::default().bytes(pool_bytes).chunks_per_poll(usize::MAX);
         let mut stream = generator.stream_on_device(detail.region(), budget)?;
-        stream.set_viewer(observer.focus);
+        stream.set_viewer(observer.camera.eye);
         stream.request(in_view)?;
         Ok(Self {
             detail,

@@ -13,15 +13,16 @@
 //! An error here does not close the window. The last good meshes stay, and the window shows the error.
 
 mod detail;
-mod disposal;
+
 mod draft;
 mod throughput;
 
 pub use detail::Detail;
 
 use super::camera::Camera;
+use super::disposal::Disposal;
 use crate::console;
-use disposal::Disposal;
+
 use draft::Draft;
 use landform::glam::DVec3;
 use landform::{Budget, DeviceChunk, Error, Flush, Generator, Hit, Result, Scene, World};
@@ -48,7 +49,7 @@ pub struct Observer {
     pub camera: Camera,
     /// The view's width over its height.
     pub aspect_ratio: f64,
-    /// Where the voxels are finest.
+    /// Where a scene's voxels are finest.
     pub focus: DVec3,
 }
 

@@ -22,7 +22,8 @@ use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Stroke, S
 use std::time::Duration;
 
 /// From this zoom on, a card shows its pins' names and its formula.
-const MIN_ZOOM_FOR_DETAIL: f32 = 0.7;
+const MIN_ZOOM_FOR_DETAIL: f32 = 0.55;
+const MIN_ZOOM_FOR_SECOND_LINE: f32 = 0.7;
 /// Below this one it is too small for any text.
 const MIN_ZOOM_FOR_NAME: f32 = 0.17;
 const MIN_FONT_SIZE: f32 = 10.0;
@@ -54,7 +55,7 @@ pub fn paint(painter: &Painter, geometry: &Geometry, session: &Session, target: 
             };
             thumbnails.extend(card.paint(is_selected, target));
         }
-        if let Some(survey) = &session.live.survey {
+        if let Some(survey) = &session.previews.survey {
             for (rect, uv) in thumbnails {
                 painter.image(survey.atlas.id(), rect, uv, Color32::WHITE);
             }
@@ -64,7 +65,7 @@ pub fn paint(painter: &Painter, geometry: &Geometry, session: &Session, target: 
 
 /// The thumbnail that stands for a card. The terrain has that of its height, or else of its density.
 pub fn thumbnail_of<'a>(session: &'a Session, card: &Card) -> Option<&'a Thumbnail> {
-    let thumbnails = &session.live.survey.as_ref()?.thumbnails;
+    let thumbnails = &session.previews.survey.as_ref()?.thumbnails;
     match &card.id {
         CardId::Node(name) => thumbnails.get(name),
         CardId::Terrain => thumbnails.get("height").or(thumbnails.get("density")),
@@ -109,6 +110,17 @@ pub fn explain(response: egui::Response, geometry: &Geometry, session: &Session,
         _ => return,
     };
     response.on_hover_text_at_pointer(text);
+}
+
+/// Names the pin that a wire is held over, since a small card does not.
+pub fn name_pin(painter: &Painter, geometry: &Geometry, target: Target) {
+    let Target::Input { card: index, pin } = target else { return };
+    let card = &geometry.outline.cards[index];
+    let (name, _) = pin_texts(card, &card.pins[pin]);
+    let galley = painter.layout_no_wrap(name.into(), FontId::proportional(13.0), theme::TEXT);
+    let rect = Align2::LEFT_CENTER.anchor_size(geometry.input(index, pin) + vec2(16.0, 0.0), galley.size());
+    painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 4, theme::ACCENT_FILL);
+    painter.galley(rect.min, galley, theme::TEXT);
 }
 
 /// A width for text. egui keeps a layout for as long as its width stays the same, so zooming should seldom change that.
@@ -184,9 +196,14 @@ impl CardPainter<'_> {
         }
         let thumbnail = thumbnail_of(self.session, card).filter(|_| error.is_none());
         if !has_detail {
-            let square = Align2::RIGHT_CENTER.align_size_within_rect(Vec2::splat(inside.height()), inside);
+            let side =
+                inside.height().min(if zoom >= MIN_ZOOM_FOR_PINS { inside.width() * 0.48 } else { inside.width() });
+            let square = Align2::RIGHT_CENTER.align_size_within_rect(Vec2::splat(side), inside);
             if let Some(thumbnail) = thumbnail.filter(|_| zoom >= MIN_ZOOM_FOR_PINS) {
                 self.paint_small_facts(inside.with_max_x(square.left() - 2.0), thumbnail);
+            }
+            if card.id == CardId::Extent && has_name {
+                self.paint_extent_size(inside);
             }
             return thumbnail.map(|thumbnail| (square, thumbnail.uv));
         }
@@ -268,8 +285,7 @@ impl CardPainter<'_> {
             let mut job = colors::highlighted(&abridged(formula), &FontId::monospace(self.font_size(10.5)), None);
             job.wrap = TextWrapping {
                 max_width: in_steps(inside.width()),
-                max_rows: 2,
-                break_anywhere: true,
+                max_rows: if self.zoom >= MIN_ZOOM_FOR_SECOND_LINE { 2 } else { 1 },
                 ..Default::default()
             };
             self.painter.galley(inside.left_top(), self.painter.layout_job(job), theme::TEXT);
@@ -303,22 +319,29 @@ impl CardPainter<'_> {
         );
     }
 
-    /// The greatest value, the least and the cost, one under another, as far as they fit.
+    /// The least value, the greatest and the cost, one under another, as far as they fit.
     fn paint_small_facts(&self, area: Rect, thumbnail: &Thumbnail) {
         let [least, greatest] = thumbnail.range.map(short);
         // There is room only for the greater of its two costs.
         let cost = cost_text(thumbnail).rsplit(" + ").next().unwrap_or_default().to_owned();
         let cost = (self.card.id != CardId::Terrain).then(|| (cost, self.cost_color(thumbnail)));
         let mut corner = area.right_top();
-        for (line, color) in [(greatest, theme::TEXT), (least, theme::TEXT)].into_iter().chain(cost) {
+        for (line, color) in [(least, theme::TEXT), (format!("to {greatest}"), theme::TEXT)].into_iter().chain(cost) {
             if corner.y + MIN_FONT_SIZE <= area.bottom() + 2.0 {
                 corner.y = self.text(corner, Align2::RIGHT_TOP, area.width(), self.plain(&line, 11.0, color)).bottom();
             }
         }
     }
 
+    fn paint_extent_size(&self, inside: Rect) {
+        if let Some(extent) = self.session.previews.graph().and_then(|graph| graph.extent()) {
+            let text = format!("{} m", short((extent.max - extent.min).max_element()));
+            self.text(inside.center(), Align2::CENTER_CENTER, inside.width(), self.plain(&text, 11.0, theme::TEXT));
+        }
+    }
+
     fn cost_color(&self, thumbnail: &Thumbnail) -> Color32 {
-        let total = self.session.live.survey.as_ref().map_or(0.0, |survey| survey.nanoseconds);
+        let total = self.session.previews.survey.as_ref().map_or(0.0, |survey| survey.nanoseconds);
         let is_costly = thumbnail.summary.nanoseconds >= COSTLY_NANOSECONDS.max(COSTLY_SHARE * total);
         if is_costly || !thumbnail.summary.map_time.is_zero() { theme::WARNING } else { theme::WEAK_TEXT }
     }

@@ -201,43 +201,48 @@ impl Canvas {
             _ if !geometry.view.rect.contains(pointer) => {}
             Drag::FromInput(input) => match target.card() {
                 Some(from) if cards[from].id == input.card => {}
-                Some(from) => session.rewire(|outline| outline.connect(&cards[from].id, &input.card, &input.pin)),
+                Some(from) => _ = session.rewire(|outline| outline.connect(&cards[from].id, &input.card, &input.pin)),
                 None => self.palette = Some((Palette::new(pointer), Link::To(input))),
             },
-            Drag::FromOutput { card: from, pulled_from } => {
-                let dropped_on = target.card().map(|card| &cards[card]);
-                let input =
-                    if let Target::Input { card, pin } = target { Some(input_at(geometry, card, pin)) } else { None };
-                let is_put_back = |old: &Input| {
-                    dropped_on.is_some_and(|card| card.id == old.card)
-                        && input.as_ref().is_none_or(|new| new.pin == old.pin)
-                };
-                if pulled_from.as_ref().is_some_and(is_put_back) {
-                    return;
-                }
-                // The new wire is made first, so that a refusal leaves the old one.
-                let text_before = session.document.text().clone();
-                match (input, dropped_on) {
-                    (Some(input), _) => session.rewire(|outline| outline.connect(&from, &input.card, &input.pin)),
-                    (None, Some(card)) if card.id == from => return,
-                    (None, Some(card)) if card.shows_formula() => {
-                        session.rewire(|outline| outline.connect_to_main_pin(&from, &card.id))
-                    }
-                    (None, Some(card)) => return self.open_menu(response, Menu::Pins { from, to: card.id.clone() }),
-                    (None, None) if pulled_from.is_none() => {
-                        self.palette = Some((Palette::new(pointer), Link::From(from.clone())))
-                    }
-                    (None, None) => {}
-                }
-                let is_refused = dropped_on.is_some() && *session.document.text() == text_before;
-                match pulled_from.filter(|_| !is_refused) {
-                    Some(old) if dropped_on.is_some() => {
-                        session.rewire(|outline| outline.disconnect(&from, &old.card, &old.pin))
-                    }
-                    Some(old) => _ = session.edit(|outline| outline.disconnect(&from, &old.card, &old.pin)),
-                    None => {}
-                }
+            Drag::FromOutput { card, pulled_from } => self.drop_wire(response, session, geometry, card, pulled_from),
+        }
+    }
+
+    /// Ends the drag of a wire that starts at a card, and that may have been pulled off a pin.
+    fn drop_wire(
+        &mut self,
+        response: &Response,
+        session: &mut Session,
+        geometry: &Geometry,
+        from: CardId,
+        old: Option<Input>,
+    ) {
+        let Some(pointer) = response.interact_pointer_pos() else { return };
+        let target = geometry.target_at(pointer);
+        let Some(card) = target.card().map(|index| &geometry.outline.cards[index]) else {
+            match old {
+                Some(old) => _ = session.edit(|outline| outline.disconnect(&from, &old.card, &old.pin)),
+                None => self.palette = Some((Palette::new(pointer), Link::From(from))),
             }
+            return;
+        };
+        let pin = match target {
+            Target::Input { pin, .. } => Some(card.pins[pin].target.clone()),
+            _ => card.shows_formula().then_some(PinTarget::Sum),
+        };
+
+        // Within one formula, a name that has moved could not be told from the uses that it had.
+        let is_put_back = |old: &Input| {
+            old.card == card.id && (card.shows_formula() || pin.as_ref().is_none_or(|pin| *pin == old.pin))
+        };
+        if old.as_ref().is_some_and(is_put_back) || (card.id == from && !matches!(target, Target::Input { .. })) {
+            return;
+        }
+        let Some(pin) = pin else { return self.open_menu(response, Menu::Pins { from, to: card.id.clone() }) };
+        // The new wire is made first, so that a refusal leaves the old one.
+        let is_connected = session.rewire(|outline| outline.connect(&from, &card.id, &pin));
+        if let Some(old) = old.filter(|_| is_connected) {
+            session.rewire(|outline| outline.disconnect(&from, &old.card, &old.pin));
         }
     }
 

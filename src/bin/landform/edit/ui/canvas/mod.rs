@@ -1,10 +1,10 @@
 //! The cards and their wires, on a plane that can be panned and zoomed.
 //!
-//! The whole canvas is one widget that paints itself, and finds by itself what lies under the pointer. That keeps a frame
-//! short with hundreds of cards, and leaves the text as the only copy of the graph.
+//! The whole canvas is one widget that paints itself, and finds what lies under the pointer. That keeps a frame short
+//! with hundreds of cards, and leaves the text as the only copy of the graph.
 //!
-//! [`geometry`] says where everything is on the screen, [`gestures`] turns clicks and drags into edits, and [`wires`] and
-//! [`cards`] paint.
+//! [`geometry`] says where everything is on the screen, and [`gestures`] turns clicks and drags into edits. [`wires`]
+//! and [`cards`] paint.
 
 pub mod cards;
 pub mod geometry;
@@ -13,7 +13,7 @@ mod wires;
 
 use super::actions::Action;
 use super::palette::{Outcome, Palette};
-use crate::edit::document::{CardId, Outline, PinTarget, Recipe, metrics};
+use crate::edit::document::{CardId, Feed, Outline, PinTarget, Recipe, metrics};
 use crate::edit::session::Session;
 use egui::{Pos2, Rect, Sense, Ui, Vec2};
 use geometry::{Geometry, Target, View};
@@ -89,20 +89,30 @@ impl Canvas {
         pointer.unwrap_or(self.view.rect.center())
     }
 
-    /// Moves new cards to the middle of the view, unless they are all in it.
-    pub fn bring_into_view(&mut self, session: &mut Session, added: &[CardId]) {
-        let Some(outline) = session.outline() else { return };
-        let geometry = Geometry::new(&outline, session.document.layout(), self.view);
-        let bounds = geometry.bounds(added);
-        if !self.view.rect.contains_rect(bounds) {
-            self.view.center = self.view.to_plane(bounds.center());
+    /// Pans by as little as shows some new cards, and zooms out if it must.
+    fn bring_into_view(&mut self, session: &Session, outline: &Outline, mut added: Vec<CardId>) {
+        // A new output has moved the terrain's card.
+        let terrain = outline.card(&CardId::Terrain).into_iter();
+        if terrain.flat_map(|card| card.sources()).any(|source| added.contains(&outline.cards[source].id)) {
+            added.push(CardId::Terrain);
         }
+        let room = self.view.rect.shrink(FRAME_MARGIN);
+        let bounds_in = |view| Geometry::new(outline, session.document.layout(), view).bounds(&added);
+        self.view.zoom =
+            (self.view.zoom * (room.size() / bounds_in(self.view).size()).min_elem().min(1.0)).max(ZOOM_RANGE[0]);
+        let bounds = bounds_in(self.view);
+        self.view.pan((room.min - bounds.min).max(Vec2::ZERO) + (room.max - bounds.max).min(Vec2::ZERO));
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
         self.view.rect = response.rect;
         let Some(outline) = session.outline() else { return };
+        let mut added = std::mem::take(&mut session.added);
+        added.retain(|id| *id != CardId::Extent && outline.card(id).is_some());
+        if !added.is_empty() {
+            self.bring_into_view(session, &outline, added);
+        }
         self.move_view(&response, session, &outline);
 
         let geometry = Geometry::new(&outline, session.document.layout(), self.view);
@@ -121,6 +131,9 @@ impl Canvas {
         cards::paint(&painter, &geometry, session, target);
         if let (Some(drag), Some(pointer)) = (&self.drag, pointer) {
             drag.paint(&painter, &geometry, pointer);
+            if matches!(drag, Drag::FromOutput { .. }) {
+                cards::name_pin(&painter, &geometry, target);
+            }
         } else if self.palette.is_none() && self.menu.is_none() {
             cards::explain(response, &geometry, session, target);
         }
@@ -157,9 +170,8 @@ impl Canvas {
             Outcome::Open => return,
             Outcome::Dismissed => {}
             Outcome::Chosen(recipe) => {
-                session.end_step();
+                session.document.end_step();
                 add_card(session, &recipe, corner, link);
-                self.bring_into_view(session, &session.selection.clone());
             }
         }
         self.palette = None;
@@ -168,9 +180,11 @@ impl Canvas {
 }
 
 fn add_card(session: &mut Session, recipe: &Recipe, spot: glam::Vec2, link: &Link) {
-    let site = session.site();
-    let from = if let Link::From(from) = link { Some(from) } else { None };
-    let Some(change) = session.edit(|outline| outline.add(recipe, site, from)) else { return };
+    let terrain_box = session.terrain_box();
+    let card = if let Link::From(from) | Link::Between(from, _) = link { Some(from) } else { None };
+    let thumbnail = card.and_then(|card| session.previews.survey.as_ref()?.thumbnails.get(card.name()?));
+    let feed = Feed { card, range: thumbnail.map(|thumbnail| thumbnail.range) };
+    let Some(change) = session.edit(|outline| outline.add(recipe, terrain_box, feed)) else { return };
     let (Some(new), Some(outline)) = (change.added.last(), session.outline()) else { return };
 
     // The wire's loose end becomes the new card's pin. An asset that came with the card goes before it.
@@ -192,9 +206,9 @@ fn add_card(session: &mut Session, recipe: &Recipe, spot: glam::Vec2, link: &Lin
     }
 
     match link {
-        Link::None => {}
+        Link::None => false,
         Link::From(from) => session.rewire(|outline| outline.connect_to_main_pin(from, new)),
         Link::To(input) => session.rewire(|outline| outline.connect(new, &input.card, &input.pin)),
         Link::Between(from, input) => session.rewire(|outline| outline.insert(new, from, &input.card, &input.pin)),
-    }
+    };
 }

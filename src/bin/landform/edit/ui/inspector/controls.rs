@@ -6,6 +6,7 @@ use egui::{Color32, ComboBox, DragValue, Id, Slider, SliderClamping, TextEdit, U
 use landform::ParameterKind;
 
 const NUMBER_WIDTH: f32 = 62.0;
+const HEX_WIDTH: f32 = 72.0;
 /// A slider is logarithmic if its upper end is at least this many times its lower.
 const MIN_LOGARITHMIC_RATIO: f64 = 50.0;
 
@@ -41,6 +42,22 @@ fn color_of(text: &str) -> Option<[u8; 3]> {
     Some([red, green, blue])
 }
 
+/// A colour picker with a field for `#rrggbb` beside it. It returns whether the colour has changed.
+pub fn color_field(ui: &mut Ui, color: &mut [u8; 3], name: &str) -> bool {
+    let before = *color;
+    ui.color_edit_button_srgb(color).accessible_name(name);
+
+    let id = ui.make_persistent_id((name, "hex"));
+    let half_typed = ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let mut text = half_typed.unwrap_or_else(|| colors::hex(*color));
+    let field = TextEdit::singleline(&mut text).id(id).font(egui::TextStyle::Monospace).desired_width(HEX_WIDTH);
+    if ui.add(field).accessible_name(format!("{name} as hex")).changed() {
+        *color = color_of(&format!("'#{}'", text.trim().trim_start_matches('#'))).unwrap_or(*color);
+    }
+    ui.data_mut(|data| data.insert_temp(id, text));
+    *color != before
+}
+
 impl Control<'_> {
     /// Gives the new literal, if the user has changed it.
     pub fn show(&self, ui: &mut Ui, text: &str) -> Option<String> {
@@ -60,9 +77,7 @@ impl Control<'_> {
             }
             ParameterKind::Color => {
                 let mut color = color_of(text)?;
-                let is_changed = ui.color_edit_button_srgb(&mut color).accessible_name(name).changed();
-                ui.weak(colors::hex(color));
-                is_changed.then(|| requoted(&colors::hex(color)))
+                color_field(ui, &mut color, name).then(|| requoted(&colors::hex(color)))
             }
             _ => match formula::number(text) {
                 Some(number) => self.slider(ui, number).map(number_text),

@@ -84,6 +84,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
     let samples = asset_preview::samples(ui.ctx(), source, card, inputs);
     asset_preview::draw_curve(&painter, rect, &samples, outputs, Stroke::new(2.0, theme::ACCENT));
 
+    let [spanned_inputs, spanned_outputs] =
+        [0, 1].map(|axis| range_of(points.iter().map(|point| point[axis])).map(short).join(" to "));
+    let caption = format!("{spanned_inputs} gives {spanned_outputs}");
+    painter.text(
+        rect.right_bottom() - vec2(6.0, 3.0),
+        Align2::RIGHT_BOTTOM,
+        caption,
+        FontId::proportional(11.0),
+        theme::WEAK_TEXT,
+    );
+
     for (index, &[input, output]) in points.iter().enumerate() {
         let path = child(&list, index);
         let center = Pos2::new(axes[0].to_screen(input), axes[1].to_screen(output));

@@ -5,17 +5,21 @@
 
 mod controls;
 mod curve;
-mod formula_field;
+pub mod formula_field;
 mod ramp;
 mod rows;
 
 use super::canvas::cards::{cost_text, range_text, thumbnail_of};
-use super::colors;
+use super::{asset_preview, colors};
 use crate::edit::document::{Card, CardId, Field, Outline, Slot};
 use crate::edit::session::Session;
+use crate::edit::work::scale::{range_of, short};
 use crate::window::theme;
 use egui::{FontId, Id, RichText, ScrollArea, TextEdit, Ui};
 use rows::Rows;
+
+/// A curve or a ramp fits its input if the two ranges share this much of the wider one.
+const MIN_FIT: f64 = 0.3;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -43,7 +47,7 @@ impl Inspector {
         if let Some((id, name)) = self.renaming.take_if(|_| !ui.memory(|memory| memory.has_focus(name_field_id())))
             && !ui.input(|input| input.key_pressed(egui::Key::Escape))
         {
-            session.edit(|outline| outline.rename(&id, name.trim()));
+            session.edit(|outline| outline.rename(&id, &name.trim().replace([' ', '-'], "_")));
             ui.ctx().request_repaint();
         }
 
@@ -71,8 +75,8 @@ impl Inspector {
         };
         ui.colored_label(colors::lightened(colors::of_card(card)), kind);
         if let Some(thumbnail) = thumbnail_of(session, card).filter(|_| card.id != CardId::Terrain) {
-            let explanation = "The least and greatest of the thumbnail's samples, and the estimated time for one sample, \
-                               without the nodes that this one reads. A time in seconds is spent once, on the whole extent.";
+            let explanation = "Its least and greatest value in the thumbnail. Then its own cost: nanoseconds for each \
+                               sample, and any seconds that it spends once on the whole extent.";
             ui.weak(format!("{}  ·  {}", range_text(thumbnail), cost_text(thumbnail))).on_hover_text(explanation);
         }
         ui.separator();
@@ -102,7 +106,7 @@ impl Inspector {
 
     fn show_name(&mut self, ui: &mut Ui, card: &Card) {
         let font = FontId::proportional(18.0);
-        if card.id.with_name("").is_none() {
+        if !card.id.has_own_name() {
             ui.label(RichText::new(card.id.title()).font(font));
             return;
         }
@@ -138,8 +142,32 @@ fn show_inputs(ui: &mut Ui, session: &mut Session, outline: &Outline, reader: &C
         } else if let Some(editor) = asset_editor(card) {
             ui.separator();
             ui.weak(card.id.title());
+            offer_fit(ui, session, outline, reader, card);
             editor(ui, session, outline, card);
         }
+    }
+}
+
+/// Offers to stretch a curve or a ramp over the values that a call passes to it.
+fn offer_fit(ui: &mut Ui, session: &mut Session, outline: &Outline, reader: &Card, asset: &Card) {
+    let input = reader.fields.iter().find(|field| field.spec.name == "value").and_then(Field::value_or_default);
+    let sampled = input.map(|name| if name == "y" { "height" } else { name });
+    let thumbnail = sampled.and_then(|name| session.previews.survey.as_ref()?.thumbnails.get(name));
+    let Some([least, greatest]) =
+        thumbnail.map(|thumbnail| thumbnail.range).filter(|[least, greatest]| least < greatest)
+    else {
+        return;
+    };
+
+    let [first, last] = range_of(asset_preview::inputs(&outline.source, asset));
+    let overlap = greatest.min(last) - least.max(first);
+    let fits = overlap > MIN_FIT * (greatest - least).max(last - first);
+    let label = RichText::new(format!("Fit it to its input, {} to {}", short(least), short(greatest)));
+    if ui
+        .add_enabled(first < last, egui::Button::new(label.color(if fits { theme::TEXT } else { theme::WARNING })))
+        .clicked()
+    {
+        session.edit(|outline| outline.fit_asset(asset, [first, last], [least, greatest]));
     }
 }
 
@@ -165,7 +193,8 @@ fn help_for(card: &Card) -> String {
         }
         CardId::Asset(_) => String::new(),
         CardId::Scatter(_) => {
-            "Its objects are in exported meshes and in previews. The thumbnail shows their chance.".into()
+            "Its objects are not drawn here, but an exported mesh can have them. The thumbnail shows their chance."
+                .into()
         }
         CardId::Terrain => {
             "Wire a node to height, which is in metres. For caves and overhangs, wire one to density, which is \
@@ -199,7 +228,8 @@ fn show_graph(ui: &mut Ui, session: &mut Session, outline: &Outline) {
         ("Add", "Right-click between the cards, and choose a node such as fbm or erode."),
         (
             "Wire",
-            "Drag from the dot at a card's top right to a dot on another's left. What reaches the Terrain card is the land.",
+            "Drag from the dot at a card's top right to a dot on another's left. What reaches the Terrain card is \
+             the land.",
         ),
         ("Colour", "Add a ramp, and wire it to the Surface card."),
         ("Export", "Write a heightmap or a mesh for Unity, Unreal or Godot."),

@@ -1,5 +1,6 @@
 //! The editor of a ramp: its gradient with a handle for each stop, and a row for each with its colour and value.
 
+use super::controls::color_field;
 use super::curve::{Axis, steady_range};
 use crate::edit::document::{Card, Outline, Source, child, number_text, quoted};
 use crate::edit::session::Session;
@@ -62,7 +63,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
         let mut is_removed = false;
         ui.push_id(id.with(("row", index)), |ui| {
             ui.horizontal(|ui| {
-                ui.color_edit_button_srgb(&mut color).accessible_name(format!("colour {}", index + 1));
+                color_field(ui, &mut color, &format!("colour {}", index + 1));
                 ui.weak("at");
                 let field =
                     DragValue::new(&mut value).speed((values[1] - values[0]) / 300.0).update_while_editing(false);

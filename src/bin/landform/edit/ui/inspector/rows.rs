@@ -121,7 +121,7 @@ impl Rows<'_> {
             .session
             .errors_of(self.card)
             .next()
-            .filter(|_| self.session.live.checked_text.as_deref() == Some(file))?;
+            .filter(|_| self.session.previews.checked_text.as_deref() == Some(file))?;
         let line_start: usize = file.split_inclusive('\n').take(error.line - 1).map(str::len).sum();
         let (column, _) = file[line_start..].char_indices().filter(|&(_, c)| c != '\u{feff}').nth(error.column - 1)?;
         self.outline.source.offset_in_string(path, line_start + column)

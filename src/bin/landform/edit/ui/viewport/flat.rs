@@ -4,7 +4,7 @@
 
 use super::{Mode, legend};
 use crate::edit::session::Session;
-use crate::edit::work::plane::{PlaneView, Projection, Sheet};
+use crate::edit::work::plane::{PixelGrid, PlaneView, Projection};
 use crate::window::theme;
 use egui::{Color32, DragValue, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
 use landform::glam::{DVec2, Vec3Swizzles};
@@ -25,7 +25,7 @@ pub struct FlatView {
     z: f64,
 }
 
-/// The part of a plane that is in view. Its axes are those of a [`Sheet`].
+/// The part of a plane that is in view. Its axes are those of a [`PixelGrid`].
 #[derive(Clone, Copy)]
 struct Pane {
     center: DVec2,
@@ -38,11 +38,12 @@ impl Pane {
         self.center + DVec2::new(offset.x.into(), offset.y.into()) * self.metres_per_point
     }
 
-    fn to_screen(self, corners: [DVec2; 2], rect: Rect) -> Rect {
-        let [min, max] = corners.map(|corner| {
-            rect.center() + Vec2::from(((corner - self.center) / self.metres_per_point).as_vec2().to_array())
-        });
-        Rect::from_min_max(min, max)
+    fn to_screen(self, place: DVec2, rect: Rect) -> Pos2 {
+        rect.center() + Vec2::from(((place - self.center) / self.metres_per_point).as_vec2().to_array())
+    }
+
+    fn rect_to_screen(self, [min, max]: [DVec2; 2], rect: Rect) -> Rect {
+        Rect::from_min_max(self.to_screen(min, rect), self.to_screen(max, rect))
     }
 
     fn pan_and_zoom(&mut self, response: &Response) {
@@ -61,16 +62,16 @@ impl Pane {
 impl FlatView {
     pub fn show(&mut self, response: &Response, painter: &Painter, session: &mut Session, node: &str, mode: Mode) {
         let rect = response.rect;
-        let site = session.live.site.unwrap_or_default();
+        let terrain_box = session.previews.terrain_box.unwrap_or_default();
         let fitting =
             |center, metres: f64| Pane { center, metres_per_point: FIRST_MARGIN * metres / f64::from(rect.height()) };
         let pane = if mode == Mode::Slice {
             self.slice.get_or_insert_with(|| {
-                self.z = site.center().z.round();
-                fitting(site.center().xy() * DVec2::new(1.0, -1.0), site.max.y - site.min.y)
+                self.z = terrain_box.center().z.round();
+                fitting(terrain_box.center().xy() * DVec2::new(1.0, -1.0), terrain_box.max.y - terrain_box.min.y)
             })
         } else {
-            self.map.get_or_insert_with(|| fitting(site.center().xz(), site.max.z - site.min.z))
+            self.map.get_or_insert_with(|| fitting(terrain_box.center().xz(), terrain_box.max.z - terrain_box.min.z))
         };
         pane.pan_and_zoom(response);
         let pane = *pane;
@@ -78,30 +79,33 @@ impl FlatView {
         let projection = if mode == Mode::Slice { Projection::Slice { z: self.z } } else { Projection::Map };
         let points_per_pixel = (rect.area() / MAX_PIXELS).sqrt().max(1.0);
         let size = <[f32; 2]>::from(rect.size() / points_per_pixel).map(|side| side.ceil().max(1.0) as usize);
-        let sheet = Sheet {
+        let grid = PixelGrid {
             projection,
             center: pane.center,
             metres_per_pixel: pane.metres_per_point * f64::from(points_per_pixel),
             size,
         };
-        session.live.want_plane(PlaneView { node: node.into(), sheet });
+        session.previews.want_plane(PlaneView { node: node.into(), grid });
 
-        let is_current = |view: &PlaneView| view.node == node && view.sheet.is_slice() == sheet.is_slice();
-        let Some(plane) = session.live.plane.as_ref().filter(|plane| is_current(&plane.view)) else { return };
+        let is_current = |view: &PlaneView| view.node == node && view.grid.is_slice() == grid.is_slice();
+        let Some(plane) = session.previews.plane.as_ref().filter(|plane| is_current(&plane.view)) else { return };
         let whole_texture = Rect::from_min_size(Pos2::ZERO, Vec2::ONE);
         painter.image(
             plane.texture.id(),
-            pane.to_screen(plane.view.sheet.corners(), rect),
+            pane.rect_to_screen(plane.view.grid.corners(), rect),
             whole_texture,
             Color32::WHITE,
         );
-        if let Some(extent) = session.live.graph().and_then(|graph| graph.extent()).filter(|_| mode == Mode::Map) {
+        if let Some(extent) = session.previews.graph().and_then(|graph| graph.extent()).filter(|_| mode == Mode::Map) {
             painter.rect_stroke(
-                pane.to_screen([extent.min, extent.max], rect),
+                pane.rect_to_screen([extent.min, extent.max], rect),
                 0,
                 Stroke::new(1.5, theme::WARNING),
                 StrokeKind::Middle,
             );
+        }
+        if let Some(profile) = plane.profile() {
+            painter.line(profile.map(|place| pane.to_screen(place, rect)).collect(), Stroke::new(2.0, Color32::WHITE));
         }
         legend::show(painter, node, plane.scale);
         if let Some(reading) = response.hover_pos().and_then(|pointer| plane.reading_at(pane.to_plane(pointer, rect))) {

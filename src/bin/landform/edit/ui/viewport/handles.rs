@@ -3,8 +3,10 @@
 //! A point of a map slides over the ground. A point in space keeps its height, unless Shift is held: if it followed the
 //! surface, it would climb the very shape that it moves.
 
-use crate::edit::document::literals::arguments;
-use crate::edit::document::{Card, CardId, Edit, Field, KeyPath, Outline, Site, Source, child, formula, list_text};
+use crate::edit::document::literals::{KnownCall, known_calls};
+use crate::edit::document::{
+    Card, CardId, Edit, Field, KeyPath, Outline, Source, TerrainBox, child, formula, list_text,
+};
 use crate::edit::session::Session;
 use crate::edit::work::survey::Survey;
 use crate::window::camera::{Camera, draw_line};
@@ -71,19 +73,19 @@ impl Handle {
 }
 
 /// The box around the selection's handles, if it has any.
-pub fn bounds(session: &Session) -> Option<Site> {
+pub fn bounds(session: &Session) -> Option<TerrainBox> {
     let chains = chains(session);
     let positions =
-        chains.iter().flat_map(|chain| &chain.handles).map(|handle| handle.position(session.live.survey.as_ref()));
+        chains.iter().flat_map(|chain| &chain.handles).map(|handle| handle.position(session.previews.survey.as_ref()));
     positions
-        .map(|point| Site { min: point, max: point })
-        .reduce(|a, b| Site { min: a.min.min(b.min), max: a.max.max(b.max) })
+        .map(|point| TerrainBox { min: point, max: point })
+        .reduce(|a, b| TerrainBox { min: a.min.min(b.min), max: a.max.max(b.max) })
 }
 
 pub fn show(ui: &mut Ui, painter: &Painter, camera: &Camera, session: &mut Session) {
     for (chain_index, chain) in chains(session).iter().enumerate() {
         let positions: Vec<DVec3> =
-            chain.handles.iter().map(|handle| handle.position(session.live.survey.as_ref())).collect();
+            chain.handles.iter().map(|handle| handle.position(session.previews.survey.as_ref())).collect();
         let line: Vec<DVec3> = positions.iter().chain(positions.first().filter(|_| chain.is_closed)).copied().collect();
         draw_line(painter, camera, &line, theme::ACCENT);
 
@@ -94,13 +96,23 @@ pub fn show(ui: &mut Ui, painter: &Painter, camera: &Camera, session: &mut Sessi
             let fill = if response.hovered() || response.dragged() { Color32::WHITE } else { theme::ACCENT };
             painter.circle(center, RADIUS, fill, Stroke::new(1.5, theme::BACKDROP));
 
-            if let Some(moved) =
-                dragged_position(&response, handle, position, camera, painter.clip_rect(), session.live.survey.as_ref())
-            {
+            if let Some(moved) = dragged_position(
+                &response,
+                handle,
+                position,
+                camera,
+                painter.clip_rect(),
+                session.previews.survey.as_ref(),
+            ) {
                 session.edit(|outline| Ok(handle.moved_to(moved, &outline.source)?.into()));
             }
             point_menu(&response, session, &chain.handles, index);
-            response.on_hover_cursor(CursorIcon::Grab);
+            let hint = if handle.numbers.len() == 2 {
+                "Drag it over the ground"
+            } else {
+                "Drag to move it, and Shift-drag to lift it"
+            };
+            response.on_hover_cursor(CursorIcon::Grab).on_hover_text(hint);
         }
     }
 }
@@ -209,24 +221,37 @@ fn chains_of_asset(source: &Source, card: &Card) -> Vec<Chain> {
 
 /// A handle for each argument that is a place, if it is written as numbers or is a param.
 fn handles_of_node(outline: &Outline, card: &Card) -> Vec<Handle> {
+    // A shape that is given another position, such as a turned one, does not lie at its centre.
+    let is_in_world = |position: Option<&str>| position.is_none_or(|position| ["p", "p.xz"].contains(&position));
+    let own_position = card.fields.iter().find(|field| field.spec.name == "position").and_then(Field::value_or_default);
+
     let mut handles = Vec::new();
     for field in card.formula.iter().filter(|_| card.shows_formula()).chain(card.wirable_fields()) {
         let text = field.value_or_default().unwrap_or_default();
-        let inner =
-            arguments(&outline.source, text).into_iter().filter(|argument| argument.spec.kind == ParameterKind::Point);
-        let whole = (field.spec.kind == ParameterKind::Point).then_some(0..text.len());
-        for span in whole.into_iter().chain(inner.map(|argument| argument.span)) {
-            let param = outline.named(&text[span.clone()]).filter(|card| matches!(card.id, CardId::Param(_)));
-            let (field, span) = match param.map(|param| &param.fields[0]) {
-                Some(field) => (field, 0..field.value_or_default().unwrap_or_default().len()),
-                None => (field, span),
-            };
-            let numbers = formula::vector(&field.value_or_default().unwrap_or_default()[span.clone()]);
-            let numbers = numbers.filter(|numbers| (2..=3).contains(&numbers.len()));
-            handles.extend(
-                numbers.map(|numbers| Handle { numbers, place: Place::InField(Box::new(field.clone()), span) }),
-            );
+        let mut spans = Vec::from_iter(
+            (field.spec.kind == ParameterKind::Point && is_in_world(own_position)).then_some(0..text.len()),
+        );
+        for KnownCall { call, specs } in known_calls(&outline.source, text) {
+            let argument = |index: usize| call.argument(text, &specs, index).map(|argument| argument.value.clone());
+            let position = specs.iter().position(|spec| spec.name == "position").and_then(argument);
+            if is_in_world(position.map(|span| &text[span])) {
+                spans.extend(
+                    (0..specs.len()).filter(|&index| specs[index].kind == ParameterKind::Point).filter_map(argument),
+                );
+            }
         }
+        handles.extend(spans.into_iter().filter_map(|span| handle_at(outline, field, span)));
     }
     handles
+}
+
+fn handle_at(outline: &Outline, field: &Field, span: Range<usize>) -> Option<Handle> {
+    let text = &field.value_or_default()?[span.clone()];
+    if let Some(param) = outline.named(text).filter(|card| matches!(card.id, CardId::Param(_))) {
+        let field = &param.fields[0];
+        let value = field.value_or_default().filter(|value| formula::vector(value).is_some())?;
+        return handle_at(outline, field, 0..value.len());
+    }
+    let numbers = formula::vector(text).filter(|numbers| (2..=3).contains(&numbers.len()))?;
+    Some(Handle { numbers, place: Place::InField(Box::new(field.clone()), span) })
 }

@@ -7,7 +7,7 @@ mod flat;
 mod handles;
 mod legend;
 
-use crate::edit::document::{CardId, Site, formula};
+use crate::edit::document::{CardId, TerrainBox, formula};
 use crate::edit::session::Session;
 use crate::edit::work::scale::Scale;
 use crate::edit::work::survey::Thumbnail;
@@ -77,7 +77,7 @@ impl Viewport {
     }
 
     fn thumbnail<'a>(&self, session: &'a Session) -> Option<&'a Thumbnail> {
-        session.live.survey.as_ref()?.thumbnails.get(self.subject(session)?)
+        session.previews.survey.as_ref()?.thumbnails.get(self.subject(session)?)
     }
 
     /// The subject as it would be painted. A vector that is no colour cannot be.
@@ -110,19 +110,19 @@ impl Viewport {
 
     pub fn shot<'a>(&self, session: &'a Session) -> Option<Shot<'a>> {
         let style = Style { is_neutral: self.shown_mode == Mode::Painted, ..Style::default() };
-        Some(Shot { terrain: session.live.terrain.as_ref()?, camera: self.shown_camera()?, style, rect: self.rect })
+        Some(Shot { terrain: session.previews.terrain.as_ref()?, camera: self.shown_camera()?, style, rect: self.rect })
     }
 
     /// Brings the selection's handles into view, or else the whole terrain.
     pub fn frame(&mut self, session: &Session) {
         self.flat = FlatView::default();
-        let whole = session.live.site.unwrap_or_default();
-        let site = handles::bounds(session).map_or(whole, |Site { min, max }| {
+        let whole = session.previews.terrain_box.unwrap_or_default();
+        let terrain_box = handles::bounds(session).map_or(whole, |TerrainBox { min, max }| {
             let margin = whole.width() / 10.0;
-            Site { min: min - margin, max: max + margin }
+            TerrainBox { min: min - margin, max: max + margin }
         });
         if let Some(camera) = &mut self.camera {
-            camera.center_on(site.center(), framing_distance(site));
+            camera.center_on(terrain_box.center(), framing_distance(terrain_box));
         }
     }
 
@@ -131,8 +131,8 @@ impl Viewport {
         self.rect = response.rect;
         self.is_hovered = response.contains_pointer();
         painter.rect_filled(self.rect, 0, theme::BACKDROP);
-        if self.camera.is_none() && session.live.terrain.is_some() {
-            self.camera = Some(self.first_camera(session.live.site.unwrap_or_default()));
+        if self.camera.is_none() && session.previews.terrain.is_some() {
+            self.camera = Some(self.first_camera(session.previews.terrain_box.unwrap_or_default()));
         }
         let outline = session.outline();
         self.pinned.take_if(|name| outline.is_some_and(|outline| outline.named(name).is_none()));
@@ -152,16 +152,16 @@ impl Viewport {
         self.show_modes(ui, session, subject);
     }
 
-    fn first_camera(&self, site: Site) -> Camera {
-        let target = self.flags.target.unwrap_or(site.center());
-        let eye = self.flags.eye.unwrap_or(target - FIRST_DIRECTION.normalize() * framing_distance(site));
+    fn first_camera(&self, terrain_box: TerrainBox) -> Camera {
+        let target = self.flags.target.unwrap_or(terrain_box.center());
+        let eye = self.flags.eye.unwrap_or(target - FIRST_DIRECTION.normalize() * framing_distance(terrain_box));
         Camera::new(eye, target, f64::MIN_POSITIVE)
     }
 
     fn show_terrain(&mut self, ui: &mut Ui, response: &Response, painter: &Painter, session: &mut Session) {
         let paint = self.paint(session);
-        let (Some(camera), Some(terrain)) = (&mut self.camera, &session.live.terrain) else {
-            let is_loading = session.live.progress().is_some();
+        let (Some(camera), Some(terrain)) = (&mut self.camera, &session.previews.terrain) else {
+            let is_loading = session.previews.progress().is_some();
             let text = if is_loading {
                 "Making the terrain…"
             } else {
@@ -172,7 +172,7 @@ impl Viewport {
         };
         let view_distance = terrain.view_distance();
         camera.orbit(response, MIN_DISTANCE_IN_VOXELS * terrain.voxel()..=view_distance / 2.0);
-        if let Some(reading) = session.live.reading.as_ref().filter(|_| response.double_clicked()) {
+        if let Some(reading) = session.previews.reading.as_ref().filter(|_| response.double_clicked()) {
             camera.center_on(reading.position, camera.eye.distance(reading.position));
         }
         let camera = *camera;
@@ -184,12 +184,12 @@ impl Viewport {
         if let Some(pointer) = pointer {
             let direction = camera.direction_through(pointer, self.rect);
             let node = paint.as_ref().map(|paint| paint.node.clone());
-            session.live.want_reading(Aim { eye: camera.eye, direction, max_distance: view_distance, node });
+            session.previews.want_reading(Aim { eye: camera.eye, direction, max_distance: view_distance, node });
         }
         if let Some(paint) = &paint {
             legend::show(painter, &paint.node, paint.scale);
         }
-        if let Some(reading) = session.live.reading.as_ref().filter(|_| pointer.is_some()) {
+        if let Some(reading) = session.previews.reading.as_ref().filter(|_| pointer.is_some()) {
             legend::show_reading(painter, reading);
         }
     }
@@ -227,17 +227,18 @@ impl Viewport {
     }
 }
 
-fn framing_distance(site: Site) -> f64 {
-    (DISTANCE_IN_WIDTHS * site.width()).max(DISTANCE_IN_HEIGHTS * (site.max.y - site.min.y))
+fn framing_distance(terrain_box: TerrainBox) -> f64 {
+    (DISTANCE_IN_WIDTHS * terrain_box.width()).max(DISTANCE_IN_HEIGHTS * (terrain_box.max.y - terrain_box.min.y))
 }
 
 /// Outlines the graph's extent, on the ground.
 fn draw_extent(painter: &Painter, camera: &Camera, session: &Session) {
-    let (Some(extent), Some(survey)) = (session.live.graph().and_then(|graph| graph.extent()), &session.live.survey)
+    let (Some(extent), Some(survey)) =
+        (session.previews.graph().and_then(|graph| graph.extent()), &session.previews.survey)
     else {
         return;
     };
-    let sea_level = session.live.graph().and_then(|graph| graph.sea_level()).unwrap_or(f64::MIN);
+    let sea_level = session.previews.graph().and_then(|graph| graph.sea_level()).unwrap_or(f64::MIN);
     let corners =
         [extent.min, extent.min.with_x(extent.max.x), extent.max, extent.max.with_x(extent.min.x), extent.min];
     let on_ground = |place: DVec2| DVec3::new(place.x, survey.height_at(place).max(sea_level), place.y);

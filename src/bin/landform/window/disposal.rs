@@ -1,4 +1,4 @@
-//! Drops meshes on other threads. Freeing a pool of some hundred megabytes can take longer than several frames.
+//! Drops things on other threads. Freeing a pool of meshes, or waiting for a worker to end, can take many frames.
 
 use std::thread::JoinHandle;
 
