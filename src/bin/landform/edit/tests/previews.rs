@@ -159,3 +159,33 @@ fn the_last_good_terrain_is_finished_after_a_typo_and_a_graph_with_no_output_has
     user.settle();
     assert!(user.session().previews.terrain.is_none());
 }
+
+#[test]
+fn a_change_that_the_terrain_does_not_read_leaves_its_meshes_alone() {
+    let mut user = User::editing(HILLS);
+    user.settle();
+    let version = |user: &User| user.session().previews.terrain.as_ref().unwrap().version();
+    let before = version(&user);
+    user.add("cellular");
+    user.settle();
+    assert!(user.range_of("cellular_1").is_some());
+    assert_eq!(version(&user), before);
+
+    user.wire(&node("cellular_1"), &node("height"), "+");
+    user.settle();
+    assert_ne!(version(&user), before);
+}
+
+#[test]
+fn the_camera_stays_put_through_tuning_and_follows_a_terrain_that_moves_far() {
+    let mut user = User::editing(HILLS);
+    let camera = |user: &mut User| user.editor().workspace().unwrap().viewport.camera.unwrap();
+    let first = camera(&mut user);
+    for (text, height) in
+        [(HILLS.replace("60", "150"), first.pivot().y), (HILLS.replace("* bumps", "* bumps + 900"), 900.0)]
+    {
+        user.editor().workspace_mut().unwrap().session.document.set_text(&text);
+        user.wait_for_previews();
+        assert!((camera(&mut user).pivot().y - height).abs() < 20.0, "{text}");
+    }
+}

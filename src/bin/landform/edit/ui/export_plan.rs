@@ -69,7 +69,8 @@ type Flag = (&'static str, String);
 impl ExportPlan {
     pub fn new(session: &Session) -> Self {
         let graph = session.previews.graph();
-        let terrain_box = session.previews.terrain_box.unwrap_or_default();
+        let found = session.previews.terrain_box.unwrap_or_default();
+        let terrain_box = TerrainBox { max: found.max.max(session.terrain_box().max), ..found };
         let has_extent = graph.is_some_and(|graph| graph.extent().is_some());
         // The terrain's box was found on a coarse grid, which a peak can slip through.
         let margin = DVec3::Y * (terrain_box.max.y - terrain_box.min.y) / 4.0;

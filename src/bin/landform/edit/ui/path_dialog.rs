@@ -88,6 +88,11 @@ impl PathDialog {
         let is_double_clicked = self.list(ui);
         let field =
             ui.add(TextEdit::singleline(&mut self.name).hint_text("A name, or a whole path").desired_width(WIDTH));
+        // Typing goes straight into the field, unless something else has the keyboard.
+        let is_unfocused = ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus();
+        if is_unfocused {
+            field.request_focus();
+        }
         let is_entered =
             field.accessible_name("File name").lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
 

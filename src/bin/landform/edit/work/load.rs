@@ -72,9 +72,16 @@ pub enum TerrainChange {
 }
 
 pub struct TerrainGenerators {
-    /// There is none if the terrain that is shown looks the same.
-    pub draft: Option<Generator>,
+    pub draft: Generator,
     pub finished: Generator,
+    pub appearance: Appearance,
+}
+
+/// Two terrains look the same if this is equal.
+#[derive(PartialEq)]
+pub struct Appearance {
+    text: String,
+    asset_changes: u64,
 }
 
 /// A text without whatever is broken in it.
@@ -227,28 +234,27 @@ impl TextLoader {
 
     /// Paints the two versions, chooses their back ends, and notes that they are shown.
     fn terrain_generators(&mut self, request: &Request, quick: &Version, full: Option<&Version>) -> TerrainGenerators {
-        let looks_the_same = self.shown.as_ref().is_some_and(|shown| request.shows_the_same_as(&shown.request));
         self.shown = Some(Shown { request: request.clone(), version: full.unwrap_or(quick).clone() });
-
         let painted = |version: &Version| {
             request.paint.as_ref().and_then(|paint| version.painted(paint)).unwrap_or_else(|| version.clone())
         };
         let quick = painted(quick);
-        let Version { source, generator: finished, .. } = full.map_or_else(|| quick.clone(), painted);
-        let draft = (!looks_the_same).then_some(quick.generator);
+        let full = full.map_or_else(|| quick.clone(), painted);
+        let appearance = Appearance { text: full.visible_text(), asset_changes: request.asset_changes };
+        let on_cpu = TerrainGenerators { draft: quick.generator, finished: full.generator.clone(), appearance };
         if self.generator.backend() != Backend::Gpu {
-            return TerrainGenerators { draft, finished };
+            return on_cpu;
         }
 
-        let without_inputs = source.without(&[key_path(&["params"]), key_path(&["seed"])]).unwrap_or(source);
+        let graph = full.generator.graph();
+        let without_inputs = full.source.without(&[key_path(&["params"]), key_path(&["seed"])]).unwrap_or(full.source);
         if !request.is_dragging {
-            let graph = finished.graph();
             self.on_gpu = Some(OnGpu { graph: graph.clone(), text_without_inputs: without_inputs.text().into() });
-            TerrainGenerators { draft, finished: self.on_own_backend(graph) }
-        } else if let Some(generator) = self.with_new_inputs(finished.graph(), without_inputs.text()) {
-            TerrainGenerators { draft: Some(generator.clone()), finished: generator }
+            TerrainGenerators { finished: self.on_own_backend(graph), ..on_cpu }
+        } else if let Some(generator) = self.with_new_inputs(graph, without_inputs.text()) {
+            TerrainGenerators { draft: generator.clone(), finished: generator, ..on_cpu }
         } else {
-            TerrainGenerators { draft, finished }
+            on_cpu
         }
     }
 

@@ -39,7 +39,7 @@ use crate::window::stamps::Stamps;
 use crate::window::terrain::{Detail, Observer, Terrain};
 
 use landform::{Backend, Diagnostic, Generator, Graph};
-use load::{LoadReply, Loaded, TerrainChange, TerrainGenerators};
+use load::{Appearance, LoadReply, Loaded, TerrainChange, TerrainGenerators};
 use plane::{Plane, PlaneView};
 use probe::probe;
 use std::path::PathBuf;
@@ -81,6 +81,10 @@ pub struct Previews {
     next_survey: Option<SurveyJob>,
     /// The terrain that waits for the survey to finish its erosion.
     next_terrain: Option<(Generator, Detail)>,
+    /// That of the terrain.
+    appearance: Option<Appearance>,
+    /// Whether the terrain is only a draft, with no full one asked for.
+    is_terrain_unfinished: bool,
     /// Whether the terrain's box is that from before the latest drag.
     is_terrain_box_stale: bool,
     asset_stamps: Stamps,
@@ -111,6 +115,8 @@ impl Previews {
             ready: None,
             next_survey: None,
             next_terrain: None,
+            appearance: None,
+            is_terrain_unfinished: false,
             is_terrain_box_stale: false,
             asset_stamps: Stamps::default(),
             asset_changes: 0,
@@ -135,10 +141,12 @@ impl Previews {
                 SurveyReply::Surveyed(survey) => {
                     self.terrain_box = Some(survey.terrain_box);
                     self.survey = Some(survey);
+                    self.widen_view();
                 }
                 SurveyReply::MapsComputed(version) => {
                     self.set_ready(version);
                     if let (Some(terrain), Some((generator, detail))) = (&mut self.terrain, self.next_terrain.take()) {
+                        self.is_terrain_unfinished = false;
                         terrain.draft(generator.on_cpu(), detail, DRAFT_CHUNK_CELLS);
                         terrain.refine(generator, detail);
                     }
@@ -158,7 +166,10 @@ impl Previews {
         self.next_terrain = None;
         match loaded.terrain {
             TerrainChange::KeepLastGood => {}
-            TerrainChange::Remove => self.terrain = None,
+            TerrainChange::Remove => {
+                self.terrain = None;
+                self.appearance = None;
+            }
             TerrainChange::Show(generators) => self.show_terrain(*generators, loaded.full.is_some()),
         }
 
@@ -171,22 +182,41 @@ impl Previews {
         self.set_ready(loaded.quick);
     }
 
-    fn show_terrain(&mut self, TerrainGenerators { draft, finished }: TerrainGenerators, waits_for_maps: bool) {
-        let width = self.terrain_box.unwrap_or_default().width();
-        let detail = Detail {
-            chunk_cells: FINE_CHUNK_CELLS,
-            ..Detail::choose(self.resources.flags, None, finished.graph(), width)
-        };
+    fn show_terrain(&mut self, generators: TerrainGenerators, waits_for_maps: bool) {
+        let TerrainGenerators { draft, finished, appearance } = generators;
+        let detail = self.detail_for(finished.graph());
         let terrain = self.terrain.get_or_insert_with(|| Terrain::new(finished.clone(), None, detail));
-        if let Some(draft) = draft {
+        let looks_different = self.appearance.as_ref() != Some(&appearance);
+        self.appearance = Some(appearance);
+        let is_new =
+            looks_different || self.is_terrain_unfinished || terrain.generator().backend() != finished.backend();
+        self.is_terrain_unfinished = waits_for_maps && is_new;
+        if looks_different {
             let chunk_cells = if draft.backend() == Backend::Gpu { DRAFT_CHUNK_CELLS } else { QUICK_DRAFT_CHUNK_CELLS };
             terrain.abandon_draft();
             terrain.draft(draft, detail, chunk_cells);
         }
-        if waits_for_maps {
+        if waits_for_maps && is_new {
             self.next_terrain = Some((finished, detail));
-        } else {
+        } else if is_new {
             terrain.refine(finished, detail);
+        }
+    }
+
+    fn detail_for(&self, graph: &Graph) -> Detail {
+        let width = self.terrain_box.unwrap_or_default().width();
+        Detail { chunk_cells: FINE_CHUNK_CELLS, ..Detail::choose(self.resources.flags, None, graph, width) }
+    }
+
+    /// Meshes the terrain again if it has turned out wider than the view reaches.
+    fn widen_view(&mut self) {
+        let Some(generator) = self.terrain.as_ref().map(|terrain| terrain.generator().clone()) else { return };
+        let detail = self.detail_for(generator.graph());
+        if let Some(terrain) = self.terrain.as_mut().filter(|terrain| terrain.view_distance() < detail.view_distance)
+            && !self.is_terrain_unfinished
+        {
+            terrain.draft(generator.on_cpu(), detail, DRAFT_CHUNK_CELLS);
+            terrain.refine(generator, detail);
         }
     }
 

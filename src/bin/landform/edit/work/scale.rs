@@ -26,9 +26,8 @@ pub fn range_of(values: impl IntoIterator<Item = f64>) -> ValueRange {
 
 impl Scale {
     pub fn choose(components: usize, [least, greatest]: ValueRange, is_slice: bool) -> Self {
-        // A constant gets a range of its own, in whose middle it lies.
-        let margin = if greatest > least { 0.0 } else { least.abs().max(1.0) };
-        let range = [least - margin, greatest + margin];
+        // A constant is shown on the scale of a mask, so that 0 is dark.
+        let range = if greatest > least { [least, greatest] } else { [least.min(0.0), greatest.max(1.0)] };
         match components {
             1 if is_slice && least < 0.0 && greatest > 0.0 => Self::Diverging(greatest.max(-least)),
             1 => Self::Sequential(range),

@@ -3,7 +3,7 @@
 //! A variant is made by editing a copy of the text. So the library needs to know nothing of drafts or of painting.
 
 use super::scale::Scale;
-use crate::edit::document::{CardId, Source, child, key_path, number_text};
+use crate::edit::document::{CardId, Outline, Source, child, key_path, number_text};
 use landform::{Generator, Loader};
 use std::path::PathBuf;
 
@@ -61,6 +61,28 @@ impl Version {
             color = format!("ramp({ramp}, {color})");
         }
         self.with_source(source.with_formula(&key_path(&["surface", "color"]), &color).ok()?)
+    }
+
+    /// All that the 3D view is made from, as text. It leaves out comments, and the nodes that the view does not read.
+    pub fn visible_text(&self) -> String {
+        let Ok(outline) = Outline::read(self.source.clone()) else { return self.source.text().into() };
+        let upstream = |id| outline.index_of(&id).map_or(Vec::new(), |index| outline.upstream_of(index));
+        let is_read = upstream(CardId::Terrain)
+            .into_iter()
+            .zip(upstream(CardId::Surface))
+            .map(|(by_terrain, by_surface)| by_terrain || by_surface);
+        let nodes =
+            outline.cards.iter().zip(is_read).filter(|(card, is_read)| *is_read && matches!(card.id, CardId::Node(_)));
+
+        let tables = self
+            .source
+            .keys(&[])
+            .into_iter()
+            .filter(|table| !["nodes", "scatter", "exports"].contains(&table.as_str()));
+        let paths = tables.map(|table| vec![table]).chain(nodes.map(|(card, _)| card.id.path()));
+        paths
+            .filter_map(|path| Some(format!("{path:?} = {}\n", self.source.inline_toml(self.source.get(&path)?))))
+            .collect()
     }
 
     /// The same with a node for the surface's colour and for each scatter layer's chance, so that they can be sampled.

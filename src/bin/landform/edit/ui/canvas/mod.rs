@@ -89,7 +89,7 @@ impl Canvas {
         pointer.unwrap_or(self.view.rect.center())
     }
 
-    /// Pans by as little as shows some new cards, and zooms out if it must.
+    /// Pans and zooms out by as little as shows some new cards. A small graph is then shown whole.
     fn bring_into_view(&mut self, session: &Session, outline: &Outline, mut added: Vec<CardId>) {
         // A new output has moved the terrain's card.
         let terrain = outline.card(&CardId::Terrain).into_iter();
@@ -97,6 +97,12 @@ impl Canvas {
             added.push(CardId::Terrain);
         }
         let room = self.view.rect.shrink(FRAME_MARGIN);
+        let geometry = Geometry::new(outline, session.document.layout(), self.view);
+        let zoom_for_all = self.view.zoom
+            * (room.size() / geometry.rects.iter().fold(Rect::NOTHING, |all, &rect| all.union(rect)).size()).min_elem();
+        if !room.contains_rect(geometry.bounds(&added)) && zoom_for_all >= MIN_FIRST_ZOOM {
+            added = outline.cards.iter().map(|card| card.id.clone()).collect();
+        }
         let bounds_in = |view| Geometry::new(outline, session.document.layout(), view).bounds(&added);
         self.view.zoom =
             (self.view.zoom * (room.size() / bounds_in(self.view).size()).min_elem().min(1.0)).max(ZOOM_RANGE[0]);

@@ -17,19 +17,24 @@ use crate::window::terrain::Observer;
 use crate::window::{Shot, Style, WindowFlags, theme};
 use egui::{Align2, Button, FontId, Frame, Painter, Rect, Response, Sense, Ui, UiBuilder, vec2};
 use flat::FlatView;
-use landform::glam::{DVec2, DVec3};
+use landform::glam::{DVec2, DVec3, Vec3Swizzles};
 
 /// The camera first looks from the south and from above, along this direction.
 const FIRST_DIRECTION: DVec3 = DVec3::new(0.0, -0.5, -1.0);
-/// How far back the camera stands to frame something, in units of its width and of its height.
-const DISTANCE_IN_WIDTHS: f64 = 0.85;
-const DISTANCE_IN_HEIGHTS: f64 = 1.25;
+/// How far back the camera stands to frame something, as a sum of shares of its width and its height.
+const DISTANCE_IN_WIDTHS: f64 = 0.82;
+const DISTANCE_IN_HEIGHTS: f64 = 0.5;
+/// The camera stays put until the terrain has grown or shrunk by this factor, or moved by this share of its distance.
+const MAX_UNFRAMED_GROWTH: f64 = 6.0;
+const MAX_UNFRAMED_SHIFT: f64 = 0.4;
 /// The nearest that the camera can come to its pivot.
 const MIN_DISTANCE_IN_VOXELS: f64 = 4.0;
 /// The voxels are finest this share of the way from the eye to the pivot, since that is what is looked at.
 const FOCUS_SHARE: f64 = 0.4;
 /// The straight pieces of each side of the extent's outline.
 const OUTLINE_PIECES: u32 = 96;
+/// The steps in which the line of sight to each of those is tested against the ground.
+const SIGHT_STEPS: u32 = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -50,6 +55,8 @@ pub struct Viewport {
     pinned: Option<String>,
     flat: FlatView,
     is_hovered: bool,
+    /// The box that the terrain had when the camera was last placed for it.
+    framed: Option<TerrainBox>,
 }
 
 impl Viewport {
@@ -64,6 +71,7 @@ impl Viewport {
             pinned: None,
             flat: FlatView::default(),
             is_hovered: false,
+            framed: None,
         }
     }
 
@@ -115,15 +123,12 @@ impl Viewport {
 
     /// Brings the selection's handles into view, or else the whole terrain.
     pub fn frame(&mut self, session: &Session) {
-        self.flat = FlatView::default();
         let whole = session.previews.terrain_box.unwrap_or_default();
         let terrain_box = handles::bounds(session).map_or(whole, |TerrainBox { min, max }| {
             let margin = whole.width() / 10.0;
             TerrainBox { min: min - margin, max: max + margin }
         });
-        if let Some(camera) = &mut self.camera {
-            camera.center_on(terrain_box.center(), framing_distance(terrain_box));
-        }
+        self.look_at(terrain_box);
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -134,6 +139,7 @@ impl Viewport {
         if self.camera.is_none() && session.previews.terrain.is_some() {
             self.camera = Some(self.first_camera(session.previews.terrain_box.unwrap_or_default()));
         }
+        self.follow_terrain(session);
         let outline = session.outline();
         self.pinned.take_if(|name| outline.is_some_and(|outline| outline.named(name).is_none()));
 
@@ -152,6 +158,25 @@ impl Viewport {
         self.show_modes(ui, session, subject);
     }
 
+    /// Frames the terrain again if an edit has put it somewhere else, or made it another size altogether.
+    fn follow_terrain(&mut self, session: &Session) {
+        let Some(current) = session.previews.terrain_box else { return };
+        let framed = *self.framed.get_or_insert(current);
+        let growth = framing_distance(current) / framing_distance(framed);
+        let shift = current.center().distance(framed.center()) / framing_distance(framed);
+        if growth.max(1.0 / growth) > MAX_UNFRAMED_GROWTH || shift > MAX_UNFRAMED_SHIFT {
+            self.framed = Some(current);
+            self.look_at(current);
+        }
+    }
+
+    fn look_at(&mut self, subject: TerrainBox) {
+        self.flat = FlatView::default();
+        if let Some(camera) = &mut self.camera {
+            camera.center_on(subject.center(), framing_distance(subject));
+        }
+    }
+
     fn first_camera(&self, terrain_box: TerrainBox) -> Camera {
         let target = self.flags.target.unwrap_or(terrain_box.center());
         let eye = self.flags.eye.unwrap_or(target - FIRST_DIRECTION.normalize() * framing_distance(terrain_box));
@@ -161,11 +186,12 @@ impl Viewport {
     fn show_terrain(&mut self, ui: &mut Ui, response: &Response, painter: &Painter, session: &mut Session) {
         let paint = self.paint(session);
         let (Some(camera), Some(terrain)) = (&mut self.camera, &session.previews.terrain) else {
-            let is_loading = session.previews.progress().is_some();
-            let text = if is_loading {
+            let text = if session.previews.progress().is_some() {
                 "Making the terrain…"
-            } else {
+            } else if session.previews.errors.is_empty() {
                 "There is no terrain yet. Wire a node to the Terrain card."
+            } else {
+                "The terrain comes once the error below is mended."
             };
             painter.text(self.rect.center(), Align2::CENTER_CENTER, text, FontId::proportional(15.0), theme::WEAK_TEXT);
             return;
@@ -228,10 +254,10 @@ impl Viewport {
 }
 
 fn framing_distance(terrain_box: TerrainBox) -> f64 {
-    (DISTANCE_IN_WIDTHS * terrain_box.width()).max(DISTANCE_IN_HEIGHTS * (terrain_box.max.y - terrain_box.min.y))
+    DISTANCE_IN_WIDTHS * terrain_box.width() + DISTANCE_IN_HEIGHTS * (terrain_box.max.y - terrain_box.min.y)
 }
 
-/// Outlines the graph's extent, on the ground.
+/// Outlines the graph's extent, on the ground, wherever that can be seen.
 fn draw_extent(painter: &Painter, camera: &Camera, session: &Session) {
     let (Some(extent), Some(survey)) =
         (session.previews.graph().and_then(|graph| graph.extent()), &session.previews.survey)
@@ -242,10 +268,19 @@ fn draw_extent(painter: &Painter, camera: &Camera, session: &Session) {
     let corners =
         [extent.min, extent.min.with_x(extent.max.x), extent.max, extent.max.with_x(extent.min.x), extent.min];
     let on_ground = |place: DVec2| DVec3::new(place.x, survey.height_at(place).max(sea_level), place.y);
+    let is_hidden = |point: DVec3| {
+        // The last stretch is left out, since the line itself lies on the ground.
+        let mut sight_line =
+            (1..SIGHT_STEPS - 1).map(|step| camera.eye.lerp(point, f64::from(step) / f64::from(SIGHT_STEPS)));
+        let is_within = |place: DVec2| place.cmpge(extent.min).all() && place.cmple(extent.max).all();
+        sight_line.any(|sample| is_within(sample.xz()) && sample.y < survey.height_at(sample.xz()))
+    };
     for &[from, to] in corners.array_windows() {
         let line: Vec<DVec3> = (0..=OUTLINE_PIECES)
             .map(|piece| on_ground(from.lerp(to, f64::from(piece) / f64::from(OUTLINE_PIECES))))
             .collect();
-        draw_line(painter, camera, &line, theme::WARNING);
+        for visible in line.split(|&point| is_hidden(point)) {
+            draw_line(painter, camera, visible, theme::WARNING);
+        }
     }
 }
