@@ -129,8 +129,10 @@ fn dragging_a_number_compiles_no_shader() {
 
         user.button(slider.right_center(), PointerButton::Primary, false);
         user.settle();
-        assert_eq!((user.generator().backend(), user.generator().graph().source()), (Backend::Gpu, user.text()));
+        assert_eq!(user.generator().backend(), Backend::Gpu, "{name}");
+        assert!(user.generator().graph().params().eq([("relief", [200.0].as_slice())]), "{name}");
     }
+    assert_eq!(user.generator().graph().source(), user.text());
 }
 
 #[test]
