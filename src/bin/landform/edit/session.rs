@@ -141,9 +141,14 @@ impl Session {
         if !is_dragging && let Err(reason) = self.file.back_up(&self.document) {
             self.refuse(format!("{reason}. Your changes have no backup until you save them."));
         }
-        let text = self.document.text().clone();
-        self.previews
-            .update(Request { text, path: self.file.path().into(), paint, is_dragging, asset_changes: 0 }, observer);
+        let request = Request {
+            text: self.document.text().clone(),
+            path: self.file.path().into(),
+            paint,
+            is_dragging,
+            asset_changes: self.previews.asset_changes,
+        };
+        self.previews.update(request, observer);
     }
 }
 

@@ -80,7 +80,7 @@ impl CardId {
 
 pub struct Card {
     pub id: CardId,
-    /// The id's key, which each frame needs.
+    /// `id.key()`, kept so that no frame has to build it.
     pub key: String,
     /// The name of what a node calls, or an asset's type. It is empty for a node that is not one call.
     pub type_name: String,
@@ -96,6 +96,11 @@ impl Card {
     /// Whether it is a node that is anything but one known call.
     pub fn shows_formula(&self) -> bool {
         self.formula.is_some() && self.type_name.is_empty()
+    }
+
+    /// A node's whole formula.
+    pub fn formula_text(&self) -> Option<&str> {
+        self.formula.as_ref()?.value.as_deref()
     }
 
     /// Its fields, unless they can only hold plain values.
@@ -224,7 +229,7 @@ impl Outline {
 
     fn pins_of(&self, card: &Card) -> Vec<Pin> {
         let mut pins = Vec::new();
-        if let Some(text) = card.formula.as_ref().filter(|_| card.shows_formula()).and_then(Field::value_or_default) {
+        if let Some(text) = card.formula_text().filter(|_| card.shows_formula()) {
             for (name, index) in self.cards_read_by(text) {
                 pins.push(Pin { target: PinTarget::Name(name.into()), sources: vec![index] });
             }

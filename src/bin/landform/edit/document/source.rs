@@ -31,6 +31,10 @@ pub fn list_text(numbers: &[f64]) -> String {
     format!("[{}]", numbers.iter().copied().map(number_text).collect::<Vec<_>>().join(", "))
 }
 
+pub fn hex_text([red, green, blue]: [u8; 3]) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 pub struct Splice {
     pub range: Range<usize>,
     pub text: String,

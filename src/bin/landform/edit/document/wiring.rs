@@ -132,7 +132,7 @@ impl Outline {
         let source = match pin {
             PinTarget::Name(old) => return self.substitute_in(to, old, value),
             PinTarget::Sum => {
-                let old = card.formula.as_ref().and_then(Field::value_or_default).unwrap_or_default().trim();
+                let old = card.formula_text().unwrap_or_default().trim();
                 self.source.with_formula(&to.path(), &sum(old, value))?
             }
             PinTarget::Field(index) => match &card.fields.get(*index).ok_or("That pin is gone.")?.slot {
@@ -233,7 +233,7 @@ impl Outline {
 
 /// Whether a card is an output that only passes on another's value, as wiring writes it.
 fn is_mere_link(card: &Card) -> bool {
-    let text = card.formula.as_ref().and_then(Field::value_or_default).unwrap_or_default();
+    let text = card.formula_text().unwrap_or_default();
     let name = text.strip_prefix(&format!("{METRES_PER_NOISE} * ")).unwrap_or(text);
     is_output(card.id.title()) && formula::is_identifier(name) && card.sources().count() == 1
 }

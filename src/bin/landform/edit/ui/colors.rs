@@ -74,8 +74,3 @@ pub fn highlighted(text: &str, font: &FontId, error_offset: Option<usize>) -> La
 pub fn plain(markdown: &str) -> String {
     markdown.replace('`', "")
 }
-
-pub fn hex(color: [u8; 3]) -> String {
-    let [red, green, blue] = color;
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}

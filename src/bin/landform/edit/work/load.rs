@@ -137,8 +137,9 @@ impl TextLoader {
         let whole = self.parse(request, &request.text);
         let source = Source::parse(request.text.to_string()).ok();
         let mut asset_files = source.as_ref().map_or(Vec::new(), |source| named_files(source, &request.path));
-        asset_files
-            .extend(whole.iter().chain(&self.last_graph).take(1).flat_map(Graph::asset_files).map(PathBuf::from));
+        if let Some(graph) = whole.as_ref().ok().or(self.last_graph.as_ref()) {
+            asset_files.extend(graph.asset_files().map(PathBuf::from));
+        }
         let errors = whole.as_ref().err().cloned().unwrap_or_default();
         task.reply(LoadReply::Checked { text: request.text.clone(), errors, asset_files });
 

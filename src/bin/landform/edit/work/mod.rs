@@ -65,6 +65,8 @@ pub struct Previews {
     pub survey: Option<Survey>,
     pub plane: Option<Plane>,
     pub reading: Option<Reading>,
+    /// How often an asset's file has changed.
+    pub asset_changes: u64,
 
     resources: Resources,
     loader: Worker<Request, LoadReply>,
@@ -81,15 +83,13 @@ pub struct Previews {
     next_survey: Option<SurveyJob>,
     /// The terrain that waits for the survey to finish its erosion.
     next_terrain: Option<(Generator, Detail)>,
-    /// That of the terrain.
+    /// What the shown terrain was made from. While that stays the same, it needs no new meshes.
     appearance: Option<Appearance>,
     /// Whether the terrain is only a draft, with no full one asked for.
     is_terrain_unfinished: bool,
-    /// Whether the terrain's box is that from before the latest drag.
+    /// Whether a drag has changed the terrain since its box was found.
     is_terrain_box_stale: bool,
     asset_stamps: Stamps,
-    /// How often an asset's file has changed.
-    asset_changes: u64,
 }
 
 impl Previews {
@@ -227,7 +227,7 @@ impl Previews {
     }
 
     /// Starts the work that is due. There is no observer while the terrain is not shown.
-    pub fn update(&mut self, mut wanted: Request, observer: Option<&Observer>) {
+    pub fn update(&mut self, wanted: Request, observer: Option<&Observer>) {
         let context = &self.resources.context;
         let mut terrain = self.terrain.as_mut().filter(|_| observer.is_some());
         if let (Some(terrain), Some(observer)) = (&mut terrain, observer) {
@@ -235,7 +235,6 @@ impl Previews {
             terrain.request_update(context);
         }
 
-        wanted.asset_changes = self.asset_changes;
         let is_dragging = wanted.is_dragging;
         let is_drafting = terrain.as_ref().is_some_and(|terrain| terrain.is_drafting());
         let is_showing_a_change = self.loader.is_busy() || is_drafting || self.plane_maker.is_busy();

@@ -3,7 +3,7 @@
 //! A variant is made by editing a copy of the text. So the library needs to know nothing of drafts or of painting.
 
 use super::scale::Scale;
-use crate::edit::document::{CardId, Outline, Source, child, key_path, number_text};
+use crate::edit::document::{CardId, Outline, Source, child, hex_text, key_path, number_text};
 use landform::{Generator, Loader};
 use std::path::PathBuf;
 
@@ -41,8 +41,11 @@ impl Version {
     pub fn coarse(&self) -> Option<Self> {
         let extent = self.generator.graph().extent()?;
         let cell = (extent.max - extent.min).max_element() / DRAFT_CELLS;
+        if cell <= extent.cell {
+            return None;
+        }
         let source = self.source.with_value(&key_path(&["extent", "cell"]), &number_text(cell)).ok()?;
-        (cell > extent.cell).then(|| self.with_source(source))?
+        self.with_source(source)
     }
 
     pub fn painted(&self, paint: &Paint) -> Option<Self> {
@@ -52,7 +55,7 @@ impl Version {
             let stop = |index: u32| {
                 let value = low + (high - low) * f64::from(index) / f64::from(PAINT_STOPS);
                 let [red, green, blue, _] = paint.scale.color(&[value]).to_array();
-                format!("[{}, '#{red:02x}{green:02x}{blue:02x}']", number_text(value))
+                format!("[{}, '{}']", number_text(value), hex_text([red, green, blue]))
             };
             let stops: Vec<String> = (0..=PAINT_STOPS).map(stop).collect();
             let ramp = source.free_name("legend");
@@ -66,23 +69,29 @@ impl Version {
     /// All that the 3D view is made from, as text. It leaves out comments, and the nodes that the view does not read.
     pub fn visible_text(&self) -> String {
         let Ok(outline) = Outline::read(self.source.clone()) else { return self.source.text().into() };
-        let upstream = |id| outline.index_of(&id).map_or(Vec::new(), |index| outline.upstream_of(index));
-        let is_read = upstream(CardId::Terrain)
-            .into_iter()
-            .zip(upstream(CardId::Surface))
-            .map(|(by_terrain, by_surface)| by_terrain || by_surface);
-        let nodes =
-            outline.cards.iter().zip(is_read).filter(|(card, is_read)| *is_read && matches!(card.id, CardId::Node(_)));
+        let mut paths = Vec::new();
+        for table in self.source.keys(&[]) {
+            if !["nodes", "scatter", "exports"].contains(&table.as_str()) {
+                paths.push(vec![table]);
+            }
+        }
 
-        let tables = self
-            .source
-            .keys(&[])
-            .into_iter()
-            .filter(|table| !["nodes", "scatter", "exports"].contains(&table.as_str()));
-        let paths = tables.map(|table| vec![table]).chain(nodes.map(|(card, _)| card.id.path()));
-        paths
-            .filter_map(|path| Some(format!("{path:?} = {}\n", self.source.inline_toml(self.source.get(&path)?))))
-            .collect()
+        let upstream_of = |id| outline.index_of(&id).map(|index| outline.upstream_of(index));
+        let upstreams: Vec<_> = [CardId::Terrain, CardId::Surface].into_iter().filter_map(upstream_of).collect();
+        for (index, card) in outline.cards.iter().enumerate() {
+            let is_read = upstreams.iter().any(|is_upstream| is_upstream[index]);
+            if is_read && matches!(card.id, CardId::Node(_)) {
+                paths.push(card.id.path());
+            }
+        }
+
+        let mut text = String::new();
+        for path in paths {
+            if let Some(item) = self.source.get(&path) {
+                text += &format!("{path:?} = {}\n", self.source.inline_toml(item));
+            }
+        }
+        text
     }
 
     /// The same with a node for the surface's colour and for each scatter layer's chance, so that they can be sampled.

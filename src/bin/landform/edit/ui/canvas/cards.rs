@@ -101,7 +101,7 @@ pub fn explain(response: egui::Response, geometry: &Geometry, session: &Session,
         (Target::Input { pin, .. }, _) if is_small => pin_texts(card, &card.pins[pin]).0.into(),
         (Target::Card(_), Some(error)) => error.message.clone(),
         (Target::Card(_), None) if is_small => {
-            let formula = card.formula.as_ref().and_then(|field| field.value.as_ref());
+            let formula = card.formula_text();
             let definition = formula.map_or(String::new(), |formula| format!(" = {}", abridged(formula)));
             let facts = thumbnail_of(session, card)
                 .map_or(String::new(), |thumbnail| format!("\n{}, {}", range_text(thumbnail), cost_text(thumbnail)));
@@ -279,9 +279,7 @@ impl CardPainter<'_> {
 
     fn paint_formula_and_pins(&self, inside: Rect, right: f32) {
         let card = self.card;
-        if let Some(formula) =
-            card.formula.as_ref().filter(|_| card.shows_formula()).and_then(|field| field.value.as_ref())
-        {
+        if let Some(formula) = card.formula_text().filter(|_| card.shows_formula()) {
             let mut job = colors::highlighted(&abridged(formula), &FontId::monospace(self.font_size(10.5)), None);
             job.wrap = TextWrapping {
                 max_width: in_steps(inside.width()),

@@ -70,7 +70,7 @@ impl Target {
 pub struct Geometry<'a> {
     pub outline: &'a Outline,
     pub view: View,
-    /// That of each card.
+    /// Each card's rectangle on the screen.
     pub rects: Vec<Rect>,
 }
 

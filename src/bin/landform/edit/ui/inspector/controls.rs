@@ -1,7 +1,6 @@
 //! The control for one literal: a slider, a row of numbers, a menu, a checkbox or a colour picker.
 
-use crate::edit::document::{Outline, Spec, formula, number_text};
-use crate::edit::ui::colors;
+use crate::edit::document::{Outline, Spec, formula, hex_text, number_text};
 use egui::{Color32, ComboBox, DragValue, Id, Slider, SliderClamping, TextEdit, Ui};
 use landform::ParameterKind;
 
@@ -49,7 +48,7 @@ pub fn color_field(ui: &mut Ui, color: &mut [u8; 3], name: &str) -> bool {
 
     let id = ui.make_persistent_id((name, "hex"));
     let half_typed = ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
-    let mut text = half_typed.unwrap_or_else(|| colors::hex(*color));
+    let mut text = half_typed.unwrap_or_else(|| hex_text(*color));
     let field = TextEdit::singleline(&mut text).id(id).font(egui::TextStyle::Monospace).desired_width(HEX_WIDTH);
     if ui.add(field).accessible_name(format!("{name} as hex")).changed() {
         *color = color_of(&format!("'#{}'", text.trim().trim_start_matches('#'))).unwrap_or(*color);
@@ -77,7 +76,7 @@ impl Control<'_> {
             }
             ParameterKind::Color => {
                 let mut color = color_of(text)?;
-                color_field(ui, &mut color, name).then(|| requoted(&colors::hex(color)))
+                color_field(ui, &mut color, name).then(|| requoted(&hex_text(color)))
             }
             _ => match formula::number(text) {
                 Some(number) => self.slider(ui, number).map(number_text),

@@ -2,9 +2,9 @@
 
 use super::controls::color_field;
 use super::curve::{Axis, steady_range};
-use crate::edit::document::{Card, Outline, Source, child, number_text, quoted};
+use crate::edit::document::{Card, Outline, Source, child, hex_text, number_text, quoted};
 use crate::edit::session::Session;
-use crate::edit::ui::{asset_preview, colors};
+use crate::edit::ui::asset_preview;
 use crate::edit::work::scale::Scale;
 use crate::window::theme;
 use egui::{Button, Color32, DragValue, Id, Rect, Sense, Stroke, Ui, pos2, vec2};
@@ -76,7 +76,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
         if is_removed {
             session.edit(|_| Ok(source.without_item(&path)?.into()));
         } else if color != stop.color {
-            session.edit(|_| Ok(source.with_formula(&child(&path, 1), &colors::hex(color))?.into()));
+            session.edit(|_| Ok(source.with_formula(&child(&path, 1), &hex_text(color))?.into()));
         } else if value != stop.value && value.is_finite() {
             session.edit(|_| Ok(source.with_formula(&child(&path, 0), &number_text(value))?.into()));
         }
@@ -84,11 +84,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
 
     if ui.button("Add a stop").clicked() {
         let (previous, stop) = new_stop(&stops);
-        let toml = format!(
-            "[{}, {}]",
-            number_text(axis.to_value(axis.to_screen(stop.value))),
-            quoted(&colors::hex(stop.color))
-        );
+        let toml =
+            format!("[{}, {}]", number_text(axis.to_value(axis.to_screen(stop.value))), quoted(&hex_text(stop.color)));
         session.edit(|_| Ok(source.with_item_after(&child(&list, previous), &toml)?.into()));
     }
 }
