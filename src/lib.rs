@@ -40,6 +40,7 @@
 mod assets;
 #[cfg(feature = "gpu")]
 mod benchmark;
+mod cancel;
 mod color;
 #[cfg(feature = "gpu")]
 mod compare;
@@ -73,6 +74,7 @@ mod wgsl;
 #[cfg(feature = "world")]
 mod world;
 
+pub use assets::FileSource;
 #[cfg(feature = "gpu")]
 pub use benchmark::{BenchReport, Benchmark};
 #[cfg(feature = "gpu")]
@@ -84,7 +86,9 @@ pub use export::{
     HeightmapExport, HeightmapReport, MapKind, MeshExport, MeshReport, Preset, ScatterExport, ScatterReport, Template,
     abandon_outputs,
 };
-pub use generator::{Backend, Chunks, Generator, Hit, Map, MapProgress, ObjectPatches, Options, Ray, Volume};
+pub use generator::{
+    Backend, Chunks, Generator, Hit, Map, MapFilter, MapPlacement, MapProgress, ObjectPatches, Options, Ray, Volume,
+};
 pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Adapter, DeviceChunk, DrawList, adapters};
@@ -97,7 +101,7 @@ pub use mesh::{Chunk, Indices, Mesh, SurfaceValues, Vertex};
 pub use preview::{Picture, Plane, Preview, View};
 pub use scatter::{Object, ObjectPatch};
 pub use stats::Stats;
-pub use stream::{Budget, MeshId, Scene, SceneChanges, Stream};
+pub use stream::{Budget, MeshId, PatchId, Scene, SceneChanges, Stream};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 #[cfg(feature = "world")]

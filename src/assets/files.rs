@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -43,6 +44,20 @@ pub struct AssetPath {
     pub on_disk: Option<PathBuf>,
 }
 
+/// A place other than the disk that holds a graph's assets, for [`Loader::file_source`](crate::Loader::file_source).
+///
+/// Paths are as the graph writes them. A graph keeps its source, and may read from it again later.
+pub trait FileSource: Send + Sync + RefUnwindSafe {
+    /// The bytes of a file.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// Whether there is a file at a path.
+    fn is_file(&self, path: &str) -> bool;
+
+    /// The names of the files and folders in a folder, if it is one. Its path is empty, or ends in a slash.
+    fn names_in(&self, folder: &str) -> Vec<String>;
+}
+
 /// Where assets are looked for.
 #[derive(Clone, Default)]
 pub struct AssetFiles {
@@ -54,6 +69,8 @@ pub struct AssetFiles {
     pub in_memory: Arc<HashMap<String, Arc<[u8]>>>,
     /// Whether the disk is out of bounds. A world holds all its assets, so its graph must read no others.
     pub is_memory_only: bool,
+    /// What takes the place of the disk, if anything does.
+    pub source: Option<Arc<dyn FileSource>>,
 }
 
 impl AssetFiles {
@@ -65,6 +82,10 @@ impl AssetFiles {
         }
         if self.is_memory_only {
             return Err(io::Error::other("the world does not hold it"));
+        }
+        if let Some(source) = &self.source {
+            let file = Cursor::new(source.read(written)?);
+            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None }));
         }
 
         let path = self.folder.join(written);
@@ -79,12 +100,19 @@ impl AssetFiles {
     }
 
     /// Reads the whole file at a path as a graph writes it.
-    #[cfg(feature = "world")]
     pub fn read(&self, written: &str) -> io::Result<Vec<u8>> {
         let (mut file, _) = self.open(written)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// Whether the disk, or the source in its place, has a file at a path as a graph writes it.
+    fn is_on_disk(&self, written: &str) -> bool {
+        match &self.source {
+            Some(source) => source.is_file(written),
+            None => !self.is_memory_only && self.folder.join(written).is_file(),
+        }
     }
 
     /// The files on disk that match a pattern, folder by folder.
@@ -109,12 +137,15 @@ impl AssetFiles {
                 }
             }
         }
-        paths.retain(|path| self.folder.join(path).is_file());
+        paths.retain(|path| self.is_on_disk(path));
         Ok(paths)
     }
 
     /// The names in a folder, or none if it is no folder.
     fn names_in(&self, written: &str) -> io::Result<Vec<String>> {
+        if let Some(source) = &self.source {
+            return Ok(source.names_in(written));
+        }
         let folder = Path::new(".").join(&self.folder).join(written);
         if !folder.is_dir() {
             return Ok(Vec::new());
@@ -169,9 +200,9 @@ impl<'a> FileReader<'a> {
     ///
     /// The ending may be in lower or in upper case. A file in memory has its sidecars in memory.
     pub fn find_sidecar(&self, main: &str, start: &str, ending: &str) -> Option<String> {
-        let AssetFiles { in_memory, folder, .. } = self.files;
+        let in_memory = &self.files.in_memory;
         let may_be_on_disk = !in_memory.contains_key(main);
-        let exists = |path: &String| in_memory.contains_key(path) || (may_be_on_disk && folder.join(path).is_file());
+        let exists = |path: &String| in_memory.contains_key(path) || (may_be_on_disk && self.files.is_on_disk(path));
         let paths = [format!("{start}{ending}"), format!("{start}{}", ending.to_uppercase())];
         paths.into_iter().find(exists)
     }
@@ -197,8 +228,8 @@ impl<'a> FileReader<'a> {
     /// The paths that a pattern matches, sorted by name. A path that is a file's own name is no pattern.
     pub fn expand(&self, pattern: &str) -> Result<Vec<String>, String> {
         let files = self.files;
-        let is_on_disk = !files.is_memory_only && files.folder.join(pattern).is_file();
-        if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || is_on_disk {
+
+        if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || files.is_on_disk(pattern) {
             return Ok(vec![pattern.into()]);
         }
         if pattern.contains("**") {

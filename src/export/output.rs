@@ -17,7 +17,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use tempfile::TempPath;
+use tempfile::{PathPersistError, TempPath};
 
 const NAME_HASH_DIGITS: usize = 16;
 const RANDOM_LETTERS: usize = 6;
@@ -115,12 +115,22 @@ impl Output {
     ///
     /// The contents are synced to the disk before this returns. On Unix, so is the name.
     pub fn commit_as_new(self) -> Result<()> {
+        self.sync_and_rename(|temporary, path| temporary.persist_noclobber(path))
+    }
+
+    /// Does what [`commit`](Self::commit) does, and syncs the file as [`commit_as_new`](Self::commit_as_new) does.
+    #[cfg(feature = "world")]
+    pub fn commit_durably(self) -> Result<()> {
+        self.sync_and_rename(|temporary, path| temporary.persist(path))
+    }
+
+    fn sync_and_rename(self, rename: fn(TempPath, &Path) -> Result<(), PathPersistError>) -> Result<()> {
         let to_error = write_error(&self.path);
         let file = self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
         file.sync_all().map_err(&to_error)?;
         drop(file);
 
-        self.temporary.persist_noclobber(&self.path).map_err(|failure| match failure.error.kind() {
+        rename(self.temporary, &self.path).map_err(|failure| match failure.error.kind() {
             io::ErrorKind::AlreadyExists => already_exists(&self.path),
             _ => to_error(failure.error),
         })?;

@@ -2,7 +2,7 @@
 //!
 //! A *root* is a step of the graph's program whose value a job asks for, such as the density.
 
-use super::options::CancelFlag;
+use crate::cancel::CancelFlag;
 use crate::edit::Edits;
 use crate::error::Result;
 use crate::graph::Graph;

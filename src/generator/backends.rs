@@ -11,7 +11,7 @@ use super::map_nodes::MapStore;
 use super::options::{Backend, Options};
 use super::reference_backend::ReferenceBackend;
 use crate::error::{Error, Result, require};
-use crate::simd::Target;
+
 use crate::stats::Meter;
 use crate::sync::lock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -43,17 +43,14 @@ impl Backends {
     pub fn start(options: Options) -> Result<Self> {
         let meter = Meter::new(options.timing);
         let maps = Arc::new(MapStore::new(&options, meter.clone()));
-        let start_cpu = |exact| {
-            let target = Target { instruction_set: options.instruction_set, exact };
-            Arc::new(CpuBackend::new(target, options.optimizations, maps.clone(), meter.clone()))
-        };
+        let start_cpu = |exact| Arc::new(CpuBackend::new(&options, exact, maps.clone(), meter.clone()));
         let exact_cpu = start_cpu(true);
         let mut backends = Self {
             cpu: if options.exact { exact_cpu.clone() } else { start_cpu(false) },
             exact_cpu,
             #[cfg(feature = "gpu")]
             gpu: None,
-            reference: ReferenceBackend { maps: maps.clone() },
+            reference: ReferenceBackend { maps: maps.clone(), cancel_flag: options.cancel_flag.clone() },
             maps,
             uses_gpu: AtomicBool::new(false),
             thread_pool: options.threads.map(start_thread_pool).transpose()?.map(Arc::new),
@@ -85,7 +82,7 @@ impl Backends {
             exact_cpu: self.exact_cpu.clone(),
             #[cfg(feature = "gpu")]
             gpu: None,
-            reference: ReferenceBackend { maps: self.maps.clone() },
+            reference: self.reference.clone(),
             uses_gpu: AtomicBool::new(false),
             thread_pool: self.thread_pool.clone(),
             warnings: Mutex::default(),

@@ -1,5 +1,6 @@
 //! Shares a map between threads, as *bands* of whole rows.
 
+use crate::error::Result;
 use crate::grid::MapGrid;
 use rayon::prelude::*;
 
@@ -7,7 +8,12 @@ use rayon::prelude::*;
 const MAX_BAND_ROWS: usize = 64;
 
 /// Calls `fill` in parallel with each band's window of the grid, and that band's pixels in each of the map's layers.
-pub fn fill_in_bands(grid: &MapGrid, layers: &mut [&mut [f32]], fill: impl Fn(&MapGrid, &mut [&mut [f32]]) + Sync) {
+/// It stops at the first error.
+pub fn fill_in_bands(
+    grid: &MapGrid,
+    layers: &mut [&mut [f32]],
+    fill: impl Fn(&MapGrid, &mut [&mut [f32]]) -> Result<()> + Sync,
+) -> Result<()> {
     let [width, height] = grid.size;
     let band_rows = height.div_ceil(rayon::current_num_threads()).min(MAX_BAND_ROWS);
     let mut layers: Vec<_> = layers.iter_mut().map(|layer| layer.chunks_mut(band_rows * width)).collect();
@@ -16,5 +22,5 @@ pub fn fill_in_bands(grid: &MapGrid, layers: &mut [&mut [f32]], fill: impl Fn(&M
         let band_layers: Vec<&mut [f32]> = layers.iter_mut().filter_map(Iterator::next).collect();
         bands.push((grid.rows(first_row..height.min(first_row + band_rows)), band_layers));
     }
-    bands.par_iter_mut().for_each(|(band, layers)| fill(band, layers));
+    bands.par_iter_mut().try_for_each(|(band, layers)| fill(band, layers))
 }

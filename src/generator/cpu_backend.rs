@@ -8,12 +8,14 @@ use super::bands::fill_in_bands;
 use super::cache::CompileCache;
 use super::map_nodes::MapStore;
 use super::object_pool::ObjectPool;
+use super::options::Options;
 use super::queries::Volume;
+use crate::cancel::CancelFlag;
 use crate::cpu::{
     self, ChunkBuilder, ChunkCuller, ChunkStack, DensityInstances, Interpreter, Optimizations, PlanInstance,
     RayEvaluator,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::Graph;
 use crate::grid::{ChunkKey, ChunkLayout, MapGrid, SampleBox};
 use crate::mesh::{Chunk, SurfaceRules};
@@ -36,6 +38,7 @@ pub struct CpuBackend {
     optimizations: Optimizations,
     maps: Arc<MapStore>,
     meter: Meter,
+    pub cancel_flag: CancelFlag,
     value_plans: CompileCache<Arc<Plan>, PlanInstance>,
     density_plans: CompileCache<DensityPlans, DensityInstances>,
     interpreters: ObjectPool<PooledInterpreter>,
@@ -82,12 +85,13 @@ struct PooledBuilder {
 }
 
 impl CpuBackend {
-    pub fn new(target: Target, optimizations: Optimizations, maps: Arc<MapStore>, meter: Meter) -> Self {
+    pub fn new(options: &Options, exact: bool, maps: Arc<MapStore>, meter: Meter) -> Self {
         Self {
-            target,
-            optimizations,
+            target: Target { instruction_set: options.instruction_set, exact },
+            optimizations: options.optimizations,
             maps,
             meter,
+            cancel_flag: options.cancel_flag.clone(),
             value_plans: CompileCache::default(),
             density_plans: CompileCache::default(),
             interpreters: ObjectPool::default(),
@@ -187,7 +191,8 @@ impl CpuBackend {
         let instance = self.value_instance(graph, roots)?;
         let column_count = samples.size.x as usize * samples.size.z as usize;
         let volume = Mutex::new(volume);
-        (0..column_count).into_par_iter().step_by(VOLUME_COLUMNS_PER_TASK).for_each(|first| {
+        (0..column_count).into_par_iter().step_by(VOLUME_COLUMNS_PER_TASK).try_for_each(|first| {
+            self.cancel_flag.check()?;
             let columns = first..column_count.min(first + VOLUME_COLUMNS_PER_TASK);
             let evaluate =
                 |values: &mut Interpreter| cpu::columns_of_volume(values, samples, columns.clone(), roots.len());
@@ -203,8 +208,8 @@ impl CpuBackend {
                     *material = value as u8;
                 }
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     /// What a request's chunks need once they are meshed, if anything.
@@ -245,9 +250,7 @@ impl CpuBackend {
     ) -> Result<Vec<Chunk>> {
         let layout = request.selection.layout();
         let mesh_stack = |stack: &ChunkStack| {
-            if request.abandon_flag.is_set() {
-                return Err(Error::Cancelled);
-            }
+            request.abandon_flag.check()?;
             let needs_extra_block = stack.keys.iter().any(|key| key.seams.needs_extra_block());
             let build = |builder: &mut ChunkBuilder| builder.build(stack, request.edits.as_ref(), &self.meter);
             let mut chunks = self.with_builder(density, layout, needs_extra_block, build)?;
@@ -268,23 +271,28 @@ impl BackendImpl for CpuBackend {
         let mut values = vec![0.0; points.len() * roots.len()];
         let point_batches = points.par_chunks(Interpreter::BATCH_LANES);
         let value_batches = values.par_chunks_mut(Interpreter::BATCH_LANES * roots.len());
-        point_batches.zip(value_batches).for_each(|(points, values)| {
+        point_batches.zip(value_batches).try_for_each(|(points, values)| {
             self.interpreters.lend(&instance, |interpreter| interpreter.eval_points(points, values));
-        });
+            self.cancel_flag.check()
+        })?;
         Ok(values.into_iter().map(f64::from).collect())
     }
 
     fn map(&self, graph: &Graph, roots: &[StepId], grid: &MapGrid, layers: &mut [&mut [f32]]) -> Result<()> {
         let instance = self.value_instance(graph, roots)?;
-        fill_in_bands(grid, layers, |band, layers| cpu::map(&instance, band, layers));
-        Ok(())
+        fill_in_bands(grid, layers, |band, layers| {
+            cpu::map(&instance, band, layers);
+            self.cancel_flag.check()
+        })
     }
 
     fn top_surface(&self, graph: &Graph, density: StepId, grid: &MapGrid, pixels: &mut [f32]) -> Result<()> {
         let (_, instances) = self.density_plans(graph, &[density])?;
         let heights: Vec<[f32; 2]> = grid.search_heights().into_iter().map(to_double_float).collect();
-        fill_in_bands(grid, &mut [pixels], |band, layers| cpu::top_surface(&instances, band, &heights, layers[0]));
-        Ok(())
+        fill_in_bands(grid, &mut [pixels], |band, layers| {
+            cpu::top_surface(&instances, band, &heights, layers[0]);
+            self.cancel_flag.check()
+        })
     }
 
     fn chunks<'a>(&'a self, request: MeshRequest<'a>) -> Result<Batches<'a>> {

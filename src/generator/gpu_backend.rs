@@ -105,7 +105,8 @@ impl GpuBackend {
     }
 
     fn with_pixel_buffers(&self, job: impl FnOnce(&mut PixelBuffers) -> Result<()>) -> Result<()> {
-        let mut buffers = self.pixel_buffers.take(|_| true).unwrap_or_default();
+        let pooled = self.pixel_buffers.take(|_| true);
+        let mut buffers = pooled.unwrap_or_else(|| PixelBuffers::new(self.cpu.cancel_flag.clone()));
         // After a failure a buffer may still be mapped, so the set is dropped.
         job(&mut buffers)?;
         self.pixel_buffers.give_back(buffers);

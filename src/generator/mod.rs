@@ -5,7 +5,9 @@
 //! | files | their job |
 //! |---|---|
 //! | `chunks`, `maps`, `queries`, `raycast`, `region`, `scatter`, `sweep` | the public jobs |
-//! | `march`, `edited` | finding a ray's hit; laying a world's edits over samples and maps |
+//! | `defaults`, `map_filter` | the grid of a job that names none; running one map node on the caller's own map |
+//! | `march`, `water` | finding a ray's hit; meshing the water |
+//! | `edited`, `edited_volume` | laying a world's edits over samples, maps and volumes |
 //! | `services`, `surface` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
 //! | `map_nodes`, `raster_jobs` | computing and keeping the results of nodes that see a whole map |
@@ -17,9 +19,13 @@ mod bands;
 mod cache;
 mod chunks;
 mod cpu_backend;
+mod defaults;
 mod edited;
+#[cfg(feature = "world")]
+mod edited_volume;
 #[cfg(feature = "gpu")]
 mod gpu_backend;
+mod map_filter;
 mod map_nodes;
 mod maps;
 mod march;
@@ -37,22 +43,26 @@ mod services;
 mod stencil;
 mod surface;
 mod sweep;
+mod water;
 
 pub(crate) use backend::BackendImpl;
 pub use chunks::Chunks;
+pub use defaults::MapPlacement;
+pub use map_filter::MapFilter;
 pub use map_nodes::MapProgress;
 pub use maps::Map;
 pub use options::{Backend, Options};
 pub use queries::Volume;
 pub use raycast::{Hit, Ray};
 pub use scatter::ObjectPatches;
+pub(crate) use water::trim_to_shores;
 
+use crate::cancel::CancelFlag;
 use crate::edit::Edits;
-use crate::error::Result;
+use crate::error::{Result, require};
 use crate::graph::{Graph, ParamValue};
 use crate::stats::Stats;
 use backends::Backends;
-use options::CancelFlag;
 use std::sync::Arc;
 
 /// Makes terrain from a graph. It can be shared between threads.
@@ -73,7 +83,7 @@ use std::sync::Arc;
 pub struct Generator {
     graph: Graph,
     backends: Arc<Backends>,
-    /// A world's edits, which its jobs then include. A generator that has them stays private to its world.
+    /// A world's edits, which its jobs then include.
     pub(crate) edits: Option<Edits>,
     /// Stops this clone's meshing on the CPU in mid-batch. A stream sets it when it is dropped.
     abandon_flag: CancelFlag,
@@ -113,18 +123,21 @@ impl Generator {
         &self.graph
     }
 
-    /// Changes to another graph, and keeps the device.
+    /// Changes to another graph, and keeps the device. A world's snapshot loses its edits.
     pub fn set_graph(&mut self, graph: &Graph) {
         self.graph = graph.clone();
+        self.edits = None;
     }
 
     /// Changes a param. That needs no new shader, unless it sets a number of octaves or iterations.
     pub fn set_param(&mut self, name: &str, value: impl Into<ParamValue>) -> Result<()> {
+        require!(self.edits.is_none(), "a world keeps its params; change them with `regraph`");
         self.graph.set_param(name, value)
     }
 
     /// Changes the seed. That needs no new shader.
     pub fn set_seed(&mut self, seed: i64) -> Result<()> {
+        require!(self.edits.is_none() || seed == self.graph.seed(), "a world keeps its seed; change it with `regraph`");
         self.graph.set_seed(seed)
     }
 

@@ -1,12 +1,13 @@
 //! The settings of a generator: its back end, its threads and its arithmetic.
 
 use super::map_nodes::{MapProgress, ProgressCallback};
+use crate::cancel::CancelFlag;
 use crate::cpu::Optimizations;
 use crate::stats::Timing;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 /// What evaluates a graph.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -56,16 +57,6 @@ pub struct Options {
     /// Text to replace in every shader, and its replacement. Tests use it to imitate a faulty driver.
     #[cfg(all(test, feature = "gpu"))]
     pub(crate) fault: Option<[&'static str; 2]>,
-}
-
-/// A flag that stops jobs while it is set. The default one never is.
-#[derive(Clone, Debug, Default)]
-pub struct CancelFlag(pub Option<Arc<AtomicBool>>);
-
-impl CancelFlag {
-    pub fn is_set(&self) -> bool {
-        self.0.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
-    }
 }
 
 impl Default for Options {
@@ -133,8 +124,8 @@ impl Options {
         Self { map_progress: Some(ProgressCallback(Arc::new(callback))), ..self }
     }
 
-    /// Lets another thread stop the generator's work. While the flag is set, erosion, meshing, scattering and exports
-    /// fail with [`Error::Cancelled`](crate::Error::Cancelled) at their next batch, and leave no half-written file.
+    /// Lets another thread stop the generator's work. While the flag is set, its jobs fail with
+    /// [`Error::Cancelled`](crate::Error::Cancelled) at their next batch, and leave no half-written file.
     pub fn cancel_flag(self, flag: Arc<AtomicBool>) -> Self {
         Self { cancel_flag: CancelFlag(Some(flag)), ..self }
     }

@@ -86,6 +86,17 @@ impl Generator {
 
     /// The density and the material at the samples within a region.
     pub fn volume(&self, region: Region) -> Result<Volume> {
+        #[cfg(feature = "world")]
+        if let Some(edits) = &self.edits {
+            self.check_voxel(region.layout()?)?;
+            let mut volume = self.unedited_volume(region)?;
+            self.edit_volume(edits, &mut volume)?;
+            return Ok(volume);
+        }
+        self.unedited_volume(region)
+    }
+
+    fn unedited_volume(&self, region: Region) -> Result<Volume> {
         let samples = region.samples()?;
         if self.backend() == Backend::Cpu {
             return self.volume_on_cpu(&self.backends.cpu, &samples);

@@ -116,6 +116,7 @@ impl Generator {
         let density = self.density_on_cpu(&self.mesh_roots()?)?;
         let finder = self.edits.as_ref().map(Edits::finder);
         let run = |rays: &[Ray]| {
+            self.check_cancelled()?;
             let finder = finder.as_ref();
             self.backends.cpu.with_ray_evaluator(&density, |evaluator| task(&mut Marcher { evaluator, finder }, rays))
         };

@@ -5,6 +5,7 @@
 use super::backend::{BackendImpl, Batches, MeshRequest};
 use super::bands::fill_in_bands;
 use super::map_nodes::MapStore;
+use crate::cancel::CancelFlag;
 use crate::edit::ChunkFootprint;
 use crate::error::Result;
 use crate::graph::Graph;
@@ -18,9 +19,11 @@ use std::sync::Arc;
 
 const BATCH_CHUNKS_PER_THREAD: usize = 2;
 
+#[derive(Clone)]
 pub struct ReferenceBackend {
     /// It reads the same maps as the other back ends.
     pub maps: Arc<MapStore>,
+    pub cancel_flag: CancelFlag,
 }
 
 impl BackendImpl for ReferenceBackend {
@@ -28,12 +31,16 @@ impl BackendImpl for ReferenceBackend {
         let inputs = self.maps.inputs_for(graph, roots)?;
         let mut values = vec![0.0; points.len() * roots.len()];
         let by_point = values.par_chunks_mut(roots.len()).zip(points);
-        by_point.for_each_with(Evaluator::new(graph.program(), &inputs, roots), |evaluator, (values, &point)| {
-            let evaluated = evaluator.evaluate(point);
-            for (value, &root) in values.iter_mut().zip(roots) {
-                *value = evaluated.value(root);
-            }
-        });
+        by_point.try_for_each_with(
+            Evaluator::new(graph.program(), &inputs, roots),
+            |evaluator, (values, &point)| {
+                let evaluated = evaluator.evaluate(point);
+                for (value, &root) in values.iter_mut().zip(roots) {
+                    *value = evaluated.value(root);
+                }
+                self.cancel_flag.check()
+            },
+        )?;
         Ok(values)
     }
 
@@ -89,10 +96,11 @@ impl ReferenceBackend {
         fill_in_bands(grid, &mut [pixels], |band, layers| {
             let mut evaluator = Evaluator::new(graph.program(), &inputs, &[root]);
             for (index, pixel) in layers[0].iter_mut().enumerate() {
+                self.cancel_flag.check()?;
                 *pixel = value_at(&mut evaluator, band.position(index, 0.0)) as f32;
             }
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }
 

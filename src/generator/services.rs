@@ -2,9 +2,11 @@
 
 use super::Generator;
 use super::backend::BackendImpl;
-use super::options::CancelFlag;
+use crate::cancel::CancelFlag;
 use crate::cpu::DensityInstances;
-use crate::error::{Error, Result};
+#[cfg(doc)]
+use crate::error::Error;
+use crate::error::Result;
 use crate::program::StepId;
 use crate::stats::Meter;
 use glam::DVec3;
@@ -22,7 +24,7 @@ impl Generator {
 
     /// Fails if the application has set the flag that cancels jobs. A long job asks before each batch.
     pub(crate) fn check_cancelled(&self) -> Result<()> {
-        if self.backends.options.cancel_flag.is_set() { Err(Error::Cancelled) } else { Ok(()) }
+        self.backends.options.cancel_flag.check()
     }
 
     /// A clone whose meshing fails with [`Error::Cancelled`] once a flag is set, on the CPU even in mid-batch.

@@ -9,6 +9,7 @@ use super::device::{Gpu, MAX_SUBMISSION_COST, Submission};
 use super::layout::{DESCENT_BYTES, PixelJob, WORD_BYTES, shader_bytes};
 use super::search::SearchDispatches;
 use super::shader::ShaderInstance;
+use crate::cancel::CancelFlag;
 use crate::constants::WORKGROUP_SIZE;
 use crate::error::{Error, Result};
 use crate::grid::MapGrid;
@@ -45,6 +46,8 @@ struct PendingPiece<'a> {
 /// The reusable buffers of one job at a time.
 #[derive(Default)]
 pub struct PixelBuffers {
+    /// Stops a job between its pieces.
+    cancel_flag: CancelFlag,
     job: GrowableBuffer,
     coordinates: GrowableBuffer,
     results: GrowableBuffer,
@@ -54,6 +57,10 @@ pub struct PixelBuffers {
 }
 
 impl PixelBuffers {
+    pub fn new(cancel_flag: CancelFlag) -> Self {
+        Self { cancel_flag, ..Self::default() }
+    }
+
     /// Fills `values` with every output of a plan at each point, point by point.
     pub fn sample(
         &mut self,
@@ -125,6 +132,7 @@ impl PixelBuffers {
             let mut layers: Vec<_> = layers.iter_mut().map(|layer| layer.chunks_mut(piece_length)).collect();
             let mut pending: Option<PendingPiece> = None;
             for (index, start) in (0..length).step_by(piece_length).enumerate() {
+                self.cancel_flag.check()?;
                 let range = start..length.min(start + piece_length);
                 let destinations: Vec<&mut [f32]> = layers.iter_mut().filter_map(Iterator::next).collect();
                 let result_count = range.len() * destinations.len();

@@ -2,7 +2,7 @@
 //!
 //! Types are left to lowering. So are the values of settings, since they can change with the params.
 
-use super::assets::{Asset, AssetReader, DecodedAssets, is_elevation, read_geo};
+use super::assets::{Asset, AssetReader, DecodedAssets, declare_supplied_images, is_elevation, read_geo};
 use super::body::Body;
 use super::document::{self, Data, Entry, Item};
 use super::extent::{self, ExtentKeys};
@@ -92,7 +92,8 @@ impl Definition {
     ) -> Result<Self, Problem> {
         // The outline of the file.
         let text = &source.text;
-        let root = document::parse(text)?;
+        let mut root = document::parse(text)?;
+        declare_supplied_images(&mut root, files);
         check_version(&root)?;
         root.allow_only_keys(&TOP_LEVEL_KEYS)?;
         let section = |name| root.optional(name, Item::entries).map(Option::unwrap_or_default);

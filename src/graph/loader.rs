@@ -1,15 +1,15 @@
 //! Loads a graph from a file or from text, and lets the caller choose where its assets may come from.
 
 use super::Graph;
-use super::assets::DecodedAssets;
+use super::assets::{DecodedAssets, supplied_image_file};
 use super::source::{Problem, Source};
-use crate::assets::AssetFiles;
+use crate::assets::{AssetFiles, FileSource};
 use crate::error::{Error, Result, require};
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::string::FromUtf8Error;
+
 use std::sync::Arc;
 
 const MAX_GRAPH_BYTES: u64 = 16 << 20;
@@ -64,6 +64,20 @@ impl Loader {
         self
     }
 
+    /// Supplies the pixels of the image asset with this name, in rows of `width`, in place of its `path`.
+    ///
+    /// The graph need not declare the asset. It then starts at the origin, with pixels of 1 m.
+    pub fn image(self, name: &str, pixels: &[f32], width: u32) -> Result<Self> {
+        let (path, bytes) = supplied_image_file(name, pixels, width)?;
+        Ok(self.file(path, bytes))
+    }
+
+    /// Reads assets from a source such as a game's archive, and none from the disk.
+    pub fn file_source(mut self, source: impl FileSource + 'static) -> Self {
+        self.files.source = Some(Arc::new(source));
+        self
+    }
+
     /// Takes each asset whose table has not changed from an earlier version of the graph, and does not read its files.
     ///
     /// That makes a small change to the text quick, and a generator keeps the erosion that rests on those assets. Leave
@@ -76,11 +90,13 @@ impl Loader {
     /// Reads a TOML or JSON graph. Its assets' paths are relative to it.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Graph> {
         let path = path.as_ref();
-        let name = path.display().to_string();
         let bytes = read_up_to_limit(path).map_err(|error| Error::Read(path.into(), error))?;
-        check_length(&name, bytes.len())?;
-        let text = String::from_utf8(bytes).map_err(|error| not_utf8(&name, &error))?;
-        self.parse_as_file(path, &text)
+        self.parse_as_file(path, decode(&path.display().to_string(), &bytes)?)
+    }
+
+    /// Does what [`parse`](Self::parse) does, for the bytes of a graph file.
+    pub fn parse_bytes(&self, name: &str, bytes: &[u8]) -> Result<Graph> {
+        self.parse(name, decode(name, bytes)?)
     }
 
     /// Reads a graph from text, as if a file held that. The file itself is not opened, and need not exist.
@@ -117,9 +133,11 @@ fn check_length(name: &str, length: usize) -> Result<()> {
     Ok(())
 }
 
-/// An error that points at the first byte which is not UTF-8.
-fn not_utf8(name: &str, error: &FromUtf8Error) -> Error {
-    let source = Source { name: name.into(), text: String::from_utf8_lossy(error.as_bytes()).into() };
-    let problem = Problem::new(error.utf8_error().valid_up_to(), "this is not UTF-8 text; save the file as UTF-8");
-    source.error(vec![problem])
+/// The text of a graph file, or an error that points at the first byte which is not UTF-8.
+fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str> {
+    check_length(name, bytes.len())?;
+    str::from_utf8(bytes).map_err(|error| {
+        let source = Source { name: name.into(), text: String::from_utf8_lossy(bytes).into() };
+        source.error(vec![Problem::new(error.valid_up_to(), "this is not UTF-8 text; save the file as UTF-8")])
+    })
 }

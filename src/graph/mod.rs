@@ -86,7 +86,7 @@ use value::type_name;
 pub struct Graph {
     /// The graph file or world file that the text came from, if any.
     pub(crate) path: Option<PathBuf>,
-    #[cfg_attr(not(feature = "world"), expect(dead_code, reason = "only a world stores the bytes of its assets"))]
+
     files: Arc<AssetFiles>,
     source: Arc<Source>,
     definition: Arc<Definition>,
@@ -140,6 +140,11 @@ impl Graph {
             inputs,
             lowered: Arc::new(lowered),
         })
+    }
+
+    /// What errors call the graph: its path, or the name that it was given.
+    pub fn name(&self) -> &str {
+        &self.source.name
     }
 
     /// The graph's text.
@@ -235,6 +240,11 @@ impl Graph {
     /// The nodes' names, in the file's order.
     pub fn nodes(&self) -> impl Iterator<Item = &str> {
         self.definition.body.nodes.iter().map(|node| node.name.as_str())
+    }
+
+    /// A node's number of components: 1 for a float, and from 2 to 4 for a vector. It is `None` for an unknown name.
+    pub fn components(&self, node: &str) -> Option<usize> {
+        self.definition.body.find(node).map(|index| self.lowered.nodes[index].len())
     }
 
     /// The names of the nodes of the type `visualize`.

@@ -16,7 +16,6 @@ use crate::program::Step;
 use crate::program::{Axes, Inputs, Program, StepId};
 #[cfg(feature = "world")]
 use crate::program::{Basic, Op};
-#[cfg(feature = "world")]
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -146,8 +145,9 @@ impl Graph {
     }
 
     /// Reads each asset file again, and gives its bytes under its path as the graph writes it.
-    #[cfg(feature = "world")]
-    pub(crate) fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
+    ///
+    /// Given these through [`Loader::file`](crate::Loader::file), the graph's text loads on any machine.
+    pub fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut bytes_by_path = BTreeMap::new();
         for path in &self.definition.asset_paths {
             let written = &path.as_written;

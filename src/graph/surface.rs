@@ -4,6 +4,7 @@ use super::Graph;
 use super::lower::{Lowered, ScatterLayer, SurfaceSteps, WaterShape};
 use crate::color::Palette;
 use crate::grid::Aabb;
+use crate::mesh::{Mesh, SurfaceValues};
 use crate::program::{Expr, Function, Op, Tape};
 use crate::reference::Evaluator;
 use glam::DVec3;
@@ -11,7 +12,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 impl Graph {
-    /// Whether meshes have [`SurfaceValues`](crate::SurfaceValues): whether there is a `[surface]`, or a colour in
+    /// Whether meshes have [`SurfaceValues`]: whether there is a `[surface]`, or a colour in
     /// `[materials]`.
     pub fn has_surface_values(&self) -> bool {
         !self.lowered.surface.vertex_roots.is_empty()
@@ -27,6 +28,14 @@ impl Graph {
         self.palette().color(material)
     }
 
+    /// Each vertex's red, green and blue in sRGB: from the mesh's surface values or, if it has none, by its material.
+    pub fn vertex_colors(&self, mesh: &Mesh) -> impl ExactSizeIterator<Item = [u8; 3]> {
+        mesh.vertices.iter().enumerate().map(|(index, vertex)| match mesh.surface.get(index) {
+            Some(&SurfaceValues { color: [red, green, blue, _], .. }) => [red, green, blue],
+            None => self.material_color(vertex.material as u8),
+        })
+    }
+
     /// The name and the number of each entry of `[materials]`, in the file's order.
     pub fn materials(&self) -> impl Iterator<Item = (&str, u8)> {
         self.definition.materials.named.iter().map(|(name, id)| (name.as_str(), *id))
@@ -40,6 +49,20 @@ impl Graph {
     /// The names of the scatter layers, in the file's order.
     pub fn scatter_layers(&self) -> impl Iterator<Item = &str> {
         self.lowered.scatter.iter().map(|layer| layer.name.as_str())
+    }
+
+    /// The least metres between the objects of a scatter layer, or `None` if there is no layer of that name.
+    pub fn scatter_spacing(&self, layer: &str) -> Option<f64> {
+        self.scatter_layer(layer).map(|layer| layer.spacing)
+    }
+
+    pub(crate) fn scatter_layer(&self, name: &str) -> Option<&ScatterLayer> {
+        self.lowered.scatter.iter().find(|layer| layer.name == name)
+    }
+
+    /// Whether there is a sea, or any other water.
+    pub fn has_water(&self) -> bool {
+        self.surface().water.is_some()
     }
 
     /// The height of the water, if that is the same everywhere: `surface.water`, or else a param named `sea_level`.

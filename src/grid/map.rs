@@ -35,10 +35,13 @@ pub struct MapGrid {
 }
 
 impl MapGrid {
+    /// The heights between which the top surface is searched for by default, in metres.
+    pub const DEFAULT_Y_RANGE: [f64; 2] = [-256.0, 256.0];
+
     /// A map that starts at the origin, with pixels 1 m apart.
     pub fn new(width: u32, height: u32) -> Self {
         let size = [width as usize, height as usize];
-        Self { size, origin: [0.0; 2], first: [0; 2], spacing: 1.0, y_range: [-256.0, 256.0], y_step: 1.0 }
+        Self { size, origin: [0.0; 2], first: [0; 2], spacing: 1.0, y_range: Self::DEFAULT_Y_RANGE, y_step: 1.0 }
     }
 
     /// Sets the x and z of the first pixel.

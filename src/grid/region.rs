@@ -19,6 +19,14 @@ impl Region {
         Self { min: min.into(), max: max.into(), layout: ChunkLayout::default() }
     }
 
+    /// A box that in effect has no end, with voxels of this size. It suits a [`LodPlanner`](crate::LodPlanner).
+    pub fn endless(voxel: f64) -> Self {
+        const HALF_SIDE_IN_VOXELS: f64 = 1e9;
+
+        let half_side = HALF_SIDE_IN_VOXELS * voxel;
+        Self::new([-half_side; 3], [half_side; 3]).voxel(voxel)
+    }
+
     /// Sets the metres between samples. Samples lie on whole multiples of it.
     pub fn voxel(mut self, metres: f64) -> Self {
         self.layout.voxel = metres;

@@ -133,6 +133,13 @@ impl LodPlanner {
         })
     }
 
+    /// Does what [`new`](Self::new) does, with just enough levels that the reach is about four of the largest chunks.
+    pub fn with_reach(region: Region, reach: f64) -> Result<Self> {
+        let finest_reach = 2.0 * SPLIT_DISTANCE * region.layout()?.chunk_metres();
+        let coarsest_level = (reach / finest_reach).log2().round() as u8;
+        Self::new(region, coarsest_level.min(MAX_LEVELS - 1) + 1, reach)
+    }
+
     /// Moves the viewer to a position in metres, and returns what has changed since the last update.
     ///
     /// The first update adds every chunk in view. Each later change assumes that all earlier ones have been applied.

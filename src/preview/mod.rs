@@ -113,7 +113,7 @@ impl Preview {
     #[cfg(feature = "world")]
     pub fn run_on_world(&self, world: &crate::World) -> Result<Picture> {
         crate::error::require!(self.seeds.is_none(), "a world keeps its seed, so it takes no range of seeds");
-        self.run(world.edited())
+        self.run(&world.snapshot())
     }
 
     /// Draws the picture, and writes it if a [`file`](Self::file) was named.

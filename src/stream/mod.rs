@@ -22,6 +22,7 @@ mod thread;
 mod worker;
 
 pub use budget::Budget;
+pub use objects::PatchId;
 pub use scene::{MeshId, Scene, SceneChanges};
 
 use crate::edit::Edits;
@@ -50,7 +51,7 @@ use worker::Worker;
 /// keeps the params and the seed that its generator had when it started.
 ///
 /// Dropping it ends its thread. One that is meshing on a GPU first finishes its batch, and the drop does not wait for
-/// that. Some GPU drivers crash if the process exits meanwhile, so poll until nothing is pending before you exit.
+/// that. Some GPU drivers crash if the process exits meanwhile, so [`close`](Self::close) it before you exit.
 ///
 /// ```
 /// use landform::{Budget, ChunkKey, Generator, Graph, Options, Region, glam::IVec3};
@@ -94,10 +95,30 @@ impl Generator {
         Stream::start(self, region, budget, budget.bytes, Self::mesh_into_host_memory)
     }
 
+    /// Starts a stream of the water's surface. Its meshes end under the shores, and have no surface values.
+    ///
+    /// A [`Scene`] on it shows the water beside one that shows the ground. Unless the graph
+    /// [has water](crate::Graph::has_water), no chunk has a mesh.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Generator::stream`].
+    pub fn stream_water(&self, region: Region, budget: Budget) -> Result<Stream<Chunk>> {
+        Stream::start(self, region, budget, budget.bytes, |generator, selection| {
+            generator.with_fallback(|_| generator.water_in(selection)).map(MeshedBatch::in_host_memory)
+        })
+    }
+
     fn mesh_into_host_memory(&self, selection: &Selection) -> Result<MeshedBatch<Chunk>> {
         let chunks: Vec<Chunk> = self.with_fallback(|_| self.chunks_at(selection, selection.ordinals()).collect())?;
+        Ok(MeshedBatch::in_host_memory(chunks))
+    }
+}
+
+impl MeshedBatch<Chunk> {
+    fn in_host_memory(chunks: Vec<Chunk>) -> Self {
         let finish = |chunk: Chunk| FinishedChunk { key: chunk.key, host_bytes: chunk.mesh.bytes(), mesh: Some(chunk) };
-        Ok(MeshedBatch { meshed: chunks.into_iter().map(finish).collect(), did_not_fit: Vec::new() })
+        Self { meshed: chunks.into_iter().map(finish).collect(), did_not_fit: Vec::new() }
     }
 }
 
@@ -199,6 +220,17 @@ impl<M> Stream<M> {
         self.queue.poll(self.budget)
     }
 
+    /// Drops the stream, and waits for its thread to end. Call it before you exit, or unload the code that it runs.
+    pub fn close(mut self) {
+        self.tell_thread_to_end();
+        self.thread.join();
+    }
+
+    fn tell_thread_to_end(&self) {
+        self.queue.close();
+        self.is_dropped.store(true, Ordering::Relaxed);
+    }
+
     /// Blocks until a poll has something to return. Some chunk must be pending.
     #[cfg(feature = "gpu")]
     pub(crate) fn wait_for_chunks(&self) {
@@ -214,8 +246,7 @@ impl<M> fmt::Debug for Stream<M> {
 
 impl<M> Drop for Stream<M> {
     fn drop(&mut self) {
-        self.queue.close();
-        self.is_dropped.store(true, Ordering::Relaxed);
+        self.tell_thread_to_end();
         if !self.queue.has_batch_in_progress() {
             self.thread.join();
         }

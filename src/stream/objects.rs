@@ -3,6 +3,7 @@
 //! Each layer's space is cut into *cubes*, as wide as its patches. The thread fills the cubes that come within the
 //! layer's distance, nearest first, and forgets those that leave it. A cube that a new edit touches is filled again.
 
+use super::SceneChanges;
 use super::thread::WorkerThread;
 use crate::constants::EDIT_REACH;
 use crate::edit::Edits;
@@ -13,8 +14,9 @@ use crate::scatter::{ObjectPatch, patch_side};
 use crate::sync::lock;
 use glam::{DVec3, I64Vec3, IVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::{Arc, Mutex};
 
 /// The farthest that a layer's objects are shown, in its patches. That is 1,024 spacings.
 const MAX_DISTANCE_IN_PATCHES: f64 = 16.0;
@@ -25,6 +27,23 @@ const MOVE_IN_PATCHES: f64 = 1.0 / 16.0;
 struct CubeKey {
     layer: usize,
     index: I64Vec3,
+}
+
+/// Names one patch of a [`Scene`](crate::Scene)'s objects. A patch never changes, and its scene never gives its id to
+/// another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PatchId(u64);
+
+impl From<PatchId> for u64 {
+    fn from(id: PatchId) -> Self {
+        id.0
+    }
+}
+
+impl From<u64> for PatchId {
+    fn from(number: u64) -> Self {
+        Self(number)
+    }
 }
 
 /// What the scene wants to show.
@@ -55,7 +74,11 @@ pub struct ObjectStream {
     /// Whether `latest` has changed since it was sent.
     is_stale: bool,
     finished: u64,
-    shown: FxHashMap<CubeKey, ObjectPatch>,
+    shown: FxHashMap<PatchId, ObjectPatch>,
+    ids: FxHashMap<CubeKey, PatchId>,
+    next_id: PatchId,
+    /// Cuts short the maps that the thread is computing.
+    is_dropped: Arc<AtomicBool>,
     requests: Sender<Request>,
     // A receiver cannot be shared between threads, and a scene can.
     replies: Mutex<Receiver<Reply>>,
@@ -65,8 +88,10 @@ impl ObjectStream {
     pub fn start(generator: &Generator) -> Result<Self> {
         let (requests, request_receiver) = mpsc::channel();
         let (reply_sender, replies) = mpsc::channel();
+        let is_dropped = Arc::new(AtomicBool::new(false));
         let worker = Worker {
             generator: generator.clone(),
+            is_dropped: is_dropped.clone(),
             filled: FxHashSet::default(),
             outdated: FxHashSet::default(),
             replies: reply_sender,
@@ -78,6 +103,9 @@ impl ObjectStream {
             is_stale: false,
             finished: 0,
             shown: FxHashMap::default(),
+            ids: FxHashMap::default(),
+            next_id: PatchId(0),
+            is_dropped,
             requests,
             replies: replies.into(),
         })
@@ -96,7 +124,7 @@ impl ObjectStream {
     }
 
     /// Tells the thread of any change, and takes in the cubes that are ready.
-    pub fn update(&mut self, viewers: Vec<DVec3>, edits: Option<Edits>) -> Result<()> {
+    pub fn update(&mut self, viewers: Vec<DVec3>, edits: Option<Edits>, changes: &mut SceneChanges) -> Result<()> {
         let layers = self.generator.graph().scatter();
         let steps = viewers.iter().zip(&self.latest.viewers).map(|(now, before)| now.distance(*before));
         let moved = if viewers.len() == self.latest.viewers.len() { steps.fold(0.0, f64::max) } else { f64::INFINITY };
@@ -110,17 +138,50 @@ impl ObjectStream {
             _ = self.requests.send(self.latest.clone());
         }
 
-        let replies = lock(&self.replies);
         loop {
-            match replies.try_recv() {
-                Ok(Reply::Cube(key, Some(patch))) => _ = self.shown.insert(key, patch),
-                Ok(Reply::Cube(key, None)) => _ = self.shown.remove(&key),
+            let reply = lock(&self.replies).try_recv();
+            match reply {
+                Ok(Reply::Cube(key, patch)) => self.replace_patch(key, patch, changes),
                 Ok(Reply::Finished { number }) => self.finished = number,
                 Ok(Reply::Failed(error)) => return Err(error),
                 Err(TryRecvError::Empty) => return Ok(()),
                 Err(TryRecvError::Disconnected) => return Err(Error::Stopped("placing objects has failed".into())),
             }
         }
+    }
+
+    fn replace_patch(&mut self, key: CubeKey, patch: Option<ObjectPatch>, changes: &mut SceneChanges) {
+        if let Some(old_id) = self.ids.remove(&key) {
+            self.shown.remove(&old_id);
+            // The application never hears of a patch that comes and goes within one update.
+            match changes.patches_added.binary_search(&old_id) {
+                Ok(index) => _ = changes.patches_added.remove(index),
+                Err(_) => changes.patches_removed.push(old_id),
+            }
+        }
+        if let Some(patch) = patch {
+            let id = self.next_id;
+            self.next_id.0 += 1;
+            self.ids.insert(key, id);
+            self.shown.insert(id, patch);
+            changes.patches_added.push(id);
+        }
+    }
+
+    /// Ends the thread, and waits for it.
+    pub fn close(&mut self) {
+        self.tell_thread_to_end();
+        self.thread.join();
+    }
+
+    fn tell_thread_to_end(&mut self) {
+        self.is_dropped.store(true, Ordering::Relaxed);
+        // Replacing the sender ends the requests.
+        (self.requests, _) = mpsc::channel();
+    }
+
+    pub fn patch(&self, id: PatchId) -> Option<&ObjectPatch> {
+        self.shown.get(&id)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -140,9 +201,8 @@ impl ObjectStream {
 
 impl Drop for ObjectStream {
     fn drop(&mut self) {
+        self.tell_thread_to_end();
         if self.finished == self.latest.number {
-            // Replacing the sender ends the requests.
-            (self.requests, _) = mpsc::channel();
             self.thread.join();
         }
     }
@@ -160,6 +220,7 @@ struct Worker {
     filled: FxHashSet<CubeKey>,
     /// Those of them that an edit has touched since.
     outdated: FxHashSet<CubeKey>,
+    is_dropped: Arc<AtomicBool>,
     replies: Sender<Reply>,
 }
 
@@ -176,6 +237,11 @@ impl Worker {
     }
 
     fn serve(&mut self, requests: &Receiver<Request>) -> Result<()> {
+        // Placing the first objects would compute the maps too, but could not be cut short.
+        let mut roots = self.generator.mesh_roots()?;
+        roots.extend(self.generator.graph().scatter().iter().filter_map(|layer| layer.chance));
+        self.generator.compute_maps_read_by(&roots, &|| !self.is_dropped.load(Ordering::Relaxed))?;
+
         let mut next = requests.recv().ok();
         'requests: while let Some(request) = next {
             let request = requests.try_iter().last().unwrap_or(request);

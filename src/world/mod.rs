@@ -18,6 +18,7 @@
 mod apply;
 mod changed_chunks;
 mod checkpoints;
+mod copies;
 mod fault;
 mod file;
 mod flush;
@@ -34,7 +35,7 @@ mod rules;
 mod sculpt;
 mod ticks;
 mod undo;
-mod volume;
+
 mod voxel;
 mod voxel_cache;
 
@@ -209,10 +210,13 @@ impl World {
         self.edits().revision()
     }
 
-    /// The generator that applies the edits. It must stay within the crate, where nothing changes its graph.
-    #[cfg(feature = "preview")]
-    pub(crate) fn edited(&self) -> &Generator {
-        &self.edited
+    /// A generator of the world as it is now, with all its edits. It is cheap to make, and other threads can read it
+    /// while the world is edited further. Only its streams follow those later edits.
+    ///
+    /// Its seed and params are fixed, and [`Generator::set_graph`] drops its edits. Its heightmap exports never resume,
+    /// as those of [`World::export_heightmap`] can.
+    pub fn snapshot(&self) -> Generator {
+        self.edited.clone()
     }
 
     /// The log as it stands at the world's revision, with the predictions on top.

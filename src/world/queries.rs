@@ -1,4 +1,4 @@
-//! Reads a world without a mesh: along rays, at points and as maps. All of these see its edits.
+//! Reads a world without a mesh: along rays, at points, in boxes and as maps. All of these see its edits.
 //!
 //! The edits are always applied on the CPU.
 
@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::export::{HeightmapExport, HeightmapReport};
 #[cfg(doc)]
 use crate::generator::Generator;
-use crate::generator::{Hit, Map, Ray};
-use crate::grid::MapGrid;
+use crate::generator::{Hit, Map, Ray, Volume};
+use crate::grid::{MapGrid, Region};
 use glam::DVec3;
 
 impl World {
@@ -48,6 +48,15 @@ impl World {
     /// node has the graph's own value.
     pub fn sample(&self, nodes: &[&str], points: &[DVec3]) -> Result<Vec<f64>> {
         self.edited.sample(nodes, points)
+    }
+
+    /// The density and the material of each voxel within a region.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the region lacks the world's voxel size, and any error of [`Generator::volume`].
+    pub fn volume(&self, region: Region) -> Result<Volume> {
+        self.edited.volume(region)
     }
 
     /// The graph's [`heightmap`](Generator::heightmap), but with the top of the ground wherever edits have moved that.

@@ -42,7 +42,7 @@ impl World {
             values: vec![generated.density as f32],
             materials: vec![generated.material as u8],
         };
-        self.edit_volume(self.edits(), &mut volume)?;
+        self.unedited.edit_volume(self.edits(), &mut volume)?;
         Ok(Voxel { density: volume.values[0], material: volume.materials[0] })
     }
 

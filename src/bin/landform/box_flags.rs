@@ -50,8 +50,7 @@ impl CornerFlags {
 
 /// The voxel size in metres: the value of `--voxel`, or else the world's own, the extent's cell or the default.
 pub fn voxel_size(flag: Option<f64>, world: Option<&World>, graph: &Graph) -> f64 {
-    let cell = graph.extent().map(|extent| extent.cell);
-    flag.or(world.map(World::voxel_size)).or(cell).unwrap_or(DEFAULT_VOXEL)
+    flag.or(world.map(World::voxel_size)).unwrap_or_else(|| graph.default_voxel())
 }
 
 /// The corners of a box that is not empty, in metres.

@@ -1,17 +1,14 @@
 //! `landform heightmap`: writes the heights of a graph or a world, or another map of it, to image files.
 
 use crate::common::Common;
-use crate::console::{self, Outcome};
-use crate::map_flags::{MapFlags, Tiling};
+use crate::console::{self, Failure, Outcome};
+
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
-use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, Preset, World};
+use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, MapPlacement, Preset, World};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
-
-/// The heights between which the top surface is searched for by default, in metres.
-const DEFAULT_Y_RANGE: [f64; 2] = [-256.0, 256.0];
 
 /// Writes heightmaps, or the maps that go with them
 #[derive(clap::Args)]
@@ -23,8 +20,15 @@ pub struct Command {
     /// A TOML or JSON graph, or a world
     #[arg(value_name = "GRAPH|WORLD")]
     source: PathBuf,
-    #[command(flatten)]
-    place: MapFlags,
+    /// Pixels in each file [default: enough to cover the graph's extent]
+    #[arg(long, value_name = "W[xH]", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Where the first pixel lies [default: the extent's min, or 0,0]
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, value_parser = values::array::<2>)]
+    origin: Option<[f64; 2]>,
+    /// Metres between pixels [default: the extent's cell, or what fits the extent to --size, or 1]
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true, value_parser = values::number)]
+    spacing: Option<f64>,
     /// The heights of the least and greatest 16-bit code [default: the extremes of all tiles]
     #[arg(long, value_name = "LO,HI", allow_hyphen_values = true, value_parser = values::array::<2>)]
     range: Option<[f64; 2]>,
@@ -76,7 +80,7 @@ impl Command {
     }
 
     pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
-        Ok(self.export(self.grid(graph, || Ok(DEFAULT_Y_RANGE))?).estimate(graph)?)
+        Ok(self.export(self.grid(graph, || Ok(MapGrid::DEFAULT_Y_RANGE))?).estimate(graph)?)
     }
 
     /// Works on a world, or else on the generator's graph.
@@ -86,7 +90,7 @@ impl Command {
         world: Option<&World>,
         progress: impl Fn(f64) + Sync,
     ) -> Outcome<JobReport> {
-        let grid = self.grid(generator.graph(), || default_y_range(generator))?;
+        let grid = self.grid(generator.graph(), || Ok(generator.default_y_range()?))?;
         let exported = match world {
             Some(world) => world.export_heightmap(&self.export(grid), progress)?,
             None => self.export(grid).run_with_progress(generator, progress)?,
@@ -101,12 +105,21 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator) -> Outcome {
-        Ok(self.export(self.grid(generator.graph(), || Ok(DEFAULT_Y_RANGE))?).check(generator)?)
+        Ok(self.export(self.grid(generator.graph(), || Ok(MapGrid::DEFAULT_Y_RANGE))?).check(generator)?)
     }
 
     fn grid(&self, graph: &Graph, default_y_range: impl FnOnce() -> Outcome<[f64; 2]>) -> Outcome<MapGrid> {
-        let overlap = self.overlap.unwrap_or(self.preset.map_or(1, Preset::default_overlap));
-        let grid = self.place.grid(graph.extent(), Tiling { tiles: self.tiles, overlap })?;
+        if self.size.is_none() && graph.extent().is_none() {
+            let message = "this needs --size, as in --size 1025, unless the graph has an [extent]";
+            return Err(Failure::BadInput(message.into()));
+        }
+        let mut placement = MapPlacement::default();
+        placement.size = self.size;
+        placement.origin = self.origin;
+        placement.spacing = self.spacing;
+        placement.tiles = self.tiles;
+        placement.overlap = self.overlap.unwrap_or(self.preset.map_or(1, Preset::default_overlap));
+        let grid = placement.grid(graph)?;
         let [min_y, max_y] = self.y_range.map_or_else(default_y_range, Ok)?;
         Ok(grid.y_range(min_y, max_y).y_step(self.y_step))
     }
@@ -151,18 +164,4 @@ impl Command {
         }
         text
     }
-}
-
-/// [`DEFAULT_Y_RANGE`], widened to hold the terrain of the extent if the graph's heights need a search.
-fn default_y_range(generator: &Generator) -> Outcome<[f64; 2]> {
-    let has_node = |name| generator.graph().nodes().any(|node| node == name);
-    let [low, high] = DEFAULT_Y_RANGE;
-    if has_node("density")
-        && !has_node("height")
-        && let Some(region) = generator.extent_region()?
-    {
-        let [min, max] = region.corners();
-        return Ok([low.min(min.y), high.max(max.y)]);
-    }
-    Ok(DEFAULT_Y_RANGE)
 }

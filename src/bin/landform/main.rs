@@ -7,7 +7,7 @@
 //!
 //! - [`common`] has the flags that every command takes, and opens graphs and worlds as they say;
 //! - [`choice`] decides whether a job is worth a GPU, and [`chatter`] keeps the drivers quiet while one is opened;
-//! - [`box_flags`] has the flags that describe a box of samples, and [`map_flags`] those that place a map;
+//! - [`box_flags`] has the flags that describe a box of samples;
 //! - [`values`] parses the value of a flag, and [`points`] a file of points;
 //! - [`saved_export`] turns one of a graph's exports into a command, and [`output_clash`] keeps their files apart;
 //! - [`report`] prints a command's results, as text or as JSON;
@@ -32,7 +32,7 @@ mod doctor;
 mod edit;
 mod heap;
 mod heightmap;
-mod map_flags;
+
 mod new;
 mod nodes;
 mod output_clash;

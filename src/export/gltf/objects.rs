@@ -2,11 +2,13 @@
 
 use super::document::{ARRAY_BUFFER, Document};
 use crate::assets::{Model, ModelPart, Shared};
+use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::mesh::Indices;
 use crate::scatter::{Object, ObjectPatch};
 use serde_json::{Value, json};
 use std::io;
+use std::path::Path;
 
 const INSTANCING_EXTENSION: &str = "EXT_mesh_gpu_instancing";
 
@@ -88,6 +90,31 @@ impl ObjectWriter {
         document.add_root(node);
         document.check_size()
     }
+}
+
+impl Graph {
+    /// A scatter layer's model as a GLB file with one mesh, for an engine to draw the layer's objects with.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Input`] if the graph has no such layer.
+    pub fn scatter_model(&self, layer: &str) -> Result<Vec<u8>> {
+        let Some(layer) = self.scatter_layer(layer) else {
+            return Err(Error::Input(format!("the graph has no scatter layer `{}`", layer.escape_debug())));
+        };
+        let folder = std::env::temp_dir();
+        model_as_glb(&layer.name, &layer.model, &folder).map_err(|error| Error::Write(folder, error))
+    }
+}
+
+/// A large model passes through a temporary file in `folder`.
+fn model_as_glb(name: &str, model: &Model, folder: &Path) -> io::Result<Vec<u8>> {
+    let mut document = Document::new(folder);
+    let mesh = add_model(&mut document, name, model)?;
+    document.add_root(json!({ "name": name, "mesh": mesh }));
+    let mut glb = Vec::new();
+    document.write_to(&mut glb)?;
+    Ok(glb)
 }
 
 /// Adds a model with all that it refers to, and returns the index of its mesh.

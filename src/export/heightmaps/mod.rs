@@ -201,7 +201,12 @@ impl HeightmapExport {
 
     /// Not generic, so that it is compiled once for all callbacks.
     fn export(&self, generator: &Generator, progress: Progress) -> Result<HeightmapReport> {
-        let job = Job::new(self, generator.graph())?;
+        let mut job = Job::new(self, generator.graph())?;
+        if generator.edits.is_some() && job.edits_digest.is_none() {
+            // Only the world itself knows the digest of a snapshot's edits. So no later job may trust these files.
+            job.edits_digest = Some(blake3::hash(b"unknown edits"));
+            job.resumes = false;
+        }
         generator.in_thread_pool(|| Exporter::new(&job, progress).write_all(generator))
     }
 }

@@ -1,7 +1,7 @@
 //! Exports a region's chunks as meshes, all in one file or each in a file of its own.
 //!
 //! The chunks come from the generator in batches, ordered by *ordinal*: a chunk's number in the job. This file checks
-//! the settings, and [`job`] runs them. [`pieces`] finishes each chunk, and adds its [`water`] and objects. [`sink`]
+//! the settings, and [`job`] runs them. [`pieces`] finishes each chunk, and adds its water and objects. [`sink`]
 //! sends each to its file, [`files`] names and opens the files, and [`glb`], [`obj`], [`ply`] and [`stl`] each implement
 //! [`encoder::Encoder`].
 
@@ -16,7 +16,6 @@ mod pieces;
 mod ply;
 mod sink;
 mod stl;
-mod water;
 
 use super::inputs::InputFiles;
 use super::shard::Shard;

@@ -23,9 +23,10 @@ mod recipe;
 pub use progress::{MapProgress, ProgressCallback};
 
 use super::Generator;
-use super::options::{CancelFlag, Options};
+use super::options::Options;
 use super::raster_jobs::RasterRunner;
 use crate::assets::{Image, Placement, Shared, Table};
+use crate::cancel::CancelFlag;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::grid::Extent;

@@ -46,7 +46,10 @@ impl PinSampler<'_> {
             let first_row = part * rows_per_part;
             progress(first_row as f64 / rows as f64)?;
             let window = grid.rows(first_row..first_row + values.len() / columns);
-            fill_in_bands(&window, &mut [values], |band, layers| cpu::map(&instance, band, layers));
+            fill_in_bands(&window, &mut [values], |band, layers| {
+                cpu::map(&instance, band, layers);
+                Ok(())
+            })?;
         }
         Ok(Raster { size: grid.size, values })
     }

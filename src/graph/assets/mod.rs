@@ -9,9 +9,11 @@ mod lsystem;
 mod path;
 mod ramp;
 mod reuse;
+mod supplied;
 
 pub use image::ImageAsset;
 pub use reuse::DecodedAssets;
+pub use supplied::{declare_supplied_images, supplied_image_file};
 
 use super::document::Item;
 use super::source::Problem;

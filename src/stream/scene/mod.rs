@@ -15,7 +15,7 @@ mod role;
 pub use plan::{Plan, PlanJob};
 
 use super::Stream;
-use super::objects::ObjectStream;
+use super::objects::{ObjectStream, PatchId};
 use crate::edit::Edits;
 use crate::error::{Error, Result, require};
 use crate::grid::indices_between;
@@ -69,7 +69,13 @@ impl From<MeshId> for u64 {
     }
 }
 
-/// What one update of a [`Scene`] did to its meshes. Apply the lists in this order, and all within one frame.
+impl From<u64> for MeshId {
+    fn from(number: u64) -> Self {
+        Self(number)
+    }
+}
+
+/// What one update of a [`Scene`] did. Apply the lists in this order, and all within one frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SceneChanges {
@@ -87,6 +93,10 @@ pub struct SceneChanges {
     pub colliders_off: Vec<MeshId>,
     /// The meshes that are gone for good. Free your copies.
     pub removed: Vec<MeshId>,
+    /// The new patches of objects, which [`Scene::patch`] gives.
+    pub patches_added: Vec<PatchId>,
+    /// The patches that are gone for good. One that an edit has changed comes again under a new id.
+    pub patches_removed: Vec<PatchId>,
 }
 
 #[derive(Debug)]
@@ -175,7 +185,8 @@ impl<M> Scene<M> {
             self.swap_meshes(self.was_pool_full);
         }
         if let Some(objects) = &mut *self.objects {
-            objects.update(positions, lock(&self.stream.edits).as_ref().map(Edits::latest))?;
+            let edits = lock(&self.stream.edits).as_ref().map(Edits::latest);
+            objects.update(positions, edits, &mut self.changes)?;
         }
         result
     }
@@ -251,6 +262,19 @@ impl<M> Scene<M> {
     /// The patches that hold the objects of all layers, for instanced drawing. They also hold some that are farther.
     pub fn object_patches(&self) -> impl Iterator<Item = &ObjectPatch> {
         self.objects.iter().flat_map(ObjectStream::patches)
+    }
+
+    /// A patch that has been added, and not yet removed.
+    pub fn patch(&self, id: PatchId) -> Option<&ObjectPatch> {
+        self.objects.as_ref()?.patch(id)
+    }
+
+    /// Drops the scene, and waits for its threads to end. Call it before you exit, or unload the code that they run.
+    pub fn close(mut self) {
+        self.stream.close();
+        if let Some(objects) = &mut *self.objects {
+            objects.close();
+        }
     }
 
     /// Whether later updates will bring more objects, even if the viewers stay still.

@@ -25,11 +25,11 @@ pub use write::NewEdit;
 use super::fault::{Access, FORMAT_VERSION, Fault, decode_cbor};
 use super::recipe::Recipe;
 use crate::edit::{Edit, EditKind};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::export::{Output, already_exists};
 use crate::graph::Graph;
 use index::IndexRow;
-use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Row};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -45,6 +45,8 @@ const MAX_EDITS_VERIFIED_ON_OPEN: u64 = 10_000;
 pub struct WorldFile {
     database: Connection,
     path: PathBuf,
+    /// The absolute path, with links resolved. A copy in memory has none.
+    resolved_path: Option<PathBuf>,
     /// The number of edits that this connection takes the file to hold. Another writer may have appended more.
     pub revision: u64,
     /// The world's voxel size, in metres.
@@ -64,19 +66,45 @@ pub struct NumberedEdit {
 impl WorldFile {
     /// Writes a world without edits. The file appears only once it is whole, and never replaces another.
     pub fn create(path: &Path, graph: &Graph, voxel: f64) -> Result<()> {
-        // If an earlier world of this name left a journal, SQLite would play it back into the new one.
-        let mut journal = path.to_path_buf();
-        journal.as_mut_os_string().push("-journal");
-        for path in [path, &journal] {
-            if path.symlink_metadata().is_ok() {
-                return Err(already_exists(path));
-            }
+        if path.symlink_metadata().is_ok() {
+            return Err(already_exists(path));
         }
+        refuse_journal(path)?;
 
         let recipe = Recipe::new(graph, voxel)?;
         let output = Output::create(path)?;
         write_new_database(output.temporary_path(), &recipe).map_err(|fault| fault.into_error(path, Access::Write))?;
         output.commit_as_new()
+    }
+
+    /// Writes a world without edits into an empty temporary file, and opens it.
+    pub fn start(path: &Path, recipe: &Recipe) -> Result<Self, Fault> {
+        let database = write_new_database(path, recipe)?;
+        let (file, _) = Self::read_database(database, path)?;
+        Ok(file)
+    }
+
+    /// Fails unless a new world may take this name: it is free, or an older world has it.
+    pub fn check_replaceable(path: &Path) -> Result<()> {
+        refuse_journal(path)?;
+        let is_free = path.symlink_metadata().is_err();
+        let is_world = || path.is_file() && check_header_read_only(path).is_ok();
+        require!(is_free || is_world(), "{} is not a world that this can replace; choose another name", path.display());
+        Ok(())
+    }
+
+    /// Opens a copy of a file's bytes in memory, and loads the graph that it holds. Errors call it `name`.
+    pub fn open_bytes(name: &Path, bytes: &[u8]) -> Result<(Self, Graph)> {
+        let read = || {
+            if bytes.is_empty() {
+                return Err(Fault::NotAWorld);
+            }
+            let mut database = Connection::open_in_memory()?;
+            database.deserialize_read_exact(MAIN_DB, bytes, bytes.len(), false)?;
+            Self::read_database(database, name)
+        };
+        let (file, recipe) = read().map_err(|fault| fault.into_error(name, Access::Read))?;
+        Ok((file, recipe.load_graph(name)?))
     }
 
     /// Opens a world file, and loads the graph that it holds.
@@ -85,7 +113,8 @@ impl WorldFile {
         if !metadata.is_file() {
             return Err(Fault::NotAWorld.into_error(path, Access::Read));
         }
-        let (file, recipe) = Self::open_database(path).map_err(|fault| fault.into_error(path, Access::Read))?;
+        let (mut file, recipe) = Self::open_database(path).map_err(|fault| fault.into_error(path, Access::Read))?;
+        file.resolved_path = path.canonicalize().ok();
         Ok((file, recipe.load_graph(path)?))
     }
 
@@ -99,14 +128,28 @@ impl WorldFile {
         }
 
         // The first two settings make a flush survive a power cut. Without cache spilling, a long flush shuts readers
-        // out only while it commits. The transaction lets everything below read one state of the file.
+        // out only while it commits.
         let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF; BEGIN")?;
+        database.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF")?;
+        Self::read_database(database, path)
+    }
+
+    fn read_database(database: Connection, path: &Path) -> Result<(Self, Recipe), Fault> {
+        // The transaction lets everything below read one state of the file.
+        database.execute_batch("BEGIN")?;
         let version = check_header(&database)?;
         let recipe_id = recipe_id(&database)?;
         let recipe = Recipe::read(&database)?;
         let revision = count_edits(&database)?;
-        let file = Self { database, path: path.into(), revision, voxel: recipe.voxel(), version, recipe_id };
+        let file = Self {
+            database,
+            path: path.into(),
+            resolved_path: None,
+            revision,
+            voxel: recipe.voxel(),
+            version,
+            recipe_id,
+        };
         if revision <= MAX_EDITS_VERIFIED_ON_OPEN {
             file.check_integrity()?;
         }
@@ -116,6 +159,12 @@ impl WorldFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether a path leads to this file. None leads to a copy in memory.
+    pub fn is_at(&self, path: &Path) -> bool {
+        let Ok(resolved) = path.canonicalize() else { return false };
+        self.resolved_path.as_ref() == Some(&resolved)
     }
 
     /// Fails if the patches and checkpoints that were just read may be those of another graph.
@@ -163,6 +212,13 @@ impl WorldFile {
     }
 }
 
+/// If an earlier world of this name left a journal, SQLite would play it back into a new one.
+fn refuse_journal(path: &Path) -> Result<()> {
+    let mut journal = path.to_path_buf();
+    journal.as_mut_os_string().push("-journal");
+    if journal.symlink_metadata().is_ok() { Err(already_exists(&journal)) } else { Ok(()) }
+}
+
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
     // SQLite gives names such as `:memory:` and `file:x` meanings of their own. With `./` they are plain files.
     let path = Path::new(".").join(path);
@@ -172,7 +228,7 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Fault> {
 }
 
 /// Fills an empty temporary file with the header, the schema and the recipe.
-fn write_new_database(path: &Path, recipe: &Recipe) -> Result<(), Fault> {
+fn write_new_database(path: &Path, recipe: &Recipe) -> Result<Connection, Fault> {
     let database = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     let header = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;");
     let schema = include_str!("schema1.sql");
@@ -180,7 +236,7 @@ fn write_new_database(path: &Path, recipe: &Recipe) -> Result<(), Fault> {
     database.execute_batch(&format!("PRAGMA journal_mode = MEMORY; BEGIN; {header}\n{schema}"))?;
     recipe.write(&database)?;
     database.execute_batch("COMMIT")?;
-    Ok(())
+    Ok(database)
 }
 
 fn check_header_read_only(path: &Path) -> Result<(), Fault> {

@@ -30,7 +30,7 @@ use glam::IVec3;
 use patch_store::{Lookup, PatchStore};
 use recent::RecentEdits;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use writer::WriterState;
@@ -101,6 +101,11 @@ impl EditLog {
 
     pub fn path(&self) -> Option<PathBuf> {
         self.borrow_file().map(|file| file.path().into())
+    }
+
+    /// Whether a path leads to the log's own file.
+    pub fn is_stored_at(&self, path: &Path) -> bool {
+        self.borrow_file().is_some_and(|file| file.is_at(path))
     }
 
     /// The number of edits, flushed or not.

@@ -61,7 +61,7 @@ impl World {
 
         let [first, end] = samples_within(box_read_by(&stroke));
         let mut ground = self.unedited.exact_volume(&self.sample_box([first, end]))?;
-        self.edit_volume(&before(), &mut ground)?;
+        self.unedited.edit_volume(&before(), &mut ground)?;
 
         let [first, end] = samples_within(stroke.aabb().expanded(PATCH_MARGIN));
         let mut patch = Patch::new(first, end - first);
@@ -88,8 +88,8 @@ impl World {
             let corner = first + cube * MEASURED_SIDE;
             let mut old = self.unedited.exact_volume(&self.sample_box([corner, end.min(corner + MEASURED_SIDE)]))?;
             let mut new = old.clone();
-            self.edit_volume(before, &mut old)?;
-            self.edit_volume(&after, &mut new)?;
+            self.unedited.edit_volume(before, &mut old)?;
+            self.unedited.edit_volume(&after, &mut new)?;
             for index in 0..old.values.len() {
                 match (is_solid(&old, index), is_solid(&new, index)) {
                     (false, true) => added[usize::from(new.materials[index])] += 1,

@@ -4,8 +4,6 @@ use crate::box_flags::voxel_size;
 use crate::window::WindowFlags;
 use landform::{Graph, LodPlanner, Region, Result, World};
 
-/// How far the terrain extends from the origin on each axis: in effect, without end.
-const HALF_EXTENT_IN_VOXELS: f64 = 1e9;
 /// The view distance, in voxels of the coarsest level.
 const VIEW_DISTANCE_IN_VOXELS: u32 = 128;
 /// The fewest and the most levels of detail that are chosen for a graph.
@@ -39,8 +37,7 @@ impl Detail {
     }
 
     pub fn region(self) -> Region {
-        let half_extent = HALF_EXTENT_IN_VOXELS * self.voxel;
-        Region::new([-half_extent; 3], [half_extent; 3]).voxel(self.voxel).chunk_cells(self.chunk_cells)
+        Region::endless(self.voxel).chunk_cells(self.chunk_cells)
     }
 
     /// The side of a chunk of some level, in metres.
@@ -48,10 +45,7 @@ impl Detail {
         self.voxel * f64::from(self.chunk_cells) * f64::from(level).exp2()
     }
 
-    /// A planner with just enough levels for the view to end four of the largest chunks away.
     pub fn planner(self) -> Result<LodPlanner> {
-        let reach_in_chunks = f64::from(VIEW_DISTANCE_IN_VOXELS / DEFAULT_CHUNK_CELLS);
-        let coarsest_level = (self.view_distance / (reach_in_chunks * self.chunk_side(0))).log2().round() as u8;
-        LodPlanner::new(self.region(), coarsest_level + 1, self.view_distance)
+        LodPlanner::with_reach(self.region(), self.view_distance)
     }
 }

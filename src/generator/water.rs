@@ -3,15 +3,31 @@
 //! The water's surface is meshed as if it were ground, so it has the same chunks and levels of detail. Then the
 //! triangles that lie wholly in the real ground are dropped. Those that cross the shore stay, and end under the bank.
 
+use super::Generator;
 use crate::error::Result;
-use crate::generator::Generator;
+
 use crate::graph::{Water, WaterShape};
-use crate::grid::Aabb;
+use crate::grid::{Aabb, MesherKind, Selection};
 use crate::mesh::Chunk;
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 /// The most that simplifying may move the water, in its chunk's voxels. It still makes open water a few triangles.
 const MAX_ERROR_IN_VOXELS: f64 = 0.01;
+
+impl Generator {
+    /// The water that can be seen in some chunks, in their order.
+    pub(crate) fn water_in(&self, selection: &Selection) -> Result<Vec<Chunk>> {
+        let (Some(water), Some(as_terrain)) = (self.graph.surface().water, self.water_as_terrain()) else {
+            return Ok(Vec::new());
+        };
+        // Water is smooth, even beside cubes.
+        let selection = selection.with_mesher(MesherKind::Nets);
+        let whole: Vec<Chunk> = as_terrain.chunks_at(&selection, selection.ordinals()).collect::<Result<_>>()?;
+        let trim = |chunk| trim_to_shores(self, water, chunk, None).transpose();
+        self.in_thread_pool(|| whole.into_par_iter().filter_map(trim).collect())
+    }
+}
 
 /// Turns a chunk of the water's whole surface into the part that can be seen, if there is any.
 ///

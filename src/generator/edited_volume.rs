@@ -1,16 +1,13 @@
-//! Reads a box of a world's voxels. The edits are applied as meshing applies them, so that both agree to the bit.
+//! Lays a world's edits over a box of voxels. They are applied as meshing applies them, so that both agree to the bit.
 //!
 //! A chunk's baked edits come in *pages*, each for a *block* of 4x4x4 voxels. The box is cut into horizontal *slabs*,
 //! one block thick, which threads can edit side by side.
 
-use super::World;
+use super::{Generator, Volume};
 use crate::constants::{BLOCK_SIDE, MARGIN};
 use crate::edit::{Edits, Page, Replay};
-#[cfg(doc)]
-use crate::error::Error;
 use crate::error::Result;
-use crate::generator::Volume;
-use crate::grid::{ChunkKey, Region, indices_between};
+use crate::grid::{ChunkKey, ChunkLayout, indices_between};
 use glam::IVec3;
 use rayon::prelude::*;
 
@@ -33,25 +30,13 @@ struct Slab<'a> {
     materials: &'a mut [u8],
 }
 
-impl World {
-    /// The density and the material of each voxel within a region.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Input`] if the region lacks the world's voxel size, and any error of [`Generator::volume`](crate::Generator::volume).
-    pub fn volume(&self, region: Region) -> Result<Volume> {
-        self.edited.check_voxel(region.layout()?)?;
-        let mut volume = self.unedited.volume(region)?;
-        self.edit_volume(self.edits(), &mut volume)?;
-        Ok(volume)
-    }
-
+impl Generator {
     /// Applies edits to the graph's voxels.
-    pub(super) fn edit_volume(&self, edits: &Edits, volume: &mut Volume) -> Result<()> {
+    pub(crate) fn edit_volume(&self, edits: &Edits, volume: &mut Volume) -> Result<()> {
         if volume.values.is_empty() {
             return Ok(());
         }
-        let layout = self.layout();
+        let layout = ChunkLayout { voxel: edits.voxel, ..ChunkLayout::default() };
         let cells = IVec3::splat(layout.cells as i32);
         let last = volume.first + volume.size.as_ivec3() - 1;
         let mut chunks = Vec::new();
@@ -71,7 +56,7 @@ impl World {
         if is_small {
             slabs.into_iter().for_each(edit_slab);
         } else {
-            self.unedited.in_thread_pool(|| slabs.into_par_iter().for_each(edit_slab));
+            self.in_thread_pool(|| slabs.into_par_iter().for_each(edit_slab));
         }
         Ok(())
     }
