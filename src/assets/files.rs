@@ -42,6 +42,8 @@ pub struct AssetPath {
     pub as_written: String,
     /// That path joined to the graph's folder, or `None` for a file in memory.
     pub on_disk: Option<PathBuf>,
+    /// Where that led, which stays true if the current folder changes.
+    resolved: Option<PathBuf>,
 }
 
 /// A place other than the disk that holds a graph's assets, for [`Loader::file_source`](crate::Loader::file_source).
@@ -78,14 +80,14 @@ impl AssetFiles {
     fn open(&self, written: &str) -> io::Result<(OpenFile, AssetPath)> {
         if let Some(bytes) = self.in_memory.get(written) {
             let file = Cursor::new(bytes.clone());
-            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None }));
+            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None, resolved: None }));
         }
         if self.is_memory_only {
             return Err(io::Error::other("the world does not hold it"));
         }
         if let Some(source) = &self.source {
             let file = Cursor::new(source.read(written)?);
-            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None }));
+            return Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: None, resolved: None }));
         }
 
         let path = self.folder.join(written);
@@ -95,13 +97,16 @@ impl AssetFiles {
         if !resolved.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let file = BufReader::new(File::open(resolved)?);
-        Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: Some(path) }))
+        let file = BufReader::new(File::open(&resolved)?);
+        Ok((Box::new(file), AssetPath { as_written: written.into(), on_disk: Some(path), resolved: Some(resolved) }))
     }
 
-    /// Reads the whole file at a path as a graph writes it.
-    pub fn read(&self, written: &str) -> io::Result<Vec<u8>> {
-        let (mut file, _) = self.open(written)?;
+    /// Reads the whole of a file that has been opened before.
+    pub fn read_again(&self, path: &AssetPath) -> io::Result<Vec<u8>> {
+        if let Some(resolved) = &path.resolved {
+            return std::fs::read(resolved);
+        }
+        let (mut file, _) = self.open(&path.as_written)?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -228,7 +233,6 @@ impl<'a> FileReader<'a> {
     /// The paths that a pattern matches, sorted by name. A path that is a file's own name is no pattern.
     pub fn expand(&self, pattern: &str) -> Result<Vec<String>, String> {
         let files = self.files;
-
         if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || files.is_on_disk(pattern) {
             return Ok(vec![pattern.into()]);
         }

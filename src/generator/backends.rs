@@ -11,7 +11,6 @@ use super::map_nodes::MapStore;
 use super::options::{Backend, Options};
 use super::reference_backend::ReferenceBackend;
 use crate::error::{Error, Result, require};
-
 use crate::stats::Meter;
 use crate::sync::lock;
 use std::sync::atomic::{AtomicBool, Ordering};

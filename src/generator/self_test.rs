@@ -11,7 +11,6 @@ use super::options::Options;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::graph::Graph;
-
 use crate::stats::Meter;
 use glam::DVec3;
 use std::sync::Arc;
@@ -27,7 +26,6 @@ const POINTS: i32 = 2048;
 /// Tests a device that was opened for the default mode.
 pub fn check_device(gpu: &Gpu) -> Result<()> {
     let options = Options::default();
-
     let maps = Arc::new(MapStore::new(&options, Meter::default()));
     let cpu = Arc::new(CpuBackend::new(&options, true, maps, Meter::default()));
     check(&GpuBackend::new(gpu.in_exact_mode(), cpu.clone()), &*cpu)

@@ -5,7 +5,6 @@
 
 use super::Generator;
 use crate::error::Result;
-
 use crate::graph::{Water, WaterShape};
 use crate::grid::{Aabb, MesherKind, Selection};
 use crate::mesh::Chunk;

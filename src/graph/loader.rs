@@ -5,11 +5,11 @@ use super::assets::{DecodedAssets, supplied_image_file};
 use super::source::{Problem, Source};
 use crate::assets::{AssetFiles, FileSource};
 use crate::error::{Error, Result, require};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
 use std::sync::Arc;
 
 const MAX_GRAPH_BYTES: u64 = 16 << 20;
@@ -44,10 +44,14 @@ impl Loader {
         Self::default()
     }
 
-    /// A loader that reads no asset from disk, only those that [`Loader::file`] supplies.
-    #[cfg(feature = "world")]
-    pub(crate) fn memory_only() -> Self {
-        Self { files: AssetFiles { is_memory_only: true, ..AssetFiles::default() }, ..Self::default() }
+    /// A loader that has these files, by their paths, and reads none from disk.
+    pub(crate) fn holding_only(files: &BTreeMap<String, Vec<u8>>) -> Self {
+        let mut loader = Self::new();
+        loader.files.is_memory_only = true;
+        for (path, bytes) in files {
+            loader = loader.file(path, bytes.as_slice());
+        }
+        loader
     }
 
     /// Refuses assets outside this folder, with links resolved. Use it for graphs from strangers.

@@ -86,7 +86,6 @@ use value::type_name;
 pub struct Graph {
     /// The graph file or world file that the text came from, if any.
     pub(crate) path: Option<PathBuf>,
-
     files: Arc<AssetFiles>,
     source: Arc<Source>,
     definition: Arc<Definition>,

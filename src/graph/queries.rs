@@ -1,12 +1,12 @@
 //! What the rest of the crate asks of a [`Graph`]: its program, the steps that hold its nodes' values, and the files
 //! and data that it was made from.
 
-use super::Graph;
 use super::assets::Asset;
 #[cfg(feature = "preview")]
 use super::lower::Lowered;
 use super::source::Problem;
 use super::value::type_name;
+use super::{Graph, Loader};
 use crate::assets::{Geo, Image};
 use crate::error::{Error, Result, require, suggest};
 #[cfg(feature = "preview")]
@@ -146,12 +146,40 @@ impl Graph {
 
     /// Reads each asset file again, and gives its bytes under its path as the graph writes it.
     ///
-    /// Given these through [`Loader::file`](crate::Loader::file), the graph's text loads on any machine.
+    /// Given these through [`Loader::file`], the graph's text loads on any machine.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Read`] if a file has gone, and [`Error::Input`] if one has changed since the graph was loaded.
     pub fn asset_bytes(&self) -> Result<BTreeMap<String, Vec<u8>>> {
+        let bytes_by_path = self.read_asset_files()?;
+        if !bytes_by_path.is_empty() {
+            self.check_assets_unchanged(&bytes_by_path)?;
+        }
+        Ok(bytes_by_path)
+    }
+
+    /// Loads the graph again from these files alone, and fails unless that gives the same world.
+    pub(crate) fn check_assets_unchanged(&self, files: &BTreeMap<String, Vec<u8>>) -> Result<()> {
+        let mut reloaded = Loader::holding_only(files).parse(self.name(), self.source())?;
+        reloaded.set_inputs(self.inputs.clone())?;
+        let digest_of = |graph: &Self| {
+            let mut hasher = blake3::Hasher::new();
+            graph.digest(&mut hasher);
+            hasher.finalize()
+        };
+        require!(
+            digest_of(&reloaded) == digest_of(self),
+            "an asset has changed since the graph was loaded; load it again"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn read_asset_files(&self) -> Result<BTreeMap<String, Vec<u8>>> {
         let mut bytes_by_path = BTreeMap::new();
         for path in &self.definition.asset_paths {
             let written = &path.as_written;
-            let bytes = self.files.read(written).map_err(|error| Error::Read(written.into(), error))?;
+            let bytes = self.files.read_again(path).map_err(|error| Error::Read(written.into(), error))?;
             bytes_by_path.insert(written.clone(), bytes);
         }
         Ok(bytes_by_path)

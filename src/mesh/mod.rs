@@ -66,6 +66,7 @@ impl Indices {
         }
     }
 
+    #[inline]
     fn get(&self, position: usize) -> u32 {
         match self {
             Self::U16(indices) => indices[position].into(),

@@ -35,7 +35,6 @@ mod rules;
 mod sculpt;
 mod ticks;
 mod undo;
-
 mod voxel;
 mod voxel_cache;
 

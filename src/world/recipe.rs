@@ -37,13 +37,12 @@ impl Recipe {
     pub fn new(graph: &Graph, voxel: f64) -> Result<Self> {
         let params = graph.params().map(|(name, value)| (name.into(), value.into())).collect();
         let settings = Settings { graph: graph.source().into(), seed: graph.seed(), params, voxel };
-        let recipe = Self { settings, assets: graph.asset_bytes()? };
+        let recipe = Self { settings, assets: graph.read_asset_files()? };
         require!(
             recipe.assets.values().all(|bytes| bytes.len() <= MAX_ASSET_BYTES),
             "an asset is past the limit of 900 MB for a file in a world"
         );
-        let reloaded = recipe.load_graph(Path::new("graph"))?;
-        require!(digest(&reloaded) == digest(graph), "an asset has changed since the graph was loaded; load it again");
+        graph.check_assets_unchanged(&recipe.assets)?;
         Ok(recipe)
     }
 
@@ -54,10 +53,7 @@ impl Recipe {
 
     /// Rebuilds the graph without reading any file. `world_path` becomes the graph's path, which diagnostics name.
     pub fn load_graph(&self, world_path: &Path) -> Result<Graph> {
-        let mut loader = Loader::memory_only();
-        for (path, bytes) in &self.assets {
-            loader = loader.file(path, bytes.as_slice());
-        }
+        let loader = Loader::holding_only(&self.assets);
         let mut graph = loader.parse(&world_path.display().to_string(), &self.settings.graph)?;
         graph.set_params(self.settings.params.iter().map(|(name, value)| (name.as_str(), value.as_slice())))?;
         graph.set_seed(self.settings.seed)?;
@@ -98,10 +94,4 @@ pub fn check_graph_and_voxel(graph: &Graph, voxel: f64) -> Result<()> {
     // This box is so small that only the voxel size can make the region invalid.
     Region::new([0.0; 3], [1e-9; 3]).voxel(voxel).layout()?;
     Ok(())
-}
-
-fn digest(graph: &Graph) -> blake3::Hash {
-    let mut hasher = blake3::Hasher::new();
-    graph.digest(&mut hasher);
-    hasher.finalize()
 }

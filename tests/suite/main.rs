@@ -44,12 +44,14 @@ mod scratch;
 mod sculpting;
 mod snapshots;
 mod streaming;
+mod supplied;
 mod surface;
 mod ticks;
 mod tools;
 mod undo;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod viewer;
+mod world_copies;
 mod world_files;
 mod world_upkeep;
 

@@ -1,9 +1,11 @@
-//! Exports report their progress as a fraction that rises from 0 towards 1.
+//! Exports report their progress as a fraction that rises from 0 towards 1, and jobs can be cancelled.
 
-use crate::common::{cpu_options, example};
+use crate::common::{ALL_BACKENDS, cpu_options, example};
 use crate::scratch::ScratchDir;
-use landform::{Generator, HeightmapExport, MapGrid, MeshExport, Region};
-use std::sync::Mutex;
+use landform::glam::DVec3;
+use landform::{Error, Generator, HeightmapExport, MapGrid, MeshExport, Region};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 /// One thread makes batches small, and makes the reports arrive in order.
 fn hills_on_one_thread() -> Generator {
@@ -41,4 +43,25 @@ fn a_heightmap_export_reports_across_all_its_files() {
     let fractions = Mutex::new(Vec::new());
     export.run_with_progress(&hills_on_one_thread(), |fraction| fractions.lock().unwrap().push(fraction)).unwrap();
     assert_rises_to(&fractions.into_inner().unwrap(), 1.0);
+}
+
+#[test]
+fn every_job_fails_while_the_cancel_flag_is_set() {
+    let region = Region::new([0.0; 3], [4.0; 3]);
+    for backend in ALL_BACKENDS {
+        let flag = Arc::new(AtomicBool::new(true));
+        let options = cpu_options().backend(backend).cancel_flag(flag.clone());
+        let generator = Generator::new(&example("hills"), options).unwrap();
+        let run_each = || {
+            [
+                generator.sample(&["height"], &[DVec3::ZERO]).map(drop),
+                generator.heightmap(MapGrid::new(2, 2)).map(drop),
+                generator.volume(region).map(drop),
+                generator.raycast(DVec3::ZERO, DVec3::Y, 1.0).map(drop),
+            ]
+        };
+        assert!(run_each().iter().all(|result| matches!(result, Err(Error::Cancelled))), "{backend}");
+        flag.store(false, Ordering::Relaxed);
+        assert!(run_each().iter().all(Result::is_ok), "{backend}");
+    }
 }

@@ -203,3 +203,71 @@ fn an_update_does_not_wait_for_the_world_s_file() {
     settle(&mut scene, &viewers);
     assert!(scene.meshes().any(|chunk| !meshes_before.contains(chunk)));
 }
+
+#[test]
+fn the_changes_alone_keep_a_copy_of_the_patches() {
+    let mut world = world_of("nodes.height = 5.5\nscatter.pines.spacing = 2");
+    let mut scene = scene_of(&world, Budget::default());
+    scene.show_objects("pines", 100.0).unwrap();
+    let mut copies = HashMap::new();
+
+    for (step, x) in [0.0, 0.0, 500.0, 0.0].into_iter().enumerate() {
+        world.apply(Brush::sphere([20.0 * step as f64, 5.0, 10.0], 8.0).removing()).unwrap();
+        wait_until(|| {
+            scene.update([x, 10.0, 0.0]).unwrap();
+            for &id in &scene.changes().patches_added {
+                assert!(copies.insert(id, scene.patch(id).unwrap().clone()).is_none());
+            }
+            for id in &scene.changes().patches_removed {
+                assert!(copies.remove(id).is_some() && scene.patch(*id).is_none());
+            }
+            !scene.is_placing_objects()
+        });
+        assert!(!copies.is_empty() && copies.len() == scene.object_patches().count(), "step {step}");
+        assert!(scene.object_patches().all(|patch| copies.values().any(|copy| copy == patch)), "step {step}");
+    }
+}
+
+#[test]
+fn a_scene_of_water_shows_only_what_a_pit_lays_open() {
+    let mut world = world_of("nodes.height = 5.5\nsurface.water = 2.5");
+    let stream = world.snapshot().stream_water(region(), Budget::default()).unwrap();
+    let mut scene = Scene::new(LodPlanner::with_reach(region(), 200.0).unwrap(), stream).unwrap();
+    settle(&mut scene, &[Viewer::new(DVec3::ZERO)]);
+    assert_eq!(scene.meshes().len(), 0);
+
+    world.apply(Brush::sphere([8.0, 5.5, 8.0], 5.0).removing()).unwrap();
+    settle(&mut scene, &[Viewer::new(DVec3::ZERO)]);
+    let pond = scene.meshes().next().unwrap();
+    for vertex in &pond.mesh.vertices {
+        let position = pond.world_position(vertex);
+        assert!(position.y == 2.5 && position.distance(DVec3::new(8.0, 2.5, 8.0)) < 6.0, "{position}");
+    }
+}
+
+#[test]
+fn closing_a_scene_does_not_wait_for_another_s_erosion() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+    static MAY_GO_ON: AtomicBool = AtomicBool::new(false);
+
+    let stall = |_: landform::MapProgress| {
+        HAS_STARTED.store(true, Ordering::Relaxed);
+        wait_until(|| MAY_GO_ON.load(Ordering::Relaxed));
+        std::ops::ControlFlow::Continue(())
+    };
+    let graph =
+        Graph::parse("extent = { min = 0, max = 8, cell = 1 }\nnodes.height = 'erode(x)'\nscatter.a.spacing = 2");
+    let world = World::in_memory(&graph.unwrap(), 1.0, cpu_options().map_progress(stall)).unwrap();
+    let mut eroding = scene_of(&world, Budget::default());
+    wait_until(|| eroding.update(DVec3::ZERO).is_ok() && HAS_STARTED.load(Ordering::Relaxed));
+
+    let mut waiting = scene_of(&world, Budget::default());
+    waiting.show_objects("a", 10.0).unwrap();
+    wait_until(|| waiting.update(DVec3::ZERO).is_ok() && waiting.pending() > 1);
+    let started = Instant::now();
+    waiting.close();
+    assert!(started.elapsed() < Duration::from_secs(20));
+    MAY_GO_ON.store(true, Ordering::Relaxed);
+    eroding.close();
+}

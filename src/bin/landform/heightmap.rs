@@ -2,7 +2,6 @@
 
 use crate::common::Common;
 use crate::console::{self, Failure, Outcome};
-
 use crate::report::{JobReport, JobStats};
 use crate::values::{self, Shard};
 use landform::{Generator, Graph, HeightmapExport, HeightmapReport, MapGrid, MapKind, MapPlacement, Preset, World};

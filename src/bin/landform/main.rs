@@ -32,7 +32,6 @@ mod doctor;
 mod edit;
 mod heap;
 mod heightmap;
-
 mod new;
 mod nodes;
 mod output_clash;

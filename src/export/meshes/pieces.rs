@@ -1,7 +1,6 @@
 //! Makes an export's pieces, a batch at a time: each chunk's ground and water, finished for a file, and its objects.
 
 use super::encoder::Piece;
-
 use crate::constants::MAX_BATCH_CHUNKS;
 use crate::error::Result;
 use crate::generator::{Chunks, Generator, trim_to_shores};

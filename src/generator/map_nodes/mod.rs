@@ -41,11 +41,14 @@ use progress::{IsWanted, Reporter};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use recipe::{Recipes, Work};
 use std::borrow::Cow;
-use std::sync::Mutex;
-use std::time::Instant;
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::time::{Duration, Instant};
 
 /// The share of a map's progress that sampling its pins counts for, unless that is all of its work.
 const SAMPLING_SHARE: f64 = 0.25;
+
+/// How often a job that waits for another's map asks whether it is still wanted.
+const WAIT_INTERVAL: Duration = Duration::from_millis(2);
 
 impl Generator {
     /// Computes all the graph's map nodes, such as `erode`, for the current params and seed.
@@ -149,7 +152,7 @@ impl MapStore {
         let program = recipes.graph.program();
         let inputs = self.gather(recipes, &program.maps_read_by(&program.maps[map].pins.all()), is_wanted)?;
 
-        let mut workers = lock(&self.workers);
+        let mut workers = self.wait_for_workers(is_wanted)?;
         // Another thread may have computed it while this one waited.
         if let Some(outputs) = cached() {
             return Ok(outputs);
@@ -162,6 +165,18 @@ impl MapStore {
         stats.maps_computed += 1;
         stats.map_time += started.elapsed();
         Ok(outputs)
+    }
+
+    /// Waits until no other job is computing a map. That may take long, so this one can be cancelled meanwhile.
+    fn wait_for_workers(&self, is_wanted: IsWanted) -> Result<MutexGuard<'_, Option<ThreadPool>>> {
+        loop {
+            match self.workers.try_lock() {
+                Ok(workers) => return Ok(workers),
+                Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
+                Err(TryLockError::WouldBlock) if is_wanted() => std::thread::sleep(WAIT_INTERVAL),
+                Err(TryLockError::WouldBlock) => return Err(Error::Cancelled),
+            }
+        }
     }
 
     /// Does some work on the store's own threads, while the calling thread sleeps.
