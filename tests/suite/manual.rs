@@ -17,11 +17,13 @@ fn files_under(path: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The README, and the Markdown files in `docs`.
+/// The READMEs, and the Markdown files in `docs`.
 fn pages() -> Vec<PathBuf> {
     let mut pages = files_under(&project_path("docs"));
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.push(project_path("README.md"));
+    let bindings = ["c", "godot", "python"].map(|binding| project_path(&format!("bindings/{binding}/README.md")));
+    pages.extend(bindings);
     pages
 }
 
