@@ -405,7 +405,8 @@ LandformStatus landform_scene_patch(const LandformScene *scene, uint64_t id, Lan
 
 // Says whether all the ground within `reach` metres of a point is in place. Until it is, hold a body there still.
 //
-// If any viewer asks for colliders, that means they are on. Otherwise it means the ground is drawn at the finest level.
+// If any viewer asks for colliders, that means they are on. Otherwise it means the ground is drawn at the finest
+// level.
 LandformStatus landform_scene_is_ready(const LandformScene *scene, LandformVector point, double reach, bool *is_ready);
 
 // Why the last call that failed on this thread did so. It is never null, and is good until the next such failure.

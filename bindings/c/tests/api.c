@@ -7,14 +7,14 @@
 #include <string.h>
 
 static int passed;
-static int failed;
 
+// The first failure ends the run, since later checks read what earlier calls gave.
 static void expect_at(bool holds, int line, const char *text) {
-    passed += holds;
-    failed += !holds;
     if (!holds) {
         fprintf(stderr, "line %d: %s\n  the last error: %s\n", line, text, landform_error_message());
+        exit(EXIT_FAILURE);
     }
+    passed++;
 }
 
 #define EXPECT(condition) expect_at(condition, __LINE__, #condition)
@@ -111,6 +111,7 @@ static LandformMesh first_mesh(LandformScene *scene, double height) {
     while (changes.added.count == 0 && landform_scene_update(scene, &viewer, 1) == LANDFORM_STATUS_OK) {
         landform_scene_changes(scene, &changes);
     }
+    EXPECT(changes.added.count > 0);
     LandformMesh mesh = {0};
     WORKS(landform_scene_mesh(scene, changes.added.ids[0], &mesh));
     const uint16_t *indices = mesh.indices;
@@ -135,6 +136,7 @@ static void scenes_give_ground_water_and_objects(const Fixture *with) {
     while (changes.patches_added.count == 0 && landform_scene_update(with->scene, &viewer, 1) == LANDFORM_STATUS_OK) {
         landform_scene_changes(with->scene, &changes);
     }
+    EXPECT(changes.patches_added.count > 0);
     LandformPatch patch = {0};
     WORKS(landform_scene_patch(with->scene, changes.patches_added.ids[0], &patch));
     EXPECT(strcmp(patch.layer, "pines") == 0 && fabs(patch.objects[patch.count - 1].position.y - 10.25) < 0.02);
@@ -257,6 +259,6 @@ int main(void) {
     run(bad_input_gives_a_status_and_a_message);
     run(graphs_and_generators_refuse_each_null_pointer);
     run(scenes_and_worlds_refuse_each_null_pointer);
-    printf("%d passed, %d failed\n", passed, failed);
-    return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    printf("%d passed\n", passed);
+    return EXIT_SUCCESS;
 }
