@@ -7,7 +7,7 @@
 use super::assets::Asset;
 use super::cost::Differencing;
 use super::source::Problem;
-use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, StepId, Tape, reachable};
+use crate::program::{self, Axes, ExtentSteps, Function, Inputs, MapNode, Op, StepId, Tape, reachable_by_id};
 use crate::reference;
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -17,6 +17,10 @@ use std::ops::{Deref, DerefMut};
 
 /// The most steps in a program.
 pub const MAX_STEPS: usize = 1 << 21;
+/// The most positions whose copies are remembered. A gradient takes six.
+const MAX_REMEMBERED_POSITIONS: usize = 16;
+/// Before this many steps are copied, the copies for other positions are forgotten, to save memory.
+const MANY_STEPS: usize = 1 << 16;
 /// The most components of a vector.
 pub const MAX_COMPONENTS: usize = 4;
 
@@ -144,6 +148,9 @@ pub struct Substitution<'a> {
     pub steps_copied: usize,
 }
 
+/// The copy of each step that has one.
+type Copies = FxHashMap<StepId, StepId>;
+
 /// The tape that a graph is lowered to.
 ///
 /// It can also evaluate *uniform* steps, which depend on no axis. That lets a node check its settings.
@@ -154,6 +161,9 @@ pub struct Recorder {
     pub maps: RefCell<Vec<MapNode>>,
     pub differencings: RefCell<Vec<Differencing>>,
     inputs: Inputs,
+    /// The copies that have been made of steps, by the position that they were made for. So a chain of `at` copies each
+    /// step once, and not once for each link.
+    copies: RefCell<FxHashMap<[StepId; 3], Copies>>,
     /// The values of the tape's first steps, as far as they have been needed. A step that is not uniform has 0.
     uniform_values: RefCell<Vec<f64>>,
 }
@@ -166,6 +176,7 @@ impl Recorder {
             maps: RefCell::default(),
             differencings: RefCell::default(),
             inputs,
+            copies: RefCell::default(),
             uniform_values: RefCell::default(),
         }
     }
@@ -190,12 +201,25 @@ impl Recorder {
     pub fn substitute<'a>(&self, value: &Vector<'a>, position: &Vector<'a>) -> Option<Substitution<'a>> {
         let mut tape = self.tape.borrow_mut();
         let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
+        let mut by_position = self.copies.borrow_mut();
+        let position_ids = [0, 1, 2].map(|axis| position[axis].id);
+        let mut copies = by_position.remove(&position_ids).unwrap_or_default();
+
         // A step that depends on no axis is its own copy, so the search need not look behind it.
-        let originals = reachable(&tape.steps, &roots, |step| step.axes != Axes::NONE);
+        let needs_copy = |id: StepId| tape.steps[id.index()].axes != Axes::NONE && !copies.contains_key(&id);
+        let originals = reachable_by_id(&tape.steps, &roots, needs_copy);
+        if by_position.len() >= MAX_REMEMBERED_POSITIONS || originals.len() > MANY_STEPS {
+            by_position.clear();
+        }
 
         // The originals are in the tape's order, so a step's arguments are copied before it.
-        let mut copies = FxHashMap::<StepId, StepId>::default();
         for &original in &originals {
+            if copies.contains_key(&original) {
+                continue;
+            }
+            if tape.steps.len() >= MAX_STEPS {
+                return None;
+            }
             let step = tape.steps[original.index()].clone();
             let copy = if step.axes == Axes::NONE {
                 original
@@ -205,11 +229,9 @@ impl Recorder {
                 tape.push(step.op, step.args.iter().map(|arg| copies[arg]).collect())
             };
             copies.insert(original, copy);
-            if tape.steps.len() > MAX_STEPS {
-                return None;
-            }
         }
         let value = value.map(|component| Scalar { id: copies[&component.id], ..component });
+        by_position.insert(position_ids, copies);
         Some(Substitution { value, steps_copied: originals.len() })
     }
 

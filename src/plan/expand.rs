@@ -3,6 +3,7 @@
 //! Every step is written in both precisions, as an interval of single floats and as one of double-floats. Each reader
 //! takes the one that it needs, and scheduling drops whatever nothing reads.
 
+use super::double_bounds::DoubleBounds;
 use super::double_float::DoubleFloat;
 use super::interval::Interval;
 use super::kernel::{End, Input, Kernel, Part};
@@ -40,25 +41,25 @@ impl Domain {
 #[derive(Clone, Copy)]
 struct Value<'a> {
     single: Interval<SingleFloat<'a>>,
-    double: Interval<DoubleFloat<'a>>,
+    double: DoubleBounds<'a>,
 }
 
 impl<'a> Value<'a> {
     /// A value whose low part is zero.
     fn from_single(single: Interval<SingleFloat<'a>>) -> Self {
-        Self { single, double: single.map(DoubleFloat::from_single) }
+        Self { single, double: DoubleBounds::new(single.map(DoubleFloat::from_single)) }
     }
 
     /// A value whose high part is already the nearest f32, as that of an input or a constant is.
     fn from_normalized(double: Interval<DoubleFloat<'a>>) -> Self {
-        Self { single: double.map(|end| end.high), double }
+        Self { single: double.map(|end| end.high), double: DoubleBounds::new(double) }
     }
 }
 
 /// The arguments of one of the program's steps, in both precisions.
 struct Args<'a> {
     singles: Vec<Interval<SingleFloat<'a>>>,
-    doubles: Vec<Interval<DoubleFloat<'a>>>,
+    doubles: Vec<DoubleBounds<'a>>,
 }
 
 /// Compiles some roots of a program.
@@ -162,12 +163,12 @@ impl<'a> Expander<'a> {
         let Args { singles, doubles } = self.args(id);
         let double = match precision {
             Precision::Single => None,
-            Precision::Both | Precision::Double => Some(Interval::basic(op, &doubles)),
+            Precision::Both | Precision::Double => Some(DoubleBounds::basic(op, &doubles)),
         };
         let single = match double {
             // A column range is measured in single floats, so it cannot stand in for `double`.
             _ if self.has_column_range(id) => self.column_range(id),
-            Some(double) if precision == Precision::Double => double.map(DoubleFloat::to_single),
+            Some(double) if precision == Precision::Double => double.to_single(op),
             Some(_) | None => Interval::basic(op, &singles),
         };
         match double {
@@ -179,6 +180,7 @@ impl<'a> Expander<'a> {
     /// Expands an intrinsic. One that reads `doubles` must say so in `precision::takes_double_floats`.
     fn function(&mut self, id: StepId, function: &Function) -> Interval<SingleFloat<'a>> {
         let Args { singles, doubles } = self.args(id);
+        let doubles: Vec<_> = doubles.into_iter().map(DoubleBounds::to_double).collect();
         match function {
             Function::Coordinate(_) | Function::Param(_) | Function::SeedOffset(_) => unreachable!("these are inputs"),
             Function::Unlikely => unlikely(singles[0]),

@@ -48,6 +48,11 @@ impl<'a, N: Number<'a>> Interval<N> {
         N::from_single(self.min.to_single().number(value))
     }
 
+    /// The interval of all finite numbers, on the same tape.
+    pub fn unbounded(self) -> Self {
+        Self { min: self.constant(f32::MIN.into()), max: self.constant(f32::MAX.into()) }
+    }
+
     /// The smallest interval that holds all of some values. There must be at least one.
     pub fn hull(values: impl IntoIterator<Item = N>) -> Self {
         let mut values = values.into_iter();
@@ -184,8 +189,7 @@ impl<'a, N: Number<'a>> Interval<N> {
         let excludes_zero = Interval::point(is_positive.max(is_negative));
         // Both arms of a select are evaluated, so even the unused quotient must not divide by 0.
         let safe_divisor = Self::select(excludes_zero, divisor, Self::point(self.constant(1.0)));
-        let unbounded = Self { min: self.constant(f32::MIN.into()), max: self.constant(f32::MAX.into()) };
-        Self::select(excludes_zero, self.hull_of_corners(safe_divisor, N::div), unbounded)
+        Self::select(excludes_zero, self.hull_of_corners(safe_divisor, N::div), self.unbounded())
     }
 
     /// Multiplies or divides by one number. A negative one swaps the ends.

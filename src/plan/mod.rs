@@ -14,6 +14,7 @@
 //! of it: [`Plan::bind`] turns them into data.
 
 mod allocate;
+mod double_bounds;
 mod double_float;
 mod elementary;
 mod expand;

@@ -26,7 +26,7 @@ pub use expr::Expr;
 pub use function::{Filter, Function, NOISE_SETTINGS, Sampler};
 pub use map::{ErosionSteps, ExtentSteps, MapKind, MapNode, MapOutput, MapPins, MapSampler};
 pub use op::{Basic, Intrinsic, Op};
-pub use tape::{MAX_ARGS, Step, StepId, Tape, reachable};
+pub use tape::{MAX_ARGS, Step, StepId, Tape, reachable, reachable_by_id};
 
 use crate::assets::{Image, Shared};
 use crate::noise::OctaveSettings;

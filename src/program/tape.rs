@@ -5,12 +5,17 @@
 
 use super::{Axes, Basic, Intrinsic, Op};
 use arrayvec::ArrayVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
 
 /// The most arguments that a step can have.
 pub const MAX_ARGS: usize = 8;
 
-pub type Args = ArrayVec<StepId, MAX_ARGS>;
+/// A tape may have millions of steps, and few of them have more than four arguments.
+pub type Args = SmallVec<[StepId; 4]>;
 
 /// A step's index on its tape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,13 +44,13 @@ pub struct Tape<I> {
     pub steps: Vec<Step<I>>,
     /// The index of the user's node that new steps are attributed to.
     pub node: u32,
-    /// The hash-consing table, which finds a step by its operation and arguments.
-    ids: FxHashMap<(Op<I>, Args), StepId>,
+    /// The hash-consing table, which finds a step by its operation and arguments. Only `steps` holds those.
+    ids: HashTable<StepId>,
 }
 
 impl<I> Default for Tape<I> {
     fn default() -> Self {
-        Self { steps: Vec::new(), node: 0, ids: FxHashMap::default() }
+        Self { steps: Vec::new(), node: 0, ids: HashTable::new() }
     }
 }
 
@@ -80,18 +85,25 @@ impl<I: Intrinsic> Tape<I> {
                 return arg;
             }
         }
-        *self.ids.entry((op, args)).or_insert_with_key(|(op, args)| {
-            let mut axes = match op {
-                Op::Intrinsic(intrinsic) => intrinsic.axes(),
-                Op::Constant(_) | Op::Basic(_) => Axes::NONE,
-            };
-            for arg in args {
-                axes = axes | self.steps[arg.index()].axes;
-            }
-            let id = StepId(self.steps.len() as u32);
-            self.steps.push(Step { op: op.clone(), args: args.clone(), axes, node: self.node });
-            id
-        })
+        let steps = &self.steps;
+        let hash_of = |op: &Op<I>, args: &Args| FxBuildHasher.hash_one((op, args));
+        let is_equal = |id: &StepId| steps[id.index()].op == op && steps[id.index()].args == args;
+        let rehash = |id: &StepId| hash_of(&steps[id.index()].op, &steps[id.index()].args);
+        let id = StepId(steps.len() as u32);
+        match self.ids.entry(hash_of(&op, &args), is_equal, rehash) {
+            Entry::Occupied(existing) => return *existing.get(),
+            Entry::Vacant(vacancy) => vacancy.insert(id),
+        };
+
+        let mut axes = match &op {
+            Op::Intrinsic(intrinsic) => intrinsic.axes(),
+            Op::Constant(_) | Op::Basic(_) => Axes::NONE,
+        };
+        for arg in &args {
+            axes = axes | self.steps[arg.index()].axes;
+        }
+        self.steps.push(Step { op, args, axes, node: self.node });
+        id
     }
 
     /// An operation's result, if all of its arguments are constants.
@@ -101,6 +113,10 @@ impl<I: Intrinsic> Tape<I> {
             values.push(self.value(arg)?);
         }
         let result = op.apply(&values);
+        // A device may keep a result that is too tiny for a constant. A folded bound would then miss the values.
+        if result != 0.0 && I::round(result) == 0.0 {
+            return None;
+        }
         // An arm that a select will drop may divide by 0.
         Some(if result.is_nan() { 0.0 } else { result })
     }
@@ -129,14 +145,18 @@ impl<I: Intrinsic> Tape<I> {
 ///
 /// The search only visits the arguments of steps for which `follow` is true.
 pub fn reachable<I>(steps: &[Step<I>], roots: &[StepId], follow: impl Fn(&Step<I>) -> bool) -> Vec<StepId> {
+    reachable_by_id(steps, roots, |id| follow(&steps[id.index()]))
+}
+
+/// The same, for a `follow` that takes a step's id.
+pub fn reachable_by_id<I>(steps: &[Step<I>], roots: &[StepId], follow: impl Fn(StepId) -> bool) -> Vec<StepId> {
     let mut seen: FxHashSet<StepId> = roots.iter().copied().collect();
     // This is both the result and the queue of a breadth-first search.
     let mut found: Vec<StepId> = seen.iter().copied().collect();
     let mut next = 0;
-    while let Some(id) = found.get(next) {
-        let step = &steps[id.index()];
-        if follow(step) {
-            for &arg in &step.args {
+    while let Some(&id) = found.get(next) {
+        if follow(id) {
+            for &arg in &steps[id.index()].args {
                 if seen.insert(arg) {
                     found.push(arg);
                 }

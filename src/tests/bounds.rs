@@ -64,3 +64,12 @@ fn random_graphs_stay_within_their_bounds() {
         assert_values_lie_within_bounds(&graph, round % 2 == 0, &mut rng);
     }
 }
+
+#[test]
+fn graphs_with_extreme_values_stay_within_their_bounds() {
+    let mut rng = Rng::with_seed(5);
+    for round in 0..3000 {
+        let graph = random::extreme_graph(&mut rng, 1 + round % 3);
+        assert_values_lie_within_bounds(&graph, round % 2 == 0, &mut rng);
+    }
+}

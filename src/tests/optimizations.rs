@@ -6,6 +6,7 @@
 use super::{chunks, example, on_cpu, random};
 use crate::cpu::Optimizations;
 use crate::{Graph, Options, Region};
+use glam::Vec3;
 
 /// Asserts that the meshes are the same with and without the optimizations, and counts their triangles.
 fn compare_and_count_triangles(graph: &Graph, region: Region) -> usize {
@@ -31,4 +32,24 @@ fn random_graphs_are_the_same_without_them() {
         let graph = random::graph(&mut rng, 4);
         assert!(compare_and_count_triangles(&graph, region) > 0, "{}", graph.source());
     }
+}
+
+#[test]
+fn graphs_with_extreme_values_are_the_same_without_them_and_have_unit_normals() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut triangle_count = 0;
+    for round in 0..1500 {
+        let graph = random::extreme_graph(&mut rng, 1 + round % 3);
+        let corner = random::point(&mut rng, [20.0, 1.6e7][round % 2]);
+        let region = Region::new(corner, corner + 8.0).chunk_cells(16);
+        triangle_count += compare_and_count_triangles(&graph, region);
+
+        for chunk in chunks(&graph, on_cpu().exact(round % 4 < 2), region) {
+            for vertex in &chunk.mesh.vertices {
+                let length = Vec3::from(vertex.normal).length();
+                assert!((length - 1.0).abs() < 1e-3, "a normal's length is {length}\n{}", graph.source());
+            }
+        }
+    }
+    assert!(triangle_count > 100_000);
 }

@@ -30,6 +30,9 @@ const EXTRA_EXPRESSIONS: [&str; 18] = [
     "dunes(size = 5, direction = p.zy)",
 ];
 
+const EXTREME_CONSTANTS: [&str; 10] =
+    ["3.4028234e38", "3e38", "1e30", "3.25e21", "1e12", "2147483648", "16777216", "1e-7", "1e-20", "1e-38"];
+
 static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let examples = NodeType::all().iter().map(NodeType::example);
     examples.chain(EXTRA_EXPRESSIONS).map(as_float).collect()
@@ -61,7 +64,38 @@ fn as_float(expression: &str) -> String {
 
 /// A graph of `node_count` random formulas. Its density is a level ground, displaced by the last of them.
 pub fn graph(rng: &mut Rng, node_count: usize) -> Graph {
-    let mut inputs: Vec<String> = ["x", "y", "z", "y - 0.3 * x", "x + z", "2"].map(String::from).into();
+    let inputs = ["x", "y", "z", "y - 0.3 * x", "x + z", "2"].map(String::from).into();
+    let builder = with_random_nodes(rng, node_count, inputs, |_, formula| formula);
+    builder.node("density", &format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", node_count - 1)).build().unwrap()
+}
+
+/// A graph whose values overflow, underflow and cancel. Its density is the last formula, with nothing to tame it.
+pub fn extreme_graph(rng: &mut Rng, node_count: usize) -> Graph {
+    let mut inputs: Vec<String> = ["x", "y", "z"].map(String::from).into();
+    for axis in ["x", "y", "z"] {
+        inputs.push(with_extreme_constant(rng, axis.into()));
+    }
+    let builder = with_random_nodes(rng, node_count, inputs, with_extreme_constant);
+    builder.node("density", &with_extreme_constant(rng, format!("n{}", node_count - 1))).build().unwrap()
+}
+
+/// Half of the time, an expression with a huge or a tiny number worked into it.
+fn with_extreme_constant(rng: &mut Rng, expression: String) -> String {
+    if rng.bool() {
+        return expression;
+    }
+    let constant = rng.choice(EXTREME_CONSTANTS).unwrap();
+    let operator = rng.choice(["+", "-", "*", "* -", "/"]).unwrap();
+    format!("({expression}) {operator} {constant}")
+}
+
+/// Adds the nodes `n0`, `n1` and so on. `finish` may change each one's expression.
+fn with_random_nodes(
+    rng: &mut Rng,
+    node_count: usize,
+    mut inputs: Vec<String>,
+    finish: fn(&mut Rng, String) -> String,
+) -> GraphBuilder {
     let mut builder = with_assets().seed(rng.i64(..));
     for index in 0..node_count {
         // The larger of two draws favours recent nodes, which makes for deep chains.
@@ -69,11 +103,10 @@ pub fn graph(rng: &mut Rng, node_count: usize) -> Graph {
         let position = format!("[{}, {}, {}]", pick_input(), pick_input(), pick_input());
         let formula = rng.choice(FORMULAS.iter()).unwrap();
         let name = format!("n{index}");
-        builder = builder.node(&name, &format!("at({formula}, {position})"));
+        builder = builder.node(&name, &finish(rng, format!("at({formula}, {position})")));
         inputs.push(name);
     }
-    let density = format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", node_count - 1);
-    builder.node("density", &density).build().unwrap()
+    builder
 }
 
 /// A graph for each formula, with that formula as its density.

@@ -175,3 +175,27 @@ fn a_write_to_a_full_disk_names_its_file_and_leaves_nothing() {
         assert!(dir.read_folder("full").is_empty(), "`{job}` leaves a file behind");
     }
 }
+
+#[test]
+fn nested_differences_are_refused_in_little_memory() {
+    let dir = ScratchDir::new();
+    for node in ["slope", "curvature", "steepness"] {
+        let formula = format!("{}perlin(p){}", format!("{node}(").repeat(20), ")".repeat(20));
+        dir.write("g.toml", format!("nodes.density = '{formula}'"));
+        let script = "ulimit -d 250000 -t 20; landform check g.toml --threads 1";
+        assert_exits(EXIT_BAD_INPUT, &mut dir.shell(script)).assert_stderr_has("2^21");
+    }
+}
+
+#[test]
+fn a_long_chain_of_at_takes_time_in_proportion() {
+    let mut graph = String::from("[nodes]\nn0 = 'x * y'\n");
+    for link in 0..30_000 {
+        let shift = if link % 2 == 0 { "1" } else { "[1, 1, 1]" };
+        writeln!(graph, "n{} = 'at(n{link}, p + {shift})'", link + 1).unwrap();
+    }
+    let dir = ScratchDir::new();
+    dir.write("g.toml", graph);
+    let output = run_capped(&dir, EXIT_SUCCESS, "sample g.toml --node n30000 --at -29998,-29997,0");
+    assert_eq!(output.stdout.split_whitespace().last(), Some("6.0"));
+}
