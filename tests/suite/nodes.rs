@@ -1,6 +1,6 @@
 //! Each node gives the value of its formula. The expected values were worked out independently of the library.
 
-use crate::common::{ALL_BACKENDS, assert_near, builder_with_assets, evaluate};
+use crate::common::{ALL_BACKENDS, assert_near, builder_with_assets, density_graph, evaluate, generator_on};
 use landform::NodeType;
 use landform::glam::DVec3;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
@@ -195,5 +195,21 @@ fn each_node_has_an_expected_value() {
         let call = format!("{}(", node.name());
         let is_covered = EXPECTED.iter().any(|(expression, _)| expression.starts_with(&call));
         assert!(is_covered, "{node:?} has no expected value");
+    }
+}
+
+#[test]
+fn a_capsule_of_any_length_is_true_along_its_side_and_past_its_ends() {
+    for scale in [1.0, 1600.0, 1700.0, 4e6] {
+        let end = DVec3::new(4.0, 0.0, 3.0) * scale;
+        let formula = format!("capsule(p, [0, 0, 0], {:?}, 1)", end.to_array());
+        // Each of these lies 13 m from the segment.
+        let points =
+            [0.37 * end + DVec3::new(-3.0, 12.0, 4.0), DVec3::new(-4.0, 12.0, -3.0), end + DVec3::new(4.0, 12.0, 3.0)];
+        for backend in ALL_BACKENDS {
+            for distance in generator_on(backend, &density_graph(&formula)).sample(&["density"], &points).unwrap() {
+                assert!((distance - 12.0).abs() < 1e-3, "{formula} gives {distance} on the {backend}");
+            }
+        }
     }
 }

@@ -10,8 +10,12 @@ use super::vectors::{cross, normalize};
 use super::{NodeResult, NodeType};
 use crate::graph::source::Problem;
 use crate::graph::value::{Scalar, Vector};
-use crate::program::Function;
+use crate::program::{Axes, Function};
 use std::f64::consts::PI;
+
+/// The longest capsule, in metres, whose nearest point an f32 gives to half a millimetre. Shorter ones keep that
+/// formula, since a graph must go on giving the same bits.
+const MAX_SHORT_CAPSULE: f64 = 8192.0;
 
 pub fn nodes() -> Vec<NodeType> {
     let position = || pin("position").default("p");
@@ -190,10 +194,25 @@ fn torus<'a>(call: &Call<'a>) -> NodeResult<'a> {
 fn capsule<'a>(call: &Call<'a>) -> NodeResult<'a> {
     let offset = position_relative_to(call, "a")?;
     let segment = call.vec3("b")?.minus(&call.vec3("a")?);
-    // The segment's nearest point to the position, as a fraction from 0 at a to 1 at b.
-    let fraction = divide(offset.dot(&segment), segment.dot(&segment)).clamp(0.0, 1.0);
-    let distance_to_segment = offset.minus(&segment.times(fraction)).length();
-    Ok((distance_to_segment - call.float("radius")?).into())
+    let is_long = segment.axes() == Axes::NONE && call.recorder.evaluate(segment.length()) > MAX_SHORT_CAPSULE;
+    let distance =
+        if is_long { distance_to_long_segment(&offset, &segment) } else { distance_to_segment(&offset, &segment) };
+    Ok((distance - call.float("radius")?).into())
+}
+
+fn distance_to_segment<'a>(offset: &Vector<'a>, segment: &Vector<'a>) -> Scalar<'a> {
+    // The segment's nearest point to the position, as a fraction from 0 at its start to 1 at its end.
+    let fraction = divide(offset.dot(segment), segment.dot(segment)).clamp(0.0, 1.0);
+    offset.minus(&segment.times(fraction)).length()
+}
+
+/// The same, without a clamped fraction. That is one f32, too coarse to pick a point on a long segment.
+fn distance_to_long_segment<'a>(offset: &Vector<'a>, segment: &Vector<'a>) -> Scalar<'a> {
+    let direction = normalize(segment);
+    let across = cross(offset, &direction);
+    let along = offset.dot(&direction);
+    let beyond_ends = (-along).max(along - segment.length()).max(0.0);
+    (across.dot(&across) + beyond_ends * beyond_ends).sqrt()
 }
 
 fn tube<'a>(call: &Call<'a>) -> NodeResult<'a> {
