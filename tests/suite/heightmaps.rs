@@ -279,3 +279,28 @@ fn a_stopped_run_leaves_each_file_whole_or_absent() {
     let names: Vec<String> = dir.read_folder("out").into_keys().collect();
     assert_eq!(names, ["h.r32", "h.r32.json"]);
 }
+
+#[test]
+fn textures_face_the_way_that_each_engine_reads_them() {
+    let dir = ScratchDir::new();
+    dir.write("g.toml", "nodes.height = 'z * z / 64'");
+    let normals = |flags: &str| {
+        dir.run(&format!("heightmap g.toml --size 33 --map normal {flags} -o n.png"));
+        image::open(dir.path("n.png")).unwrap().into_rgb8()
+    };
+    let plain = normals("");
+    assert!(normals("--preset unity") == plain, "an image's top is in the north");
+    assert_eq!(plain[(0, 32)].0, [128, 218, 218]);
+    assert_eq!(normals("--preset unreal")[(0, 32)].0, [128, 37, 218]);
+}
+
+#[test]
+fn godot_s_dialog_says_when_terrain3d_would_move_the_map() {
+    let dir = ScratchDir::new();
+    let dialog = |origin| {
+        dir.run(&format!("heightmap hills.toml --size 4 --spacing 2 --origin {origin} --preset godot -o h.exr"))
+    };
+    let aligned = dialog("-512,1024").stdout;
+    assert!(aligned.contains("in pixels: -256, 512") && !aligned.contains("snaps"), "{aligned}");
+    dialog("-256,0").assert_stdout_has("a multiple of 512");
+}

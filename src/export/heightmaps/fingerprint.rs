@@ -3,7 +3,7 @@
 //! A fingerprint is the start of a BLAKE3 hash of three things:
 //!
 //! 1. the graph's digest: its text, seed, params and assets, and for a world the digest of its edits;
-//! 2. the JSON `[content, "(container, encoding)"]`;
+//! 2. the JSON `[content, "(container, encoding)"]`, and a mark if an older file of that kind must be redone;
 //! 3. the JSON `[arithmetic, the file's index among its seed's files]`.
 //!
 //! The file's name, the shard and the other seeds are left out, since they do not change its bytes.
@@ -36,6 +36,9 @@ impl<'a> Fingerprinter<'a> {
         }
         let format = format!("{:?}", (job.container, job.encoding));
         common.update(json!([job.content, format]).to_string().as_bytes());
+        if job.was_wrong_in_first_release() {
+            common.update(b"mended");
+        }
         Self { job, generator, common }
     }
 

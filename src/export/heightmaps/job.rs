@@ -11,7 +11,7 @@ use super::HeightmapExport;
 use super::containers::Container;
 use super::encoding::Encoding;
 use super::preset::with_unreal_tile_fields;
-use super::settings::{Content, Preset};
+use super::settings::{Content, MapKind, Preset};
 use crate::error::{Result, require};
 use crate::export::inputs::InputFiles;
 use crate::export::pattern::Pattern;
@@ -138,9 +138,24 @@ impl Job {
         self.content.grid.window([0, 0], size)
     }
 
-    /// Whether a file's rows, and the `{y}` in its name, count from the south. Otherwise they count from the north.
+    /// Whether a file's first row is its southern one. Unity reads a RAW file so, but an image's top is in the north.
     pub fn is_south_first(&self) -> bool {
+        self.is_for_unity() && self.container == Container::Raw
+    }
+
+    /// Whether the `{y}` in a file's name counts from the south.
+    fn is_for_unity(&self) -> bool {
         self.content.preset == Some(Preset::Unity)
+    }
+
+    /// Whether the files are normal maps in DirectX's convention, which is Unreal's.
+    pub fn is_green_down(&self) -> bool {
+        self.content.preset == Some(Preset::Unreal) && self.content.kind == MapKind::Normal
+    }
+
+    /// Whether release 0.1 wrote these files upside down, or with their green the wrong way.
+    pub fn was_wrong_in_first_release(&self) -> bool {
+        self.is_green_down() || (self.is_for_unity() && !self.is_south_first())
     }
 
     /// The name of the node that a file holds, if it holds a single one.
@@ -155,7 +170,7 @@ impl Job {
     pub fn path(&self, file: u64) -> PathBuf {
         let [column, row] = self.tile_position(file);
         let last_row = u64::from(self.content.tiles[1]) - 1;
-        let y = if self.is_south_first() { last_row - row } else { row };
+        let y = if self.is_for_unity() { last_row - row } else { row };
         self.pattern.fill(&[&column, &y, &self.seed(file), &self.node(file).unwrap_or_default()])
     }
 

@@ -138,6 +138,7 @@ impl<'a> BandWriter<'a> {
             range: tile.range.unwrap_or_default(),
             spacing: tile.grid.spacing,
             is_big_endian: tile.job.container == Container::Png,
+            is_green_down: tile.job.is_green_down(),
         };
         Self { tile, sink, encoder, pixels: Vec::new(), clipped_pixels: 0, write_time: Duration::ZERO }
     }

@@ -19,6 +19,8 @@ pub struct PixelEncoder {
     pub spacing: f64,
     /// Whether a 16-bit code starts with its high byte, as in a PNG.
     pub is_big_endian: bool,
+    /// Whether a normal's green points down the image, to the south.
+    pub is_green_down: bool,
 }
 
 impl PixelEncoder {
@@ -38,6 +40,7 @@ impl PixelEncoder {
             (_, MapKind::Normal) => {
                 let (pixels, _) = bytes.as_chunks_mut();
                 for (pixel, normal) in pixels.iter_mut().zip(self.normals(band, row)) {
+                    let normal = if self.is_green_down { normal.with_y(-normal.y) } else { normal };
                     // This maps -1 to 0 and 1 to 255, rounding to the nearest.
                     *pixel = normal.to_array().map(|component| (component * 127.5 + 128.0) as u8);
                 }

@@ -170,16 +170,30 @@ fn unreal_dialog(grid: &MapGrid, [low, high]: [f64; 2]) -> ImportDialog {
 }
 
 fn godot_dialog(grid: &MapGrid) -> ImportDialog {
+    /// Terrain3D places an import on the corner of a region, which by default has this many pixels a side.
+    const REGION_PIXELS: f64 = 256.0;
+
     let spacing = grid.spacing;
-    let west = grid.coordinate(0, 0);
-    let north = grid.coordinate(1, 0);
+    let position = [grid.coordinate(0, 0), grid.coordinate(1, 0)];
+    let in_pixels = position.map(|metres| metres / spacing);
+    let [west, north] = position;
+    let mut instructions = format!(
+        "In Godot's Terrain3D, import with Vertex Spacing: {spacing}, Import Position: {west}, {north}, \
+         Import Scale: 1 and Height Offset: 0."
+    );
+    if in_pixels != position {
+        let [column, row] = in_pixels;
+        instructions += &format!(" Versions after 1.0 take that position in pixels: {column}, {row}.");
+    }
+    if in_pixels.iter().any(|pixels| pixels % REGION_PIXELS != 0.0) {
+        let metres = REGION_PIXELS * spacing;
+        instructions +=
+            &format!(" It snaps the position to its regions, so choose an origin that is a multiple of {metres}.");
+    }
     ImportDialog {
         sidecar_key: "godot",
-        numbers: json!({ "position": [west, north], "vertex_spacing": spacing, "scale": 1, "offset": 0 }),
-        instructions: format!(
-            "In Godot's Terrain3D, import with Vertex Spacing: {spacing}, Import Position: {west}, {north}, \
-             Import Scale: 1 and Height Offset: 0."
-        ),
+        numbers: json!({ "position": position, "vertex_spacing": spacing, "scale": 1, "offset": 0 }),
+        instructions,
     }
 }
 

@@ -137,9 +137,7 @@ impl ExportPlan {
             Product::NormalMap => flags.push(("map", "normal".into())),
             Product::Heightmap | Product::Mesh => {}
         }
-        // Unity's preset writes the southern row first, as its heights need. But a texture's top row lies in the north.
-        let is_unity_texture = self.engine == Engine::Unity && self.product != Product::Heightmap;
-        flags.extend(self.engine.preset().filter(|_| !is_unity_texture).map(|preset| ("preset", preset.into())));
+        flags.extend(self.engine.preset().map(|preset| ("preset", preset.into())));
         flags
     }
 
