@@ -127,7 +127,7 @@ pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str
 }
 
 /// The known name with the least edit distance, ignoring case. In a tie it is the first in alphabetical order.
-fn most_similar<'a>(unknown: &str, known: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn most_similar<'a>(unknown: &str, known: &[&'a str]) -> Option<&'a str> {
     let unknown = unknown.to_lowercase();
     let comparable = known.iter().filter(|name| name.len().max(unknown.len()) <= MAX_COMPARED_LENGTH);
     let scored = comparable.map(|&name| (strsim::normalized_damerau_levenshtein(&unknown, &name.to_lowercase()), name));

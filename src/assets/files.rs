@@ -4,6 +4,7 @@
 //! file is known by its path as a graph would write it. A world stores its files under those paths, so the same
 //! sidecars and the same matches of a pattern are found in it.
 
+use super::root::resolve_within;
 use glob::{MatchOptions, Pattern};
 use rustc_hash::FxHashSet;
 use std::collections::HashMap;
@@ -91,8 +92,7 @@ impl AssetFiles {
         }
 
         let path = self.folder.join(written);
-        let resolved = path.canonicalize()?;
-        self.check_within_root(&resolved)?;
+        let resolved = self.resolve(written)?;
         // Opening a pipe or a device could wait for ever.
         if !resolved.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
@@ -113,10 +113,16 @@ impl AssetFiles {
     }
 
     /// Whether the disk, or the source in its place, has a file at a path as a graph writes it.
+    ///
+    /// Any path that leads outside the root counts, so that opening it is refused whatever is there.
     fn is_on_disk(&self, written: &str) -> bool {
         match &self.source {
             Some(source) => source.is_file(written),
-            None => !self.is_memory_only && self.folder.join(written).is_file(),
+            None if self.is_memory_only => false,
+            None => match self.resolve(written) {
+                Ok(path) => path.is_file(),
+                Err(error) => self.root.is_some() && error.kind() == io::ErrorKind::PermissionDenied,
+            },
         }
     }
 
@@ -151,24 +157,21 @@ impl AssetFiles {
         if let Some(source) = &self.source {
             return Ok(source.names_in(written));
         }
-        let folder = Path::new(".").join(&self.folder).join(written);
-        if !folder.is_dir() {
-            return Ok(Vec::new());
-        }
-        self.check_within_root(&folder.canonicalize()?)?;
+        let folder = match self.resolve(written) {
+            Ok(folder) if folder.is_dir() => folder,
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),
+            _ => return Ok(Vec::new()),
+        };
         folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
     }
 
-    /// Refuses a path outside the root, if there is one. The path's links must be resolved already.
-    fn check_within_root(&self, resolved: &Path) -> io::Result<()> {
-        let Some(root) = &self.root else { return Ok(()) };
-        let resolved_root = root
-            .canonicalize()
-            .map_err(|error| io::Error::other(format!("the asset root {} cannot be read: {error}", root.display())))?;
-        if !resolved.starts_with(resolved_root) {
-            return Err(io::Error::other(format!("it is outside the asset root {}", root.display())));
+    /// Where a path as a graph writes it leads, with links resolved. It must be within the root, if there is one.
+    fn resolve(&self, written: &str) -> io::Result<PathBuf> {
+        let folder = Path::new(".").join(&self.folder);
+        match &self.root {
+            Some(root) => resolve_within(root, &folder, written),
+            None => folder.join(written).canonicalize(),
         }
-        Ok(())
     }
 }
 

@@ -32,6 +32,7 @@ mod placement;
 mod polygons;
 mod pyramid;
 mod roads;
+mod root;
 mod segments;
 mod shared;
 mod table;

@@ -105,9 +105,13 @@ impl Output {
     }
 
     /// Gives the file its final name, replacing any file of that name.
+    ///
+    /// Its contents reach the disk first, so that after a power cut the name has the whole of one file or the other.
     pub fn commit(self) -> Result<()> {
         let to_error = write_error(&self.path);
-        self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
+        let file = self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
+        file.sync_data().map_err(&to_error)?;
+        drop(file);
         self.temporary.persist(&self.path).map_err(|failure| to_error(failure.error))
     }
 

@@ -3,7 +3,7 @@
 use super::output::folder_of;
 use crate::error::{Error, Result, require, suggest};
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// A path, parsed into its fields and the literal text around them.
 #[derive(Clone, Debug)]
@@ -42,6 +42,11 @@ impl Pattern {
         require!(
             fields.is_empty() || path.to_str().is_some(),
             "the name {text} has fields, so it must be valid Unicode"
+        );
+        let from_first_field = path.components().skip_while(|part| !part.as_os_str().to_string_lossy().contains('{'));
+        require!(
+            fields.is_empty() || !from_first_field.collect::<Vec<_>>().contains(&Component::ParentDir),
+            "in {text}, the `..` after a field could give two files one name; leave it out"
         );
         Ok(Self { path: path.into(), known_names, fields, tail: rest.into() })
     }
@@ -108,6 +113,34 @@ impl Pattern {
         }
         path += &self.tail;
         path.into()
+    }
+
+    /// For each existing file that has such a name with whole numbers in its fields, a number for each known name.
+    pub fn numbers_of_existing_files(&self) -> Vec<Vec<i64>> {
+        let escaped_starts = self.fields.iter().map(|field| glob::Pattern::escape(&field.text_before) + "*");
+        let wildcards = escaped_starts.collect::<String>() + &glob::Pattern::escape(&self.tail);
+        let paths = glob::glob(&wildcards).into_iter().flatten().flatten();
+        paths.filter_map(|path| self.numbers_of(&path)).collect()
+    }
+
+    /// The inverse of [`fill`](Self::fill), for whole numbers.
+    fn numbers_of(&self, path: &Path) -> Option<Vec<i64>> {
+        let mut numbers = vec![0; self.known_names.len()];
+        // A search gives its paths with single slashes of the system's own kind, and may drop a leading `./`.
+        let tidy = |path: &Path| -> PathBuf { path.components().filter(|part| *part != Component::CurDir).collect() };
+        let tidied = Self::new(&tidy(&self.path), self.known_names).ok()?;
+        let path = tidy(path);
+
+        let mut rest = path.to_str()?;
+        for field in &tidied.fields {
+            rest = rest.strip_prefix(&field.text_before)?;
+            let after_number =
+                rest.strip_prefix('-').unwrap_or(rest).trim_start_matches(|letter: char| letter.is_ascii_digit());
+            numbers[field.name_index] = rest[..rest.len() - after_number.len()].parse().ok()?;
+            rest = after_number;
+        }
+        let values: Vec<&dyn Display> = numbers.iter().map(|number| number as _).collect();
+        (tidied.fill(&values) == path).then_some(numbers)
     }
 
     /// The deepest folder that comes before any field. Every file lies in it or below it.

@@ -33,8 +33,6 @@ const TOP_LEVEL_KEYS: [&str; 12] = [
     "scatter",
     "exports",
 ];
-/// The names of the nodes that jobs read.
-const OUTPUTS: [&str; 3] = ["density", "height", "material"];
 
 /// Everything that a graph file says. It does not change with the seed or the params.
 pub struct Definition {
@@ -69,6 +67,8 @@ pub struct Definition {
 
 pub struct Param {
     pub name: String,
+    /// Where its name stands in the graph's text.
+    pub offset: usize,
     /// Its part of [`Definition::default_params`], and so of the params of the graph's inputs.
     pub components: Range<usize>,
 }
@@ -113,12 +113,12 @@ impl Definition {
         let mut globals = FxHashMap::default();
         let mut params = Vec::new();
         let mut default_params = Vec::new();
-        for Entry { key, item, .. } in param_entries {
+        for Entry { key, key_offset, item } in param_entries {
             let components = read_param(item).map_err(|problem| problem.within(key));
             let start = default_params.len();
             default_params.extend(problems.ok_or_report(components).unwrap_or(vec![1.0]));
             globals.insert(key.clone(), Global::Param(params.len()));
-            params.push(Param { name: key.clone(), components: start..default_params.len() });
+            params.push(Param { name: key.clone(), offset: *key_offset, components: start..default_params.len() });
         }
 
         // Assets.
@@ -186,30 +186,6 @@ impl Definition {
             let outermost_call = self.body.nodes[index].tokens.last().and_then(Token::callee);
             outermost_call.is_some_and(|callee| canonical(callee) == "visualize" && self.function(callee).is_none())
         })
-    }
-
-    /// A warning for each node that nothing reads: no output, `visualize` node, surface, scatter layer or export.
-    pub fn unused_node_warnings(&self) -> Vec<Problem> {
-        let outputs = OUTPUTS.iter().filter_map(|name| self.body.find(name));
-        let mut shown: Vec<usize> = outputs.chain(self.visualized_nodes()).collect();
-        for key in self.surface.all().chain(self.scatter.iter().flat_map(ScatterKeys::all)) {
-            shown.extend(self.body.nodes_read_by(&key.content));
-        }
-        for (flag, values) in self.exports.iter().flat_map(SavedExport::flags) {
-            if matches!(flag, "node" | "weights") {
-                let names = values.iter().flat_map(|value| value.split(','));
-                shown.extend(names.filter_map(|name| self.body.find(name.trim())));
-            }
-        }
-
-        let mut warnings = Vec::new();
-        for (node, is_used) in self.body.nodes.iter().zip(self.body.reachable_from(&shown)) {
-            if !is_used {
-                let message = "this node is unused: no output reads it, so only `--node` can show it";
-                warnings.push(Problem::new(node.offset, message).within(&node.name));
-            }
-        }
-        warnings
     }
 }
 

@@ -50,6 +50,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod token;
+mod unused;
 mod value;
 
 pub use builder::GraphBuilder;
@@ -281,5 +282,10 @@ impl Graph {
     /// A warning for each node that no output reads.
     pub fn unused_node_warnings(&self) -> Vec<Diagnostic> {
         self.source.diagnostics(self.definition.unused_node_warnings())
+    }
+
+    /// A warning for each param that no formula names.
+    pub fn unused_param_warnings(&self) -> Vec<Diagnostic> {
+        self.source.diagnostics(self.definition.unused_param_warnings())
     }
 }

@@ -80,6 +80,12 @@ impl Generator {
         }
         Ok(Region::new(aabb.min, aabb.max))
     }
+
+    /// The box around the terrain, if that is a closed shape such as a planet, and not land that goes on.
+    pub fn closed_shape_region(&self) -> Result<Option<Region>> {
+        let surface = Surveyor::new(self, self.graph().density()?)?.find_surface()?;
+        Ok(surface.filter(|surface| !surface.is_endless).map(|shape| Region::new(shape.aabb.min, shape.aabb.max)))
+    }
 }
 
 impl Preview {

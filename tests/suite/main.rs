@@ -19,6 +19,7 @@ mod extent;
 mod features;
 mod glb;
 mod grade;
+mod guards;
 mod heightmaps;
 mod landforms;
 mod limits;

@@ -37,6 +37,10 @@ impl BoxFlags {
 }
 
 impl CornerFlags {
+    pub fn are_missing(&self) -> bool {
+        self.min.is_none() && self.max.is_none()
+    }
+
     /// The box that the flags describe. A missing corner is that of the default box.
     pub fn or(&self, default_box: impl FnOnce() -> Outcome<Corners>) -> Outcome<Corners> {
         Corners::from_flags(self.min, self.max, default_box)

@@ -9,7 +9,7 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Reports every error in a graph and its exports, warns of unused and costly nodes, and lists its costs and its files
+/// Reports every error in a graph and its exports, warns of what is unused or costly, and lists its costs and its files
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  landform check island.toml")]
 pub struct Command {
@@ -29,7 +29,7 @@ impl Command {
         let graph = loaded?;
 
         // Loading has printed the graph's other warnings.
-        let advice = [graph.unused_node_warnings(), graph.cost_warnings()].concat();
+        let advice = [graph.unused_param_warnings(), graph.unused_node_warnings(), graph.cost_warnings()].concat();
         console::warn_all(&advice);
         let warnings = [graph.warnings(), advice].concat();
         let costs = graph.output_costs();

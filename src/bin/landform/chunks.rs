@@ -104,6 +104,9 @@ impl Command {
         };
         console::warn_all(&exported.warnings);
         let stats = JobStats::collect(generator, exported.write_time);
+        if self.extent.corners.are_missing() && generator.graph().extent().is_none() {
+            warn_if_cut(generator, region)?;
+        }
         Ok(JobReport::new(stats, &exported, self.summary(&exported)))
     }
 
@@ -154,4 +157,18 @@ impl Command {
             None => counts,
         }
     }
+}
+
+/// Any box cuts land that goes on. But whoever meshes a planet in the default box most likely wanted all of it.
+fn warn_if_cut(generator: &Generator, meshed: Region) -> Outcome {
+    let Some(shape) = generator.closed_shape_region()? else { return Ok(()) };
+    let [min, max] = shape.corners();
+    let [meshed_min, meshed_max] = meshed.corners();
+    if min.cmplt(meshed_min).any() || max.cmpgt(meshed_max).any() {
+        let [min, max] = [min.floor(), max.ceil()].map(|DVec3 { x, y, z }| format!("{x},{y},{z}"));
+        console::warn_all(&[format!(
+            "the default box may cut this shape; to mesh all of it, add --min {min} --max {max}"
+        )]);
+    }
+    Ok(())
 }

@@ -109,6 +109,8 @@ fn main() -> ExitCode {
 
 fn run(command: Command, common: &Common) -> Outcome {
     heap::keep_freed_memory();
+    #[cfg(unix)]
+    survive_file_size_limit()?;
     clean_up_on_interrupt()?;
     common.start_thread_pool(command.runs_event_loop())?;
     match command {
@@ -133,6 +135,15 @@ fn run(command: Command, common: &Common) -> Outcome {
         Command::Doctor(command) => command.run(common),
         Command::Completions(command) => command.run(),
     }
+}
+
+/// A write past `ulimit -f` kills the process, unless its signal is blocked. It then fails as one to a full disk does.
+/// Threads inherit this, so call it before any starts.
+#[cfg(unix)]
+fn survive_file_size_limit() -> Outcome {
+    use nix::sys::signal::{SigSet, Signal};
+
+    SigSet::from(Signal::SIGXFSZ).thread_block().map_err(|error| Failure::Runtime(error.to_string()))
 }
 
 /// Makes Ctrl-C and termination signals remove any half-written files before the process exits.

@@ -16,10 +16,13 @@ use std::path::Path;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Reads at least one point. An error is a complete message, with the file's name.
+/// Reads at least one point. The path `-` means standard input. An error is a complete message, with the file's name.
 pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
-    let name = path.display();
-    let text = std::fs::read_to_string(path).map_err(|error| format!("cannot read {name}: {error}"))?;
+    let (name, text) = match path.to_str() {
+        Some("-") => ("standard input".into(), std::io::read_to_string(std::io::stdin())),
+        _ => (path.display().to_string(), std::fs::read_to_string(path)),
+    };
+    let text = text.map_err(|error| format!("cannot read {name}: {error}"))?;
     let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").replace('\r', "\n");
     let text = without_quotes(&text);
 

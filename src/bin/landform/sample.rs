@@ -22,7 +22,7 @@ pub struct Command {
     /// A point
     #[arg(long, group = "where", value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = values::point)]
     at: Vec<DVec3>,
-    /// A file with `x y z` or `x,y,z` on each line
+    /// A file with `x y z` or `x,y,z` on each line, or - for standard input
     #[arg(long, group = "where", value_name = "FILE")]
     points: Option<PathBuf>,
     /// A node to print [default: those of the type visualize, or else density]

@@ -10,7 +10,8 @@ use crate::export::gltf::{Instancing, ObjectWriter};
 use crate::export::output::{Output, encoding_error, folder_of, write_error};
 use crate::export::pattern::Pattern;
 use crate::generator::Generator;
-use crate::grid::ChunkKey;
+use crate::grid::{ChunkKey, MAX_LEVELS};
+use glam::I64Vec3;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -71,6 +72,15 @@ impl MeshFiles {
     /// The path of the file that holds a chunk. If the pattern has no fields, it is the same for every chunk.
     pub fn path(&self, key: ChunkKey) -> PathBuf {
         self.pattern.fill(&[&key.index.x, &key.index.y, &key.index.z, &key.level])
+    }
+
+    /// The chunks that have a file already.
+    pub fn existing_chunks(&self) -> impl Iterator<Item = ChunkKey> {
+        self.pattern.numbers_of_existing_files().into_iter().filter_map(|numbers| {
+            let [x, y, z, level] = numbers[..] else { return None };
+            let index = I64Vec3::new(x, y, z).try_into().ok()?;
+            Some(ChunkKey::new(level.try_into().ok().filter(|&level| level < MAX_LEVELS)?, index))
+        })
     }
 
     /// Starts the file that holds a chunk.

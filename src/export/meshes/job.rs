@@ -44,9 +44,6 @@ pub struct Job<'a> {
 impl Job<'_> {
     pub fn run(&self, progress: Progress) -> Result<MeshReport> {
         let mut sink = Sink::open(self.files.as_ref(), &self.selection, self.ordinals.clone())?;
-        // A shard cannot tell older files from those of the other shards.
-        let may_overlap =
-            self.selection.may_have_seams() && self.export.shard.is_whole() && sink.may_meet_older_files();
         let mut report = MeshReport { chunks: self.ordinals.end - self.ordinals.start, ..MeshReport::default() };
 
         if self.export.is_merged {
@@ -67,11 +64,6 @@ impl Job<'_> {
         report.write_time += started.elapsed();
         progress(1.0);
 
-        if may_overlap {
-            report
-                .warnings
-                .push("the folder was not empty; any files there from another focus now overlap these".into());
-        }
         self.warn(&mut report)?;
         Ok(report)
     }

@@ -1,14 +1,16 @@
 //! Sends an export's pieces to one file, or each to a file of its own.
 //!
 //! Only chunks that hold something arrive, in order of their ordinals. So a gap between ordinals shows empty chunks. If
-//! an earlier export wrote a file for such a chunk, that file is *stale*, and is removed.
+//! an earlier export wrote a file for such a chunk, that file is *stale*, and is removed. So is one that an export
+//! with another focus wrote for the same ground, at another level.
 
 use super::encoder::Piece;
 use super::files::{MeshFile, MeshFiles};
 use crate::error::Result;
 use crate::export::output::remove_if_exists;
-use crate::grid::Selection;
+use crate::grid::{ChunkKey, MAX_LEVELS, Selection};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 pub enum Sink<'a> {
@@ -30,11 +32,6 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Whether the chunks' files go to a folder that held something already. Ask before adding any chunk.
-    pub fn may_meet_older_files(&self) -> bool {
-        matches!(self, Self::FilePerChunk(files) if !files.maybe_stale.is_empty())
-    }
-
     pub fn add(&mut self, pieces: &[Piece]) -> Result<()> {
         match self {
             Self::Discard => {}
@@ -52,7 +49,10 @@ impl<'a> Sink<'a> {
         match self {
             Self::Discard => Ok(()),
             Self::OneFile(file) => file.finish(),
-            Self::FilePerChunk(files) => files.remove_stale_before(files.maybe_stale.end),
+            Self::FilePerChunk(files) => {
+                files.remove_stale_before(files.maybe_stale.end)?;
+                files.remove_those_of_other_levels()
+            }
         }
     }
 }
@@ -86,6 +86,36 @@ impl<'a> ChunkFiles<'a> {
             file.add(piece)?;
             file.finish()
         })
+    }
+
+    /// Removes the files that cover the same ground as the selection, at levels that it does not use there.
+    ///
+    /// All shards have the same selection, so none removes another's file.
+    fn remove_those_of_other_levels(&self) -> Result<()> {
+        let Selection::Keys(_, keys) = self.selection else { return Ok(()) };
+        if !self.files.pattern.has_field("level") {
+            return Ok(());
+        }
+        let with_ancestors =
+            |key: ChunkKey| (key.level..MAX_LEVELS).map(move |level| (level, key.index >> (level - key.level)));
+        let selected: FxHashSet<_> = keys.iter().map(|key| (key.level, key.index)).collect();
+        let mut split = FxHashSet::default();
+        for &key in keys.iter() {
+            for ancestor in with_ancestors(key).skip(1) {
+                if !split.insert(ancestor) {
+                    break;
+                }
+            }
+        }
+
+        for old in self.files.existing_chunks() {
+            let is_too_coarse = split.contains(&(old.level, old.index));
+            let is_too_fine = with_ancestors(old).skip(1).any(|ancestor| selected.contains(&ancestor));
+            if is_too_coarse || is_too_fine {
+                remove_if_exists(&self.files.path(old))?;
+            }
+        }
+        Ok(())
     }
 
     /// Removes any files of the empty chunks between the last chunk that arrived and the ordinal `end`.

@@ -70,6 +70,23 @@ type NodeResult<'a> = Result<Vector<'a>, Problem>;
 type Lowering = Box<dyn for<'a> Fn(&Call<'a>) -> NodeResult<'a> + Send + Sync>;
 
 const WHOLE_MAPS: &str = "Whole maps";
+/// What shader languages and other terrain tools call some of the nodes, in canonical form.
+const OTHER_TOOLS_NAMES: [(&str, &str); 14] = [
+    ("voronoi", "cellular"),
+    ("worley", "cellular"),
+    ("noise", "perlin"),
+    ("fractal", "fbm"),
+    ("ridged", "fbm"),
+    ("billow", "fbm"),
+    ("domainwarp", "warp"),
+    ("saturate", "clamp"),
+    ("magnitude", "length"),
+    ("ln", "log"),
+    ("erosion", "erode"),
+    ("hydraulic", "erode"),
+    ("thermal", "slump"),
+    ("talus", "slump"),
+];
 
 static NODE_TYPES: LazyLock<Vec<NodeType>> = LazyLock::new(|| {
     let families = [
@@ -135,7 +152,7 @@ impl NodeType {
     /// Finds a kind by name, ignoring letter case, spaces, hyphens and underscores.
     pub fn named(name: &str) -> Result<&'static Self, Error> {
         find(name).ok_or_else(|| {
-            let hint = suggest(name, NODE_TYPES.iter().map(Self::name));
+            let hint = suggest_node_type(name, []);
             Error::Input(format!("there is no node type `{name}`{hint}"))
         })
     }
@@ -213,5 +230,22 @@ impl fmt::Display for NodeType {
 impl fmt::Debug for NodeType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.signature())
+    }
+}
+
+/// The end of a message about an unknown node type. It offers ours for another tool's name, or else a similar name.
+pub fn suggest_node_type<'a>(unknown: &str, functions: impl IntoIterator<Item = &'a str>) -> String {
+    let canonical_name = canonical(unknown);
+    match OTHER_TOOLS_NAMES.iter().find(|(theirs, _)| *theirs == canonical_name) {
+        Some((_, ours)) => format!("; here that is called `{ours}`"),
+        None => suggest(unknown, NODE_TYPES.iter().map(NodeType::name).chain(functions)),
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn each_name_from_another_tool_leads_to_a_node() {
+    for (theirs, ours) in OTHER_TOOLS_NAMES {
+        assert!(find(theirs).is_none() && find(ours).is_some(), "{theirs}, {ours}");
     }
 }

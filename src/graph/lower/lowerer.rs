@@ -7,9 +7,8 @@ use super::Failure;
 use super::arguments::Signature;
 use super::scope::Scope;
 use super::vectors::{build_vector, swizzle};
-use crate::error::suggest;
 use crate::graph::body::Node;
-use crate::graph::catalog::{self, Call, NodeType};
+use crate::graph::catalog::{self, Call};
 use crate::graph::definition::Definition;
 use crate::graph::extent::{self, ExtentKeys};
 use crate::graph::function::UserFunction;
@@ -176,9 +175,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn unknown_node_type(&self, name: &str, offset: usize) -> Problem {
-        let built_in = NodeType::all().iter().map(|node_type| node_type.name());
         let functions = self.definition.functions.iter().map(|function| function.name.as_str());
-        let hint = suggest(name, built_in.chain(functions));
+        let hint = catalog::suggest_node_type(name, functions);
         Problem::new(offset, format!("unknown node type `{}`{hint}", name.escape_debug()))
     }
 
