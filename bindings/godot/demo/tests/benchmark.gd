@@ -8,6 +8,8 @@ const MAX_MSEC_AT_99TH_PERCENTILE := 2.0
 ## How much the memory's peak may grow from the flight's second quarter to its last.
 const MAX_MEMORY_GROWTH := 1.1
 const ALTITUDE := 6.0
+## Mountains take more memory than lowland, so each quarter of the flight must cross both.
+const DEFAULT_SECONDS := 180.0
 
 
 ## Notes the time at which its turn comes in each frame.
@@ -22,7 +24,7 @@ class Clock:
 
 func _initialize() -> void:
 	var arguments := OS.get_cmdline_user_args()
-	var seconds := float(arguments[0]) if arguments.size() > 0 else 60.0
+	var seconds := float(arguments[0]) if arguments.size() > 0 else DEFAULT_SECONDS
 	var speed := float(arguments[1]) if arguments.size() > 1 else 30.0
 	Engine.max_fps = 60
 	_fly(seconds, speed)
