@@ -70,6 +70,7 @@ impl Selection {
     }
 
     /// Whether some chunk may have a neighbour of another level.
+    #[cfg(feature = "gpu")]
     pub fn may_have_seams(&self) -> bool {
         matches!(self, Self::Keys(..))
     }
