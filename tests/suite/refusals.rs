@@ -12,8 +12,14 @@ const MAX_MESSAGE_BYTES: usize = 4000;
 /// Runs the binary with at most 1 GB of data and 20 s of processor time, and asserts its exit code.
 #[track_caller]
 fn run_capped(dir: &ScratchDir, code: i32, arguments: &str) -> CommandOutput {
-    let script = format!("ulimit -d 1000000 -t 20; landform {arguments} --backend cpu --threads 2");
-    assert_exits(code, &mut dir.shell(&script))
+    run_within(1000, dir, code, arguments)
+}
+
+#[track_caller]
+fn run_within(megabytes: u32, dir: &ScratchDir, code: i32, arguments: &str) -> CommandOutput {
+    let script = format!("ulimit -d {} -t 20; landform {arguments} --backend cpu --threads 2", megabytes * 1000);
+    // Stacks count as data, and the tests may have been given large ones for a driver's sake.
+    assert_exits(code, dir.shell(&script).env_remove("RUST_MIN_STACK"))
 }
 
 #[track_caller]
@@ -182,8 +188,7 @@ fn nested_differences_are_refused_in_little_memory() {
     for node in ["slope", "curvature", "steepness"] {
         let formula = format!("{}perlin(p){}", format!("{node}(").repeat(20), ")".repeat(20));
         dir.write("g.toml", format!("nodes.density = '{formula}'"));
-        let script = "ulimit -d 250000 -t 20; landform check g.toml --threads 1";
-        assert_exits(EXIT_BAD_INPUT, &mut dir.shell(script)).assert_stderr_has("2^21");
+        run_within(250, &dir, EXIT_BAD_INPUT, "sample g.toml --at 0,0,0").assert_stderr_has("2^21");
     }
 }
 
