@@ -59,7 +59,7 @@ fn each_node_stays_within_its_bounds() {
 #[test]
 fn random_graphs_stay_within_their_bounds() {
     let mut rng = Rng::with_seed(4);
-    for round in 0..400 {
+    for round in random::rounds(400) {
         let graph = random::graph(&mut rng, 4);
         assert_values_lie_within_bounds(&graph, round % 2 == 0, &mut rng);
     }
@@ -68,7 +68,7 @@ fn random_graphs_stay_within_their_bounds() {
 #[test]
 fn graphs_with_extreme_values_stay_within_their_bounds() {
     let mut rng = Rng::with_seed(5);
-    for round in 0..3000 {
+    for round in random::rounds(3000) {
         let graph = random::extreme_graph(&mut rng, 1 + round % 3);
         assert_values_lie_within_bounds(&graph, round % 2 == 0, &mut rng);
     }

@@ -7,6 +7,7 @@ use crate::{Graph, GraphBuilder, NodeType};
 use fastrand::Rng;
 use glam::DVec3;
 use std::sync::LazyLock;
+use std::time::Instant;
 
 /// Arguments and settings that the catalog's own examples leave out.
 const EXTRA_EXPRESSIONS: [&str; 18] = [
@@ -38,6 +39,13 @@ static FORMULAS: LazyLock<Vec<String>> = LazyLock::new(|| {
     examples.chain(EXTRA_EXPRESSIONS).map(as_float).collect()
 });
 
+/// The numbers of a test's rounds. After the first `count`, they go on for `LANDFORM_FUZZ_SECONDS`, if that is set.
+pub fn rounds(count: usize) -> impl Iterator<Item = usize> {
+    let seconds = std::env::var("LANDFORM_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
+    let start = Instant::now();
+    (0..).take_while(move |&round| round < count || start.elapsed().as_secs() < seconds)
+}
+
 /// A graph with no nodes yet, and with the extent, the param and the assets that the formulas name.
 fn with_assets() -> GraphBuilder {
     let pixels: Vec<f32> = (0..37 * 21).map(|pixel| (pixel as f32 * 0.37).sin() * (pixel % 11) as f32).collect();
@@ -64,9 +72,32 @@ fn as_float(expression: &str) -> String {
 
 /// A graph of `node_count` random formulas. Its density is a level ground, displaced by the last of them.
 pub fn graph(rng: &mut Rng, node_count: usize) -> Graph {
+    with_random_ground(rng, node_count).build().unwrap()
+}
+
+/// Like [`graph`], with a `[surface]` and two scatter layers that read its formulas.
+pub fn graph_with_surface(rng: &mut Rng, node_count: usize) -> Graph {
+    let ground = with_random_ground(rng, node_count);
+    let steepest = rng.choice([30, 60, 180]).unwrap();
+    let align = rng.f32();
+    let mut node = || format!("n{}", rng.usize(..node_count));
+    ground
+        .surface("color", &format!("[frac({}), {}, 0.5]", node(), node()))
+        .surface("material", &format!("3 * {}", node()))
+        .surface("water", &format!("clamp(at({}, [x, 0, z]), -2, 2)", node()))
+        .node("grass", &node())
+        .node("rock", &format!("1 - {}", node()))
+        .layers(&["grass", "rock"])
+        .scatter("rocks", &format!("{{ spacing = 2, steepest = {steepest}, align = {align} }}"))
+        .scatter("trees", &format!("{{ spacing = 1, chance = 'frac({})', avoid.rocks = 0.8 }}", node()))
+        .build()
+        .unwrap()
+}
+
+fn with_random_ground(rng: &mut Rng, node_count: usize) -> GraphBuilder {
     let inputs = ["x", "y", "z", "y - 0.3 * x", "x + z", "2"].map(String::from).into();
     let builder = with_random_nodes(rng, node_count, inputs, |_, formula| formula);
-    builder.node("density", &format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", node_count - 1)).build().unwrap()
+    builder.node("density", &format!("y - 0.37 + 4 * clamp(n{}, -3, 3)", node_count - 1))
 }
 
 /// A graph whose values overflow, underflow and cancel. Its density is the last formula, with nothing to tame it.
