@@ -4,6 +4,7 @@
 //! to its vertices instead. Materials and textures are kept as they are, and skins and animations are left out.
 
 use super::{Model, ModelImage, ModelPart};
+use crate::assets::files::damaged;
 use glam::{Mat3, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
@@ -14,6 +15,8 @@ use std::io::Read;
 const MAX_FILE_BYTES: u64 = 256 << 20;
 /// The most vertices and indices together, with a mesh counted once for each node that uses it.
 const MAX_ELEMENTS: usize = 1 << 24;
+/// The most sets of texture coordinates in a mesh. They may all share their bytes, so the file's size is no bound.
+const MAX_TEXTURE_SETS: u32 = 8;
 /// The magic, the version and the file's length, as a u32 each.
 const HEADER_BYTES: usize = 12;
 
@@ -43,17 +46,10 @@ impl Model {
             materials: list("materials"),
             textures: list("textures"),
             samplers: list("samplers"),
-            images: list("images")
-                .into_iter()
-                .map(|image| read_image(image, &document, buffer))
-                .collect::<Result<_, _>>()?,
+            images: read_images(list("images"), &document, buffer)?,
             extensions: document.extensions_used().map(String::from).collect(),
         })
     }
-}
-
-fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("it is cut off or damaged ({cause})")
 }
 
 fn validate(json: &Value) -> Result<Document, String> {
@@ -127,6 +123,9 @@ fn check_accessors(primitive: &Primitive, buffer_bytes: usize, elements_left: &m
         return Err(damaged("an accessor is sparse, empty, or of the wrong type"));
     }
 
+    if primitive.get(&Semantic::TexCoords(MAX_TEXTURE_SETS)).is_some() {
+        return Err(format!("a mesh is past the limit of {MAX_TEXTURE_SETS} sets of texture coordinates"));
+    }
     for accessor in primitive.get(&Semantic::Positions).into_iter().chain(primitive.indices()) {
         let left = elements_left.checked_sub(accessor.count());
         *elements_left = left.ok_or("it is past the limit of 2^24 vertices and indices for a model")?;
@@ -180,13 +179,73 @@ impl ModelPart {
     }
 }
 
-fn read_image(mut json: Value, document: &Document, buffer: &[u8]) -> Result<ModelImage, String> {
+fn read_images(mut images: Vec<Value>, document: &Document, buffer: &[u8]) -> Result<Vec<ModelImage>, String> {
+    let mut contents = Vec::new();
+    for json in &mut images {
+        contents.push(take_buffer_view(json, document, buffer)?);
+    }
+    // Many images may name the same bytes, and each gets its own copy.
+    let total_bytes: u64 = contents.iter().map(|bytes| bytes.len() as u64).sum();
+    if total_bytes > MAX_FILE_BYTES {
+        return Err("its images are past the limit of 256 MiB for a model".into());
+    }
+    Ok(images.into_iter().zip(contents).map(|(json, bytes)| ModelImage { json, bytes: bytes.to_vec() }).collect())
+}
+
+/// Removes the `bufferView` from an image's JSON, and gives its bytes. An image in a `data:` URI has none.
+fn take_buffer_view<'a>(json: &mut Value, document: &Document, buffer: &'a [u8]) -> Result<&'a [u8], String> {
     if json["uri"].as_str().is_some_and(|uri| uri.starts_with("data:")) {
-        return Ok(ModelImage { json, bytes: Vec::new() });
+        return Ok(&[]);
     }
     let index = json.as_object_mut().and_then(|image| image.remove("bufferView")?.as_u64());
     let view = index.and_then(|index| document.views().nth(index as usize));
     let view = view.ok_or("a texture is in another file; export the model with its images embedded")?;
     let bytes = buffer.get(view.offset()..).and_then(|rest| rest.get(..view.length()));
-    Ok(ModelImage { json, bytes: bytes.ok_or_else(|| damaged("an image lies past its end"))?.to_vec() })
+    bytes.ok_or_else(|| damaged("an image lies past its end"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    const BUFFER_BYTES: usize = 1 << 20;
+
+    /// A GLB of one triangle, whose images and sets of texture coordinates all read the same bytes.
+    fn triangle(images: usize, texture_sets: u32) -> Vec<u8> {
+        let mut attributes = json!({ "POSITION": 0 });
+        for set in 0..texture_sets {
+            attributes[format!("TEXCOORD_{set}")] = 1.into();
+        }
+        let zero = [0.0; 3];
+        let image = json!({ "bufferView": 0, "mimeType": "image/png" });
+        let json = json!({
+            "asset": { "version": "2.0" },
+            "buffers": [{ "byteLength": BUFFER_BYTES }],
+            "bufferViews": [{ "buffer": 0, "byteLength": BUFFER_BYTES }],
+            "accessors": [
+                { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": zero, "max": zero },
+                { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2" },
+            ],
+            "images": vec![image; images],
+            "meshes": [{ "primitives": [{ "attributes": attributes }] }],
+            "nodes": [{ "mesh": 0 }],
+            "scenes": [{ "nodes": [0] }],
+        });
+        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+        let glb = Glb { header, json: json.to_string().into_bytes().into(), bin: Some(vec![0; BUFFER_BYTES].into()) };
+        glb.to_vec().unwrap()
+    }
+
+    #[test]
+    fn bytes_that_are_shared_count_for_each_use() {
+        let model = Model::from_glb(triangle(2, 8).as_slice()).unwrap();
+        assert_eq!(model.images[1].bytes.len(), BUFFER_BYTES);
+        assert_eq!(model.parts[0].texture_coordinates.len(), 8);
+
+        for (images, texture_sets, phrase) in [(257, 0, "limit of 256 MiB"), (1, 9, "limit of 8 sets")] {
+            let error = Model::from_glb(triangle(images, texture_sets).as_slice()).err().unwrap();
+            assert!(error.contains(phrase), "`{phrase}` is not in: {error}");
+        }
+    }
 }
