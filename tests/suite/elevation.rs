@@ -143,6 +143,15 @@ fn text_is_read_as_people_save_it() {
 }
 
 #[test]
+fn a_sidecar_does_not_move_the_points_of_an_xyz_file() {
+    let points = "0 0 1\n10 0 2\n0 10 3\n10 10 4\n";
+    let sidecar = "<PAMDataset><GeoTransform>995, 10, 0, 1015, 0, -10</GeoTransform></PAMDataset>";
+    let builder = Graph::builder().file("a.xyz", points.as_bytes()).file("a.xyz.aux.xml", sidecar.as_bytes());
+    let graph = with_elevation(builder, "path = 'a.xyz'").build().unwrap();
+    assert_heights(&graph, &[[-5.0, -5.0], [5.0, 5.0]], &[3.0, 2.0], 0.0, "the points");
+}
+
+#[test]
 fn heights_are_unpacked_from_colours() {
     for (encoding, expected) in
         [("terrain_rgb", -10_000.0 + 0.1 * 99_850.0), ("terrarium", 390.0 + 10.0 / 256.0 - 32_768.0)]

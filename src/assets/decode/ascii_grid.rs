@@ -34,8 +34,8 @@ const KEYS: [&str; 11] = [
     "byteorder",
 ];
 
-/// Whether a file that starts with these bytes is an ASCII grid.
-pub fn is_start_of_one(bytes: &[u8]) -> bool {
+/// Whether a file's first bytes start with a key of the header, which marks it as an ASCII grid.
+pub fn starts_with_key(bytes: &[u8]) -> bool {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(256)]);
     start.trim_start_matches('\u{feff}').split_whitespace().next().and_then(key_named).is_some()
 }

@@ -78,6 +78,7 @@ impl ImageFile {
         if header.size.contains(&0) {
             return Err("it has no pixels".into());
         }
+        let own_grid = header.grid;
         let mut mask = None;
         if reads_sidecars {
             // An image only needs its sidecars for a place.
@@ -89,6 +90,10 @@ impl ImageFile {
         }
         if let Some(export) = export {
             export.add_to_header(&mut header)?;
+        }
+        if matches!(format, Format::Xyz) {
+            // Each point has its own coordinates, which only this grid turns into the right pixel.
+            header.grid = own_grid;
         }
         Ok(Self { path: path.into(), header, format, mask })
     }
@@ -144,7 +149,7 @@ impl Format {
             // The guess does not know BigTIFF.
             _ if start.starts_with(b"II+\0") || start.starts_with(b"MM\0+") => Ok(Self::Tiff),
             (None, "tif" | "tiff") => Ok(Self::Tiff),
-            (_, "asc" | "txt" | "grd") if ascii_grid::is_start_of_one(start) => Ok(Self::AsciiGrid),
+            (_, "asc" | "txt" | "grd") if ascii_grid::starts_with_key(start) => Ok(Self::AsciiGrid),
             (_, "xyz" | "asc" | "txt" | "csv") => Ok(Self::Xyz),
             _ => {
                 refuse_archive(&extension)?;
