@@ -3,6 +3,8 @@
 //! A *sidecar* is a file that belongs to another and is found by that one's name, as `dem.prj` is by `dem.asc`. Every
 //! file is known by its path as a graph would write it. A world stores its files under those paths, so the same
 //! sidecars and the same matches of a pattern are found in it.
+//!
+//! A file is either *in memory*, or *external*: on disk, or in the [`FileSource`] that takes the disk's place.
 
 use super::root::resolve_within;
 use glob::{MatchOptions, Pattern};
@@ -14,6 +16,8 @@ use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+/// The folder of the files in memory that stand for supplied images. Worlds store their paths, so it must not change.
+pub const SUPPLIED_FOLDER: &str = "<supplied>/";
 /// The most files that one pattern may match.
 const MAX_MATCHES: usize = 1 << 16;
 const MAX_SIDECAR_BYTES: u64 = 64 << 20;
@@ -41,7 +45,7 @@ pub type OpenFile = Box<dyn AssetFile>;
 pub struct AssetPath {
     /// The path as the graph writes it, or as it would for a sidecar or a pattern's match.
     pub as_written: String,
-    /// That path joined to the graph's folder, or `None` for a file in memory.
+    /// That path joined to the graph's folder, or `None` for a file in memory or in a [`FileSource`].
     pub on_disk: Option<PathBuf>,
     /// Where that led, which stays true if the current folder changes.
     resolved: Option<PathBuf>,
@@ -68,7 +72,7 @@ pub struct AssetFiles {
     pub folder: PathBuf,
     /// A folder outside which no file may be opened.
     pub root: Option<PathBuf>,
-    /// Files' bytes, by their paths as written. They hide files on disk.
+    /// Files' bytes, by their paths as written. They hide external files.
     pub in_memory: Arc<HashMap<String, Arc<[u8]>>>,
     /// Whether the disk is out of bounds. A world holds all its assets, so its graph must read no others.
     pub is_memory_only: bool,
@@ -112,10 +116,10 @@ impl AssetFiles {
         Ok(bytes)
     }
 
-    /// Whether the disk, or the source in its place, has a file at a path as a graph writes it.
+    /// Whether there is an external file at a path as a graph writes it.
     ///
     /// Any path that leads outside the root counts, so that opening it is refused whatever is there.
-    fn is_on_disk(&self, written: &str) -> bool {
+    fn may_exist_externally(&self, written: &str) -> bool {
         match &self.source {
             Some(source) => source.is_file(written),
             None if self.is_memory_only => false,
@@ -126,13 +130,15 @@ impl AssetFiles {
         }
     }
 
-    /// The files on disk that match a pattern, folder by folder.
-    fn matches_on_disk(&self, pattern: &str) -> io::Result<Vec<String>> {
+    /// The external files that match a pattern, folder by folder.
+    fn external_matches(&self, pattern: &str) -> io::Result<Vec<String>> {
         // Each path ends in a slash, until the last part has been added.
         let mut paths = vec![String::new()];
         for part in pattern.split_inclusive('/') {
             if !part.contains(WILDCARDS) {
-                paths.iter_mut().for_each(|path| *path += part);
+                for path in &mut paths {
+                    *path += part;
+                }
                 continue;
             }
             let name_pattern = Pattern::new(part.trim_end_matches('/')).map_err(io::Error::other)?;
@@ -148,7 +154,7 @@ impl AssetFiles {
                 }
             }
         }
-        paths.retain(|path| self.is_on_disk(path));
+        paths.retain(|path| self.may_exist_externally(path));
         Ok(paths)
     }
 
@@ -209,8 +215,9 @@ impl<'a> FileReader<'a> {
     /// The ending may be in lower or in upper case. A file in memory has its sidecars in memory.
     pub fn find_sidecar(&self, main: &str, start: &str, ending: &str) -> Option<String> {
         let in_memory = &self.files.in_memory;
-        let may_be_on_disk = !in_memory.contains_key(main);
-        let exists = |path: &String| in_memory.contains_key(path) || (may_be_on_disk && self.files.is_on_disk(path));
+        let is_main_external = !in_memory.contains_key(main);
+        let exists =
+            |path: &String| in_memory.contains_key(path) || (is_main_external && self.files.may_exist_externally(path));
         let paths = [format!("{start}{ending}"), format!("{start}{}", ending.to_uppercase())];
         paths.into_iter().find(exists)
     }
@@ -236,7 +243,8 @@ impl<'a> FileReader<'a> {
     /// The paths that a pattern matches, sorted by name. A path that is a file's own name is no pattern.
     pub fn expand(&self, pattern: &str) -> Result<Vec<String>, String> {
         let files = self.files;
-        if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || files.is_on_disk(pattern) {
+        if !pattern.contains(WILDCARDS) || files.in_memory.contains_key(pattern) || files.may_exist_externally(pattern)
+        {
             return Ok(vec![pattern.into()]);
         }
         if pattern.contains("**") {
@@ -252,10 +260,12 @@ impl<'a> FileReader<'a> {
 
     fn matches(&self, pattern: &str) -> Result<Vec<String>, String> {
         let whole_pattern = Pattern::new(pattern).map_err(|error| format!("it is not a valid pattern ({error})"))?;
-        let in_memory = self.files.in_memory.keys().filter(|path| whole_pattern.matches_with(path, MATCHING));
-        let mut paths: Vec<String> = in_memory.cloned().collect();
+        // A supplied image belongs to its own asset, though a pattern such as `*/*.tif` fits its path.
+        let is_match =
+            |path: &&String| !path.starts_with(SUPPLIED_FOLDER) && whole_pattern.matches_with(path, MATCHING);
+        let mut paths: Vec<String> = self.files.in_memory.keys().filter(is_match).cloned().collect();
         if paths.is_empty() && !self.files.is_memory_only {
-            paths = self.files.matches_on_disk(pattern).map_err(|error| error.to_string())?;
+            paths = self.files.external_matches(pattern).map_err(|error| error.to_string())?;
         }
         paths.sort_unstable();
         Ok(paths)

@@ -43,7 +43,7 @@ pub use self::decode::{ByteOrder, Decoding, Frame, Header, ImageFile, Purpose, i
 pub use self::distance::map_nearest;
 pub use self::elevation::{ElevationFile, ElevationReading, Packing};
 pub use self::features::{LayerLines, Selection, Shape, WidthRule, project_lines, read_features};
-pub use self::files::{AssetFiles, AssetPath, FileReader, FileSource};
+pub use self::files::{AssetFiles, AssetPath, FileReader, FileSource, SUPPLIED_FOLDER};
 pub use self::geo::{Crs, Geo, Reprojection, geo_keys};
 pub use self::image::{Fill, Image};
 pub use self::lines::{Line, Lines};

@@ -2,7 +2,9 @@
 //!
 //! Types are left to lowering. So are the values of settings, since they can change with the params.
 
-use super::assets::{Asset, AssetReader, DecodedAssets, declare_supplied_images, is_elevation, read_geo};
+use super::assets::{
+    Asset, AssetReader, DecodedAssets, declare_supplied_images, is_elevation, is_supplied_image, read_geo,
+};
 use super::body::Body;
 use super::document::{self, Data, Entry, Item};
 use super::extent::{self, ExtentKeys};
@@ -152,7 +154,7 @@ impl Definition {
         let scatter = read_scatter_layers(section("scatter")?, &node_reader, &mut asset_reader, problems);
         let exports = read_exports(section("exports")?, source, problems);
 
-        Ok(Self {
+        let mut definition = Self {
             seed,
             geo: asset_reader.geo,
             is_geo_implied: asset_reader.is_centred,
@@ -172,7 +174,10 @@ impl Definition {
             scatter,
             exports,
             warnings,
-        })
+        };
+        let supplied: Vec<&Entry> = asset_entries.iter().filter(|entry| is_supplied_image(&entry.key, files)).collect();
+        definition.warnings.extend(definition.unused_image_warnings(&supplied));
+        Ok(definition)
     }
 
     /// The user's function that a call of this name means, if it means one.

@@ -70,7 +70,8 @@ impl Loader {
 
     /// Supplies the pixels of the image asset with this name, in rows of `width`, in place of its `path`.
     ///
-    /// The graph need not declare the asset. It then starts at the origin, with pixels of 1 m.
+    /// The graph need not declare the asset. It then starts at the origin, with pixels of 1 m. If no formula
+    /// names it, that is one of the graph's [`warnings`](Graph::warnings).
     pub fn image(self, name: &str, pixels: &[f32], width: u32) -> Result<Self> {
         let (path, bytes) = supplied_image_file(name, pixels, width)?;
         Ok(self.file(path, bytes))

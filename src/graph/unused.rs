@@ -1,6 +1,7 @@
-//! Finds the nodes and the params that make no difference, which is most often the sign of a slip.
+//! Finds the nodes, params and supplied images that make no difference, which is most often the sign of a slip.
 
 use super::definition::Definition;
+use super::document::Entry;
 use super::key::ParsedKey;
 use super::source::Problem;
 use super::tables::{SavedExport, ScatterKeys};
@@ -51,22 +52,40 @@ impl Definition {
 
     /// A warning for each param that no formula names.
     pub fn unused_param_warnings(&self) -> Vec<Problem> {
+        let mut named = self.names_in_formulas();
+        // A param of this name is the graph's water, if it has no other.
+        named.insert("sea_level");
+        let unused = self.params.iter().filter(|param| !named.contains(param.name.as_str()));
+        let message = "this param is unused: no formula names it, so setting it changes nothing";
+        unused.map(|param| Problem::new(param.offset, message).within(&param.name)).collect()
+    }
+
+    /// A warning for each supplied image that no formula names. `supplied` are their entries in `[assets]`.
+    pub fn unused_image_warnings(&self, supplied: &[&Entry]) -> Vec<Problem> {
+        if supplied.is_empty() {
+            return Vec::new();
+        }
+        let named = self.names_in_formulas();
+        let unused = supplied.iter().filter(|entry| !named.contains(entry.key.as_str()));
+        let message = "this image was supplied, but no formula names it; check the name that it was given";
+        unused.map(|entry| Problem::new(entry.key_offset, message).within(&entry.key)).collect()
+    }
+
+    /// Every name that stands in a node, a function or a table's key.
+    fn names_in_formulas(&self) -> FxHashSet<&str> {
         let bodies = self.functions.iter().map(|function| &function.body).chain([&self.body]);
         let nodes = bodies.flat_map(|body| &body.nodes).map(|node| &node.tokens);
         let function_outputs = self.functions.iter().map(|function| &function.output);
         let extent_keys = self.extent.iter().flat_map(|keys| [&keys.min, &keys.max].into_iter().chain(&keys.cell));
         let keys = extent_keys.chain(self.keys_on_the_ground()).map(|key| &key.content);
 
-        // A param of this name is the graph's water, if it has no other.
-        let mut named = FxHashSet::from_iter(["sea_level"]);
+        let mut named = FxHashSet::default();
         for token in nodes.chain(function_outputs).chain(keys).flatten() {
             if let TokenKind::Name(name) = &token.kind {
-                named.insert(name);
+                named.insert(name.as_ref());
             }
         }
-        let unused = self.params.iter().filter(|param| !named.contains(param.name.as_str()));
-        let message = "this param is unused: no formula names it, so setting it changes nothing";
-        unused.map(|param| Problem::new(param.offset, message).within(&param.name)).collect()
+        named
     }
 
     /// The keys of the surface and of the scatter layers.

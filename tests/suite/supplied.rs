@@ -35,6 +35,26 @@ fn a_supplied_image_that_does_not_fit_is_an_error() {
     }
 }
 
+#[test]
+fn a_supplied_image_that_no_formula_names_gives_a_warning() {
+    let loader = Loader::new().image("dem", &[1.0], 1).unwrap().image("maks", &[1.0], 1).unwrap();
+
+    let warnings = loader.parse("graph", "nodes.height = 'texture(dem)'").unwrap().warnings();
+
+    assert_eq!(warnings.len(), 1, "{warnings:?}");
+    assert_eq!(warnings[0].node.as_deref(), Some("maks"));
+    assert!(warnings[0].message.contains("no formula names it"), "{warnings:?}");
+}
+
+#[test]
+fn a_pattern_does_not_match_a_supplied_image() {
+    let loader = Loader::new().image("mask", &[1.0], 1).unwrap().file_source(Archive(BTreeMap::new()));
+
+    let error = loader.parse("graph", "assets.dem = { type = 'elevation', path = '*/*.tif' }").unwrap_err();
+
+    assert!(error.to_string().contains("no file matches it"), "{error}");
+}
+
 struct Archive(BTreeMap<&'static str, String>);
 
 impl FileSource for Archive {

@@ -13,7 +13,7 @@ mod supplied;
 
 pub use image::ImageAsset;
 pub use reuse::DecodedAssets;
-pub use supplied::{declare_supplied_images, supplied_image_file};
+pub use supplied::{declare_supplied_images, is_supplied_image, supplied_image_file};
 
 use super::document::Item;
 use super::source::Problem;

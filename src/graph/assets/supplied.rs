@@ -3,15 +3,23 @@
 //! Each becomes a TIFF in memory, whose path holds the asset's name. So whatever carries a graph's files, such as a
 //! world, carries these too.
 
-use crate::assets::AssetFiles;
+use crate::assets::{AssetFiles, SUPPLIED_FOLDER};
 use crate::error::{Error, Result, require};
 use crate::graph::document::{Data, Entry, Item};
 use std::io::Cursor;
 use tiff::encoder::{TiffEncoder, colortype::Gray32Float};
 
-/// What stands before and after the asset's name in a path. Worlds store these paths, so they must not change.
-const PATH_START: &str = "<supplied>/";
+/// What follows the asset's name in a path. Worlds store these paths, so it must not change.
 const PATH_END: &str = ".tif";
+
+fn path_of(name: &str) -> String {
+    format!("{SUPPLIED_FOLDER}{name}{PATH_END}")
+}
+
+/// Whether the pixels of the asset with this name have been supplied.
+pub fn is_supplied_image(name: &str, files: &AssetFiles) -> bool {
+    files.in_memory.contains_key(&path_of(name))
+}
 
 /// The path and the bytes of the file that stands for an image with rows of `width` pixels.
 pub fn supplied_image_file(name: &str, pixels: &[f32], width: u32) -> Result<(String, Vec<u8>)> {
@@ -24,7 +32,7 @@ pub fn supplied_image_file(name: &str, pixels: &[f32], width: u32) -> Result<(St
     TiffEncoder::new_big(&mut file)
         .and_then(|mut encoder| encoder.write_image::<Gray32Float>(width, height, pixels))
         .map_err(|error| Error::Input(format!("the image `{name}` cannot be used: {error}")))?;
-    Ok((format!("{PATH_START}{name}{PATH_END}"), file.into_inner()))
+    Ok((path_of(name), file.into_inner()))
 }
 
 /// Points the `path` of each supplied image's asset at its file, and declares the asset if the graph does not.
@@ -33,7 +41,7 @@ pub fn declare_supplied_images(root: &mut Item, files: &AssetFiles) {
     paths.sort_unstable();
     for path in paths {
         // A key that is no table is left as it is, to be reported when it is read.
-        if let Some(name) = path.strip_prefix(PATH_START).and_then(|rest| rest.strip_suffix(PATH_END))
+        if let Some(name) = path.strip_prefix(SUPPLIED_FOLDER).and_then(|rest| rest.strip_suffix(PATH_END))
             && let Some(assets) = get_or_insert(root, "assets", Data::Table(Vec::new()))
             && let Some(asset) = get_or_insert(assets, name, Data::Table(Vec::new()))
         {
