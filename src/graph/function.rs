@@ -7,6 +7,7 @@ use super::order::{describe_cycle, topological_sort};
 use super::reader::NodeReader;
 use super::source::{Problem, Problems};
 use super::token::Token;
+use rustc_hash::FxHashMap;
 
 pub struct UserFunction {
     pub name: String,
@@ -14,6 +15,7 @@ pub struct UserFunction {
     pub offset: usize,
     /// The names of its inputs.
     pub inputs: Vec<String>,
+    input_indices: FxHashMap<String, usize>,
     pub body: Body,
     /// The expression that gives its result. It is empty if it could not be parsed.
     pub output: Vec<Token>,
@@ -55,10 +57,16 @@ impl UserFunction {
         Ok(Self {
             name: entry.key.clone(),
             offset: entry.key_offset,
+            input_indices: inputs.iter().enumerate().map(|(index, &name)| (name.into(), index)).collect(),
             inputs: inputs.into_iter().map(String::from).collect(),
             body: Body::read(nodes, reader, problems),
             output,
         })
+    }
+
+    /// The index of the input with this name.
+    pub fn find_input(&self, name: &str) -> Option<usize> {
+        self.input_indices.get(name).copied()
     }
 
     /// The indices of the user's functions that this one calls.

@@ -99,27 +99,16 @@ impl Mosaic {
     }
 
     fn groups(&self, geo: Option<&Geo>) -> Result<Vec<TileGroup<'_>>, String> {
+        let middle = self.unnamed_middle();
         let mut groups = Vec::new();
         let mut rest = &self.files[..];
         while let [first, ..] = rest {
-            let reprojection = self.reprojection(first, geo).map_err(|cause| self.blame(first, cause))?;
+            let reprojection = reprojection_of(first, geo, middle).map_err(|cause| self.blame(first, cause))?;
             let group = TileGroup::at_start_of(rest, reprojection);
             rest = &rest[group.files.len()..];
             groups.push(group);
         }
         Ok(groups)
-    }
-
-    fn reprojection(&self, file: &ElevationFile, geo: Option<&Geo>) -> Result<Reprojection, String> {
-        match (file.frame(), geo) {
-            (Frame::World, _) => Ok(Reprojection::shift(DVec2::ZERO)),
-            (Frame::Earth(crs), Some(geo)) => Reprojection::new(crs, geo).map_err(|cause| geo.with_remedy(cause)),
-            (Frame::Unnamed, None) if !looks_like_degrees(file) => Ok(Reprojection::shift(self.unnamed_middle())),
-            (Frame::Unnamed, _) => Err(format!("it names no map grid; {NAME_THE_GRID}")),
-            (Frame::Earth(_), None) => {
-                Err(format!("it has a map grid, but the first file names none; {NAME_THE_GRID}"))
-            }
-        }
     }
 
     /// The middle of all the files, if they are on one grid.
@@ -137,6 +126,17 @@ impl Mosaic {
 /// An error or a warning about one of several files.
 pub fn in_file(path: &str, message: String) -> String {
     format!("in `{}`, {message}", path.escape_debug())
+}
+
+/// The way from a file's coordinates to the world's. For one that names no grid, `unnamed_middle` becomes the origin.
+fn reprojection_of(file: &ElevationFile, geo: Option<&Geo>, unnamed_middle: DVec2) -> Result<Reprojection, String> {
+    match (file.frame(), geo) {
+        (Frame::World, _) => Ok(Reprojection::shift(DVec2::ZERO)),
+        (Frame::Earth(crs), Some(geo)) => Reprojection::new(crs, geo).map_err(|cause| geo.with_remedy(cause)),
+        (Frame::Unnamed, None) if !looks_like_degrees(file) => Ok(Reprojection::shift(unnamed_middle)),
+        (Frame::Unnamed, _) => Err(format!("it names no map grid; {NAME_THE_GRID}")),
+        (Frame::Earth(_), None) => Err(format!("it has a map grid, but the first file names none; {NAME_THE_GRID}")),
+    }
 }
 
 fn looks_like_degrees(file: &ElevationFile) -> bool {

@@ -13,6 +13,8 @@ pub struct Signature<'s> {
     parameters: Vec<&'s str>,
     /// How many of the first parameters may be passed without their names.
     max_positional: usize,
+    /// The callee, if it is a user's function. That may have too many inputs to search one by one.
+    function: Option<&'s UserFunction>,
 }
 
 impl<'s> Signature<'s> {
@@ -21,6 +23,7 @@ impl<'s> Signature<'s> {
             callee: node_type.name(),
             parameters: node_type.parameters.iter().map(|parameter| parameter.name).collect(),
             max_positional: node_type.parameters.iter().take_while(|parameter| !parameter.is_named_only).count(),
+            function: None,
         }
     }
 
@@ -29,6 +32,7 @@ impl<'s> Signature<'s> {
             callee: &function.name,
             parameters: function.inputs.iter().map(String::as_str).collect(),
             max_positional: function.inputs.len(),
+            function: Some(function),
         }
     }
 
@@ -50,7 +54,7 @@ impl<'s> Signature<'s> {
         let mut bound: Vec<Option<Argument>> = positional.into_iter().map(Some).collect();
         bound.resize_with(self.parameters.len(), || None);
         for (ArgumentName { name, offset }, argument) in names.iter().zip(named) {
-            let Some(index) = self.parameters.iter().position(|parameter| parameter == name) else {
+            let Some(index) = self.find_parameter(name) else {
                 let hint = suggest(name, self.parameters.iter().copied());
                 let message = format!("`{}` has no argument `{}`{hint}", self.callee, name.escape_debug());
                 return Err(Problem::new(*offset, message));
@@ -79,6 +83,13 @@ impl<'s> Signature<'s> {
             values.push(argument.value);
         }
         Ok(values)
+    }
+
+    fn find_parameter(&self, name: &str) -> Option<usize> {
+        match self.function {
+            Some(function) => function.find_input(name),
+            None => self.parameters.iter().position(|&parameter| parameter == name),
+        }
     }
 
     fn too_many_arguments(&self, call_offset: usize) -> Problem {

@@ -17,7 +17,8 @@ use crate::program::Function;
 pub struct Scope<'a> {
     definition: &'a Definition,
     body: &'a Body,
-    input_names: &'a [String],
+    /// The function that is being called, if any.
+    function: Option<&'a UserFunction>,
     input_values: Vec<Value<'a>>,
     /// The value of each of the body's nodes. It is `None` until the node is lowered, and stays so if that fails.
     pub node_values: Vec<Option<Value<'a>>>,
@@ -30,17 +31,17 @@ impl<'a> Scope<'a> {
 
     pub fn of_call(definition: &'a Definition, function: &'a UserFunction, input_values: Vec<Value<'a>>) -> Self {
         let node_values = vec![None; function.body.nodes.len()];
-        Self { definition, body: &function.body, input_names: &function.inputs, input_values, node_values }
+        Self { definition, body: &function.body, function: Some(function), input_values, node_values }
     }
 
     /// A scope for the extent, and for the catalog's default arguments. Neither may read a node.
     pub fn without_nodes(definition: &'a Definition) -> Self {
-        Self { definition, body: &definition.body, input_names: &[], input_values: Vec::new(), node_values: Vec::new() }
+        Self { definition, body: &definition.body, function: None, input_values: Vec::new(), node_values: Vec::new() }
     }
 
     /// The value of the function's input of this name, if there is one.
     pub fn input(&self, name: &str) -> Option<&Value<'a>> {
-        let index = self.input_names.iter().position(|input| input == name)?;
+        let index = self.function?.find_input(name)?;
         Some(&self.input_values[index])
     }
 
@@ -97,7 +98,7 @@ impl<'a> Scope<'a> {
             return format!("; to use that node, call it, as {name}(…)");
         }
         let mut known = Vec::from(RESERVED_NAMES);
-        known.extend(self.input_names.iter().map(String::as_str));
+        known.extend(self.function.iter().flat_map(|function| &function.inputs).map(String::as_str));
         known.extend(self.body.nodes.iter().map(|node| node.name.as_str()));
         known.extend(self.definition.globals.keys().map(String::as_str));
         known.extend(self.definition.materials.named.iter().map(|(name, _)| name.as_str()));
