@@ -60,9 +60,9 @@ impl Graph {
         let mut reads_costly_copy = Vec::with_capacity(program.steps.len());
         for (step, is_copy) in program.steps.iter().zip(is_copy) {
             let any_arg = |flags: &[bool]| program.likely_args(step).any(|arg| flags[arg.index()]);
-            let costly = is_costly_alone(&step.op) && step.axes != Axes::NONE || any_arg(&is_costly);
+            let costly = (is_costly_alone(&step.op) && step.axes != Axes::NONE) || any_arg(&is_costly);
             is_costly.push(costly);
-            reads_costly_copy.push(is_copy && costly || any_arg(&reads_costly_copy));
+            reads_costly_copy.push((is_copy && costly) || any_arg(&reads_costly_copy));
         }
 
         let mut problems = Vec::new();
@@ -74,8 +74,6 @@ impl Graph {
             );
             problems.push(Problem::new(call.offset, message).within(&program.names[call.node as usize]));
         }
-        problems.sort();
-        problems.dedup();
         self.source.diagnostics(problems)
     }
 

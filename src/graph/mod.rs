@@ -23,7 +23,8 @@
 //! names by the rules in `names`.
 //!
 //! A [`Graph`] holds the result. Users make one with `loader` or `builder`, and set its params with the type in
-//! `param`. The rest of the crate reads it through `queries` and `surface`. `tests` has small examples of all this.
+//! `param`. The rest of the crate reads it through `queries` and `surface`. `cost` and `summary` estimate its
+//! times, and `unused` finds the parts that make no difference. `tests` has small examples of all this.
 
 mod assets;
 mod body;

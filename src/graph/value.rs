@@ -19,8 +19,8 @@ use std::ops::{Deref, DerefMut};
 pub const MAX_STEPS: usize = 1 << 21;
 /// The most positions whose copies are remembered. A gradient takes six.
 const MAX_REMEMBERED_POSITIONS: usize = 16;
-/// Before this many steps are copied, the copies for other positions are forgotten, to save memory.
-const MANY_STEPS: usize = 1 << 16;
+/// A substitution that copies more steps than this first forgets the copies for other positions, to save memory.
+const MAX_STEPS_COPIED_WITHOUT_FORGETTING: usize = 1 << 16;
 /// The most components of a vector.
 pub const MAX_COMPONENTS: usize = 4;
 
@@ -197,8 +197,8 @@ impl Recorder {
 
     /// Copies the steps that give `value`, with the components of `position` in place of the coordinates.
     ///
-    /// It gives `None` if that would take the tape past [`MAX_STEPS`].
-    pub fn substitute<'a>(&self, value: &Vector<'a>, position: &Vector<'a>) -> Option<Substitution<'a>> {
+    /// It fails if that would take the tape past [`MAX_STEPS`], with the end of a sentence about the value.
+    pub fn substitute<'a>(&self, value: &Vector<'a>, position: &Vector<'a>) -> Result<Substitution<'a>, &'static str> {
         let mut tape = self.tape.borrow_mut();
         let roots: Vec<StepId> = value.iter().map(|component| component.id).collect();
         let mut by_position = self.copies.borrow_mut();
@@ -208,7 +208,7 @@ impl Recorder {
         // A step that depends on no axis is its own copy, so the search need not look behind it.
         let needs_copy = |id: StepId| tape.steps[id.index()].axes != Axes::NONE && !copies.contains_key(&id);
         let originals = reachable_by_id(&tape.steps, &roots, needs_copy);
-        if by_position.len() >= MAX_REMEMBERED_POSITIONS || originals.len() > MANY_STEPS {
+        if by_position.len() >= MAX_REMEMBERED_POSITIONS || originals.len() > MAX_STEPS_COPIED_WITHOUT_FORGETTING {
             by_position.clear();
         }
 
@@ -218,7 +218,7 @@ impl Recorder {
                 continue;
             }
             if tape.steps.len() >= MAX_STEPS {
-                return None;
+                return Err("takes the graph past the limit of 2^21 operations");
             }
             let step = tape.steps[original.index()].clone();
             let copy = if step.axes == Axes::NONE {
@@ -232,7 +232,7 @@ impl Recorder {
         }
         let value = value.map(|component| Scalar { id: copies[&component.id], ..component });
         by_position.insert(position_ids, copies);
-        Some(Substitution { value, steps_copied: originals.len() })
+        Ok(Substitution { value, steps_copied: originals.len() })
     }
 
     /// The value of a uniform step, with the current params and seed.

@@ -170,10 +170,22 @@ fn curved_shape(wkb: &[u8]) -> Option<Shape> {
 fn add_shapes(feature: &mut Feature, geometry: &wkb::reader::Wkb) {
     match geometry.as_type() {
         GeometryType::LineString(line) => feature.add_line(points(line)),
-        GeometryType::MultiLineString(lines) => lines.line_strings().for_each(|line| feature.add_line(points(&line))),
+        GeometryType::MultiLineString(lines) => {
+            for line in lines.line_strings() {
+                feature.add_line(points(&line));
+            }
+        }
         GeometryType::Polygon(polygon) => add_polygon(feature, polygon),
-        GeometryType::MultiPolygon(polygons) => polygons.polygons().for_each(|polygon| add_polygon(feature, &polygon)),
-        GeometryType::GeometryCollection(parts) => parts.geometries().for_each(|part| add_shapes(feature, part)),
+        GeometryType::MultiPolygon(polygons) => {
+            for polygon in polygons.polygons() {
+                add_polygon(feature, &polygon);
+            }
+        }
+        GeometryType::GeometryCollection(parts) => {
+            for part in parts.geometries() {
+                add_shapes(feature, part);
+            }
+        }
         _ => {}
     }
 }

@@ -194,7 +194,7 @@ impl NodeType {
         &self.summary
     }
 
-    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads`, `tunnel` and
+    /// An expression that uses it. It may name the assets `profile`, `dem`, `mask`, `roads`, `lakes`, `tunnel` and
     /// `strata`, and may need an `[extent]`.
     pub fn example(&self) -> &str {
         &self.example

@@ -126,9 +126,8 @@ pub fn neighbours_at<'a>(
 ///
 /// `name` is the argument that `value` comes from, for an error to point at.
 fn substitute_position<'a>(call: &Call<'a>, name: &str, value: &Vector<'a>, position: &Vector<'a>) -> NodeResult<'a> {
-    let Some(Substitution { value, steps_copied }) = call.recorder.substitute(value, position) else {
-        return Err(call.problem(name, "takes the graph past the limit of 2^21 operations"));
-    };
+    let Substitution { value, steps_copied } =
+        call.recorder.substitute(value, position).map_err(|complaint| call.problem(name, complaint))?;
     call.add_work(steps_copied);
     Ok(value)
 }

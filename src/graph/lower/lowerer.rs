@@ -98,8 +98,8 @@ impl<'a> Lowerer<'a> {
         key: &Key<T>,
     ) -> Result<Scalar<'a>, Problem> {
         match self.recorder.substitute(&value.into(), &position.into_iter().collect()) {
-            Some(moved) => Ok(moved.value[0]),
-            None => Err(key.problem("takes the graph past the limit of 2^21 operations")),
+            Ok(moved) => Ok(moved.value[0]),
+            Err(complaint) => Err(key.problem(complaint)),
         }
     }
 

@@ -43,7 +43,7 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
     let reads_palette_colours = layout.kind == Kind::Palette && decoding.purpose == Purpose::Colour;
     let band = if reads_palette_colours {
         Band::as_rgb(&tiff, picture, decoding.channel)?
-    } else if layout.kind == Kind::Luma {
+    } else if layout.kind == Kind::YCbCr {
         Band::as_rgb(&tiff, picture, band_index)?
     } else {
         Band::stored(&tiff, picture, band_index)?
@@ -103,7 +103,7 @@ enum Kind {
     Palette,
     Rgb,
     /// Luma and chroma, as JPEG stores colours.
-    Luma,
+    YCbCr,
 }
 
 impl Layout {
@@ -112,7 +112,7 @@ impl Layout {
             ColorModel::Grayscale { extra_samples, .. } => (Kind::Bands, extra_samples),
             ColorModel::Palette { extra_samples, .. } => (Kind::Palette, extra_samples),
             ColorModel::Rgb { extra_samples } => (Kind::Rgb, extra_samples),
-            ColorModel::YCbCr { extra_samples, .. } => (Kind::Luma, extra_samples),
+            ColorModel::YCbCr { extra_samples, .. } => (Kind::YCbCr, extra_samples),
             _ => return Err(unsupported("its colours are neither grey nor RGB; save it as one of those")),
         };
         let samples_per_pixel = usize::from(picture.samples_per_pixel());

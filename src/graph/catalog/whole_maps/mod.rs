@@ -27,6 +27,7 @@ const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
 
 /// The distances from a river's centre line, in cells, between which one way of reading it blends into the other.
 const RIVER_BLEND: [f64; 2] = [0.7, 1.3];
+
 /// The outputs of `erode`, numbered as its map node has them.
 #[derive(Clone, Copy)]
 enum ErosionOutput {
