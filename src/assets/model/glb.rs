@@ -38,7 +38,7 @@ impl Model {
 
         let glb = Glb::from_slice(&bytes).map_err(damaged)?;
         let json: Value = serde_json::from_slice(&glb.json).map_err(damaged)?;
-        let document = validate(&json)?;
+        let document = validate(&glb.json)?;
         let buffer = glb.bin.as_deref().unwrap_or_default();
         let list = |key: &str| json[key].as_array().cloned().unwrap_or_default();
         Ok(Self {
@@ -52,8 +52,8 @@ impl Model {
     }
 }
 
-fn validate(json: &Value) -> Result<Document, String> {
-    let mut root: gltf::json::Root = serde_json::from_value(json.clone()).map_err(damaged)?;
+fn validate(json: &[u8]) -> Result<Document, String> {
+    let mut root = gltf::json::Root::from_slice(json).map_err(damaged)?;
     // Extensions of materials and textures are passed on unread. Any other may change what the geometry means.
     let is_passed_on = |name: &str| name.starts_with("KHR_materials_") || name == "KHR_texture_transform";
     if let Some(name) = root.extensions_required.iter().find(|name| !is_passed_on(name)) {
