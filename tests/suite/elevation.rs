@@ -152,6 +152,13 @@ fn a_sidecar_does_not_move_the_points_of_an_xyz_file() {
 }
 
 #[test]
+fn a_comma_in_a_quoted_field_does_not_shift_the_columns() {
+    let points = "name,x,y,z\n\"hut, 7\",0,0,1\nb,10,0,2\nc,0,10,3\n\"1,2,3\",10,10,4\n";
+    let graph = with_elevation(Graph::builder().file("a.csv", points.as_bytes()), "path = 'a.csv'").build().unwrap();
+    assert_heights(&graph, &[[-5.0, 5.0], [5.0, -5.0]], &[1.0, 4.0], 0.0, "the points");
+}
+
+#[test]
 fn heights_are_unpacked_from_colours() {
     for (encoding, expected) in
         [("terrain_rgb", -10_000.0 + 0.1 * 99_850.0), ("terrarium", 390.0 + 10.0 / 256.0 - 32_768.0)]
@@ -180,6 +187,10 @@ fn exported_heightmaps_come_back_by_their_sidecars() {
         );
         assert_heights(&Graph::load(dir.path("in.toml")).unwrap(), &[[5.0, 31.0]], &[-88.0], 0.01, export);
     }
+
+    dir.write("rgb.png.json", r#"{ "first_row": "north", }"#);
+    let error = Graph::load(dir.path("in.toml")).unwrap_err().to_string();
+    assert!(error.contains(".json") && error.contains("trailing comma"), "{error}");
 }
 
 #[test]
@@ -194,6 +205,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
         ("vast.asc", vast_grid.into(), "cannot hold 900000 by 900000"),
         ("degrees.asc", ascii_grid([2, 2], ORIGIN, 0.001, |_, _| 0.0), "crs = "),
         ("cloud.xyz", b"0 0 1\n0.01 500 2\n700 0.01 3\n".to_vec(), "regular grid"),
+        ("thousands.csv", b"0,0,1\n9,0,2\n0,9,3\n9,9,\"1,204\"\n".to_vec(), "1,204"),
         ("nowhere.png", png(ImageBuffer::from_pixel(2, 2, Luma([7u16]))), "world file"),
     ];
     for (name, bytes, cause) in cases {

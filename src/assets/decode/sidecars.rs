@@ -109,7 +109,8 @@ impl ExportedMap {
     /// The sidecar of a file, unless it has none or that is another program's JSON.
     pub fn find(reader: &mut FileReader, path: &str) -> Result<Option<Self>, String> {
         let text = reader.read_sidecar(path, path, ".json")?;
-        Ok(text.and_then(|text| serde_json::from_str(&text).ok()))
+        let Some(text) = text.filter(|text| text.contains("\"first_row\"")) else { return Ok(None) };
+        serde_json::from_str(&text).map(Some).map_err(|error| sidecar_error(".json", error))
     }
 
     pub fn add_to_header(&self, header: &mut Header) -> Result<(), String> {

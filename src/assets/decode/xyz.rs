@@ -114,7 +114,14 @@ fn for_each_point(file: OpenFile, mut visit: impl FnMut(DVec2, f64)) -> Result<(
         let value = if is_hole { Some(f64::NAN) } else { number_in(value) };
         match (number_in(x), number_in(y), value) {
             (Some(x), Some(y), Some(value)) if x.is_finite() && y.is_finite() => visit(DVec2::new(x, y), value),
-            _ => return Err(format!("line {line_number} is not an x, a y and a height")),
+            _ => {
+                let mut wanted = columns.iter().filter_map(|&column| fields.get(column));
+                let cause = match wanted.find(|field| parse_number(field).is_none()) {
+                    Some(field) => format!(": `{}` is not a plain number", field.escape_debug()),
+                    None => String::new(),
+                };
+                return Err(format!("line {line_number} is not an x, a y and a height{cause}"));
+            }
         }
     }
     Ok(())
@@ -139,7 +146,15 @@ fn split_fields(line: &str) -> Vec<&str> {
     } else {
         return line.split_whitespace().map(|field| field.trim_matches('"')).collect();
     };
-    line.split(separator).map(|field| field.trim().trim_matches('"')).collect()
+
+    let mut is_quoted = false;
+    let ends_field = |character: char| {
+        is_quoted ^= character == '"';
+        character == separator && !is_quoted
+    };
+    // Among commas, `"1,204"` may be 1204 or 1.204. So such a field keeps its quotes, and is no number.
+    let fields = line.split(ends_field).map(str::trim);
+    fields.map(|field| if field.contains(separator) { field } else { field.trim_matches('"') }).collect()
 }
 
 /// The columns of x, y and the values that a line of text names, if it names x and y.
