@@ -176,6 +176,15 @@ impl Edit {
         }
     }
 
+    /// Whether it can stand at this place in a log. An undo, a redo or a group must name some edits before itself.
+    pub(crate) fn can_have_number(&self, number: u64) -> bool {
+        match self.change() {
+            Change::Undo { step } | Change::Redo { step } => !step.is_empty() && step.end <= number,
+            Change::Group { first } => *first < number,
+            _ => true,
+        }
+    }
+
     /// Whether the first version of the world file can hold it.
     pub(crate) fn is_in_format_1(&self) -> bool {
         match self.0 {

@@ -6,7 +6,7 @@ use super::footprint::ChunkFootprint;
 use super::local_stroke::LocalStroke;
 use super::page::Page;
 use super::patch::Patch;
-use crate::constants::BLOCK_SIDE;
+use crate::constants::{BLOCK_SIDE, MARGIN};
 use crate::grid::{Aabb, indices_between};
 use glam::{IVec3, UVec3};
 use rustc_hash::FxHashMap;
@@ -111,13 +111,40 @@ impl Overlay {
         bytes
     }
 
-    /// The inverse of [`Overlay::to_bytes`]. It gives `None` if the bytes end too soon.
-    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+    /// The inverse of [`Overlay::to_bytes`], for a chunk of `cells` a side.
+    ///
+    /// It gives `None` if the bytes end too soon, or have a block outside the chunk. That bounds the memory, since a page
+    /// may take far more of it than its stored form does.
+    pub fn from_bytes(mut bytes: &[u8], cells: u32) -> Option<Self> {
+        let last_block = (MARGIN + cells as usize + MARGIN) / BLOCK_SIDE;
         let mut pages = FxHashMap::default();
         while let Some((block, rest)) = bytes.split_first_chunk() {
             bytes = rest;
-            pages.insert(block.map(usize::from), Arc::new(Page::read(&mut bytes)?));
+            let block = block.map(usize::from);
+            if block.iter().any(|&along| along > last_block) {
+                return None;
+            }
+            pages.insert(block, Arc::new(Page::read(&mut bytes)?));
         }
         Some(Self { pages: pages.into() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::edit::stroke::{Effect, Stroke};
+    use glam::DVec3;
+
+    #[test]
+    fn stored_pages_must_lie_in_their_chunk() {
+        let covering = Stroke { radius: 100.0, ..Stroke::point(DVec3::ZERO, Effect::Remove) };
+        let stroke = LocalStroke::new(&covering, ChunkFootprint::of_checkpoint(0, 1.0), IVec3::ZERO);
+        let mut bytes = Overlay::default().with_strokes(&[stroke]).to_bytes();
+        assert_eq!(Overlay::from_bytes(&bytes, 32).unwrap().pages().len(), 10 * 10 * 10);
+
+        // The first byte is a block's x.
+        bytes[0] = 10;
+        assert!(Overlay::from_bytes(&bytes, 32).is_none());
     }
 }

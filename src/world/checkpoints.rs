@@ -63,7 +63,11 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
     // Find the chunks that are due, among those that have checkpoints and those that have new strokes.
     let mut tails = Vec::new();
     let mut due = FxHashSet::default();
-    for tail in log.checkpoint_tails().into_iter().filter(|tail| tail.revisions.end < end) {
+    for tail in log.checkpoint_tails() {
+        // The level comes from the file, and could overflow a shift.
+        if !LEVELS.contains(&tail.key.level) || tail.revisions.end >= end {
+            continue;
+        }
         let missing = MIN_UNBAKED_STROKES.saturating_sub(tail.numbers.len());
         if has_strokes(log, &to_bake, tail.key, tail.revisions.end, missing)? {
             due.insert(tail.key);

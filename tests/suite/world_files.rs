@@ -118,6 +118,24 @@ fn a_file_that_is_foreign_damaged_or_newer_is_refused_and_left_alone() {
 }
 
 #[test]
+fn a_file_with_sound_checksums_is_refused_if_it_computes_rows_or_has_an_impossible_undo() {
+    let dir = dir_with_world();
+    dir.run(DIG);
+    dir.run("world undo w.world");
+    let sound = dir.read("w.world");
+
+    let view = "DROP TABLE assets; CREATE VIEW assets AS SELECT 'a' AS path, x'' AS bytes, 0 AS checksum";
+    let generated_column = "ALTER TABLE assets ADD COLUMN more BLOB AS (zeroblob(9))";
+    let undo_of_itself = "UPDATE edits SET (cbor, checksum) = (SELECT cbor, checksum FROM edits WHERE number = 1);
+        INSERT INTO history VALUES (0)";
+    for (sql, phrase) in [(view, "view"), (generated_column, "generated column"), (undo_of_itself, "wrong edits")] {
+        dir.write("w.world", &sound);
+        rusqlite::Connection::open(dir.path("w.world")).unwrap().execute_batch(sql).unwrap();
+        dir.assert_refuses("world check w.world", &["damaged", phrase]);
+    }
+}
+
+#[test]
 fn another_program_s_unfinished_database_is_not_tidied_up() {
     let dir = ScratchDir::new();
     let connection = rusqlite::Connection::open(dir.path("open.db")).unwrap();

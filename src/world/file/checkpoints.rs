@@ -77,7 +77,7 @@ impl StoredCheckpoint {
     pub fn decode(&self) -> Option<Checkpoint> {
         let (&occupancy, pages) = self.pages.split_last().filter(|_| self.checksum == self.expected_checksum())?;
         let occupancy = *OCCUPANCIES.get(usize::from(occupancy))?;
-        let overlay = Overlay::from_bytes(pages)?;
+        let overlay = Overlay::from_bytes(pages, Checkpoint::CELLS)?;
         Some(Checkpoint { revision: self.revision, overlay, occupancy, ..Checkpoint::default() })
     }
 

@@ -29,6 +29,7 @@ use crate::error::{Error, Result, require};
 use crate::export::{Output, already_exists};
 use crate::graph::Graph;
 use index::IndexRow;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Row};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -138,6 +139,7 @@ impl WorldFile {
         // The transaction lets everything below read one state of the file.
         database.execute_batch("BEGIN")?;
         let version = check_header(&database)?;
+        forbid_stored_sql(&database)?;
         let recipe_id = recipe_id(&database)?;
         let recipe = Recipe::read(&database)?;
         let revision = count_edits(&database)?;
@@ -259,6 +261,21 @@ fn check_header(database: &Connection) -> Result<i32, Fault> {
     Ok(version)
 }
 
+/// Keeps a file's own views, triggers and generated columns from running. A world has none, and with them a tiny file
+/// could yield rows and blobs without end.
+fn forbid_stored_sql(database: &Connection) -> Result<(), Fault> {
+    database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+
+    // Generated columns have no such switch. Their `hidden` is 2 or 3. Views and virtual tables have no root page.
+    let sql = "SELECT 1 FROM sqlite_schema AS listed CROSS JOIN pragma_table_xinfo(listed.name)
+        WHERE rootpage > 0 AND hidden > 1";
+    if database.prepare(sql)?.exists(())? {
+        return Err(Fault::damaged("a table has a generated column"));
+    }
+    Ok(())
+}
+
 fn recipe_id(database: &Connection) -> rusqlite::Result<i64> {
     database.prepare_cached("SELECT rowid FROM recipe")?.query_row((), |row| row.get(0))
 }
@@ -272,6 +289,9 @@ fn count_edits(database: &Connection) -> rusqlite::Result<u64> {
 /// Decodes a row whose columns are `cbor, checksum, number`.
 fn decode_numbered_edit(row: &Row) -> Result<NumberedEdit, Fault> {
     let number = row.get(2)?;
-    let edit = decode_cbor(row)?;
+    let edit: Edit = decode_cbor(row)?;
+    if !edit.can_have_number(number) {
+        return Err(Fault::damaged("an undo, a redo or a group names the wrong edits"));
+    }
     Ok(NumberedEdit { number, edit })
 }
