@@ -9,11 +9,13 @@
 //! | `streaming` | applying a scene's changes, within the frame's time |
 //! | `meshes`, `surface`, `collider`, `objects` | making Godot's resources from landform's |
 //! | `bodies` | finding the bodies that need ground under them |
+//! | `bounds` | limiting meshes and rays to the node's box |
 //! | `export` | putting graphs and worlds into an exported game |
 //!
 //! Everything here runs on Godot's main thread. The library's own threads never call into Godot.
 
 mod bodies;
+mod bounds;
 mod collider;
 mod export;
 mod files;

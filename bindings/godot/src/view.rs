@@ -3,15 +3,15 @@
 //! Edits and moving viewers change a view piece by piece. Anything else, such as a new param, needs a new view. That is
 //! built out of sight, and takes the old one's place once it is whole.
 
+use crate::bounds;
 use crate::meshes::{Substance, default_ground_material, default_water_material};
 use crate::objects::load_model;
 use crate::overrides::LayerSettings;
 use crate::streaming::{Appearance, Streaming};
-use crate::vectors::to_landform;
 use godot::classes::Material;
 use godot::prelude::*;
 use landform::glam::DVec3;
-use landform::{Budget, Generator, LodPlanner, Region, Result, Scene, Viewer};
+use landform::{Budget, Generator, LodPlanner, Result, Scene, Viewer};
 use std::collections::HashMap;
 use std::time::Instant;
 
@@ -42,7 +42,8 @@ pub struct View {
     water: Option<Streaming>,
     /// The camera's position and the number of viewers, in the last frame.
     last_viewers: (DVec3, usize),
-    /// Where there were bodies with ground ready for twice as far as they need, in the last frame.
+    /// The positions of the bodies that had ground ready for twice as far as they need, in the last frame. Once the
+    /// view is closed, these tell where its colliders still serve.
     pub ready_places: Vec<DVec3>,
     voxel: f64,
 }
@@ -65,12 +66,7 @@ impl View {
     pub fn start(terrain: &Generator, settings: &ViewSettings) -> Result<Self> {
         let graph = terrain.graph();
         let voxel = terrain.default_voxel();
-        let bounds = settings.bounds.abs();
-        let region = if bounds.has_volume() {
-            Region::new(to_landform(bounds.position), to_landform(bounds.end())).voxel(voxel)
-        } else {
-            Region::endless(voxel)
-        };
+        let region = bounds::region(settings.bounds, voxel);
         // A planner needs some reach, even on a server that draws nothing.
         let planner = LodPlanner::with_reach(region, settings.distance.max(voxel))?;
         let budget = Budget::default().meshes_per_poll(MESHES_PER_UPDATE).bytes(MAX_WAITING_BYTES);

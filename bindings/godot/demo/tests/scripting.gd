@@ -11,6 +11,15 @@ func test_a_ray_gives_the_ground_or_nothing() -> void:
 	check(terrain.raycast(Vector3(3, 50, 0), Vector3(3, 40, 0)).is_empty(), "a short ray misses")
 
 
+func test_a_ray_hits_only_within_the_bounds() -> void:
+	var terrain := add_terrain("nodes.height = 10")
+	terrain.bounds = AABB(Vector3.ZERO, Vector3(20, 20, 20))
+	check_near(height_at(terrain, 0, 30), 10, 0.01, "the ground at the edge of the bounds' chunk")
+	check(is_nan(height_at(terrain, 40, 0)), "a ray beside that chunk misses")
+	var hit := terrain.raycast(Vector3(-50, 5, 5), Vector3(50, 5, 5))
+	check_near(hit.position.x, 0, 0.01, "where a ray from outside meets the ground")
+
+
 func test_each_brush_changes_the_ground() -> void:
 	var terrain := add_terrain()
 	terrain.dig(Vector3(0, 10, 0), 4)

@@ -3,23 +3,23 @@
 //! A method that fails prints why, as Godot's own do, and returns an error code, false or an empty dictionary.
 
 use super::LandformTerrain;
+use crate::bounds::clip_line;
 use crate::files;
 use crate::vectors::{to_godot, to_landform};
 use godot::global::Error as ErrorCode;
 use godot::prelude::*;
-use landform::{Brush, Edit, Error, Ray, Result, World};
+use landform::{Brush, Edit, Error, Hit, Ray, Result, World};
 
 #[godot_api(secondary)]
 impl LandformTerrain {
-    /// Finds the first ground on the line between two points. It needs no colliders, so it works at any distance.
+    /// Finds the first ground within `bounds` on the line between two points. It needs no colliders, so it works at any
+    /// distance.
     ///
     /// The result has `position`, `normal` and `material`, or is empty if there is no ground. On a graph with erosion,
     /// the first ray waits until that has been computed.
     #[func]
     fn raycast(&mut self, from: Vector3, to: Vector3) -> VarDictionary {
-        let ray = Ray::between(self.to_terrain(from), self.to_terrain(to));
-        let hits = self.world().and_then(|world| world.raycast_many(&[ray]));
-        let Ok(&[Some(hit)]) = report(hits).as_deref() else { return VarDictionary::new() };
+        let Ok(Some(hit)) = report(self.first_hit(from, to)) else { return VarDictionary::new() };
 
         let placement = self.placement();
         let normal = placement.basis.inverse().transposed() * to_godot(hit.normal);
@@ -116,6 +116,15 @@ impl LandformTerrain {
 }
 
 impl LandformTerrain {
+    /// It takes global positions, and gives a hit in the terrain's own space.
+    fn first_hit(&mut self, from: Vector3, to: Vector3) -> Result<Option<Hit>> {
+        let ends = [from, to].map(|end| self.to_terrain(end));
+        let bounds = self.bounds;
+        let world = self.world()?;
+        let Some([from, to]) = clip_line(bounds, world.voxel_size(), ends) else { return Ok(None) };
+        Ok(world.raycast_many(&[Ray::between(from, to)])?[0])
+    }
+
     fn sphere(&self, center: Vector3, radius: f64) -> Brush {
         Brush::sphere(self.to_terrain(center), radius)
     }

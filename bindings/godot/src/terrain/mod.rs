@@ -41,8 +41,8 @@ pub struct LandformTerrain {
     #[export(range = (0.0, 16384.0, 1.0, or_greater, suffix = "m"))]
     #[init(val = 2048.0)]
     view_distance: f64,
-    /// The box within which meshes and colliders are made, rounded out to whole chunks. Rays and edits go beyond it.
-    /// While it has no volume, the terrain has no end.
+    /// The box within which meshes and colliders are made and rays hit, rounded out to whole chunks. Edits go beyond
+    /// it. While it has no volume, the terrain has no end.
     #[export]
     bounds: Aabb,
     /// It takes the place of the default, which shows the graph's colours. A shader gets those in `COLOR`, as sRGB. It
