@@ -204,7 +204,7 @@ impl Edit {
         }
     }
 
-    /// Checks the edit against the limits, and returns its stroke if it changes the ground. That has no patch yet.
+    /// Checks the edit against the limits, and returns its stroke, without any patch, if it changes the ground.
     ///
     /// `voxel` is the world's voxel size in metres.
     pub(crate) fn to_stroke(&self, voxel: f64) -> Result<Option<Stroke>> {

@@ -49,7 +49,10 @@ impl ChunkFootprint {
         }
     }
 
-    /// The footprint of a level's checkpoints. It is the larger kind, so that they serve both.
+    /// The footprint for which a level's checkpoints are baked.
+    ///
+    /// It is that of a chunk with a coarser neighbour. That holds the footprint of a chunk without one, so a checkpoint
+    /// serves its chunk whatever the neighbours are.
     pub fn of_checkpoint(level: u8, voxel: f64) -> Self {
         Self { level, cells: Checkpoint::CELLS, has_coarser_neighbour: true, voxel_bits: (voxel as f32).to_bits() }
     }

@@ -16,7 +16,8 @@
 //! A back end is handed [`Edits`], and asks it for each chunk's [`Replay`](replay::Replay). Rays and other queries at
 //! points ask it for a [`StrokeFinder`].
 
-// Meshing and queries take edits without that feature too, but only a world makes any.
+// Meshing and queries are always compiled to accept edits. Without the `world` feature nothing makes any, so much of
+// this module is then unused.
 #![cfg_attr(not(feature = "world"), allow(dead_code))]
 
 #[cfg(feature = "world")]

@@ -53,7 +53,7 @@ impl Loaded {
     }
 }
 
-/// It is empty until it is loaded.
+/// A cube of the tree. It has no content until a query first visits it.
 type Cell = OnceLock<Content>;
 
 enum Content {

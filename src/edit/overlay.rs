@@ -75,7 +75,9 @@ impl Overlay {
         Arc::make_mut(Arc::make_mut(&mut self.pages).entry(block).or_insert_with(|| Arc::new(Page::UNEDITED)))
     }
 
-    /// Shows `read` one block's page with more strokes baked on top, if any stroke touches it. No other is computed.
+    /// Calls `read` with one block's page as it would be after baking `strokes`. The overlay itself does not change.
+    ///
+    /// If neither those strokes nor the baked ones touch the block, it has no page, and `read` is not called.
     #[inline]
     pub fn with_page(&self, strokes: &[LocalStroke], block: [usize; 3], read: impl FnOnce(&Page)) {
         let baked = self.pages.get(&block).map(Arc::as_ref);
@@ -113,8 +115,8 @@ impl Overlay {
 
     /// The inverse of [`Overlay::to_bytes`], for a chunk of `cells` a side.
     ///
-    /// It gives `None` if the bytes end too soon, or have a block outside the chunk. That bounds the memory, since a page
-    /// may take far more of it than its stored form does.
+    /// It gives `None` if the bytes end too soon, or have a block outside the chunk. That bounds the memory, since a
+    /// page may take far more of it than its stored form does.
     pub fn from_bytes(mut bytes: &[u8], cells: u32) -> Option<Self> {
         let last_block = (MARGIN + cells as usize + MARGIN) / BLOCK_SIDE;
         let mut pages = FxHashMap::default();

@@ -65,7 +65,7 @@ impl Patch {
         self.brick_count == 0 && self.materials.is_empty()
     }
 
-    /// One holder's share of its memory.
+    /// Its memory divided among all who hold it, so that a sum over them counts it once.
     pub fn shared_bytes(self: &Arc<Self>) -> usize {
         self.bytes() / Arc::strong_count(self)
     }
@@ -126,7 +126,7 @@ impl Patch {
         self.extremes = [self.extremes[0].min(density), self.extremes[1].max(density)];
     }
 
-    /// Completes the patch. Its box must reach one sample beyond those that it changes.
+    /// Adds the rim, once all changed samples are set. The patch's box must reach one sample beyond those.
     pub fn add_rim(&mut self, unchanged_density: impl Fn(IVec3) -> f32) {
         // Spreading the changed samples along each axis in turn reaches all their 26 neighbours.
         let mut is_near: Vec<bool> =

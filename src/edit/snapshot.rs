@@ -47,7 +47,7 @@ struct Published {
 
 #[derive(Clone, Default)]
 struct State {
-    /// The number of snapshots that were published before. It is 0 for one that never was itself.
+    /// Published snapshots are numbered in order, from 1. One from [`Edits::at_revision`] has 0 until it is published.
     version: u64,
     /// The number of the log's edits that it has.
     revision: u64,
@@ -95,7 +95,7 @@ impl Edits {
         self.with_extra_strokes(strokes)
     }
 
-    /// Makes `next` the latest snapshot in place of this one. Only strokes with the `changed` boxes differ in it.
+    /// Makes `next` the latest snapshot in place of this one. `changed` has the box of each stroke that differs.
     pub fn publish(&self, mut next: Self, changed: &[Aabb]) -> Self {
         let mut octree = lock(&self.state.octree).clone();
         let mut published = lock(&self.shared.published);
@@ -127,7 +127,7 @@ impl Edits {
 
 // Reading a snapshot.
 impl Edits {
-    /// It is higher for a snapshot that was published later.
+    /// The snapshot's place in the order of publishing. Unlike the revision, it also rises for a prediction.
     pub fn version(&self) -> u64 {
         self.state.version
     }

@@ -16,7 +16,7 @@ pub struct ColliderPlanner {
 }
 
 impl ColliderPlanner {
-    /// Whether an update would change anything. It takes no time to tell.
+    /// Whether any viewer's area has moved since the last update. It lists no chunks, so it is cheap in every frame.
     pub fn is_outdated(&self, viewers: &[Viewer], planner: &LodPlanner) -> bool {
         self.areas_for(viewers, planner) != self.areas
     }
@@ -27,7 +27,9 @@ impl ColliderPlanner {
         planner.follow(&self.areas, viewers.iter().map(surroundings))
     }
 
-    /// Follows viewers that have been checked, in the region of a planner for drawing. The change is in no set order.
+    /// Moves the viewers, which must have passed [`Viewer::check_all`], and returns what has changed, in no set order.
+    ///
+    /// `planner` is the one for the drawn chunks. Only its region and its layout are used.
     pub fn update(&mut self, viewers: &[Viewer], planner: &LodPlanner) -> LodChange {
         let areas = self.areas_for(viewers, planner);
         if areas == self.areas {

@@ -164,7 +164,7 @@ impl LodPlanner {
         Ok(self.plan(viewers))
     }
 
-    /// The same for viewers that have been checked.
+    /// Does what [`LodPlanner::update_viewers`] does, for viewers that have passed [`Viewer::check_all`].
     pub(crate) fn plan(&mut self, viewers: &[Viewer]) -> LodChange {
         let drawing = || viewers.iter().filter(|viewer| viewer.draw_reach > 0.0).map(|viewer| viewer.position);
         let tree = self.tree_for(drawing());
@@ -203,7 +203,7 @@ impl LodPlanner {
         Surroundings { center: viewer.position, reach: viewer.draw_reach.min(self.reach), level }
     }
 
-    /// Moves each viewer's area on.
+    /// The new area of each viewer, from its previous one and from the surroundings that it now wants.
     fn follow(&self, previous: &[Option<Area>], wanted: impl Iterator<Item = Surroundings>) -> Vec<Option<Area>> {
         let previous_of = |viewer: usize| previous.get(viewer).copied().flatten().filter(|area| !area.is_empty());
         let areas = wanted.enumerate();

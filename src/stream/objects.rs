@@ -73,12 +73,13 @@ pub struct ObjectStream {
     latest: Request,
     /// Whether `latest` has changed since it was sent.
     is_stale: bool,
+    /// The number of the last request that the thread has finished.
     finished: u64,
     shown: FxHashMap<PatchId, ObjectPatch>,
     ids: FxHashMap<CubeKey, PatchId>,
     next_id: PatchId,
     /// Cuts short the maps that the thread is computing.
-    is_dropped: Arc<AtomicBool>,
+    is_ending: Arc<AtomicBool>,
     requests: Sender<Request>,
     // A receiver cannot be shared between threads, and a scene can.
     replies: Mutex<Receiver<Reply>>,
@@ -88,10 +89,10 @@ impl ObjectStream {
     pub fn start(generator: &Generator) -> Result<Self> {
         let (requests, request_receiver) = mpsc::channel();
         let (reply_sender, replies) = mpsc::channel();
-        let is_dropped = Arc::new(AtomicBool::new(false));
+        let is_ending = Arc::new(AtomicBool::new(false));
         let worker = Worker {
             generator: generator.clone(),
-            is_dropped: is_dropped.clone(),
+            is_ending: is_ending.clone(),
             filled: FxHashSet::default(),
             outdated: FxHashSet::default(),
             replies: reply_sender,
@@ -105,7 +106,7 @@ impl ObjectStream {
             shown: FxHashMap::default(),
             ids: FxHashMap::default(),
             next_id: PatchId(0),
-            is_dropped,
+            is_ending,
             requests,
             replies: replies.into(),
         })
@@ -175,7 +176,7 @@ impl ObjectStream {
     }
 
     fn tell_thread_to_end(&mut self) {
-        self.is_dropped.store(true, Ordering::Relaxed);
+        self.is_ending.store(true, Ordering::Relaxed);
         // Replacing the sender ends the requests.
         (self.requests, _) = mpsc::channel();
     }
@@ -220,7 +221,7 @@ struct Worker {
     filled: FxHashSet<CubeKey>,
     /// Those of them that an edit has touched since.
     outdated: FxHashSet<CubeKey>,
-    is_dropped: Arc<AtomicBool>,
+    is_ending: Arc<AtomicBool>,
     replies: Sender<Reply>,
 }
 
@@ -240,7 +241,7 @@ impl Worker {
         // Placing the first objects would compute the maps too, but could not be cut short.
         let mut roots = self.generator.mesh_roots()?;
         roots.extend(self.generator.graph().scatter().iter().filter_map(|layer| layer.chance));
-        self.generator.compute_maps_read_by(&roots, &|| !self.is_dropped.load(Ordering::Relaxed))?;
+        self.generator.compute_maps_read_by(&roots, &|| !self.is_ending.load(Ordering::Relaxed))?;
 
         let mut next = requests.recv().ok();
         'requests: while let Some(request) = next {
@@ -307,8 +308,8 @@ impl Worker {
         indices_between([IVec3::ZERO, (last - first + 1).as_ivec3()]).filter_map(move |offset| {
             let key = CubeKey { layer, index: first + offset.as_i64vec3() };
             let cube = self.cube(key);
-            let distance = viewer.clamp(cube.min, cube.max).distance(viewer);
-            (distance <= reach).then_some((key, distance))
+            let to_cube = viewer.clamp(cube.min, cube.max).distance(viewer);
+            (to_cube <= reach).then_some((key, to_cube))
         })
     }
 

@@ -1,7 +1,10 @@
 //! Chooses the chunks whose baked strokes are worth storing, and bakes them. A stored one is a *checkpoint*.
 //!
 //! A chunk with thousands of strokes takes long to replay, and its checkpoint takes about half a megabyte. So only such
-//! chunks get one. They are looked for in *windows* of the log, whenever a flush completes one.
+//! chunks get one. The log is cut into *windows* of [`WINDOW_EDITS`] edits, and whenever a flush completes a window,
+//! the chunks that it touches are considered.
+//!
+//! A checkpoint's *tail* lists the chunk's later strokes. `file/checkpoints.rs` stores both.
 
 use super::file::{CheckpointKey, CheckpointRows, StoredCheckpoint, Tail};
 use super::log::EditLog;
@@ -21,8 +24,8 @@ const LEVELS: Range<u8> = 0..6;
 const MIN_NEW_STROKES: usize = 16;
 /// A chunk gets a new checkpoint if at least this many strokes are in none.
 const MIN_UNBAKED_STROKES: usize = 256;
-/// Its first one must also replace this many strokes for each page, which keeps the file's size in proportion to the
-/// log's. The finest level is the first to be meshed, and so may take more.
+/// A chunk's first checkpoint must also replace this many strokes for each page, which keeps the file's size in
+/// proportion to the log's. The finest level is the first to be meshed, so its checkpoints come sooner.
 const MIN_STROKES_PER_FINEST_PAGE: usize = 2;
 const MIN_STROKES_PER_COARSER_PAGE: usize = 16;
 /// A stroke that is wider than this many chunks is not counted for them, since they are many.
@@ -41,7 +44,7 @@ struct Tally {
     aabb: Aabb,
 }
 
-/// The windows that a flush of these edits completes.
+/// The numbers of the edits in the windows that a flush of these edits completes.
 pub fn completed_windows(flushed: Range<u64>) -> Range<u64> {
     flushed.start / WINDOW_EDITS * WINDOW_EDITS..flushed.end / WINDOW_EDITS * WINDOW_EDITS
 }
@@ -75,12 +78,13 @@ pub fn bake(log: &EditLog, edits: &Edits, numbers: Range<u64>, threads: Threads)
             tails.push(extended(tail)?);
         }
     }
-    let log_in_windows = end.div_ceil(end - numbers.start) as usize;
+    let log_to_new_ratio = end.div_ceil(end - numbers.start) as usize;
     for (key, tally) in tallies(log, numbers, to_bake.voxel)? {
         let needed = strokes_for_first_checkpoint(key, tally.aabb, to_bake.voxel);
-        // Counting reads the file. So a chunk is passed over if it would fall far short even had it always been as
-        // busy.
-        let is_busy = tally.count >= MIN_NEW_STROKES && 2 * tally.count * log_in_windows >= needed;
+        // Counting all of a chunk's strokes reads the file, so estimate first. Suppose that the whole log meets the
+        // chunk as often as the new edits do, and pass it over if that gives under half of what it needs.
+        let estimated_count = tally.count * log_to_new_ratio;
+        let is_busy = tally.count >= MIN_NEW_STROKES && 2 * estimated_count >= needed;
         if is_busy
             && !log.has_checkpoint(key, to_bake.revision(), to_bake.undone())
             && has_strokes(log, &to_bake, key, 0, needed)?

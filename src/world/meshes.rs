@@ -42,7 +42,7 @@ impl World {
         export.run_with_progress(&self.edited, progress)
     }
 
-    /// Places the objects in a region, but for those whose ground an edit has dug away or buried. Edits add none. See
+    /// Places the objects in a region, except those whose ground an edit has dug away or buried. Edits add none. See
     /// [`Generator::scatter`].
     pub fn scatter(&self, region: Region, layers: &[&str]) -> ObjectPatches<'_> {
         self.edited.scatter(region, layers)

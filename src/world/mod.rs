@@ -223,7 +223,7 @@ impl World {
         self.edited.edits.as_ref().expect("a world's edited generator always has edits")
     }
 
-    /// The same without the predictions.
+    /// The log as it stands at the world's revision, without the predictions.
     fn confirmed_edits(&self) -> Edits {
         self.edits().with_extra_strokes(Vec::new())
     }

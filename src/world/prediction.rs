@@ -75,7 +75,7 @@ impl Predictions {
         self.traces[first..].iter().map(|trace| trace.aabb)
     }
 
-    /// Returns the bounding box of its stroke.
+    /// Removes the prediction at a position in `waiting`, and returns the bounding box of its stroke.
     fn remove(&mut self, position: usize, revision: u64) -> Aabb {
         let aabb = self.waiting.remove(position).stroke.aabb();
         self.traces.push(Trace { revision, aabb });

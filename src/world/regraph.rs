@@ -32,9 +32,13 @@ impl World {
         let voxel = self.voxel_size();
         let mut generator = self.unedited.clone();
         let mut recipe = None;
-        match self.log.path() {
-            Some(path) => generator.set_graph(&recipe.insert(Recipe::new(graph, voxel)?).load_graph(&path)?),
-            None => generator.set_graph(graph),
+        if let Some(path) = self.log.path() {
+            // Take the graph as the file will give it back, so that it needs its asset files no longer.
+            let stored = Recipe::new(graph, voxel)?;
+            generator.set_graph(&stored.load_graph(&path)?);
+            recipe = Some(stored);
+        } else {
+            generator.set_graph(graph);
         }
 
         // Patches depend on the ground, and each on those before it. So the whole log is played again.

@@ -114,7 +114,8 @@ impl World {
         // The log is the sender's to group.
         self.open_step = None;
         self.while_writing(|world| {
-            let [start, current] = [batch.revision, world.revision()];
+            let start = batch.revision;
+            let current = world.revision();
             require!(start <= current, "the batch starts at revision {start}, and the world is only at {current}");
             if world.digest(start)? != batch.follows {
                 return Err(Error::Diverged { revision: start });

@@ -16,7 +16,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The rules that a log's edits set, but for some that are undone.
+    /// The rules that a log's edits set, leaving out the edits in `undone`.
     pub fn read(log: &EditLog, history: &History, undone: &Undone) -> Result<Self> {
         let mut rules = Self { block_types: BTreeMap::new(), undiggable: history.undiggable(undone) };
         for number in history.block_type_numbers(undone).into_values() {

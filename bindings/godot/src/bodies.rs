@@ -104,7 +104,7 @@ pub fn viewers_for(bodies: &[Body], camera: DVec3, reach: f64) -> Vec<Viewer> {
     positions.into_iter().map(|position| Viewer::new(position).draw_reach(0.0).collider_reach(reach)).collect()
 }
 
-/// A sleeping body would not notice that the ground under it has gone.
+/// Wakes the rigid bodies near colliders that were just removed. Asleep, they would hang in the air.
 pub fn wake_where_ground_has_gone(bodies: &[Body], ground: &Streaming, reach: f64) {
     for (mut body, position) in rigid(bodies) {
         if ground.has_lost_ground_near(position, reach) {

@@ -56,12 +56,12 @@ pub fn resolve_uid(path: &GString) -> String {
     if uids.has_id(id) { uids.get_id_path(id).to_string() } else { path.to_string() }
 }
 
-/// Anything else is taken for a world.
+/// Whether a path has a graph's extension. A file with any other is taken for a world.
 pub fn is_graph(path: &str) -> bool {
     matches!(extension(path).as_str(), "toml" | "json")
 }
 
-/// It is in lower case.
+/// A path's extension, in lower case and without the dot.
 pub fn extension(path: &str) -> String {
     GString::from(path).get_extension().to_lower().to_string()
 }

@@ -5,7 +5,6 @@ use crate::vectors::to_godot;
 use godot::classes::base_material_3d::{CullMode, Flags, Transparency};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::{Material, MeshInstance3D, StandardMaterial3D};
-
 use godot::prelude::*;
 use landform::glam::Vec3;
 use landform::{Chunk, Graph};

@@ -7,7 +7,6 @@
 use crate::collider::Collider;
 use crate::meshes::{self, Substance};
 use crate::objects;
-
 use godot::classes::{Material, Mesh, MeshInstance3D, MultiMeshInstance3D};
 use godot::prelude::*;
 use landform::glam::DVec3;
@@ -38,7 +37,8 @@ struct Progress {
     has_looked: bool,
     /// Whether it has then had nothing to wait for, and has brought nothing since.
     is_settled: bool,
-    /// How often it has been between changes, with all tasks done. The first time is before its first change.
+    /// The number of updates that found no change under way. The first comes before any change, so a second means that
+    /// a whole change is in place.
     pauses: u64,
 }
 
@@ -108,7 +108,7 @@ impl Streaming {
         self.progress.pauses > 1
     }
 
-    /// What [`Scene::is_ready`] says, but for the colliders that are still being built.
+    /// Whether [`Scene::is_ready`] holds, and the colliders there have also been built and turned on.
     pub fn is_ready(&self, point: DVec3, reach: f64) -> bool {
         let near = || self.colliders.values().filter(|collider| collider.is_near(point, reach));
         // After an edit, the chunk's old collider serves until the new one is whole.

@@ -282,7 +282,7 @@ impl<M> Scene<M> {
         self.objects.as_ref().is_some_and(ObjectStream::is_busy)
     }
 
-    /// Has the next change planned, unless all that it would cover is just as it was for the last.
+    /// Asks the stream's thread to plan the next change, unless nothing in its scope has changed since the last plan.
     fn start_planning(&mut self, scope: Scope) {
         let is_due = |job: &mut Box<PlanJob>| match scope {
             Scope::All => job.scope != Scope::All || job.viewers != self.viewers || self.stream.is_behind_world(),

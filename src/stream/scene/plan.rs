@@ -15,7 +15,7 @@ use std::sync::Mutex;
 pub struct PlanJob {
     pub drawn: LodPlanner,
     pub colliders: ColliderPlanner,
-    /// They have been checked.
+    /// They have passed [`Viewer::check_all`].
     pub viewers: Vec<Viewer>,
     pub scope: Scope,
 }
@@ -50,7 +50,8 @@ impl PlanJob {
         let is_whole = self.scope == Scope::All;
         let drawn = if is_whole { self.drawn.plan(&self.viewers) } else { LodChange::default() };
         let colliders = self.colliders.update(&self.viewers, &self.drawn);
-        let [drawn_chunks, collider_chunks] = [self.drawn.chunks(), &self.colliders.chunks];
+        let drawn_chunks = self.drawn.chunks();
+        let collider_chunks = &self.colliders.chunks;
 
         let is_unwanted = |key: &ChunkKey| !drawn_chunks.contains(key) && !collider_chunks.contains(key);
         queue.cancel(drawn.remove.iter().chain(&colliders.remove).copied().filter(is_unwanted).collect());

@@ -75,7 +75,10 @@ impl StoredCheckpoint {
 
     /// It gives `None` if the row is damaged.
     pub fn decode(&self) -> Option<Checkpoint> {
-        let (&occupancy, pages) = self.pages.split_last().filter(|_| self.checksum == self.expected_checksum())?;
+        if self.checksum != self.expected_checksum() {
+            return None;
+        }
+        let (&occupancy, pages) = self.pages.split_last()?;
         let occupancy = *OCCUPANCIES.get(usize::from(occupancy))?;
         let overlay = Overlay::from_bytes(pages, Checkpoint::CELLS)?;
         Some(Checkpoint { revision: self.revision, overlay, occupancy, ..Checkpoint::default() })
@@ -88,7 +91,7 @@ impl StoredCheckpoint {
     }
 }
 
-/// Names the undone edits before a revision.
+/// A checksum of which edits before a revision are undone. If that changes, a checkpoint is out of date.
 fn undone_checksum(undone: &Undone, revision: u64) -> u32 {
     let earlier = undone.steps().iter().take_while(|step| step.start < revision);
     earlier.fold(0, |sum, step| crc32(sum, [step.start, step.end.min(revision)].map(u64::to_le_bytes).as_flattened()))
@@ -102,7 +105,7 @@ impl WorldFile {
         header.is_some_and(|(revision, sum)| sum == undone_checksum(undone, revision))
     }
 
-    /// That checkpoint itself.
+    /// The checkpoint that [`WorldFile::has_checkpoint`] looks for, still encoded.
     pub fn checkpoint(&self, key: CheckpointKey, revision: u64, undone: &Undone) -> Option<StoredCheckpoint> {
         let sql = format!("SELECT revision, undone, checksum, pages FROM checkpoints WHERE {SERVES}");
         let stored = self.query_checkpoint(&sql, key, revision, |row| {

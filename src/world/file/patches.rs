@@ -51,19 +51,18 @@ impl StoredPatch {
 
     /// It gives `None` if the parts do not fit together.
     fn to_patch(&self) -> Option<Patch> {
-        let is_in_range =
-            (0..=2 * MAX_SCULPTED_SIDE).contains(&self.size.max_element()) && self.size.min_element() >= 0;
-        let end = self.first.checked_add(self.size).filter(|_| is_in_range)?;
+        if self.size.min_element() < 0 || self.size.max_element() > 2 * MAX_SCULPTED_SIDE {
+            return None;
+        }
+        let end = self.first.checked_add(self.size)?;
         let mut patch = Patch::new(self.first, self.size);
         let mut densities = self.densities.as_chunks().0.iter().copied().map(f32::from_le_bytes);
         for (index, sample) in indices_between([self.first, end]).enumerate() {
             let code = (self.states.get(index / STATES_PER_BYTE)? >> (2 * (index % STATES_PER_BYTE))) & 0b11;
             if code != 0 {
-                patch.set(
-                    sample,
-                    *STATES.get(usize::from(code))?,
-                    densities.next().filter(|density| density.is_finite())?,
-                );
+                let state = *STATES.get(usize::from(code))?;
+                let density = densities.next().filter(|density| density.is_finite())?;
+                patch.set(sample, state, density);
             }
         }
         for &(sample, material) in &self.materials {

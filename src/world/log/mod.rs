@@ -35,7 +35,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use writer::WriterState;
 
-/// The longest range of edits that is read whole. The spatial index would also visit every older edit in the box.
+/// A range of up to this many edits is searched by reading them all. That beats the spatial index, which would also
+/// visit every older edit in the box.
 const MAX_SCANNED_EDITS: u64 = 64;
 /// A long range of edits is read in parts of this many.
 const EDITS_PER_READ: usize = 256;
@@ -138,13 +139,13 @@ impl EditLog {
     pub fn edits(&self, numbers: Range<u64>) -> impl Iterator<Item = Result<Edit>> {
         let end = numbers.end;
         numbers.step_by(EDITS_PER_READ).flat_map(move |first| {
-            let page = first..end.min(first + EDITS_PER_READ as u64);
+            let part = first..end.min(first + EDITS_PER_READ as u64);
             let is_recent = first >= lock(&self.recent).first_number;
             let stored =
-                if is_recent { None } else { self.borrow_file().and_then(|file| file.edits(page.clone()).ok()) };
+                if is_recent { None } else { self.borrow_file().and_then(|file| file.edits(part.clone()).ok()) };
             // Any that the file did not give are asked for one by one, so that only a damaged edit is an error.
             let mut stored = stored.unwrap_or_default().into_iter().peekable();
-            page.map(move |number| match stored.next_if(|stored| stored.number == number) {
+            part.map(move |number| match stored.next_if(|stored| stored.number == number) {
                 Some(stored) => Ok(stored.edit),
                 None => self.edit(number),
             })

@@ -135,9 +135,10 @@ impl LandformTerrain {
     fn viewer_position(&self) -> DVec3 {
         let base = self.base();
         let chosen = if self.viewer.is_empty() || is_in_editor() { None } else { base.try_get_node_as(&self.viewer) };
-        let viewport = match is_in_editor() {
-            true => EditorInterface::singleton().get_editor_viewport_3d().map(Gd::upcast),
-            false => base.get_viewport(),
+        let viewport = if is_in_editor() {
+            EditorInterface::singleton().get_editor_viewport_3d().map(Gd::upcast)
+        } else {
+            base.get_viewport()
         };
         let viewer: Option<Gd<Node3D>> = chosen.or_else(|| Some(viewport?.get_camera_3d()?.upcast()));
         viewer.map_or(DVec3::ZERO, |viewer| self.to_terrain(viewer.get_global_position()))
