@@ -17,7 +17,7 @@ impl InputFiles {
     pub fn of(graph: &Graph) -> Self {
         let mut paths = Vec::new();
         for path in graph.files_read() {
-            paths.push(resolve_folder(path));
+            paths.push(with_resolved_folder(path));
             paths.push(path.canonicalize().unwrap_or_default());
         }
         Self { paths }
@@ -47,21 +47,26 @@ impl InputFiles {
     }
 
     fn contains(&self, path: &Path) -> bool {
-        let path = resolve_folder(path);
+        let path = with_resolved_folder(path);
         self.paths.contains(&path) || path.canonicalize().is_ok_and(|target| self.paths.contains(&target))
     }
 }
 
-/// The absolute form of a path, with the links among its folders resolved. The folders need not exist yet.
-fn resolve_folder(path: &Path) -> PathBuf {
-    let mut folder = std::env::current_dir().unwrap_or_default();
-    for component in folder_of(path).components() {
+/// The absolute form of a file's path. If the file itself is a link, it stays one.
+fn with_resolved_folder(path: &Path) -> PathBuf {
+    resolve_folder(folder_of(path)).join(path.file_name().unwrap_or_default())
+}
+
+/// The absolute form of a folder's path, with its links and `..` resolved. The folder need not exist yet.
+pub fn resolve_folder(folder: &Path) -> PathBuf {
+    let mut resolved = Path::new(".").canonicalize().unwrap_or_default();
+    for component in folder.components() {
         if component == Component::ParentDir {
-            folder.pop();
+            resolved.pop();
         } else {
-            folder.push(component);
-            folder = folder.canonicalize().unwrap_or(folder);
+            resolved.push(component);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
         }
     }
-    folder.join(path.file_name().unwrap_or_default())
+    resolved
 }

@@ -1,6 +1,7 @@
 //! Writes a starter graph for a file of elevation, by filling in the fields of `starter.toml`.
 
 use super::Template;
+use super::inputs::resolve_folder;
 use super::output::folder_of;
 use super::template::{check_graph_name, write_new_graph};
 use crate::assets::Image;
@@ -90,12 +91,11 @@ fn two_digits(number: f64) -> f64 {
 
 /// The way from a folder to a file. An absolute path stays as it is.
 fn relative_to(folder: &Path, file: &Path) -> PathBuf {
-    let Ok(current) = std::env::current_dir().and_then(|current| current.canonicalize()) else { return file.into() };
     if file.is_absolute() {
         return file.into();
     }
-    let folder = folder.canonicalize().unwrap_or_else(|_| current.join(folder));
-    let file = current.join(file);
+    let folder = resolve_folder(folder);
+    let file = resolve_folder(Path::new(".")).join(file);
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
     let way_up = folder.components().skip(shared).map(|_| Component::ParentDir);
     way_up.chain(file.components().skip(shared)).collect()

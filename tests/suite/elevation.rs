@@ -252,6 +252,10 @@ fn a_starter_graph_finds_its_elevation_from_another_folder() {
     let extent = graph.extent().unwrap();
     assert!((extent.max - extent.min).abs_diff_eq([80e3, 111e3].into(), 1e3), "{extent:?}");
 
+    dir.run("new graphs/../not_made_yet/place.toml --from it's[2]/*.hgt");
+    let graph = Graph::load(dir.path("not_made_yet/place.toml")).unwrap();
+    assert_heights(&graph, &[[0.0, 0.0]], &[600.0], 0.01, "the middle, from a new folder");
+
     dir.assert_refuses("new other.toml --from missing.tif", &["missing.tif", "no such file"]);
 }
 
