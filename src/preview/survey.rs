@@ -20,6 +20,9 @@ const MAX_REFINEMENTS: usize = 8;
 const MIN_SHRINK_FACTOR: f64 = 1.5;
 /// The factor by which a box with no surface is enlarged.
 const GROWTH_FACTOR: f64 = 4.0;
+/// The least half side of the first box that is enlarged, in metres. Far from the origin, rounding can leave a small
+/// box with no size, and that would never grow.
+const MIN_HALF_SIDE: f64 = 1e-9;
 /// A surface that fills this fraction of a box along an axis is taken to go on past it.
 const SPANNING_FRACTION: f64 = 0.99;
 
@@ -114,7 +117,7 @@ impl<'a> Surveyor<'a> {
 
     /// Searches ever larger cubes around a box, up to the whole world.
     fn find_around(&self, aabb: Aabb) -> Result<Option<Surface>> {
-        let mut half_side = aabb.size().max_element();
+        let mut half_side = aabb.size().max_element().max(MIN_HALF_SIDE);
         loop {
             let surface = self.find_within(box_within_world(aabb.center(), DVec3::splat(half_side)))?;
             if surface.is_some() || half_side > 2.0 * MAX_COORDINATE {

@@ -165,6 +165,11 @@ fn a_view_with_no_surface_says_which_way_it_lies() {
     let looking_up = Preview::new(View::Solid).size(32, 32).eye([0.0, 90.0, 0.0]).target([0.0, 900.0, 1.0]);
     let warnings = draw(&density_graph("y"), &looking_up).warnings;
     assert!(warnings[0].contains("below"), "{warnings:?}");
+
+    // The search starts from a box at the eye that is scaled to the speck, so rounding leaves it no size.
+    let from_afar = Preview::new(View::Solid).size(16, 16).eye([1e9; 3]);
+    let warnings = draw(&density_graph("length(p) - 1e-20"), &from_afar).warnings;
+    assert!(warnings[0].contains("no surface"), "{warnings:?}");
 }
 
 #[test]
