@@ -33,6 +33,30 @@ fn each_export_has_the_bytes_that_its_command_gives() {
 }
 
 #[test]
+fn exports_clash_only_if_their_files_could_get_one_name() {
+    let dir = ScratchDir::new();
+    let weights = "weights = ['grass', 'rock'], output = '{node}.png'";
+    let unreal_tiles = "preset = 'unreal', tiles = [2, 1], output = 'tile.png'";
+    let hyphenated_tiles = "tiles = [2, 2], output = '{x}-{y}.png'";
+    for (flags, taken_name, free_name) in [
+        (weights, "rock.png", "height.png"),
+        (unreal_tiles, "tile_x1_y0.png", "tile_map.png"),
+        (hyphenated_tiles, "0-1.png", "0_1.png"),
+    ] {
+        let write_graph = |name: &str| {
+            let nodes = "nodes = { height = 'x', grass = 'x + 1', rock = 'z + 1' }";
+            let maps = format!("exports.maps = {{ command = 'heightmap', size = 127, {flags} }}");
+            let picture = format!("exports.picture = {{ command = 'preview', output = '{name}' }}");
+            dir.write("land.toml", format!("{nodes}\n{maps}\n{picture}"));
+        };
+        write_graph(taken_name);
+        dir.assert_refuses("check land.toml", &["clash"]);
+        write_graph(free_name);
+        dir.run("check land.toml");
+    }
+}
+
+#[test]
 fn one_faulty_export_stops_both_check_and_the_whole_build() {
     let dir = ScratchDir::new();
     for (export, phrase) in [

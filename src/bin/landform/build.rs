@@ -3,7 +3,6 @@
 use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{self, Failure, Outcome};
-use crate::output_clash::may_clash;
 use crate::report::{self, JobReport, JobStats};
 use crate::saved_export::ExportJob;
 use landform::{Backend, Error, Generator, Graph, Options, SavedExport};
@@ -122,7 +121,8 @@ pub fn checked_jobs<'a>(graph: &'a Graph, path: &Path, folder: &Path, common: &C
     for saved in graph.exports() {
         let check = || {
             let job = ExportJob::parse(saved, path, folder, common)?;
-            if let Some(other) = jobs.iter().find(|other| may_clash(&other.output, &job.output)) {
+            let names = job.output_names(graph);
+            if let Some(other) = jobs.iter().find(|other| names.may_clash_with(&other.output_names(graph))) {
                 let message = format!(
                     "this `output` would clash with the files of `{other}`; choose another",
                     other = other.saved.name().escape_debug()

@@ -79,7 +79,7 @@ impl Command {
     }
 
     pub fn estimate(&self, graph: &Graph) -> Outcome<Duration> {
-        Ok(self.export(self.grid(graph, || Ok(MapGrid::DEFAULT_Y_RANGE))?).estimate(graph)?)
+        Ok(self.stand_in(graph)?.estimate(graph)?)
     }
 
     /// Works on a world, or else on the generator's graph.
@@ -104,7 +104,42 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator) -> Outcome {
-        Ok(self.export(self.grid(generator.graph(), || Ok(MapGrid::DEFAULT_Y_RANGE))?).check(generator)?)
+        Ok(self.stand_in(generator.graph())?.check(generator)?)
+    }
+
+    /// What the export makes of the output's name: it adds Unreal's ending for tiles, and fills in `{node}`.
+    pub fn derived_names(&self, graph: &Graph) -> Vec<PathBuf> {
+        let mut names = Vec::new();
+        let mut name = self.output.to_string_lossy().into_owned();
+        let has_tile_fields = name.contains("{x}") || name.contains("{y}");
+        if self.preset == Some(Preset::Unreal)
+            && self.tiles != [1, 1]
+            && !has_tile_fields
+            && let Some(dot) = name.rfind('.')
+        {
+            name.insert_str(dot, "_x{x}_y{y}");
+            names.push(PathBuf::from(&name));
+        }
+        if name.contains("{node}") {
+            let nodes: Vec<&str> = match self.map {
+                MapKind::Layers => graph.layers().collect(),
+                _ => self.weight_names().chain(self.node.as_deref()).collect(),
+            };
+            for node in nodes {
+                names.push(name.replace("{node}", node).into());
+            }
+        }
+        names
+    }
+
+    fn weight_names(&self) -> impl Iterator<Item = &str> {
+        self.weights.iter().map(|name| name.trim())
+    }
+
+    /// The export, with a stand-in for the y-range that would take the terrain to find.
+    fn stand_in(&self, graph: &Graph) -> Outcome<HeightmapExport> {
+        let grid = self.grid(graph, || Ok(MapGrid::DEFAULT_Y_RANGE))?;
+        Ok(self.export(grid))
     }
 
     fn grid(&self, graph: &Graph, default_y_range: impl FnOnce() -> Outcome<[f64; 2]>) -> Outcome<MapGrid> {
@@ -128,7 +163,7 @@ impl Command {
         let [tiles_along_x, tiles_along_z] = self.tiles;
         let mut export = HeightmapExport::new(grid, &self.output)
             .kind(self.map)
-            .weights(self.weights.iter().map(|name| name.trim()))
+            .weights(self.weight_names())
             .tiles(tiles_along_x, tiles_along_z)
             .shard(self.shard.index, self.shard.count)
             .resume(self.resume);

@@ -1,6 +1,6 @@
 //! Tells whether two saved exports could write the same file, from the names of their outputs.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 /// What an export may add to its output's name: nothing, a heightmap's sidecar, or Godot's import settings.
 const ADDED_EXTENSIONS: [&str; 3] = ["", "json", "import"];
@@ -16,8 +16,25 @@ enum Token {
     AnyNumber,
 }
 
-/// Whether one output could replace a file of the other, or needs a folder where the other has a file.
-pub fn may_clash(a: &Path, b: &Path) -> bool {
+/// The names of one export's files.
+pub struct OutputNames {
+    /// The name as the export gives it.
+    pub written: PathBuf,
+    /// What the command makes of that name, other than by filling in numbers.
+    pub derived: Vec<PathBuf>,
+}
+
+impl OutputNames {
+    /// Whether one export could replace a file of the other, or needs a folder where the other has a file.
+    pub fn may_clash_with(&self, other: &Self) -> bool {
+        // Derived names are not compared with each other, which would take the square of the number of weights.
+        may_clash(&self.written, &other.written)
+            || self.derived.iter().any(|name| may_clash(name, &other.written))
+            || other.derived.iter().any(|name| may_clash(name, &self.written))
+    }
+}
+
+fn may_clash(a: &Path, b: &Path) -> bool {
     // The comparison ends with the shorter path, which is then a folder of the other.
     let overlap = |a: &Path, b: &Path| a.components().zip(b.components()).all(|(a, b)| may_be_equal(a, b));
     ADDED_EXTENSIONS.into_iter().any(|extension| {
@@ -26,7 +43,8 @@ pub fn may_clash(a: &Path, b: &Path) -> bool {
 }
 
 fn may_be_equal(a: Component, b: Component) -> bool {
-    let (a, b) = (tokens(a), tokens(b));
+    let a = tokens(a);
+    let b = tokens(b);
     let may_match = |pair: (&Token, &Token)| match pair {
         (Token::AnyNumber, Token::Number(_)) | (Token::Number(_), Token::AnyNumber) => true,
         (a, b) => a == b,
@@ -40,9 +58,10 @@ fn tokens(name: Component) -> Vec<Token> {
     let mut rest = name.as_str();
     let mut tokens = Vec::new();
     while let Some(first) = rest.chars().next() {
+        // A hyphen counts as part of the number or the field after it, so that `{x}-{y}` matches `0-1`.
         let unsigned = rest.strip_prefix('-').unwrap_or(rest);
         let after_digits = unsigned.trim_start_matches(|character: char| character.is_ascii_digit());
-        if let Some(after_field) = NUMBER_FIELDS.iter().find_map(|field| rest.strip_prefix(field)) {
+        if let Some(after_field) = NUMBER_FIELDS.iter().find_map(|field| unsigned.strip_prefix(field)) {
             tokens.push(Token::AnyNumber);
             rest = after_field;
         } else if after_digits.len() < unsigned.len() {

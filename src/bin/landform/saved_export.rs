@@ -6,6 +6,7 @@
 use crate::choice::Choice;
 use crate::common::Common;
 use crate::console::{Failure, Outcome};
+use crate::output_clash::OutputNames;
 use crate::report::JobReport;
 use crate::{Arguments, Command, scatter};
 use clap::error::{ContextKind, ContextValue};
@@ -52,6 +53,14 @@ impl<'a> ExportJob<'a> {
 
         let Arguments { command, common } = Arguments::try_parse_from(words).map_err(|error| explain(saved, &error))?;
         Ok(Self { saved, output, common: common.overridden_by(run), command })
+    }
+
+    pub fn output_names(&self, graph: &Graph) -> OutputNames {
+        let derived = match &self.command {
+            Command::Heightmap(command) => command.derived_names(graph),
+            _ => Vec::new(),
+        };
+        OutputNames { written: self.output.clone(), derived }
     }
 
     /// The back end that its command would choose.
