@@ -12,15 +12,19 @@
 
 use crate::values;
 use landform::glam::DVec3;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
+/// The most bytes of text. All of it is held in memory, and a pipe may never end.
+const MAX_TEXT_BYTES: u64 = 1 << 30;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Reads at least one point. The path `-` means standard input. An error is a complete message, with the file's name.
 pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
     let (name, text) = match path.to_str() {
-        Some("-") => ("standard input".into(), std::io::read_to_string(std::io::stdin())),
-        _ => (path.display().to_string(), std::fs::read_to_string(path)),
+        Some("-") => ("standard input".into(), read_text(io::stdin())),
+        _ => (path.display().to_string(), File::open(path).and_then(read_text)),
     };
     let text = text.map_err(|error| format!("cannot read {name}: {error}"))?;
     let text = text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").replace('\r', "\n");
@@ -43,6 +47,15 @@ pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
         return Err(format!("{name} holds no point"));
     }
     Ok(points)
+}
+
+fn read_text(source: impl Read) -> io::Result<String> {
+    let mut limited = source.take(MAX_TEXT_BYTES + 1);
+    let text = io::read_to_string(&mut limited);
+    if limited.limit() == 0 {
+        return Err(io::Error::other("it is past the limit of 1 GiB; sample it in parts"));
+    }
+    text
 }
 
 /// Takes the quotes off each quoted field, and turns all in it that could split it into `_`.
