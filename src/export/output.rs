@@ -108,43 +108,45 @@ impl Output {
     ///
     /// Its contents reach the disk first, so that after a power cut the name has the whole of one file or the other.
     pub fn commit(self) -> Result<()> {
-        let to_error = write_error(&self.path);
-        let file = self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
-        file.sync_data().map_err(&to_error)?;
-        drop(file);
-        self.temporary.persist(&self.path).map_err(|failure| to_error(failure.error))
+        self.sync_and_rename(|temporary, path| temporary.persist(path))
+    }
+
+    /// Does what [`commit`](Self::commit) does, and on Unix also waits for the name to reach the disk.
+    #[cfg(feature = "world")]
+    pub fn commit_durably(self) -> Result<()> {
+        let path = self.path.clone();
+        self.commit()?;
+        sync_name(&path).map_err(write_error(&path))
     }
 
     /// Gives the file its final name, or fails if that name is taken.
     ///
     /// The contents are synced to the disk before this returns. On Unix, so is the name.
     pub fn commit_as_new(self) -> Result<()> {
-        self.sync_and_rename(|temporary, path| temporary.persist_noclobber(path))
-    }
-
-    /// Does what [`commit`](Self::commit) does, and syncs the file as [`commit_as_new`](Self::commit_as_new) does.
-    #[cfg(feature = "world")]
-    pub fn commit_durably(self) -> Result<()> {
-        self.sync_and_rename(|temporary, path| temporary.persist(path))
+        let path = self.path.clone();
+        self.sync_and_rename(|temporary, path| temporary.persist_noclobber(path))?;
+        sync_name(&path).map_err(write_error(&path))
     }
 
     fn sync_and_rename(self, rename: fn(TempPath, &Path) -> Result<(), PathPersistError>) -> Result<()> {
         let to_error = write_error(&self.path);
         let file = self.file.into_inner().map_err(|failure| to_error(failure.into_error()))?;
-        file.sync_all().map_err(&to_error)?;
+        file.sync_data().map_err(&to_error)?;
         drop(file);
 
         rename(self.temporary, &self.path).map_err(|failure| match failure.error.kind() {
             io::ErrorKind::AlreadyExists => already_exists(&self.path),
             _ => to_error(failure.error),
-        })?;
-        #[cfg(unix)]
-        {
-            let folder = File::open(folder_of(&self.path)).map_err(&to_error)?;
-            folder.sync_all().map_err(&to_error)?;
-        }
-        Ok(())
+        })
     }
+}
+
+/// Waits for a file's name to reach the disk, by syncing its folder. Only Unix can do that.
+fn sync_name(path: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        File::open(folder_of(path))?.sync_all()?;
+    }
+    Ok(())
 }
 
 /// The start of the name of every temporary file for `path`. A hash stays short, however long the final name is.
@@ -190,6 +192,11 @@ pub fn folder_of(path: &Path) -> &Path {
         Some(folder) if !folder.as_os_str().is_empty() => folder,
         _ => Path::new("."),
     }
+}
+
+/// A path's extension in lower case, or an empty string.
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether a path has this extension, in any letter case.

@@ -1,6 +1,6 @@
 //! File names with *fields* in braces, such as `tile_{x}_{y}.png`, which are filled in for each file of a job.
 
-use super::output::folder_of;
+use super::output::{extension_of, folder_of};
 use crate::error::{Error, Result, require, suggest};
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
@@ -43,9 +43,10 @@ impl Pattern {
             fields.is_empty() || path.to_str().is_some(),
             "the name {text} has fields, so it must be valid Unicode"
         );
-        let from_first_field = path.components().skip_while(|part| !part.as_os_str().to_string_lossy().contains('{'));
+        let mut from_first_field =
+            path.components().skip_while(|part| !part.as_os_str().to_string_lossy().contains('{'));
         require!(
-            fields.is_empty() || !from_first_field.collect::<Vec<_>>().contains(&Component::ParentDir),
+            fields.is_empty() || !from_first_field.any(|part| part == Component::ParentDir),
             "in {text}, the `..` after a field could give two files one name; leave it out"
         );
         Ok(Self { path: path.into(), known_names, fields, tail: rest.into() })
@@ -61,7 +62,7 @@ impl Pattern {
 
     /// The extension in lower case, or an empty string.
     pub fn extension(&self) -> String {
-        self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+        extension_of(&self.path)
     }
 
     /// Refuses a pattern that could give two files one name. `counts` has the number of values for each known name.

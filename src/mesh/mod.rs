@@ -66,6 +66,14 @@ impl Indices {
         }
     }
 
+    /// The number of indices.
+    pub(crate) fn count(&self) -> usize {
+        match self {
+            Self::U16(indices) => indices.len(),
+            Self::U32(indices) => indices.len(),
+        }
+    }
+
     #[inline]
     fn get(&self, position: usize) -> u32 {
         match self {
@@ -135,8 +143,7 @@ impl Mesh {
 
     /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
-        let index_count = self.indices.as_bytes().len() / self.indices.width();
-        index_count / 3
+        self.indices.count() / 3
     }
 
     /// The three vertex indices of each triangle, as `u32` whichever type they are stored in.

@@ -170,7 +170,7 @@ impl Document {
         Ok(self.add_accessor(json!({
             "bufferView": view,
             "componentType": component as u32,
-            "count": indices.as_bytes().len() / indices.width(),
+            "count": indices.count(),
             "type": "SCALAR",
         })))
     }

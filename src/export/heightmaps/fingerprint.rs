@@ -17,6 +17,8 @@ use crate::generator::Generator;
 use serde_json::json;
 
 const HEX_DIGITS: usize = 32;
+/// Goes into the fingerprints of the kinds of file that release 0.1 got wrong, so that a resumed export redoes those.
+const CORRECTED_FORMAT_MARK: &[u8] = b"mended";
 
 /// Makes the fingerprints of one seed's files.
 pub struct Fingerprinter<'a> {
@@ -37,7 +39,7 @@ impl<'a> Fingerprinter<'a> {
         let format = format!("{:?}", (job.container, job.encoding));
         common.update(json!([job.content, format]).to_string().as_bytes());
         if job.was_wrong_in_first_release() {
-            common.update(b"mended");
+            common.update(CORRECTED_FORMAT_MARK);
         }
         Self { job, generator, common }
     }

@@ -143,7 +143,6 @@ impl Job {
         self.is_for_unity() && self.container == Container::Raw
     }
 
-    /// Whether the `{y}` in a file's name counts from the south.
     fn is_for_unity(&self) -> bool {
         self.content.preset == Some(Preset::Unity)
     }
@@ -170,6 +169,7 @@ impl Job {
     pub fn path(&self, file: u64) -> PathBuf {
         let [column, row] = self.tile_position(file);
         let last_row = u64::from(self.content.tiles[1]) - 1;
+        // Unity counts its tiles from the south.
         let y = if self.is_for_unity() { last_row - row } else { row };
         self.pattern.fill(&[&column, &y, &self.seed(file), &self.node(file).unwrap_or_default()])
     }

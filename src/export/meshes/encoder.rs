@@ -36,8 +36,7 @@ impl Piece {
         Self { name, chunk_key: Some(*key), ..Self::default() }
     }
 
-    /// The key of its chunk, unless there is nothing in it.
-    pub fn key(&self) -> Option<ChunkKey> {
+    pub fn key_unless_empty(&self) -> Option<ChunkKey> {
         let is_empty = self.ground.is_none() && self.water.is_none() && self.objects.is_empty();
         self.chunk_key.filter(|_| !is_empty)
     }

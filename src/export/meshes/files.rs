@@ -79,7 +79,8 @@ impl MeshFiles {
         self.pattern.numbers_of_existing_files().into_iter().filter_map(|numbers| {
             let [x, y, z, level] = numbers[..] else { return None };
             let index = I64Vec3::new(x, y, z).try_into().ok()?;
-            Some(ChunkKey::new(level.try_into().ok().filter(|&level| level < MAX_LEVELS)?, index))
+            let level = u8::try_from(level).ok().filter(|&level| level < MAX_LEVELS)?;
+            Some(ChunkKey::new(level, index))
         })
     }
 

@@ -109,24 +109,22 @@ impl Job<'_> {
         // Water is smooth, even beside cubes.
         let water_selection = selection.with_mesher(MesherKind::Nets);
         let objects_within = (export.has_objects && self.has_file_for_each_chunk()).then(|| self.meshed_box());
+        let finishing =
+            Finishing { simplify, objects_within, water_within: export.is_capped.then(|| self.meshed_box()) };
+        let needs_finishing = self.files.is_some() || export.has_water || simplify.is_some();
         let mut pieces = Pieces {
             generator,
             selection,
             ground: Source::new(Some(ground.chunks_at(selection, ordinals.clone()))),
             water: Source::new(water.as_ref().map(|water| water.chunks_at(&water_selection, ordinals.clone()))),
             with_objects: if objects_within.is_some() { self.chunks_with_objects()? } else { VecDeque::new() },
-            finishing: Finishing {
-                simplify,
-                is_for_file: self.files.is_some() || export.has_water,
-                objects_within,
-                water_within: export.is_capped.then(|| self.meshed_box()),
-            },
+            finishing: needs_finishing.then_some(finishing),
         };
 
         // The first iteration has nothing to consume yet.
         let mut pending = Some(Vec::<Piece>::new());
         while let Some(batch) = pending {
-            if let Some(last) = batch.iter().rev().find_map(Piece::key) {
+            if let Some(last) = batch.iter().rev().find_map(Piece::key_unless_empty) {
                 progress((selection.ordinal_of(&last) - ordinals.start) as f64 / report.chunks as f64);
             }
             let (consumed, next_batch) = rayon::join(|| consume(batch, report), || pieces.next_batch());
@@ -195,7 +193,7 @@ impl Job<'_> {
                 write(sink, vec![Piece { objects: vec![patch], ..Piece::default() }], report)?;
             }
             require!(
-                self.export.preset.is_none() || report.objects <= MAX_GODOT_OBJECTS,
+                !self.export.is_for_godot() || report.objects <= MAX_GODOT_OBJECTS,
                 "the objects are past the limit of 2^20 in one file for Godot; {ADVICE_FOR_MANY_OBJECTS}"
             );
         }
@@ -209,18 +207,16 @@ impl Job<'_> {
             report.warnings.push(self.no_surface_warning()?);
         }
         if export.shard.is_whole() && export.has_water && report.water_triangles == 0 {
-            report
-                .warnings
-                .push("the box holds no water: its surface is in the ground there, or outside the box".into());
+            let warning = "the box holds no water: its surface is in the ground there, or outside the box";
+            report.warnings.push(warning.into());
         }
-        if export.preset.is_some() && self.generator.graph().layers().count() > 4 {
+        if export.is_for_godot() && self.generator.graph().layers().count() > 4 {
             report.warnings.push("Godot gets only the first four layers, in UV and UV2".into());
         }
-        if export.preset.is_some() && report.objects > MAX_QUICK_GODOT_OBJECTS {
+        if export.is_for_godot() && report.objects > MAX_QUICK_GODOT_OBJECTS {
             let count = report.objects;
-            report
-                .warnings
-                .push(format!("Godot makes a node of each of the {count} objects; {ADVICE_FOR_MANY_OBJECTS}"));
+            let warning = format!("Godot makes a node of each of the {count} objects; {ADVICE_FOR_MANY_OBJECTS}");
+            report.warnings.push(warning);
         }
         let Aabb { min, max } = self.meshed_box();
         let f32_rounding = min.abs().max(max.abs()).max_element() * f64::from(f32::EPSILON) / 2.0;

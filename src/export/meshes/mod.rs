@@ -221,6 +221,10 @@ impl MeshExport {
         Ok(())
     }
 
+    fn is_for_godot(&self) -> bool {
+        self.preset == Some(Preset::Godot)
+    }
+
     /// The chunks of the whole job, over all shards.
     fn selection(&self) -> Result<Selection> {
         match self.lod {
@@ -241,10 +245,9 @@ impl MeshExport {
         selection: &Selection,
         ordinals: Range<u64>,
     ) -> Result<MeshFiles> {
-        let files = MeshFiles::new(path, generator, self.preset.is_some())?;
-        for (is_used, what) in
-            [(self.has_water, "water"), (self.has_objects, "scatter"), (self.preset.is_some(), "a preset")]
-        {
+        let files = MeshFiles::new(path, generator, self.is_for_godot())?;
+        let needing_glb = [(self.has_water, "water"), (self.has_objects, "scatter"), (self.is_for_godot(), "a preset")];
+        for (is_used, what) in needing_glb {
             require!(!is_used || files.format == Format::Glb, "with {what}, {} must end in .glb", path.display());
         }
         let one_ordinal_per_file = if files.pattern.has_fields() {

@@ -9,13 +9,11 @@ use crate::mesh::{Chunk, Mesh};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, VecDeque};
 
-/// What is done to each chunk.
+/// What is done to each chunk before it is written. Its ground always loses any degenerate triangles.
 #[derive(Clone, Copy)]
 pub struct Finishing {
     /// The metres by which simplifying may move the ground.
     pub simplify: Option<f64>,
-    /// Whether the meshes go into a file, where no triangle may be degenerate.
-    pub is_for_file: bool,
     /// The box within which each piece gets its own objects, if it does.
     pub objects_within: Option<Aabb>,
     /// The box at which the water ends, if it does not fill its chunks.
@@ -47,6 +45,7 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Gathers each chunk's ground, water and objects into a piece.
 pub struct Pieces<'a> {
     /// The generator of the whole terrain, not cut to any box.
     pub generator: &'a Generator,
@@ -57,7 +56,8 @@ pub struct Pieces<'a> {
     /// The ordinals of the chunks that need a piece for their objects, in order. Ground that lies right on a chunk's
     /// floor is meshed by the chunk below, so some of these have no mesh.
     pub with_objects: VecDeque<u64>,
-    pub finishing: Finishing,
+    /// It is `None` if the meshes are only counted, just as the mesher makes them.
+    pub finishing: Option<Finishing>,
 }
 
 impl Pieces<'_> {
@@ -87,7 +87,7 @@ impl Pieces<'_> {
 
         let mut pieces: Vec<Piece> = pieces.into_values().collect();
         let Self { generator, selection, finishing, .. } = *self;
-        if finishing.is_for_file || finishing.simplify.is_some() {
+        if let Some(finishing) = finishing {
             let finish = |piece: &mut Piece| finishing.apply(generator, selection, piece);
             generator.in_thread_pool(|| pieces.par_iter_mut().try_for_each(finish))?;
         }

@@ -75,13 +75,13 @@ impl<'a> ChunkFiles<'a> {
     }
 
     fn add(&mut self, pieces: &[Piece]) -> Result<()> {
-        for key in pieces.iter().filter_map(Piece::key) {
+        for key in pieces.iter().filter_map(Piece::key_unless_empty) {
             let ordinal = self.selection.ordinal_of(&key);
             self.remove_stale_before(ordinal)?;
             self.maybe_stale.start = ordinal + 1;
         }
         pieces.par_iter().try_for_each(|piece| {
-            let Some(key) = piece.key() else { return Ok(()) };
+            let Some(key) = piece.key_unless_empty() else { return Ok(()) };
             let mut file = self.files.create(key)?;
             file.add(piece)?;
             file.finish()

@@ -5,7 +5,7 @@ mod text;
 use super::Progress;
 use super::gltf::{Document, Instancing, ObjectWriter};
 use super::inputs::InputFiles;
-use super::output::{Output, encoding_error, folder_of};
+use super::output::{Output, encoding_error, extension_of, folder_of};
 use crate::error::{Error, Result};
 use crate::generator::Generator;
 use crate::grid::Region;
@@ -81,19 +81,16 @@ impl ScatterExport {
         self.region.check_box()?;
         generator.find_scatter_layers(&self.layer_names())?;
         self.encoder(generator)?;
-        InputFiles::of(generator.graph()).refuse_overwrite(&self.extension(), &mut std::iter::once(self.file.clone()))
+        let inputs = InputFiles::of(generator.graph());
+        inputs.refuse_overwrite(&extension_of(&self.file), &mut std::iter::once(self.file.clone()))
     }
 
     fn layer_names(&self) -> Vec<&str> {
         self.layers.iter().map(String::as_str).collect()
     }
 
-    fn extension(&self) -> String {
-        self.file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-    }
-
     fn encoder(&self, generator: &Generator) -> Result<Box<dyn ObjectEncoder>> {
-        Ok(match self.extension().as_str() {
+        Ok(match extension_of(&self.file).as_str() {
             "csv" => Box::new(text::Csv::default()),
             "json" => Box::new(text::Json::default()),
             "glb" => Box::new(Glb {

@@ -42,8 +42,9 @@ pub struct Csv {
 
 impl Csv {
     fn ensure_header(&mut self, file: &mut dyn Write) -> io::Result<()> {
-        if !std::mem::replace(&mut self.has_header, true) {
+        if !self.has_header {
             writeln!(file, "{CSV_HEADER}")?;
+            self.has_header = true;
         }
         Ok(())
     }

@@ -14,6 +14,11 @@ use crate::export::output::Output;
 use crate::grid::MapGrid;
 use std::io::{self, Write};
 
+/// The start of a zlib stream. PNG and EXR both hold such streams.
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
+/// The Adler-32 checksum of no bytes.
+const EMPTY_CHECKSUM: u32 = 1;
+
 /// A file format.
 ///
 /// The variants' names go into fingerprints, through `Debug`, so they must not change.

@@ -8,22 +8,20 @@
 //! │ zlib header │ segment, empty block │ segment, empty block │ … │ empty final block, checksum │
 //! ```
 
-use super::{ImageInfo, RowSource};
+use super::{EMPTY_CHECKSUM, ImageInfo, RowSource, ZLIB_HEADER};
 use crate::error::Result;
 use crate::export::heightmaps::encoding::{BAND_STEP, Encoding};
 use crate::export::output::{Output, write_error};
 use png::{BitDepth, ColorType, chunk::IDAT};
 use rayon::prelude::*;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use zlib_rs::adler32::adler32_combine;
 
 /// The bytes of pixels that a segment aims for.
 const SEGMENT_BYTES: usize = 1 << 18;
 /// The byte before a row that says that it has Paeth's filter.
 const PAETH_FILTER: u8 = 4;
-const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
-/// The Adler-32 checksum of no bytes.
-const EMPTY_CHECKSUM: u32 = 1;
 /// The bit in a deflate block's first byte that says that no block follows.
 const FINAL_BLOCK_BIT: u8 = 1;
 /// A final deflate block that holds no data.
@@ -35,14 +33,14 @@ const EMPTY_STORED_LENGTH: [u8; 4] = [0x00, 0x00, 0xff, 0xff];
 
 /// Writes one PNG for each of a tile's layers.
 pub fn write(outputs: &mut [Output], info: &ImageInfo, source: RowSource) -> Result<()> {
-    let first_path = outputs[0].path().to_owned();
+    let paths: Vec<PathBuf> = outputs.iter().map(|output| output.path().to_owned()).collect();
     let mut pngs = Vec::new();
-    for output in outputs {
-        pngs.push(Png::new(&mut output.file, info.grid.size, info.encoding).map_err(write_error(&first_path))?);
+    for (output, path) in outputs.iter_mut().zip(&paths) {
+        pngs.push(Png::new(&mut output.file, info.grid.size, info.encoding).map_err(write_error(path))?);
     }
     source(&mut |output_index, rows| pngs[output_index].add_rows(rows))?;
-    for png in pngs {
-        png.finish().map_err(write_error(&first_path))?;
+    for (png, path) in pngs.into_iter().zip(&paths) {
+        png.finish().map_err(write_error(path))?;
     }
     Ok(())
 }

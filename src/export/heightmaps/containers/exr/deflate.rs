@@ -3,6 +3,7 @@
 //! Bytes go in *stored* blocks as they are. A repeat goes in a block with the fixed Huffman codes, as *matches*: a
 //! length, and the distance back to the bytes to copy.
 
+use crate::export::heightmaps::containers::{EMPTY_CHECKSUM, ZLIB_HEADER};
 use zlib_rs::adler32::adler32;
 
 /// How far back a match can reach.
@@ -10,10 +11,6 @@ pub const MAX_DISTANCE: usize = 32_768;
 const MIN_MATCH: usize = 3;
 /// Deflate allows one more, but that length has a code of its own.
 const MAX_MATCH: usize = 257;
-
-const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
-/// The Adler-32 checksum of no bytes.
-const EMPTY_CHECKSUM: u32 = 1;
 
 /// The three bits that start a block: whether it is the last, and then its kind.
 const STORED_BLOCK: u32 = 0b000;
