@@ -166,9 +166,7 @@ fn warn_if_cut(generator: &Generator, meshed: Region) -> Outcome {
     let [meshed_min, meshed_max] = meshed.corners();
     if min.cmplt(meshed_min).any() || max.cmpgt(meshed_max).any() {
         let [min, max] = [min.floor(), max.ceil()].map(|DVec3 { x, y, z }| format!("{x},{y},{z}"));
-        console::warn_all(&[format!(
-            "the default box may cut this shape; to mesh all of it, add --min {min} --max {max}"
-        )]);
+        console::warn(format!("the default box may cut this shape; to mesh all of it, add --min {min} --max {max}"));
     }
     Ok(())
 }

@@ -70,7 +70,8 @@ impl Command {
 
     /// Reports the mistakes that can be found without computing any terrain.
     pub fn check(&self, generator: &Generator) -> Outcome {
-        Ok(self.export_of(self.corners.for_checking(generator.graph(), DEFAULT_HALF_SIZE)?).check(generator)?)
+        let corners = self.corners.for_checking(generator.graph(), DEFAULT_HALF_SIZE)?;
+        Ok(self.export_of(corners).check(generator)?)
     }
 
     fn export_of(&self, corners: Corners) -> ScatterExport {

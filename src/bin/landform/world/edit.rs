@@ -103,7 +103,7 @@ impl Flags {
         world.flush()?;
 
         let Some(Earthworks { added, removed, .. }) = earthworks else {
-            return super::report_revision(common, &self.world, &world, "is");
+            return super::report_revision(common, &self.world, &world, None);
         };
         let revision = world.revision();
         let fields = json!({ "revision": revision, "added": added, "removed": removed });
@@ -145,7 +145,12 @@ impl Flags {
             (self.normal.is_some() && self.mode != Mode::Flatten, "only --mode flatten takes --normal"),
             (self.material.is_some() && keeps_materials, "smoothing and flattening take no --material"),
         ];
-        mistakes.into_iter().find(|&(is_made, _)| is_made).map_or(Ok(()), |(_, message)| Err(message))
+        for (is_made, message) in mistakes {
+            if is_made {
+                return Err(message);
+            }
+        }
+        Ok(())
     }
 
     fn brush(&self) -> Result<Brush, &'static str> {

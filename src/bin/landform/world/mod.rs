@@ -87,16 +87,16 @@ impl Command {
             Action::New(flags) => {
                 let graph = common.load_graph(&flags.graph)?;
                 let world = World::create(&flags.world, &graph, flags.voxel, cpu_options(common))?;
-                report_revision(common, &flags.world, &world, "is")
+                report_revision(common, &flags.world, &world, None)
             }
             Action::Edit(flags) => flags.run(common),
-            Action::Undo(WorldPath { world }) => reverse(common, &world, "undo", World::undo),
-            Action::Redo(WorldPath { world }) => reverse(common, &world, "redo", World::redo),
+            Action::Undo(WorldPath { world }) => undo_or_redo(common, &world, Direction::Undo),
+            Action::Redo(WorldPath { world }) => undo_or_redo(common, &world, Direction::Redo),
             Action::Regraph(flags) => flags.run(common),
             Action::Bake(WorldPath { world: path }) => {
                 let mut world = open(&path)?;
                 world.bake()?;
-                report_revision(common, &path, &world, "is baked, and")
+                report_revision(common, &path, &world, Some("is baked"))
             }
             Action::Check(WorldPath { world: path }) => {
                 let world = open(&path)?;
@@ -111,14 +111,23 @@ impl Command {
     }
 }
 
-/// Undoes or redoes one step. `verb` says which.
-fn reverse(common: &Common, path: &Path, verb: &str, step: fn(&mut World) -> landform::Result<bool>) -> Outcome {
+/// Which way to step through a world's history.
+enum Direction {
+    Undo,
+    Redo,
+}
+
+fn undo_or_redo(common: &Common, path: &Path, direction: Direction) -> Outcome {
     let mut world = common.open_world(path, cpu_options(common))?;
-    if !step(&mut world)? {
+    let (has_stepped, verb, news) = match direction {
+        Direction::Undo => (world.undo()?, "undo", "has undone a step"),
+        Direction::Redo => (world.redo()?, "redo", "has redone a step"),
+    };
+    if !has_stepped {
         return Err(Failure::BadInput(format!("{} has nothing to {verb}", path.display())));
     }
     world.flush()?;
-    report_revision(common, path, &world, &format!("has {verb}ne a step, and is"))
+    report_revision(common, path, &world, Some(news))
 }
 
 impl RegraphFlags {
@@ -133,12 +142,8 @@ impl RegraphFlags {
         }
         common.override_inputs(&mut graph)?;
         world.regraph(&graph)?;
-        report_revision(
-            common,
-            &self.world,
-            &world,
-            &format!("has its new graph with the seed {}, and is", graph.seed()),
-        )
+        let news = format!("has its new graph with the seed {}", graph.seed());
+        report_revision(common, &self.world, &world, Some(&news))
     }
 }
 
@@ -166,10 +171,12 @@ fn with_overrides_of(old: &Graph, mut new: Graph) -> landform::Result<Graph> {
     Ok(new)
 }
 
-/// Prints a world's revision, which is its count of edits. In the text, `verdict` follows the file's name.
-fn report_revision(common: &Common, path: &Path, world: &World, verdict: &str) -> Outcome {
+/// Prints a world's revision, which is its count of edits. In the text, any `news` follows the file's name.
+fn report_revision(common: &Common, path: &Path, world: &World, news: Option<&str>) -> Outcome {
     let revision = world.revision();
-    report::print(common, JobStats::default(), json!({ "revision": revision }), |_| {
-        format!("{} {verdict} at revision {revision}", path.display())
+    let file = path.display();
+    report::print(common, JobStats::default(), json!({ "revision": revision }), |_| match news {
+        Some(news) => format!("{file} {news}, and is at revision {revision}"),
+        None => format!("{file} is at revision {revision}"),
     })
 }
