@@ -85,9 +85,8 @@ pub fn compare(
         let cpu = generators.cpu.sample(&[node], &points)?;
         let batch = Batch { points, values: PerSide { gpu, cpu, reference } };
 
-        for (index, max_jump) in
-            batch.max_jumps(graph.program(), &inputs, &roots, allowed_error).into_iter().enumerate()
-        {
+        let max_jumps = batch.max_jumps(graph.program(), &inputs, &roots, allowed_error);
+        for (index, max_jump) in max_jumps.into_iter().enumerate() {
             let point_index = index / roots.len();
             let point = batch.points[point_index];
             let offset = samples.offset(first_sample + point_index);

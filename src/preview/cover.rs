@@ -7,7 +7,7 @@ use super::value_image::ValueImage;
 use crate::color::Rgb;
 use crate::error::Result;
 use crate::grid::MapGrid;
-use glam::{DVec3, U8Vec3, Vec3};
+use glam::{DVec3, Vec3};
 
 #[derive(Default)]
 pub struct Cover {
@@ -45,7 +45,7 @@ impl Cover {
 
     /// A pixel's colour, where `tint` is the one that it has if nothing covers it.
     pub fn colour(&self, pixel: usize, tint: Vec3) -> Vec3 {
-        let ground = self.colours.get(pixel).map_or(tint, |&colour| U8Vec3::from(colour).as_vec3() / 255.0);
+        let ground = self.colours.get(pixel).map_or(tint, |&colour| palette::from_bytes(colour));
         if self.is_under_water(pixel) && !self.is_water_in_tints {
             return palette::under_water(ground, self.depths[pixel] / self.max_depth);
         }

@@ -68,7 +68,7 @@ fn shorten_title(title: &str, max_chars: usize) -> String {
 #[cfg(feature = "gpu")]
 pub fn write_labels(picture: &image::RgbImage, labels: &[([usize; 2], String)]) -> image::RgbImage {
     let size = super::canvas::Size { width: picture.width() as usize, height: picture.height() as usize };
-    let colour_at = |x: usize, y: usize| glam::U8Vec3::from(picture.get_pixel(x as u32, y as u32).0).as_vec3() / 255.0;
+    let colour_at = |x: usize, y: usize| super::palette::from_bytes(picture.get_pixel(x as u32, y as u32).0);
     let mut canvas = Canvas::from_fn(size, &colour_at);
     for ([left, top], text) in labels {
         canvas.draw_text(Vec2::new(*left as f32, *top as f32), text);

@@ -1,7 +1,8 @@
 //! The colour scales for values. All are in sRGB, from 0 to 1.
 
 use super::value_range::ValueRange;
-use glam::{U8Vec3, Vec3};
+use crate::color::Rgb;
+use glam::Vec3;
 
 /// Blues, from deep water to the shore.
 const SEA_STOPS: [u32; 3] = [0x2b5a8c, 0x4a86b5, 0x9fd0e0];
@@ -14,7 +15,10 @@ const OUTSIDE_STOPS: [u32; 3] = [0xb4dcee, 0x4a8cc4, 0x14254f];
 
 /// The colour that is written as `0xRRGGBB`.
 pub const fn rgb(hex: u32) -> Vec3 {
-    let [red, green, blue] = crate::color::rgb(hex);
+    from_bytes(crate::color::rgb(hex))
+}
+
+pub const fn from_bytes([red, green, blue]: Rgb) -> Vec3 {
     Vec3::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0)
 }
 
@@ -26,8 +30,7 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
 
 /// The viridis scale, for the values of any node.
 pub fn viridis(value: f64, range: ValueRange) -> Vec3 {
-    let colour = colorous::VIRIDIS.eval_continuous(range.fraction_of(value));
-    U8Vec3::from(colour.into_array()).as_vec3() / 255.0
+    from_bytes(colorous::VIRIDIS.eval_continuous(range.fraction_of(value)).into_array())
 }
 
 /// The hypsometric tints of an atlas, for heights in metres.

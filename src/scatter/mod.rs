@@ -48,7 +48,7 @@ pub struct ScatterPlans {
     pub density: PlanInstance,
     /// The terrain's height, if it is no more than that. It saves searching.
     pub height: Option<PlanInstance>,
-    /// The chance of each layer that has one, and that is needed.
+    /// For each layer, its `chance`. It is `None` if the layer has none, or if this job does not need the layer.
     pub chances: Vec<Option<PlanInstance>>,
 }
 
@@ -162,16 +162,14 @@ impl Scatterer {
     ) -> Result<Vec<Candidate>, TooManySamples> {
         let mut clear = Vec::with_capacity(candidates.len());
         // Neighbouring candidates mostly meet the same patch, which saves locking the cache for each.
-        let mut latest = None;
+        let mut latest: Option<(PatchKey, Arc<AvoidedPatch>)> = None;
         'candidates: for candidate in candidates {
             let around = Aabb::from_corners(candidate.position, candidate.position).expanded(distance);
             for key in PatchKey::all_meeting(other, &self.layers[other], around) {
-                let (_, slot) = match latest.take() {
-                    Some((known, slot)) if known == key => latest.insert((known, slot)),
-                    _ => latest.insert((key, lock(&self.avoided).get_or_insert(key, Arc::default).clone())),
-                };
-                let objects =
-                    slot.get_or_init(|| self.avoided_objects(workspace, key)).as_ref().map_err(|&error| error)?;
+                latest.take_if(|(latest_key, _)| *latest_key != key);
+                let (_, patch) = latest.get_or_insert_with(|| (key, self.avoided_patch(key)));
+                let placed = patch.get_or_init(|| self.avoided_objects(workspace, key));
+                let objects = placed.as_ref().map_err(|&error| error)?;
                 if objects.any_within(candidate.position, distance, |_| true) {
                     continue 'candidates;
                 }
@@ -179,6 +177,11 @@ impl Scatterer {
             clear.push(candidate);
         }
         Ok(clear)
+    }
+
+    /// A patch's entry in the cache. A new one has no objects placed yet.
+    fn avoided_patch(&self, key: PatchKey) -> Arc<AvoidedPatch> {
+        lock(&self.avoided).get_or_insert(key, Arc::default).clone()
     }
 
     /// The objects of one patch of a layer that others avoid, arranged for the farthest that any of them looks.

@@ -32,16 +32,16 @@ impl PatchKey {
     }
 
     /// The patches that a box meets.
-    pub fn all_meeting(index: usize, layer: &ScatterLayer, aabb: Aabb) -> impl Iterator<Item = Self> + use<> {
+    pub fn all_meeting(layer_index: usize, layer: &ScatterLayer, aabb: Aabb) -> impl Iterator<Item = Self> + use<> {
         let [first, end] = range_meeting(aabb, layer);
         (first.y..end.y)
-            .flat_map(move |z| (first.x..end.x).map(move |x| Self { layer: index, index: I64Vec2::new(x, z) }))
+            .flat_map(move |z| (first.x..end.x).map(move |x| Self { layer: layer_index, index: I64Vec2::new(x, z) }))
     }
 }
 
 /// The patches in which a box may hold some surface, row by row. A quadtree of interval bounds rules out the rest.
 pub fn near_surface(
-    index: usize,
+    layer_index: usize,
     layer: &ScatterLayer,
     box_bounds: &PlanInstance,
     aabb: Aabb,
@@ -60,7 +60,7 @@ pub fn near_surface(
         )));
     };
     let mut keys: Vec<PatchKey> =
-        patches.iter().map(|[first, _]| PatchKey { layer: index, index: first.xz() }).collect();
+        patches.iter().map(|[first, _]| PatchKey { layer: layer_index, index: first.xz() }).collect();
     keys.sort_unstable_by_key(|key| [key.index.y, key.index.x]);
     Ok(keys)
 }
@@ -68,11 +68,11 @@ pub fn near_surface(
 /// The lowest index of the patches that a box meets, and one past the highest.
 fn range_meeting(aabb: Aabb, layer: &ScatterLayer) -> [I64Vec2; 2] {
     let side = patch_side(layer);
-    let index_at = |place: DVec2| {
+    let index_at = |point: DVec2| {
         // A patch starts at a product, and a quotient need not round the same way.
-        let index = (place / side).floor();
-        let is_before = place.cmplt(index * side);
-        let is_after = place.cmpge((index + 1.0) * side);
+        let index = (point / side).floor();
+        let is_before = point.cmplt(index * side);
+        let is_after = point.cmpge((index + 1.0) * side);
         index.as_i64vec2() - I64Vec2::from(is_before) + I64Vec2::from(is_after)
     };
     [index_at(aabb.min.xz()), index_at(aabb.max.xz()) + 1]

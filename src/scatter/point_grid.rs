@@ -21,9 +21,9 @@ pub struct PointGrid {
 impl PointGrid {
     /// A grid for searches that reach up to `max_distance` metres. The candidates must all be of about one patch.
     pub fn new(candidates: &[Candidate], max_distance: f64) -> Self {
-        let places = || candidates.iter().map(|candidate| candidate.position.xz());
-        let origin = places().reduce(DVec2::min).unwrap_or_default();
-        let far_corner = places().reduce(DVec2::max).unwrap_or_default();
+        let points = || candidates.iter().map(|candidate| candidate.position.xz());
+        let origin = points().reduce(DVec2::min).unwrap_or_default();
+        let far_corner = points().reduce(DVec2::max).unwrap_or_default();
         let mut grid = Self {
             candidates: candidates.to_vec(),
             starts: Vec::new(),
@@ -34,7 +34,7 @@ impl PointGrid {
         grid.size = grid.bucket_at(far_corner) + 1;
 
         // A counting sort. Each bucket is filled from its end, which leaves its counter at its start.
-        let buckets: Vec<usize> = places().map(|place| grid.index_of(grid.bucket_at(place))).collect();
+        let buckets: Vec<usize> = points().map(|point| grid.index_of(grid.bucket_at(point))).collect();
         grid.starts = vec![0; grid.size.element_product() as usize + 1];
         for &bucket in &buckets {
             grid.starts[bucket] += 1;
@@ -83,10 +83,10 @@ impl PointGrid {
         })
     }
 
-    /// The bucket that holds a place. Just before the origin it is 0 too, which does no harm.
+    /// The bucket that holds a point. Just before the origin it is 0 too, which does no harm.
     #[inline]
-    fn bucket_at(&self, place: DVec2) -> IVec2 {
-        ((place - self.origin) * self.buckets_per_metre).as_ivec2()
+    fn bucket_at(&self, point: DVec2) -> IVec2 {
+        ((point - self.origin) * self.buckets_per_metre).as_ivec2()
     }
 
     #[inline]

@@ -110,15 +110,14 @@ impl Camera {
 
         // Limit the rays.
         let to_middle = eye.distance(surface.aabb.center()).max(eye.distance(target));
-        let (haze_start, far) = if surface.is_endless {
+        let far = if surface.is_endless {
             // An eye that stands well back sees more land than was surveyed, and must see as far into it.
-            (0.0, to_middle + VISIBILITY_OVER_LAND * scene_radius.max(eye.distance(target) / 2.0))
+            to_middle + VISIBILITY_OVER_LAND * scene_radius.max(eye.distance(target) / 2.0)
         } else {
-            (
-                (eye.distance(surface.aabb.center()) - scene_radius).max(0.0),
-                to_middle + VISIBILITY_PAST_SHAPE * scene_radius,
-            )
+            to_middle + VISIBILITY_PAST_SHAPE * scene_radius
         };
+        let to_bounding_sphere = (eye.distance(surface.aabb.center()) - scene_radius).max(0.0);
+        let haze_start = if surface.is_endless { 0.0 } else { to_bounding_sphere };
         let world = Aabb::from_corners(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE));
         let clip_box = cutaway.unwrap_or(world);
 

@@ -11,26 +11,34 @@ use crate::generator::Ray as ExactRay;
 use glam::DVec3;
 use std::ops::Range;
 
+/// The part of a ray between two distances from its origin, in metres.
+pub struct RaySegment {
+    pub origin: DVec3,
+    /// It has unit length.
+    pub direction: DVec3,
+    pub distances: Range<f64>,
+}
+
 impl RenderScene<'_> {
     /// Moves each marched ray's hit forward to any added ground before it.
     pub(super) fn end_rays_at_edits(&self, rays: &mut [Ray]) -> Result<()> {
         if self.context.generator.edits.is_none() {
             return Ok(());
         }
-        let mut parts = Vec::with_capacity(rays.len());
+        let mut segments = Vec::with_capacity(rays.len());
         for ray in rays.iter() {
             let clipped = self.camera.clip(self.camera.eye, ray.direction);
-            parts.push((self.camera.eye, ray.direction, clipped.start..ray.hit.unwrap_or(clipped.end)));
+            let distances = clipped.start..ray.hit.unwrap_or(clipped.end);
+            segments.push(RaySegment { origin: self.camera.eye, direction: ray.direction, distances });
         }
-        for (index, distance) in self.added_ground_along(&parts)? {
+        for (index, distance) in self.added_ground_along(&segments)? {
             rays[index].hit = Some(distance);
         }
         Ok(())
     }
 
-    /// Takes an origin, a unit direction and a range of distances for each ray. For each that meets ground near a
-    /// stroke which can add some, it gives the ray's index and the distance.
-    pub(super) fn added_ground_along(&self, parts: &[(DVec3, DVec3, Range<f64>)]) -> Result<Vec<(usize, f64)>> {
+    /// For each segment that meets ground near a stroke which can add some, its index and the distance to that ground.
+    pub(super) fn added_ground_along(&self, segments: &[RaySegment]) -> Result<Vec<(usize, f64)>> {
         let generator = self.context.generator;
         let Some(edits) = generator.edits.as_ref().filter(|_| generator.edits_density(self.density)) else {
             return Ok(Vec::new());
@@ -39,7 +47,7 @@ impl RenderScene<'_> {
 
         let mut starts = Vec::new();
         let mut exact_rays = Vec::new();
-        for (index, (origin, direction, distances)) in parts.iter().enumerate() {
+        for (index, RaySegment { origin, direction, distances }) in segments.iter().enumerate() {
             if let Some(near) = finder.span_near_additions(*origin, *direction, distances.clone())? {
                 starts.push((index, near.start));
                 exact_rays.push(ExactRay::new(origin + direction * near.start, *direction, near.end - near.start));

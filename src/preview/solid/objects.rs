@@ -7,6 +7,7 @@ use super::camera::Camera;
 use crate::assets::Model;
 use crate::error::Result;
 use crate::generator::Generator;
+use crate::graph::ScatterLayer;
 use crate::grid::{Aabb, indices_between};
 use crate::preview::palette::smoothstep;
 use crate::scatter::Object;
@@ -23,6 +24,8 @@ const MAX_RADIUS_IN_SPACINGS: f64 = 8.0;
 const COLUMNS_PER_SIDE: i32 = 12;
 /// The most triangles of one layer that are drawn. The nearest objects get them.
 const MAX_TRIANGLES: usize = 1 << 26;
+/// An object that is out of view by at most this many of its radii is kept, since its shadow may fall in view.
+const SHADOW_REACH_IN_RADII: f64 = 4.0;
 /// A shadow's ellipsoid is this share of its model's box, since models are far from filling theirs.
 const SHADOW_SHARE: f32 = 0.85;
 
@@ -57,25 +60,9 @@ impl VisibleObjects {
 
             let [_, max_scale] = layer.scale;
             let max_radius = radius * max_scale;
-            let around = |center: DVec3, reach: f64| Aabb::from_corners(center, center).expanded(reach);
-            let near_enough =
-                around(camera.eye, camera.distance_for_pixel_size(max_radius / MIN_RAYS_ACROSS).min(camera.far));
-            let aabb = camera
-                .clip_box
-                .intersection(near_enough)
-                .intersection(around(camera.target, MAX_REACH_IN_SPACINGS * layer.spacing));
+            let mut objects = objects_in_view(generator, camera, layer, max_radius)?;
 
-            let mut objects = Vec::new();
-            for column in columns_of(aabb)
-                .filter(|column| camera.may_see(column.center(), column.size().length() / 2.0 + max_radius))
-            {
-                for patch in generator.scatter_within(column, &[&layer.name]) {
-                    // An object just out of view may still cast its shadow into it.
-                    objects.extend(
-                        patch?.objects.into_iter().filter(|object| camera.may_see(object.position, 4.0 * max_radius)),
-                    );
-                }
-            }
+            // Thin a crowded layer, and spend the triangles on the nearest objects.
             let crowding = (max_radius / (MAX_RADIUS_IN_SPACINGS * layer.spacing)).powi(2).ceil().max(1.0) as u64;
             objects.retain(|object| object.id.is_multiple_of(crowding));
             objects.sort_by_cached_key(|object| object.position.distance(camera.eye).to_bits());
@@ -93,15 +80,40 @@ impl VisibleObjects {
     }
 }
 
+/// A layer's objects that may be in view, and are near enough to make out. None reaches more than `max_radius` metres.
+fn objects_in_view(
+    generator: &Generator,
+    camera: &Camera,
+    layer: &ScatterLayer,
+    max_radius: f64,
+) -> Result<Vec<Object>> {
+    let cube_around = |center: DVec3, half_side: f64| Aabb::from_corners(center, center).expanded(half_side);
+    let max_distance = camera.distance_for_pixel_size(max_radius / MIN_RAYS_ACROSS).min(camera.far);
+    let near_eye = cube_around(camera.eye, max_distance);
+    let near_target = cube_around(camera.target, MAX_REACH_IN_SPACINGS * layer.spacing);
+    let aabb = camera.clip_box.intersection(near_eye).intersection(near_target);
+
+    let may_show = |object: &Object| camera.may_see(object.position, SHADOW_REACH_IN_RADII * max_radius);
+    let mut objects = Vec::new();
+    for column in columns_of(aabb) {
+        if camera.may_see(column.center(), column.size().length() / 2.0 + max_radius) {
+            for patch in generator.scatter_within(column, &[&layer.name]) {
+                objects.extend(patch?.objects.into_iter().filter(may_show));
+            }
+        }
+    }
+    Ok(objects)
+}
+
 /// A model's triangles. Each has its first corner's colour times its material's, and textures are left out.
 fn faces_of(model: &Model) -> Vec<Face> {
     let mut faces = Vec::new();
     for part in &model.parts {
-        let factor =
-            part.material.map(|material| &model.materials[material]["pbrMetallicRoughness"]["baseColorFactor"]);
-        let tint = Vec3::from(
-            [0, 1, 2].map(|channel| factor.and_then(|factor| factor[channel].as_f64()).unwrap_or(1.0) as f32),
-        );
+        let mut tint = Vec3::ONE;
+        if let Some(material) = part.material {
+            let factor = &model.materials[material]["pbrMetallicRoughness"]["baseColorFactor"];
+            tint = [0, 1, 2].map(|channel| factor[channel].as_f64().unwrap_or(1.0) as f32).into();
+        }
         for triangle in part.indices.as_chunks::<3>().0 {
             let colour = part.colors.get(triangle[0] as usize).map_or(Vec3::ONE, |colour| Vec3::from_slice(colour));
             faces.push(Face {
@@ -120,6 +132,7 @@ fn columns_of(aabb: Aabb) -> impl Iterator<Item = Aabb> {
     indices_between([IVec3::ZERO, counts]).map(move |index| Aabb { min: corner_at(index), max: corner_at(index + 1) })
 }
 
+/// One layer's shadows, sorted into square cells on a plane that faces the sun.
 struct ShadowGrid {
     to_sun: DVec3,
     /// Two directions across the sun's rays, in cells per metre.

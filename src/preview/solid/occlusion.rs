@@ -7,6 +7,7 @@
 //! slope at the hit to make a rough one.
 
 use super::RenderScene;
+use super::edits::RaySegment;
 use super::hits::Hit;
 use super::sparse::SparseHits;
 use crate::error::Result;
@@ -62,9 +63,8 @@ impl RenderScene<'_> {
         let is_lit = |&index: &usize| visibilities[index] > 0.0 && hits[index].normal.dot(self.light.to_sun) > 0.0;
         let lit: Vec<usize> = (0..hits.len()).filter(is_lit).collect();
         let lit_hits: Vec<&Hit> = lit.iter().map(|&index| &hits[index]).collect();
-        for (index, near) in
-            lit.into_iter().zip(self.cast_shadow_rays(&lit_hits, FIRST_SHADOW_STEP_PIXELS..NEAR_SHADOW_PIXELS)?)
-        {
+        let near_visibilities = self.cast_shadow_rays(&lit_hits, FIRST_SHADOW_STEP_PIXELS..NEAR_SHADOW_PIXELS)?;
+        for (index, near) in lit.into_iter().zip(near_visibilities) {
             visibilities[index] = visibilities[index].min(near);
         }
         Ok(visibilities)
@@ -87,8 +87,13 @@ impl RenderScene<'_> {
 
         // Added ground cannot be seen coming, so it casts a hard shadow.
         if self.context.generator.edits.is_some() {
-            let part_of = |ray: &ShadowRay| (shadow_origin(hits[ray.hit_index]), to_sun, ray.distance..ray.end);
-            for (hit_index, _) in self.added_ground_along(&rays.iter().map(part_of).collect::<Vec<_>>())? {
+            let segment_of = |ray: &ShadowRay| RaySegment {
+                origin: shadow_origin(hits[ray.hit_index]),
+                direction: to_sun,
+                distances: ray.distance..ray.end,
+            };
+            let segments: Vec<RaySegment> = rays.iter().map(segment_of).collect();
+            for (hit_index, _) in self.added_ground_along(&segments)? {
                 clearances[hit_index] = FULL_SHADOW;
             }
         }

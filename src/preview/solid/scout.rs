@@ -1,9 +1,8 @@
-//! Finds the parts of a *stretch* in which a tile's rays must take steps of their own.
+//! Finds where a tile's rays must take steps of their own, in a *stretch*: the next length of their way from the eye.
 //!
 //! The samples spiral around the tile: each is one step farther from the eye, and at the tile's next corner. So the
 //! second differences of a [term](super::terms) show both how it varies across the tile, and how it bends along it. A
-//! step is *clear* if every term that is not overruled keeps farther from 0 than that. Any other is a
-//! *doubt*.
+//! step is *clear* if every term that is not overruled keeps farther from 0 than that. Any other is a *doubt*.
 //!
 //! ```text
 //!            0       4       8      12

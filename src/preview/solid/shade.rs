@@ -37,12 +37,8 @@ impl RenderScene<'_> {
                 radiance = self.light.ground(albedos[index], hit.normal, sun_visibility, sky_visibilities[index]);
                 index += 1;
             }
-            radiances.push(self.through_water_and_haze(
-                radiance,
-                ray.hit.unwrap_or(self.camera.far),
-                water,
-                ray.direction,
-            ));
+            let distance = ray.hit.unwrap_or(self.camera.far);
+            radiances.push(self.through_water_and_haze(radiance, distance, water, ray.direction));
         }
         Ok(radiances)
     }

@@ -116,7 +116,7 @@ impl Splitter<'_> {
         id
     }
 
-    /// The steps of which this one always equals one, leaving out constants. It is `None` if the step does not split.
+    /// A step's branches: it always equals one of them, or a constant. It is `None` if the step does not split.
     fn branches(&mut self, id: StepId, depth_left: usize) -> Option<Vec<StepId>> {
         if depth_left == 0 || self.is_uniform(id) {
             return None;
