@@ -72,7 +72,13 @@ impl Session {
 
     /// Makes an edit, or else tells the user why not.
     pub fn edit(&mut self, edit: impl FnOnce(&Outline) -> Edit) -> Option<Change> {
-        let change = edit(&*self.outline()?).map_err(|reason| self.refuse(reason)).ok()?;
+        let change = match edit(&*self.outline()?) {
+            Ok(change) => change,
+            Err(reason) => {
+                self.refuse(reason);
+                return None;
+            }
+        };
         self.document.apply(&change);
         self.added.extend(change.added.iter().cloned());
         for (old, new) in &change.renamed {

@@ -33,36 +33,48 @@ const CAVE_SIGHT_IN_VOXELS: f64 = 128.0;
 
 /// The camera at the start. The user may have chosen its eye, its target or both.
 pub fn camera(terrain: &Terrain, eye: Option<DVec3>, target: Option<DVec3>) -> Result<Camera> {
-    let (target, eye_in_cave) = match target {
-        Some(target) => (target, None),
+    let subject = match target {
+        Some(target) => Subject::in_the_open(target),
         None => find_subject(terrain)?,
     };
-    let eye = match eye.or(eye_in_cave) {
+    let eye = match eye.or(subject.eye_in_cave) {
         Some(eye) => eye,
-        None => eye_from_south(terrain, target)?,
+        None => eye_from_south(terrain, subject.target)?,
     };
-    Ok(Camera::new(eye, target, terrain.voxel()))
+    Ok(Camera::new(eye, subject.target, terrain.voxel()))
 }
 
-/// What to look at and, if that is in a cave, from where.
-fn find_subject(terrain: &Terrain) -> Result<(DVec3, Option<DVec3>)> {
+/// What to look at.
+struct Subject {
+    target: DVec3,
+    /// Where to look from, if the target is in a cave.
+    eye_in_cave: Option<DVec3>,
+}
+
+impl Subject {
+    fn in_the_open(target: DVec3) -> Self {
+        Self { target, eye_in_cave: None }
+    }
+}
+
+fn find_subject(terrain: &Terrain) -> Result<Subject> {
     let graph = terrain.generator().graph();
     if graph.sea_radius().is_some() {
-        return Ok((DVec3::ZERO, None));
+        return Ok(Subject::in_the_open(DVec3::ZERO));
     }
     let middle = graph.extent().map_or(DVec2::ZERO, |extent| extent.min.midpoint(extent.max));
     let middle = DVec3::new(middle.x, 0.0, middle.y);
-    match look_down(terrain, middle)? {
-        Column::Land(ground) => Ok((ground, None)),
+    Ok(match look_down(terrain, middle)? {
+        Column::Land(ground) => Subject::in_the_open(ground),
         Column::AllAir => {
             let ground = points_near(terrain, middle, |density| density < 0.0)?;
-            Ok((ground.first().copied().unwrap_or(middle), None))
+            Subject::in_the_open(ground.first().copied().unwrap_or(middle))
         }
         Column::NoSky => {
             let air = points_near(terrain, middle, |density| density > 0.0)?;
-            Ok(view_in_cave(terrain, &air)?.map_or((middle, None), |[eye, target]| (target, Some(eye))))
+            view_in_cave(terrain, &air)?.unwrap_or(Subject::in_the_open(middle))
         }
-    }
+    })
 }
 
 /// What a ray from high above meets.
@@ -101,8 +113,8 @@ fn points_near(terrain: &Terrain, center: DVec3, is_wanted: impl Fn(f64) -> bool
     Ok(Vec::new())
 }
 
-/// Of some points in the air, the one that is farthest from any wall, and a point along its longest level view.
-fn view_in_cave(terrain: &Terrain, air: &[DVec3]) -> Result<Option<[DVec3; 2]>> {
+/// The longest level view from whichever of some points in the air is farthest from any wall.
+fn view_in_cave(terrain: &Terrain, air: &[DVec3]) -> Result<Option<Subject>> {
     let sight = (CAVE_SIGHT_IN_VOXELS * terrain.voxel()).min(MAX_SEARCH_IN_METRES);
     let bearing = |index: usize| DVec2::from_angle(TAU * index as f64 / CAVE_BEARINGS as f64);
     let level_directions = || (0..CAVE_BEARINGS).map(bearing).map(|way| DVec3::new(way.y, 0.0, -way.x));
@@ -121,7 +133,7 @@ fn view_in_cave(terrain: &Terrain, air: &[DVec3]) -> Result<Option<[DVec3; 2]>> 
         }
         if clearance > best_clearance {
             best_clearance = clearance;
-            best = Some([eye, eye + longest_view]);
+            best = Some(Subject { target: eye + longest_view, eye_in_cave: Some(eye) });
         }
     }
     Ok(best)

@@ -3,6 +3,7 @@
 //! +y is up and north is -z. Its speed follows the size of the voxels or the distance to the pivot, so that it suits
 //! terrain of any scale.
 
+use super::ZOOM_SCROLL_POINTS;
 use egui::{Key, PointerButton};
 use landform::glam::DVec3;
 use std::ops::RangeInclusive;
@@ -21,8 +22,6 @@ const START_SPEED_IN_VOXELS: f64 = 60.0;
 const RADIANS_PER_POINT: f32 = 0.004;
 /// Scrolling by this many points multiplies the speed by e.
 const SPEED_SCROLL_POINTS: f32 = 200.0;
-/// Scrolling by this many points divides the distance to the pivot by e.
-const ZOOM_SCROLL_POINTS: f32 = 300.0;
 /// The speed of an orbiting camera that flies, in distances to its pivot a second.
 const ORBIT_SPEED: f64 = 0.6;
 /// How many times faster the camera flies while Shift is held.

@@ -31,6 +31,10 @@ use landform::glam::DVec3;
 
 /// The greatest width and height of the window, in pixels.
 const MAX_WINDOW_SIDE: u32 = 8192;
+/// Scrolling by this many of egui's points magnifies any view by e.
+pub const ZOOM_SCROLL_POINTS: f32 = 300.0;
+/// The texture coordinates of all of a texture.
+pub const WHOLE_TEXTURE: egui::Rect = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
 
 /// What fills the window.
 pub trait Content {

@@ -47,8 +47,12 @@ impl Palette {
     pub fn show(&mut self, context: &egui::Context, outline: &Outline) -> Outcome {
         let was_pressed = |key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let previous = self.current;
-        self.current =
-            (self.current + usize::from(was_pressed(Key::ArrowDown))).saturating_sub(was_pressed(Key::ArrowUp).into());
+        if was_pressed(Key::ArrowDown) {
+            self.current += 1;
+        }
+        if was_pressed(Key::ArrowUp) {
+            self.current = self.current.saturating_sub(1);
+        }
         let is_confirmed = was_pressed(Key::Enter);
         if was_pressed(Key::Escape) {
             return Outcome::Dismissed;

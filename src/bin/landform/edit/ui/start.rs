@@ -3,7 +3,7 @@
 use crate::edit::document::file;
 use crate::edit::work::Resources;
 use crate::edit::work::gallery::Gallery;
-use crate::window::theme;
+use crate::window::{WHOLE_TEXTURE, theme};
 use egui::{
     Align, Align2, CentralPanel, Color32, FontId, Frame, Layout, Rect, RichText, Role, ScrollArea, Sense, Stroke,
     StrokeKind, Ui, WidgetInfo, vec2,
@@ -100,7 +100,7 @@ fn tile(ui: &mut Ui, template: &Template, gallery: &mut Gallery, width: f32) -> 
     if let Some(texture) = gallery.picture(template) {
         let shape =
             egui::epaint::RectShape::filled(picture, egui::CornerRadius { nw: 6, ne: 6, sw: 0, se: 0 }, Color32::WHITE);
-        painter.add(shape.with_texture(texture.id(), Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::ONE)));
+        painter.add(shape.with_texture(texture.id(), WHOLE_TEXTURE));
     }
     let caption = rect.with_min_y(picture.bottom()).left_center() + vec2(10.0, 0.0);
     painter.text(caption, Align2::LEFT_CENTER, title, FontId::proportional(14.0), theme::TEXT);

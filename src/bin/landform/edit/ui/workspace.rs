@@ -72,10 +72,11 @@ impl Workspace {
     pub fn show(&mut self, ui: &mut Ui, is_behind_dialog: bool, actions: &mut Vec<Action>) {
         self.session.begin_frame();
         let focused = ui.memory(|memory| memory.focused());
-        let has_left_field = std::mem::replace(&mut self.focused, focused).is_some_and(|old| Some(old) != focused);
-        if has_left_field && !ui.input(|input| input.pointer.any_down())
-            || ui.input(|input| input.pointer.any_pressed())
-        {
+        let has_left_field = self.focused.is_some() && self.focused != focused;
+        self.focused = focused;
+        let is_button_down = ui.input(|input| input.pointer.any_down());
+        let is_new_press = ui.input(|input| input.pointer.any_pressed());
+        if is_new_press || (has_left_field && !is_button_down) {
             self.session.document.end_step();
         }
 
@@ -199,7 +200,7 @@ impl Workspace {
     fn add_cards(&mut self, edit: impl FnOnce(&Outline) -> Edit) {
         if let Some(change) = self.session.edit(edit) {
             self.tab = Tab::Cards;
-
+            // The inspector shows the last of the selection, which should be a node.
             let is_node = |id: &CardId| matches!(id, CardId::Node(_));
             self.session.selection = change.added;
             self.session.selection.sort_by_key(is_node);

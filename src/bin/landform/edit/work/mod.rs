@@ -34,10 +34,8 @@ pub use resources::{PROGRESS_INTERVAL, Progress, Resources};
 pub use version::Paint;
 
 use super::document::TerrainBox;
-
 use crate::window::stamps::Stamps;
 use crate::window::terrain::{Detail, Observer, Terrain};
-
 use landform::{Backend, Diagnostic, Generator, Graph};
 use load::{Appearance, LoadReply, Loaded, TerrainChange, TerrainGenerators};
 use plane::{Plane, PlaneView};

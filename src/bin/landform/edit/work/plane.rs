@@ -76,9 +76,9 @@ impl Plane {
     pub fn profile(&self) -> Option<impl Iterator<Item = DVec2>> {
         let [width, _] = self.view.grid.size;
         let is_float = self.values.len() == self.points.len();
-        let is_upright = self.values.chunks(width).all(|row| row == &self.values[..width]);
+        let ignores_y = self.values.chunks(width).all(|row| row == &self.values[..width]);
         let line = self.points.iter().zip(&self.values).take(width).map(|(point, value)| DVec2::new(point.x, -value));
-        (self.view.grid.is_slice() && is_float && is_upright).then_some(line)
+        (self.view.grid.is_slice() && is_float && ignores_y).then_some(line)
     }
 
     /// The pixel at a place on the plane.

@@ -5,6 +5,7 @@
 
 use super::pipeline::{Compositing, PipelineSpec, create_bind_group};
 use super::screen::{DEPTH_FORMAT, Screen, begin_pass};
+use crate::window::WHOLE_TEXTURE;
 use crate::window::camera::{Camera, Frustum, ViewAxes};
 use crate::window::terrain::Terrain;
 use bytemuck::{Pod, Zeroable};
@@ -39,8 +40,7 @@ impl Shot<'_> {
 
     /// Shows that texture throughout a painter's rectangle.
     pub fn paint(painter: &egui::Painter) {
-        let whole_texture = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::ONE);
-        painter.image(Self::TEXTURE, painter.clip_rect(), whole_texture, egui::Color32::WHITE);
+        painter.image(Self::TEXTURE, painter.clip_rect(), WHOLE_TEXTURE, egui::Color32::WHITE);
     }
 }
 

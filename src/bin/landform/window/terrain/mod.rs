@@ -13,7 +13,6 @@
 //! An error here does not close the window. The last good meshes stay, and the window shows the error.
 
 mod detail;
-
 mod draft;
 mod throughput;
 
@@ -22,7 +21,6 @@ pub use detail::Detail;
 use super::camera::Camera;
 use super::disposal::Disposal;
 use crate::console;
-
 use draft::Draft;
 use landform::glam::DVec3;
 use landform::{Budget, DeviceChunk, Error, Flush, Generator, Hit, Result, Scene, World};
@@ -314,7 +312,7 @@ impl Terrain {
             let has_new_meshes = draft.receive()?;
             if draft.started.elapsed() >= MAX_WAIT_FOR_DRAFT && (has_new_meshes || !self.shows_partial_draft) {
                 self.shows_partial_draft = true;
-                self.count_change();
+                self.bump_version();
             }
         }
         if let Some(complete) = self.next_draft.take_if(|draft| draft.pending() == 0) {
@@ -334,7 +332,7 @@ impl Terrain {
         {
             draft.request_the_rest()?;
             if draft.receive()? {
-                self.count_change();
+                self.bump_version();
             }
         }
         Ok(())
@@ -358,7 +356,7 @@ impl Terrain {
         } else if let Meshes::Scene(scene, _) = &mut self.shown {
             let updated = scene.update(focus);
             if !scene.changes().shown.is_empty() || !scene.changes().hidden.is_empty() {
-                self.count_change();
+                self.bump_version();
             }
             updated?;
         }
@@ -379,10 +377,10 @@ impl Terrain {
 
     fn show(&mut self, meshes: Meshes) {
         self.disposal.dispose_of(std::mem::replace(&mut self.shown, meshes));
-        self.count_change();
+        self.bump_version();
     }
 
-    fn count_change(&mut self) {
+    fn bump_version(&mut self) {
         self.version = NEXT_VERSION.fetch_add(1, Ordering::Relaxed);
     }
 }

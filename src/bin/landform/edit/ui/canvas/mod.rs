@@ -15,6 +15,7 @@ use super::actions::Action;
 use super::palette::{Outcome, Palette};
 use crate::edit::document::{CardId, Feed, Outline, PinTarget, Recipe, metrics};
 use crate::edit::session::Session;
+use crate::window::ZOOM_SCROLL_POINTS;
 use egui::{Pos2, Rect, Sense, Ui, Vec2};
 use geometry::{Geometry, Target, View};
 use gestures::Drag;
@@ -25,8 +26,6 @@ const ZOOM_RANGE: [f32; 2] = [0.04, 2.0];
 const MIN_FIRST_ZOOM: f32 = 0.42;
 /// The room around framed cards, in points.
 const FRAME_MARGIN: f32 = 16.0;
-/// Scrolling by this many points multiplies the zoom by e.
-const ZOOM_SCROLL_POINTS: f32 = 300.0;
 
 pub struct Canvas {
     pub view: View,
@@ -92,22 +91,26 @@ impl Canvas {
     /// Pans and zooms out by as little as shows some new cards. A small graph is then shown whole.
     fn bring_into_view(&mut self, session: &Session, outline: &Outline, mut added: Vec<CardId>) {
         // A new output has moved the terrain's card.
-        let terrain = outline.card(&CardId::Terrain).into_iter();
-        if terrain.flat_map(|card| card.sources()).any(|source| added.contains(&outline.cards[source].id)) {
+        let is_added = |index: usize| added.contains(&outline.cards[index].id);
+        if outline.card(&CardId::Terrain).is_some_and(|terrain| terrain.sources().any(is_added)) {
             added.push(CardId::Terrain);
         }
+
         let room = self.view.rect.shrink(FRAME_MARGIN);
-        let geometry = Geometry::new(outline, session.document.layout(), self.view);
-        let zoom_for_all = self.view.zoom
-            * (room.size() / geometry.rects.iter().fold(Rect::NOTHING, |all, &rect| all.union(rect)).size()).min_elem();
-        if !room.contains_rect(geometry.bounds(&added)) && zoom_for_all >= MIN_FIRST_ZOOM {
-            added = outline.cards.iter().map(|card| card.id.clone()).collect();
-        }
-        let bounds_in = |view| Geometry::new(outline, session.document.layout(), view).bounds(&added);
-        self.view.zoom =
-            (self.view.zoom * (room.size() / bounds_in(self.view).size()).min_elem().min(1.0)).max(ZOOM_RANGE[0]);
-        let bounds = bounds_in(self.view);
-        self.view.pan((room.min - bounds.min).max(Vec2::ZERO) + (room.max - bounds.max).min(Vec2::ZERO));
+        let scale_to_fit = |bounds: Rect| (room.size() / bounds.size()).min_elem();
+        let layout = session.document.layout();
+        let geometry = Geometry::new(outline, layout, self.view);
+        let all: Vec<CardId> = outline.cards.iter().map(|card| card.id.clone()).collect();
+        let is_graph_small = self.view.zoom * scale_to_fit(geometry.bounds(&all)) >= MIN_FIRST_ZOOM;
+        let is_in_view = room.contains_rect(geometry.bounds(&added));
+        let shown = if is_graph_small && !is_in_view { all } else { added };
+
+        let scale = scale_to_fit(geometry.bounds(&shown)).min(1.0);
+        self.view.zoom = (self.view.zoom * scale).max(ZOOM_RANGE[0]);
+        let bounds = Geometry::new(outline, layout, self.view).bounds(&shown);
+        let right_and_down = (room.min - bounds.min).max(Vec2::ZERO);
+        let left_and_up = (room.max - bounds.max).min(Vec2::ZERO);
+        self.view.pan(right_and_down + left_and_up);
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {

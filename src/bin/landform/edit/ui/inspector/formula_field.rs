@@ -107,9 +107,12 @@ impl Typing {
             return false;
         }
         let was_pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        self.current = (self.current + count + usize::from(was_pressed(Key::ArrowDown))
-            - usize::from(was_pressed(Key::ArrowUp)))
-            % count;
+        if was_pressed(Key::ArrowDown) {
+            self.current = (self.current + 1) % count;
+        }
+        if was_pressed(Key::ArrowUp) {
+            self.current = (self.current + count - 1) % count;
+        }
         // A click is taken as the button goes down, since the field loses the keyboard when that comes up.
         let press = ui.input(|input| input.pointer.press_origin().filter(|_| input.pointer.primary_pressed()));
         let clicked =
@@ -152,27 +155,23 @@ fn completions(outline: &Outline, text: &str, prefix: Range<usize>) -> Vec<Compl
     let is_in_word = formula::tokens(text)
         .iter()
         .any(|token| token.kind == formula::TokenKind::Word && token.span.contains(&prefix.start));
-    if !formula::is_identifier(typed)
-        || text[..prefix.start].ends_with('.')
-        || is_in_word
-        || ["x", "y", "z", "p"].contains(&typed)
-    {
+    let is_swizzle = text[..prefix.start].ends_with('.');
+    // A name that is whole already needs no list, so that Enter ends the typing.
+    let is_whole = ["x", "y", "z", "p"].contains(&typed) || outline.named(typed).is_some();
+    if !formula::is_identifier(typed) || is_swizzle || is_in_word || is_whole {
         return Vec::new();
     }
-    let mut all = Vec::new();
+
     let around = known_calls(&outline.source, text)
         .into_iter()
         .rfind(|known| (known.call.callee.end..=known.call.close).contains(&prefix.start));
     let starts_argument = text[..prefix.start].trim_end().ends_with([',', '(']);
     let parameters = around.into_iter().filter(|_| starts_argument).flat_map(|known| known.specs);
+    let mut all = Vec::new();
     all.extend(outline.cards.iter().filter_map(|card| Some((card.id.name()?.to_owned(), "in this graph"))));
     all.extend(parameters.map(|spec| (format!("{} = ", spec.name), "setting")));
     all.extend(NodeType::all().iter().map(|node_type| (format!("{}()", node_type.name()), node_type.family())));
 
-    // A name that is whole already needs no list, so that Enter ends the typing.
-    if outline.named(typed).is_some() {
-        return Vec::new();
-    }
     let matching = all.into_iter().filter(|(text, _)| text.starts_with(typed)).take(MAX_COMPLETIONS);
     matching.map(|(text, note)| Completion { text, note, rect: Rect::NOTHING }).collect()
 }

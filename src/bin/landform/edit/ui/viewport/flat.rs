@@ -5,7 +5,7 @@
 use super::{Mode, legend};
 use crate::edit::session::Session;
 use crate::edit::work::plane::{PixelGrid, PlaneView, Projection};
-use crate::window::theme;
+use crate::window::{WHOLE_TEXTURE, ZOOM_SCROLL_POINTS, theme};
 use egui::{Color32, DragValue, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, Vec2};
 use landform::glam::{DVec2, Vec3Swizzles};
 
@@ -13,8 +13,6 @@ use landform::glam::{DVec2, Vec3Swizzles};
 const MAX_PIXELS: f32 = 200_000.0;
 /// The room that the terrain first has around it, as a factor of its size.
 const FIRST_MARGIN: f64 = 1.15;
-/// Scrolling by this many points divides the scale by e.
-const ZOOM_SCROLL_POINTS: f32 = 300.0;
 const METRES_PER_POINT: [f64; 2] = [1e-3, 1e4];
 
 #[derive(Default)]
@@ -89,13 +87,8 @@ impl FlatView {
 
         let is_current = |view: &PlaneView| view.node == node && view.grid.is_slice() == grid.is_slice();
         let Some(plane) = session.previews.plane.as_ref().filter(|plane| is_current(&plane.view)) else { return };
-        let whole_texture = Rect::from_min_size(Pos2::ZERO, Vec2::ONE);
-        painter.image(
-            plane.texture.id(),
-            pane.rect_to_screen(plane.view.grid.corners(), rect),
-            whole_texture,
-            Color32::WHITE,
-        );
+        let picture = pane.rect_to_screen(plane.view.grid.corners(), rect);
+        painter.image(plane.texture.id(), picture, WHOLE_TEXTURE, Color32::WHITE);
         if let Some(extent) = session.previews.graph().and_then(|graph| graph.extent()).filter(|_| mode == Mode::Map) {
             painter.rect_stroke(
                 pane.rect_to_screen([extent.min, extent.max], rect),
