@@ -8,7 +8,7 @@ use super::plane::{PixelGrid, Projection};
 use super::scale::{Scale, ValueRange, range_of};
 use super::version::Version;
 use super::worker::Task;
-use crate::edit::document::{CardId, Outline, TerrainBox};
+use crate::edit::document::{CardId, Outline, Source, TerrainBox};
 use egui::{Color32, ColorImage, Rect, TextureHandle, pos2};
 use landform::NodeSummary;
 use landform::glam::{DVec2, DVec3, Vec3Swizzles};
@@ -81,36 +81,39 @@ impl Survey {
 }
 
 pub fn run(job: SurveyJob, task: &Task<SurveyReply>) {
-    let terrain_box =
-        (!job.keeps_terrain_box).then(|| terrain_box_of(&job.quick.generator)).flatten().unwrap_or(job.terrain_box);
-    let true_version = job.full.as_ref().unwrap_or(&job.quick);
-    if let Some(survey) = survey(&job.quick, true_version, terrain_box, task) {
-        task.reply(SurveyReply::Surveyed(survey));
-    }
-    if let Some(full) = &job.full
-        && full.generator.compute_maps_while(|| task.is_wanted()).is_ok()
-    {
-        task.reply(SurveyReply::MapsComputed(full.clone()));
-        if let Some(survey) = survey(full, full, terrain_box, task) {
+    let found_box = if job.keeps_terrain_box { None } else { terrain_box_of(&job.quick.generator) };
+    let terrain_box = found_box.unwrap_or(job.terrain_box);
+    let quick = job.quick.with_nodes_for_tables();
+    let full = job.full.as_ref().map(Version::with_nodes_for_tables);
+    // Even a coarse survey gives the true version's costs.
+    let summaries = full.as_ref().unwrap_or(&quick).generator.graph().node_summaries();
+
+    let send_survey = |version: &Version| {
+        if let Some(survey) = survey(version, &summaries, terrain_box, task) {
             task.reply(SurveyReply::Surveyed(survey));
         }
+    };
+    send_survey(&quick);
+    if let (Some(plain), Some(with_tables)) = (job.full, full)
+        && plain.generator.compute_maps_while(|| task.is_wanted()).is_ok()
+    {
+        task.reply(SurveyReply::MapsComputed(plain));
+        send_survey(&with_tables);
     }
 }
 
-/// Samples one version, with the costs of another. It gives nothing if it is cancelled.
+/// Samples the nodes that have summaries. It gives nothing if it is cancelled.
 fn survey(
     version: &Version,
-    true_version: &Version,
+    summaries: &[NodeSummary],
     terrain_box: TerrainBox,
     task: &Task<SurveyReply>,
 ) -> Option<Survey> {
-    let with_tables = |version: &Version| version.with_nodes_for_tables().unwrap_or_else(|| version.clone()).generator;
-    let generator = with_tables(version);
-    let summaries = with_tables(true_version).graph().node_summaries();
-    let solids = nodes_of_density(version)?;
+    let generator = &version.generator;
+    let solids = nodes_of_density(&version.source)?;
 
-    let across = summaries.len().isqrt() + 1;
-    let side = MAX_THUMBNAIL_SIDE.min(MAX_ATLAS_SIDE / across);
+    let tiles_per_side = summaries.len().isqrt() + 1;
+    let side = MAX_THUMBNAIL_SIDE.min(MAX_ATLAS_SIDE / tiles_per_side);
     let grid = |projection, center, metres: f64| PixelGrid {
         projection,
         center,
@@ -121,15 +124,15 @@ fn survey(
     let map = grid(Projection::Map, center.xz(), terrain_box.width());
     let slice_side = terrain_box.width().min(SLICE_SIDE_IN_HEIGHTS * (terrain_box.max.y - terrain_box.min.y));
     let slice = grid(Projection::Slice { z: center.z }, DVec2::new(center.x, -center.y), slice_side);
-    let ground = map.points(&generator, terrain_box);
+    let ground = map.points(generator, terrain_box);
 
-    let mut atlas = ColorImage::filled([across * side; 2], Color32::BLACK);
+    let mut atlas = ColorImage::filled([tiles_per_side * side; 2], Color32::BLACK);
     let mut thumbnails = HashMap::new();
     let nanoseconds = summaries.iter().map(|summary| summary.nanoseconds).sum();
     let (sliced, mapped): (Vec<_>, Vec<_>) =
-        summaries.into_iter().partition(|summary| summary.depends_on_y && solids.contains(&summary.name));
+        summaries.iter().partition(|summary| summary.depends_on_y && solids.contains(&summary.name));
     for (summaries, points, is_slice) in
-        [(mapped, &ground, false), (sliced, &slice.points(&generator, terrain_box), true)]
+        [(mapped, &ground, false), (sliced, &slice.points(generator, terrain_box), true)]
     {
         for batch in summaries.chunks(NODES_PER_BATCH) {
             if !task.is_wanted() {
@@ -138,7 +141,7 @@ fn survey(
             let names: Vec<&str> = batch.iter().map(|summary| summary.name.as_str()).collect();
             let values = generator.sample(&names, points).ok()?;
             let mut first_column = 0;
-            for summary in batch {
+            for &summary in batch {
                 let columns = first_column..first_column + summary.components;
                 first_column = columns.end;
                 let own_values = || values.chunks(values.len() / points.len()).map(|row| &row[columns.clone()]);
@@ -155,19 +158,17 @@ fn survey(
 }
 
 /// The names of the `density` node and of all that it reads. It gives nothing for a graph that is too large for cards.
-fn nodes_of_density(version: &Version) -> Option<HashSet<String>> {
-    let outline = Outline::read(version.source.clone()).ok()?;
-    let is_read =
-        outline.index_of(&CardId::Node("density".into())).map_or(Vec::new(), |index| outline.upstream_of(index));
-    Some(
-        outline
-            .cards
-            .iter()
-            .zip(is_read)
-            .filter(|&(_, is_read)| is_read)
-            .map(|(card, _)| card.id.title().into())
-            .collect(),
-    )
+fn nodes_of_density(source: &Source) -> Option<HashSet<String>> {
+    let outline = Outline::read(source.clone()).ok()?;
+    let mut names = HashSet::new();
+    if let Some(density) = outline.index_of(&CardId::Node("density".into())) {
+        for (card, is_read) in outline.cards.iter().zip(outline.upstream_of(density)) {
+            if is_read {
+                names.insert(card.id.title().into());
+            }
+        }
+    }
+    Some(names)
 }
 
 /// Fills one of the atlas's squares, and gives its texture coordinates.

@@ -3,7 +3,7 @@
 //! A variant is made by editing a copy of the text. So the library needs to know nothing of drafts or of painting.
 
 use super::scale::Scale;
-use crate::edit::document::{CardId, Outline, Source, child, hex_text, key_path, number_text};
+use crate::edit::document::{CardId, Outline, Source, as_toml, child, hex_text, key_path, number_text};
 use landform::{Generator, Loader};
 use std::path::PathBuf;
 
@@ -96,18 +96,22 @@ impl Version {
 
     /// The same with a node for the surface's colour and for each scatter layer's chance, so that they can be sampled.
     ///
-    /// Each has the name that diagnostics give to its table.
-    pub fn with_nodes_for_tables(&self) -> Option<Self> {
+    /// Each has the name that diagnostics give to its table. If the result does not load, it has none of them.
+    pub fn with_nodes_for_tables(&self) -> Self {
         let layers = self.generator.graph().scatter_layers().map(|layer| (CardId::Scatter(layer.into()), "chance"));
-        let mut source = self.source.clone();
+        let mut nodes = Vec::new();
         for (id, key) in layers.chain([(CardId::Surface, "color")]) {
             let formula = match self.source.formula(&child(&id.path(), key)) {
                 Some(hex) if hex.starts_with('#') => format!("color('{hex}')"),
                 Some(formula) => formula,
                 None => continue,
             };
-            source = source.with_formula(&key_path(&["nodes", &id.diagnostic_name()]), &formula).ok()?;
+            nodes.push((key_path(&["nodes", &id.diagnostic_name()]), as_toml(&formula)));
         }
-        self.with_source(source)
+        if nodes.is_empty() {
+            return self.clone();
+        }
+        let source = self.source.with_new_values(&nodes).ok();
+        source.and_then(|source| self.with_source(source)).unwrap_or_else(|| self.clone())
     }
 }
