@@ -1,8 +1,8 @@
 //! The edits that add cards. Each new card works as it stands, so it comes with any asset or extent that it needs.
 
-use super::outline::{Card, CardId, Field, Outline};
+use super::outline::{CardId, Field, Knots, Outline};
 use super::slot::as_toml;
-use super::source::{child, key_path, list_text, number_text};
+use super::source::{KeyPath, Splice, child, key_path, list_text, number_text};
 use super::spec::{Callee, Spec};
 use super::strings::quoted;
 use super::{Change, Edit, formula};
@@ -16,6 +16,8 @@ const RAMP_STOPS: [(f64, &str); 5] =
     [(0.0, "#3f6230"), (0.4, "#71863f"), (0.62, "#8a7a5a"), (0.8, "#7b746c"), (0.95, "#eef1f6")];
 /// A new curve or ramp is not fitted to values that differ by less than this.
 const MIN_SPAN: f64 = 1e-4;
+/// Their numbers are rounded to this many digits of their range, or to more if two inputs would then meet.
+const KNOT_DIGITS: f64 = 2.0;
 /// The values of the least and the greatest pixel of a new image, in metres.
 const IMAGE_RANGE: &str = "[0, 100]";
 
@@ -124,13 +126,15 @@ impl Outline {
         let (stem, key, items) = match asset_type {
             "curve" => {
                 let range = feed.range.filter(is_wide).unwrap_or([-1.0, 1.0]);
-                ("profile", "points", [0.0, 0.5, 1.0].map(|share| list_text(&[round_within(range, share); 2])).to_vec())
+                let point = |share| list_text(&[round_within(range, share, KNOT_DIGITS); 2]);
+                ("profile", "points", [0.0, 0.5, 1.0].map(point).to_vec())
             }
             "ramp" => {
                 // Unless it is wired, it reads the height.
                 let range =
                     feed.range.or(Some([terrain_box.min.y, terrain_box.max.y])).filter(is_wide).unwrap_or([0.0, 1.0]);
-                let stop = |(share, color)| format!("[{}, \"{color}\"]", number_text(round_within(range, share)));
+                let stop =
+                    |(share, color)| format!("[{}, \"{color}\"]", number_text(round_within(range, share, KNOT_DIGITS)));
                 ("colors", "stops", RAMP_STOPS.map(stop).to_vec())
             }
             "lines" => (
@@ -186,34 +190,42 @@ impl Outline {
     /// Stretches the inputs of a curve or a ramp from one range to another.
     ///
     /// A curve whose outputs span the same range as its inputs has those stretched too.
-    pub fn fit_asset(&self, asset: &Card, [first, last]: [f64; 2], range: [f64; 2]) -> Edit {
-        let list = child(&asset.id.path(), if asset.type_name == "ramp" { "stops" } else { "points" });
-        let column = |column: usize| {
-            self.source.keys(&list).into_iter().map(|index| child(&child(&list, index), column)).collect::<Vec<_>>()
+    pub fn fit_knots(&self, knots: &Knots, [first, last]: [f64; 2], range: [f64; 2]) -> Edit {
+        let source = &self.source;
+        let column = |column: usize| -> Vec<KeyPath> {
+            source.keys(&knots.path).into_iter().map(|index| child(&child(&knots.path, index), column)).collect()
         };
-        let outputs: Vec<f64> = column(1).iter().filter_map(|path| self.source.number(path)).collect();
-        let keeps_range = outputs.contains(&first) && outputs.contains(&last);
+        let outputs: Vec<f64> = column(1).iter().filter_map(|path| source.number(path)).collect();
+        let mut paths = column(0);
+        if outputs.contains(&first) && outputs.contains(&last) {
+            paths.extend(column(1));
+        }
 
-        let mut source = self.source.clone();
-        for path in [column(0), if keeps_range { column(1) } else { Vec::new() }].concat() {
-            if let Some(number) = self.source.number(&path) {
-                source =
-                    source.with_value(&path, &number_text(round_within(range, (number - first) / (last - first))))?;
+        // The library refuses an input that stands twice, so the nearest two must stay apart.
+        let mut inputs = knots.inputs.clone();
+        inputs.sort_by(f64::total_cmp);
+        let gaps = inputs.array_windows().map(|&[low, high]| (high - low) / (last - first));
+        let narrowest_gap = gaps.filter(|&gap| gap > 0.0).fold(1.0, f64::min);
+        let digits = KNOT_DIGITS.max(1.0 - narrowest_gap.log10());
+
+        let mut splices = Vec::new();
+        for path in &paths {
+            if let Some(number) = source.number(path) {
+                let stretched = round_within(range, (number - first) / (last - first), digits);
+                splices.push(Splice::new(source.span_of(path)?, number_text(stretched)));
             }
         }
-        Ok(source.into())
+        Ok(source.with_splices(splices)?.into())
     }
 
     /// Moves the number or vector at `span` of a field's formula into a new param.
     pub fn make_param(&self, card: &CardId, field: &Field, span: Range<usize>, spec: &Spec) -> Edit {
-        let mut text = field.value_or_default().unwrap_or_default().to_owned();
         let meaning = if formula::is_identifier(&spec.name) && spec.name != "formula" { &spec.name } else { "amount" };
         let stem = identifier_from(&format!("{}_{meaning}", card.title()), "amount");
 
         let mut change = Change::from(self.source.clone());
-        let name = add_entry(&mut change, CardId::Param, &stem, &as_toml(&text[span.clone()]))?;
-        text.replace_range(span, &name);
-        change.source = change.source.with_slot(&field.slot, Some(&text))?;
+        let name = add_entry(&mut change, CardId::Param, &stem, &as_toml(&field.text()[span.clone()]))?;
+        change.source = change.source.with_slot(&field.slot, Some(&field.text_with(span, &name)))?;
         Ok(change)
     }
 }
@@ -227,9 +239,9 @@ fn add_entry(change: &mut Change, kind: fn(String) -> CardId, stem: &str, toml: 
     Ok(name)
 }
 
-/// A number with few digits, at about some share of the way through a range.
-fn round_within([least, greatest]: [f64; 2], share: f64) -> f64 {
-    let decimals = (2.0 - (greatest - least).log10()).ceil().max(0.0) as usize;
+/// The number at some share of the way through a range, rounded to at least so many digits of the range's width.
+fn round_within([least, greatest]: [f64; 2], share: f64, digits: f64) -> f64 {
+    let decimals = (digits - (greatest - least).log10()).ceil().max(0.0) as usize;
     let exact = least + share * (greatest - least);
     format!("{exact:.decimals$}").parse().unwrap_or(exact)
 }

@@ -101,17 +101,23 @@ pub fn place_new_cards(outline: &Outline, layout: &mut Layout) {
         if layout.has(card) {
             continue;
         }
-        if readers[index].iter().any(|&reader| outline.cards[reader].id == CardId::Terrain) {
+        let own_readers: Vec<&Card> = readers[index].iter().map(|&reader| &outline.cards[reader]).collect();
+        let terrain = own_readers.iter().find(|reader| reader.id == CardId::Terrain);
+        if terrain.is_some() {
             make_room_before_terrain(outline, layout, card);
         }
-        let placed = |other: usize| Some(&outline.cards[other]).filter(|other| layout.has(other));
-        let before = |other| layout.position(other) - Vec2::X * (card.size().x + COLUMN_GAP);
-        let after = |other| layout.position(other) + Vec2::X * (other.size().x + COLUMN_GAP);
-        let terrain_first = readers[index].iter().min_by_key(|&&reader| outline.cards[reader].id != CardId::Terrain);
-        let wanted = (terrain_first.and_then(|&reader| placed(reader)).map(before))
-            .or(card.sources().find_map(placed).map(after))
-            .or(outline.card(&CardId::Surface).map(|surface| layout.position(surface)));
-        layout.set_position(&card.id, wanted.unwrap_or_default());
+
+        // It goes before a reader, or else after a source, or else near the surface's card.
+        let placed_reader = terrain.or(own_readers.first()).filter(|reader| layout.has(reader));
+        let placed_source = card.sources().map(|source| &outline.cards[source]).find(|source| layout.has(source));
+        let position = if let Some(reader) = placed_reader {
+            layout.position(reader) - Vec2::X * (card.size().x + COLUMN_GAP)
+        } else if let Some(source) = placed_source {
+            layout.position(source) + Vec2::X * (source.size().x + COLUMN_GAP)
+        } else {
+            outline.card(&CardId::Surface).map_or(Vec2::ZERO, |surface| layout.position(surface))
+        };
+        layout.set_position(&card.id, position);
         layout.move_to_free_spot(outline, &card.id);
     }
 }
@@ -146,9 +152,20 @@ impl Layout {
                 blocked.push([min.y, max.y]);
             }
         }
-        let is_free = |top: &f32| blocked.iter().all(|[from, to]| top <= from || top >= to);
-        let candidates = blocked.iter().flatten().copied().chain([corner.y]).filter(is_free);
-        let nearest = candidates.min_by(|a, b| (a - corner.y).abs().total_cmp(&(b - corner.y).abs()));
-        self.set_position(id, corner.with_y(nearest.unwrap_or(corner.y)));
+        blocked.sort_by(|[a, _], [b, _]| a.total_cmp(b));
+        let mut merged: Vec<[f32; 2]> = Vec::new();
+        for [from, to] in blocked {
+            match merged.last_mut() {
+                Some([_, end]) if from < *end => *end = end.max(to),
+                _ => merged.push([from, to]),
+            }
+        }
+
+        let top = match merged.into_iter().find(|&[from, to]| from < corner.y && corner.y < to) {
+            Some([from, to]) if corner.y - from <= to - corner.y => from,
+            Some([_, to]) => to,
+            None => corner.y,
+        };
+        self.set_position(id, corner.with_y(top));
     }
 }

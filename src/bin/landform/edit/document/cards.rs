@@ -1,7 +1,7 @@
 //! Reads each kind of card from the text: what it is, and which fields it has.
 
 use super::formula;
-use super::outline::{Card, CardId, Field};
+use super::outline::{Card, CardId, Field, Knots};
 use super::slot::Slot;
 use super::source::{Source, child, key_path};
 use super::spec::{self, Callee, Spec};
@@ -14,8 +14,10 @@ const KEYS_WITHOUT_FIELD: [&str; 3] = ["type", "points", "stops"];
 
 /// The cards of a graph. Those of the terrain and the surface are always there, so that wires can end at them.
 pub fn ids(source: &Source) -> Vec<CardId> {
-    let names_in = |table: &str| source.get(&key_path(&[table])).and_then(|item| item.as_table_like()).into_iter();
-    let names_in = |table| names_in(table).flat_map(|table| table.iter()).map(|(name, _)| name.to_owned());
+    let names_in = |key: &str| {
+        let table = source.get(&key_path(&[key])).and_then(|item| item.as_table_like());
+        table.into_iter().flat_map(|table| table.iter()).map(|(name, _)| name.to_owned())
+    };
     let mut ids: Vec<CardId> = names_in("params").map(CardId::Param).collect();
     ids.extend(names_in("assets").map(CardId::Asset));
     ids.extend(names_in("nodes").map(CardId::Node));
@@ -36,12 +38,14 @@ pub fn read(source: &Source, id: CardId) -> Card {
         formula: None,
         fields: Vec::new(),
         pins: Vec::new(),
+        knots: None,
     };
     match &id {
         CardId::Param(name) => card.fields = table_fields(source, &path[..1], vec![Spec::setting(name).required()]),
         CardId::Asset(_) => {
             card.type_name = source.string(&child(&path, "type")).unwrap_or_default().to_lowercase();
             card.fields = table_fields(source, &path, asset_specs(source, &path, &card.type_name));
+            card.knots = read_knots(source, &path, &card.type_name);
         }
         CardId::Node(_) => read_node(source, &mut card),
         CardId::Scatter(_) => {
@@ -86,6 +90,16 @@ fn asset_specs(source: &Source, table: &[String], asset_type: &str) -> Vec<Spec>
         }
     }
     specs
+}
+
+fn read_knots(source: &Source, table: &[String], asset_type: &str) -> Option<Knots> {
+    let path = match asset_type {
+        "curve" => child(table, "points"),
+        "ramp" => child(table, "stops"),
+        _ => return None,
+    };
+    let inputs = source.keys(&path).iter().filter_map(|index| source.number(&child(&child(&path, index), 0))).collect();
+    Some(Knots { path, inputs, asset_toml: source.inline_toml(source.get(table)?) })
 }
 
 fn read_node(source: &Source, card: &mut Card) {

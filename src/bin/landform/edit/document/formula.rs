@@ -6,6 +6,10 @@ use super::source::{Splice, spliced, with_comma};
 use super::spec::Spec;
 use std::ops::Range;
 
+/// A list with brackets nested deeper than this counts as unclosed, so that finding all calls takes linear time. The
+/// library refuses such a formula too.
+const MAX_NESTING: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TokenKind {
     /// The name of a node, a param or an asset, or a reserved one.
@@ -62,8 +66,9 @@ pub fn tokens(formula: &str) -> Vec<Token> {
         let previous = tokens.last();
         let follows_value = previous.is_some_and(|token| matches!(token.kind, Name | Swizzle | Number | Word | Close));
         let unsigned = if follows_value { rest } else { rest.strip_prefix('-').unwrap_or(rest) };
+        let is_number = unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit());
 
-        let (kind, length) = if unsigned.trim_start_matches('.').starts_with(|c: char| c.is_ascii_digit()) {
+        let (kind, length) = if is_number {
             (Number, rest.len() - unsigned.len() + number_length(unsigned))
         } else if first.is_alphabetic() || first == '_' {
             let length = rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
@@ -180,6 +185,7 @@ fn list_after(tokens: &[Token], open: usize) -> Option<(Vec<&[Token]>, usize)> {
                 items.extend((item_start < index).then(|| &tokens[item_start..index]));
                 return Some((items, index));
             }
+            TokenKind::Open if depth == MAX_NESTING => return None,
             TokenKind::Open => depth += 1,
             TokenKind::Close => depth -= 1,
             _ => {}

@@ -57,9 +57,11 @@ pub fn literals(source: &Source, text: &str) -> Vec<Literal> {
 
     let tokens = formula::tokens(text);
     for (index, Token { span, .. }) in tokens.iter().enumerate() {
-        let is_loose = formula::number(&text[span.clone()]).is_some()
-            && !found.iter().any(|literal| literal.span.contains(&span.start));
-        if is_loose && found.len() < MAX_LITERALS {
+        if found.len() >= MAX_LITERALS {
+            break;
+        }
+        let is_number = formula::number(&text[span.clone()]).is_some();
+        if is_number && !found.iter().any(|literal| literal.span.contains(&span.start)) {
             let spec = Spec::pin(&label_of_number(text, &tokens, index));
             found.push(Literal { span: span.clone(), spec, callee: None });
         }

@@ -43,7 +43,7 @@ mod wiring;
 pub use adding::{Feed, Recipe, TerrainBox};
 pub use layout::{Layout, metrics};
 pub use naming::free_name;
-pub use outline::{Card, CardId, Field, Outline, Pin, PinTarget};
+pub use outline::{Card, CardId, Field, Knots, Outline, Pin, PinTarget};
 pub use slot::{Slot, as_toml};
 pub use source::{KeyPath, Source, SyntaxError, child, hex_text, key_path, list_text, number_text};
 pub use spec::Spec;

@@ -92,48 +92,53 @@ impl Source {
         let new_name = |old: &str| renamings.iter().find(|(id, _)| id.name() == Some(old)).map(|(_, new)| new.clone());
         let mut splices = self.substitutions(&new_name);
 
+        // Nodes and scatter layers are also named in lists.
         let exports: Vec<KeyPath> =
             self.keys(&key_path(&["exports"])).iter().map(|name| key_path(&["exports", name])).collect();
+        let mut lists_of_nodes = vec![key_path(&["surface", "layers"])];
+        for export in &exports {
+            lists_of_nodes.extend([child(export, "node"), child(export, "weights")]);
+            splices.extend(self.renamings_in_list(&child(export, "layer"), CardId::Scatter, renamings));
+        }
+        for list in &lists_of_nodes {
+            splices.extend(self.renamings_in_list(list, CardId::Node, renamings));
+        }
+
+        // Params and scatter layers are also keys of other tables.
+        let layers = self.keys(&key_path(&["scatter"]));
         let mut keys = Vec::new();
         for (id, new) in renamings {
-            keys.push((id.path(), new.as_str()));
-            let old = id.title();
-            let mut lists = Vec::new();
+            let mut paths = vec![id.path()];
             match id {
-                CardId::Param(_) => {
-                    keys.extend(exports.iter().map(|export| (child(&child(export, "set"), old), new.as_str())))
-                }
-                CardId::Node(_) => {
-                    lists.push(key_path(&["surface", "layers"]));
-                    lists.extend(exports.iter().flat_map(|export| [child(export, "node"), child(export, "weights")]));
-                }
-                CardId::Scatter(_) => {
-                    let layers = self.keys(&key_path(&["scatter"]));
-                    keys.extend(layers.iter().map(|layer| (key_path(&["scatter", layer, "avoid", old]), new.as_str())));
-                    lists.extend(exports.iter().map(|export| child(export, "layer")));
+                CardId::Param(old) => paths.extend(exports.iter().map(|export| child(&child(export, "set"), old))),
+                CardId::Scatter(old) => {
+                    paths.extend(layers.iter().map(|layer| key_path(&["scatter", layer, "avoid", old])));
                 }
                 _ => {}
             }
-            splices.extend(lists.iter().flat_map(|list| self.renaming_in_list(list, old, new)));
+            keys.extend(paths.into_iter().map(|path| (path, new.as_str())));
         }
         splices.extend(self.key_renamings(&keys));
         self.with_splices(splices)
     }
 
-    /// Renames within a list of names, or within a string that has commas between them.
-    fn renaming_in_list(&self, path: &[String], old: &str, new: &str) -> Vec<Splice> {
+    /// Renames the cards of one kind within a list of names, or within a string that has commas between them.
+    fn renamings_in_list(
+        &self,
+        path: &[String],
+        kind: fn(String) -> CardId,
+        renamings: &[(CardId, String)],
+    ) -> Vec<Splice> {
         let Some(text) = self.string(path) else {
-            return self
-                .keys(path)
-                .iter()
-                .flat_map(|index| self.renaming_in_list(&child(path, index), old, new))
-                .collect();
+            let items = self.keys(path).into_iter().map(|index| child(path, index));
+            return items.flat_map(|item| self.renamings_in_list(&item, kind, renamings)).collect();
         };
         let mut changes = Vec::new();
         let mut start = 0;
         for part in text.split(',') {
-            if part.trim() == old {
-                changes.push(Splice::new(start..start + part.len(), part.replace(old, new)));
+            let listed = kind(part.trim().into());
+            if let Some((_, new)) = renamings.iter().find(|(id, _)| *id == listed) {
+                changes.push(Splice::new(start..start + part.len(), part.replace(part.trim(), new)));
             }
             start += part.len() + ",".len();
         }

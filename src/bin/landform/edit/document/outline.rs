@@ -7,6 +7,7 @@ use super::source::{KeyPath, Source, SyntaxError, key_path};
 use super::spec::Spec;
 use landform::{NodeType, ParameterKind};
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// The most cards that are shown. A larger graph can still be edited as text.
 const MAX_CARDS: usize = 2000;
@@ -90,6 +91,18 @@ pub struct Card {
     pub formula: Option<Field>,
     pub fields: Vec<Field>,
     pub pins: Vec<Pin>,
+    /// Only a curve or a ramp has these.
+    pub knots: Option<Knots>,
+}
+
+/// The points of a curve, or the stops of a ramp. They are read with the card, so that no frame has to.
+pub struct Knots {
+    /// Where their list stands.
+    pub path: KeyPath,
+    /// The first number of each.
+    pub inputs: Vec<f64>,
+    /// The whole asset, as an inline table.
+    pub asset_toml: String,
 }
 
 impl Card {
@@ -132,6 +145,18 @@ impl Field {
 
     pub fn value_or_default(&self) -> Option<&str> {
         self.value.as_deref().or(self.spec.default)
+    }
+
+    /// Its formula or its default, or else an empty text.
+    pub fn text(&self) -> &str {
+        self.value_or_default().unwrap_or_default()
+    }
+
+    /// That text with one part replaced.
+    pub fn text_with(&self, span: Range<usize>, replacement: &str) -> String {
+        let mut text = self.text().to_owned();
+        text.replace_range(span, replacement);
+        text
     }
 }
 

@@ -198,7 +198,7 @@ impl Source {
         self.with_splices(vec![Splice::new(with_comma(self.text(), self.span_of(path)?), "")])
     }
 
-    fn span_of(&self, path: &[String]) -> Edit<Range<usize>> {
+    pub fn span_of(&self, path: &[String]) -> Edit<Range<usize>> {
         self.get(path).and_then(Item::span).ok_or_else(|| format!("The file has no `{}`.", path.join(".")))
     }
 

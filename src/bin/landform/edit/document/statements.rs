@@ -1,11 +1,11 @@
 //! Lists where a TOML text writes each header and each key with its value.
 //!
 //! One table can be spread over many of those, as `strata.type = …` and `strata.stops = …` are. `toml_edit`'s tree only
-//! knows where a key first stands, so the keys of each statement are found by reading backwards from its end.
+//! knows where a key first stands, so the keys of each statement are found by reading backwards from its last.
 
 use super::source::{KeyPath, child};
 use std::ops::Range;
-use toml_edit::{Document, Item, TableLike};
+use toml_edit::{Document, Item, Key, TableLike};
 
 pub struct Statement {
     /// The whole path of the table or the value.
@@ -59,8 +59,9 @@ fn collect(text: &str, table: &dyn TableLike, table_path: &[String], kind: State
                     all.push(Statement { path: path.clone(), keys, span, kind: StatementKind::Header });
                 }
                 Item::Value(_) => {
-                    let equals_sign = text[..span.start].trim_end().len() - "=".len();
-                    let keys = keys_before(text, equals_sign);
+                    // In an inline table, comments may stand between a key and its value.
+                    let Some(last_key) = table.key(key).and_then(Key::span) else { continue };
+                    let keys = keys_before(text, last_key.end);
                     all.push(Statement { path: path.clone(), span: keys[0].start..span.end, keys, kind });
                 }
                 // No valid graph has a list of tables, but one must be able to remove it. All share a path.

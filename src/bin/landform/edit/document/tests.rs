@@ -1,10 +1,11 @@
-//! The edits, on texts as people write them. A seeded test also makes random edits to every template.
+//! The edits, on texts as people write them. Seeded tests also make random edits to the templates, whole and mutated.
 
 use super::file::{self, GraphFile};
 use super::literals::literals;
 use super::*;
 use landform::glam::{DVec3, Vec2};
 use landform::{Backend, Generator, Graph, NodeType, Options, ParameterKind, Template};
+use std::time::Instant;
 
 const HILLS: &str = "\
 # Some hills.
@@ -101,6 +102,29 @@ fn a_node_that_is_a_table_stays_one() {
         assert_eq!(with_field(text, &node("a"), "noise", Some("'simplex'")), expected);
         assert_eq!(with_field(expected, &node("a"), "noise", None), text);
     }
+}
+
+#[test]
+fn a_comment_may_stand_between_a_key_and_its_value_in_an_inline_table() {
+    for text in ["nodes = { a = # é\n 1, b = 2 }", "nodes = { a # é\n = 1, b = 2 }"] {
+        assert_eq!(text_of(outline(text).rename(&node("a"), "c")), text.replace('a', "c"));
+        assert_eq!(text_of(outline(text).delete(&[node("a")])), "nodes = { b = 2 }");
+    }
+}
+
+#[test]
+fn a_long_and_broken_formula_is_read_in_linear_time() {
+    assert_eq!(formula::tokens(&".".repeat(1 << 20)).len(), 1 << 20);
+    assert!(formula::calls(&"f(".repeat(1 << 17)).is_empty());
+}
+
+#[test]
+fn fitting_a_curve_keeps_near_points_apart() {
+    let text = "assets.c = { type = 'curve', points = [[0, 2], [0.002, 5], [1, 7]] }";
+    let graph = outline(text);
+    let knots = graph.named("c").unwrap().knots.as_ref().unwrap();
+    let fitted = text_of(graph.fit_knots(knots, [0.0, 1.0], [0.0, 120.0]));
+    assert_eq!(fitted, text.replace("0.002", "0.24").replace("[1,", "[120,"));
 }
 
 #[test]
@@ -250,6 +274,8 @@ fn pasted_cards_take_free_names_and_stay_wired_to_each_other() {
     let pasted = "bumps_2 = \"fbm(p.xz, 'simplex', size = 256)\"\nheight_2 = 'relief * bumps_2'\n";
     assert_eq!(text_of(hills.paste(&copied)), format!("{HILLS}{pasted}"));
     assert_eq!(text_of(hills.paste("\u{feff}wave = 'sin(x)'\r\n")), format!("{HILLS}wave = 'sin(x)'\n"));
+    let with_export = format!("{copied}[exports.w]\nweights = 'bumps, height'");
+    assert_eq!(text_of(hills.paste(&with_export)), format!("{HILLS}{pasted}"));
     assert!(hills.paste("Dear Sir,").is_err() && hills.paste("").is_err());
 }
 
@@ -397,7 +423,7 @@ fn random_edit(outline: &Outline, random: &mut fastrand::Rng) -> Edit {
     let pin = random.choice(&card.pins).ok_or("no pin");
     let wired = pin.and_then(|pin| Ok((pin, &outline.cards[*random.choice(&pin.sources).ok_or("no wire")?])));
     let field = random.choice(card.formula.iter().chain(&card.fields).collect::<Vec<_>>()).ok_or("no field")?;
-    let text = field.value_or_default().unwrap_or_default();
+    let text = field.text();
     let literal = random
         .choice(literals(&outline.source, text))
         .filter(|literal| formula::number(&text[literal.span.clone()]).is_some());
@@ -424,8 +450,7 @@ fn random_edit(outline: &Outline, random: &mut fastrand::Rng) -> Edit {
         _ => {
             let literal = literal.ok_or("no number")?;
             let number = if literal.spec.kind == ParameterKind::Count { 2.0 } else { f64::from(random.i8(..)) / 8.0 };
-            let mut text = text.to_owned();
-            text.replace_range(literal.span, &number_text(number));
+            let text = field.text_with(literal.span, &number_text(number));
             Ok(outline.source.with_slot(&field.slot, Some(&text))?.into())
         }
     }
@@ -518,23 +543,62 @@ fn renaming_every_card_of_a_template_leaves_its_terrain_as_it_was() {
     }
 }
 
-#[test]
-fn no_half_typed_text_makes_the_reader_or_an_edit_panic() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let pieces =
-        ["(", ")", "[", "]", ",", "=", "'", "\"", ".", "-", "é", "\\", "#", "{", "}", "\n", " ", "1e", "[[a]]", "."];
-    let mut outlines_read = 0;
-    for _ in 0..3000 {
-        let mut text = random.choice(Template::all()).unwrap().text().to_owned();
-        for _ in 0..3 {
-            let start = text.floor_char_boundary(random.usize(..text.len()));
-            let end = text.floor_char_boundary(start + random.usize(..4));
-            text.replace_range(start..end, random.choice(pieces).unwrap());
-        }
-        if let Ok(outline) = Outline::parse(&text) {
-            outlines_read += 1;
-            _ = random_edit(&outline, &mut random);
+/// A template with a few short runs of its text replaced, as if by typing.
+fn mutated_template(random: &mut fastrand::Rng) -> String {
+    const SIGNS: [&str; 14] = ["(", ")", "[", "]", "{", "}", ",", "=", "'", "\"", ".", "-", "\\", "#"];
+    const BLANKS: [&str; 7] = ["", " ", "\t", "\n", "\r\n", "\u{a0}", "\u{feff}"];
+    const LETTERS: [&str; 6] = ["é", "×", "山", "𝑥", "\\u00e9", "\\U0001d465"];
+    const PHRASES: [&str; 7] = ["1e", "[[a]]", "\"\"\"", "\\\n", " # é\n", "\"é\".", "{ a = 1 }"];
+
+    let mut text = random.choice(Template::all()).unwrap().text().to_owned();
+    for _ in 0..random.usize(1..=3) {
+        // Half of the changes lie beside a sign, since much of a template is comments.
+        let anywhere = text.floor_char_boundary(random.usize(..text.len()));
+        let to_sign = text[anywhere..].find(['=', '(', '[', '{', '"']).filter(|_| random.bool());
+        let start = anywhere + to_sign.map_or(0, |offset| offset + random.usize(..2));
+        let end = text.floor_char_boundary(start + random.usize(..4));
+        let pieces = random.choice([&SIGNS[..], &BLANKS, &LETTERS, &PHRASES]).unwrap();
+        text.replace_range(start..end, random.choice(pieces).unwrap());
+    }
+    text
+}
+
+/// Opens a text, makes some random edits and undoes them. It returns whether the text had any cards to edit.
+fn open_and_edit(text: &str, random: &mut fastrand::Rng) -> bool {
+    let (file, mut document) = GraphFile::create("unused.toml".as_ref(), text);
+    assert_eq!(&**document.text(), text);
+    let Ok(opened) = document.outline() else { return false };
+    assert_eq!(opened.source.without(&[]).unwrap().text(), text);
+
+    for _ in 0..4 {
+        if let Ok(change) = random_edit(document.outline().unwrap(), random) {
+            document.apply(&change);
+            document.end_step();
         }
     }
-    assert!(outlines_read > 500, "only {outlines_read} texts were TOML");
+    while document.can_undo() {
+        document.undo();
+    }
+    assert!(!file.has_unsaved_changes(&document));
+    true
+}
+
+/// With `LANDFORM_FUZZ_SECONDS` set, it goes on to further seeds for that long.
+#[test]
+fn no_mutated_text_makes_the_reader_or_an_edit_panic() {
+    const QUICK_SEEDS: u64 = 2000;
+    let seconds: u64 = std::env::var("LANDFORM_FUZZ_SECONDS")
+        .map_or(0, |seconds| seconds.parse().expect("LANDFORM_FUZZ_SECONDS is a whole number"));
+    let start = Instant::now();
+
+    let mut texts_edited = 0;
+    for seed in (0..).take_while(|&seed| seed < QUICK_SEEDS || start.elapsed().as_secs() < seconds) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let text = mutated_template(&mut random);
+        match std::panic::catch_unwind(|| open_and_edit(&text, &mut random.clone())) {
+            Ok(had_cards) => texts_edited += usize::from(had_cards),
+            Err(_) => panic!("seed {seed} fails with this text:\n{text}"),
+        }
+    }
+    assert!(texts_edited > 200, "only {texts_edited} texts were TOML");
 }

@@ -1,6 +1,6 @@
 //! Draws a curve or a ramp. The library evaluates it, so the picture has just the interpolation that the terrain has.
 
-use crate::edit::document::{Card, Source, child};
+use crate::edit::document::Card;
 use crate::edit::work::scale::{Scale, ValueRange, range_of};
 use egui::{Color32, Id, Mesh, Painter, Rect, Stroke, pos2};
 use landform::glam::DVec3;
@@ -9,31 +9,29 @@ use std::sync::Arc;
 
 const SAMPLES: usize = 96;
 
-/// The key of the list that an asset of some type is drawn from.
-pub fn list_key(asset_type: &str) -> Option<&'static str> {
-    [("curve", "points"), ("ramp", "stops")].into_iter().find(|&(known, _)| known == asset_type).map(|(_, key)| key)
-}
-
-/// The first number of each point or stop.
-pub fn inputs(source: &Source, card: &Card) -> Vec<f64> {
-    let list = child(&card.id.path(), list_key(&card.type_name).unwrap_or_default());
-    source.keys(&list).iter().filter_map(|index| source.number(&child(&child(&list, index), 0))).collect()
+/// Samples that egui keeps from frame to frame.
+#[derive(Clone)]
+struct Cached {
+    /// A hash of the asset and the range that they are of.
+    key: Id,
+    values: Arc<[f64]>,
 }
 
 /// A curve's or a ramp's value at evenly spaced inputs. It is empty if the asset is broken.
-pub fn samples(context: &egui::Context, source: &Source, card: &Card, [first, last]: ValueRange) -> Arc<[f64]> {
-    let Some(table) = source.get(&card.id.path()) else { return Arc::default() };
-    let graph = format!("assets.a = {}\nnodes.value = '{}(a, x)'", source.inline_toml(table), card.type_name);
+pub fn samples(context: &egui::Context, card: &Card, [first, last]: ValueRange) -> Arc<[f64]> {
+    let Some(knots) = &card.knots else { return Arc::default() };
 
     // The card and the inspector may show different ranges, and each has an entry.
-    let is_whole = [first, last] == range_of(inputs(source, card));
+    let is_whole = [first, last] == range_of(knots.inputs.iter().copied());
     let id = Id::unique((&card.key, is_whole));
-    let key = Id::unique((&graph, first.to_bits(), last.to_bits()));
-    if let Some((_, values)) =
-        context.data(|data| data.get_temp::<(Id, Arc<[f64]>)>(id)).filter(|(cached, _)| *cached == key)
+    let key = Id::unique((&knots.asset_toml, first.to_bits(), last.to_bits()));
+    if let Some(cached) = context.data(|data| data.get_temp::<Cached>(id))
+        && cached.key == key
     {
-        return values;
+        return cached.values;
     }
+
+    let graph = format!("assets.a = {}\nnodes.value = '{}(a, x)'", knots.asset_toml, card.type_name);
     let at = |index: usize| DVec3::X * (first + (last - first) * index as f64 / (SAMPLES - 1) as f64);
     let points: Vec<DVec3> = (0..SAMPLES).map(at).collect();
     let evaluate = || {
@@ -41,7 +39,7 @@ pub fn samples(context: &egui::Context, source: &Source, card: &Card, [first, la
             .sample(&["value"], &points)
     };
     let values: Arc<[f64]> = evaluate().unwrap_or_default().into();
-    context.data_mut(|data| data.insert_temp(id, (key, values.clone())));
+    context.data_mut(|data| data.insert_temp(id, Cached { key, values: values.clone() }));
     values
 }
 

@@ -58,17 +58,9 @@ impl GraphFile {
         let document = Document::new(state);
         let mut stamps = Stamps::default();
         stamps.watch([path]);
-        (
-            Self {
-                path: path.into(),
-                text_on_disk: None,
-                is_lost: false,
-                saved: document.state().clone(),
-                backed_up: None,
-                stamps,
-            },
-            document,
-        )
+        let saved = document.state().clone();
+        let file = Self { path: path.into(), text_on_disk: None, is_lost: false, saved, backed_up: None, stamps };
+        (file, document)
     }
 
     pub fn path(&self) -> &Path {

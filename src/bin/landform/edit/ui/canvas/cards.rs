@@ -142,7 +142,7 @@ fn pin_texts<'a>(card: &'a Card, pin: &'a Pin) -> (&'a str, &'a str) {
         PinTarget::Sum => ("+", ""),
         PinTarget::Field(index) => {
             let field = &card.fields[*index];
-            let value = field.value_or_default().unwrap_or_default();
+            let value = field.text();
             let is_plain_wire = !pin.sources.is_empty() && formula::is_identifier(value);
             (&field.spec.name, if is_plain_wire { "" } else { value })
         }
@@ -345,27 +345,17 @@ impl CardPainter<'_> {
     }
 
     fn paint_asset(&self, inside: Rect, has_detail: bool) {
-        let source = &self.geometry.outline.source;
-        if asset_preview::list_key(&self.card.type_name).is_some() {
-            let samples = asset_preview::samples(
-                self.painter.ctx(),
-                source,
-                self.card,
-                range_of(asset_preview::inputs(source, self.card)),
-            );
+        if let Some(knots) = &self.card.knots {
+            let inputs = range_of(knots.inputs.iter().copied());
+            let samples = asset_preview::samples(self.painter.ctx(), self.card, inputs);
             if self.card.type_name == "ramp" {
                 asset_preview::draw_ramp(self.painter, inside, &samples);
             } else {
-                asset_preview::draw_curve(
-                    self.painter,
-                    inside,
-                    &samples,
-                    range_of(samples.iter().copied()),
-                    Stroke::new(1.5, theme::TEXT),
-                );
+                let outputs = range_of(samples.iter().copied());
+                asset_preview::draw_curve(self.painter, inside, &samples, outputs, Stroke::new(1.5, theme::TEXT));
             }
         } else if has_detail {
-            let path = source.string(&child(&self.card.id.path(), "path"));
+            let path = self.geometry.outline.source.string(&child(&self.card.id.path(), "path"));
             let file_name = path.and_then(|path| path.rsplit('/').next()).unwrap_or("in the graph's text");
             self.text(
                 inside.left_center(),

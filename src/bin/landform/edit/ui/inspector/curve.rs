@@ -1,6 +1,6 @@
 //! The editor of a curve: drag a point, double-click to add one, and right-click to remove it.
 
-use crate::edit::document::{Card, Outline, child, list_text};
+use crate::edit::document::{Card, Knots, Outline, child, list_text};
 use crate::edit::session::Session;
 use crate::edit::ui::asset_preview;
 use crate::edit::work::scale::{ValueRange, range_of, short};
@@ -59,9 +59,9 @@ pub fn steady_range(ui: &Ui, id: Id, values: impl IntoIterator<Item = f64>, marg
 
 pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) {
     let source = &outline.source;
-    let list = child(&card.id.path(), "points");
-    let point_at = |index: &String| <[f64; 2]>::try_from(source.numbers(&child(&list, index))?).ok();
-    let points: Option<Vec<[f64; 2]>> = source.keys(&list).iter().map(point_at).collect();
+    let Some(Knots { path: list, .. }) = &card.knots else { return };
+    let point_at = |index: &String| <[f64; 2]>::try_from(source.numbers(&child(list, index))?).ok();
+    let points: Option<Vec<[f64; 2]>> = source.keys(list).iter().map(point_at).collect();
     let Some(points) = points.filter(|points| (1..=MAX_POINTS).contains(&points.len())) else {
         ui.weak("Edit these points in the text.");
         return;
@@ -81,7 +81,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
     painter.rect_filled(rect, 4, theme::BACKDROP);
     painter.vline(axes[0].to_screen(0.0), rect.y_range(), Stroke::new(1.0, theme::BORDER));
     painter.hline(rect.x_range(), axes[1].to_screen(0.0), Stroke::new(1.0, theme::BORDER));
-    let samples = asset_preview::samples(ui.ctx(), source, card, inputs);
+    let samples = asset_preview::samples(ui.ctx(), card, inputs);
     asset_preview::draw_curve(&painter, rect, &samples, outputs, Stroke::new(2.0, theme::ACCENT));
 
     let [spanned_inputs, spanned_outputs] =
@@ -96,7 +96,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
     );
 
     for (index, &[input, output]) in points.iter().enumerate() {
-        let path = child(&list, index);
+        let path = child(list, index);
         let center = Pos2::new(axes[0].to_screen(input), axes[1].to_screen(output));
         let handle =
             ui.interact(Rect::from_pos(center).expand(2.0 * POINT_RADIUS), id.with(index), Sense::CLICK | Sense::DRAG);
@@ -120,7 +120,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
     }
     if let Some(point) = response.interact_pointer_pos().filter(|_| response.double_clicked()).map(to_point) {
         let previous = points.iter().rposition(|other| other[0] < point[0]).unwrap_or(0);
-        session.edit(|_| Ok(source.with_item_after(&child(&list, previous), &list_text(&point))?.into()));
+        session.edit(|_| Ok(source.with_item_after(&child(list, previous), &list_text(&point))?.into()));
     }
     ui.small(egui::RichText::new("Drag a point. Double-click adds one, and right-click removes it.").weak());
 }

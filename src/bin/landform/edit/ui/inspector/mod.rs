@@ -10,7 +10,7 @@ mod ramp;
 mod rows;
 
 use super::canvas::cards::{cost_text, range_text, thumbnail_of};
-use super::{asset_preview, colors};
+use super::colors;
 use crate::edit::document::{Card, CardId, Field, Outline, Slot};
 use crate::edit::session::Session;
 use crate::edit::work::scale::{range_of, short};
@@ -142,32 +142,28 @@ fn show_inputs(ui: &mut Ui, session: &mut Session, outline: &Outline, reader: &C
         } else if let Some(editor) = asset_editor(card) {
             ui.separator();
             ui.weak(card.id.title());
-            offer_fit(ui, session, outline, reader, card);
+            offer_fit(ui, session, reader, card);
             editor(ui, session, outline, card);
         }
     }
 }
 
 /// Offers to stretch a curve or a ramp over the values that a call passes to it.
-fn offer_fit(ui: &mut Ui, session: &mut Session, outline: &Outline, reader: &Card, asset: &Card) {
+fn offer_fit(ui: &mut Ui, session: &mut Session, reader: &Card, asset: &Card) {
+    let Some(knots) = &asset.knots else { return };
     let input = reader.fields.iter().find(|field| field.spec.name == "value").and_then(Field::value_or_default);
     let sampled = input.map(|name| if name == "y" { "height" } else { name });
     let thumbnail = sampled.and_then(|name| session.previews.survey.as_ref()?.thumbnails.get(name));
-    let Some([least, greatest]) =
-        thumbnail.map(|thumbnail| thumbnail.range).filter(|[least, greatest]| least < greatest)
-    else {
-        return;
-    };
+    let range = thumbnail.map(|thumbnail| thumbnail.range);
+    let Some([least, greatest]) = range.filter(|[least, greatest]| least < greatest) else { return };
 
-    let [first, last] = range_of(asset_preview::inputs(&outline.source, asset));
+    let [first, last] = range_of(knots.inputs.iter().copied());
     let overlap = greatest.min(last) - least.max(first);
     let fits = overlap > MIN_FIT * (greatest - least).max(last - first);
     let label = RichText::new(format!("Fit it to its input, {} to {}", short(least), short(greatest)));
-    if ui
-        .add_enabled(first < last, egui::Button::new(label.color(if fits { theme::TEXT } else { theme::WARNING })))
-        .clicked()
-    {
-        session.edit(|outline| outline.fit_asset(asset, [first, last], [least, greatest]));
+    let button = egui::Button::new(label.color(if fits { theme::TEXT } else { theme::WARNING }));
+    if ui.add_enabled(first < last, button).clicked() {
+        session.edit(|outline| outline.fit_knots(knots, [first, last], [least, greatest]));
     }
 }
 
@@ -198,7 +194,7 @@ fn help_for(card: &Card) -> String {
         }
         CardId::Terrain => {
             "Wire a node to height, which is in metres. For caves and overhangs, wire one to density, which is \
-                            negative in the ground."
+             negative in the ground."
                 .into()
         }
         CardId::Surface => {

@@ -2,7 +2,7 @@
 
 use super::controls::color_field;
 use super::curve::{Axis, steady_range};
-use crate::edit::document::{Card, Outline, Source, child, hex_text, number_text, quoted};
+use crate::edit::document::{Card, Knots, Outline, Source, child, hex_text, number_text, quoted};
 use crate::edit::session::Session;
 use crate::edit::ui::asset_preview;
 use crate::edit::work::scale::Scale;
@@ -33,9 +33,9 @@ fn read_stop(source: &Source, path: &[String]) -> Option<Stop> {
 
 pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) {
     let source = &outline.source;
-    let list = child(&card.id.path(), "stops");
+    let Some(Knots { path: list, .. }) = &card.knots else { return };
     let stops: Option<Vec<Stop>> =
-        source.keys(&list).iter().map(|index| read_stop(source, &child(&list, index))).collect();
+        source.keys(list).iter().map(|index| read_stop(source, &child(list, index))).collect();
     let Some(stops) = stops.filter(|stops| (1..=MAX_STOPS).contains(&stops.len())) else {
         ui.weak("Edit these stops in the text.");
         return;
@@ -47,10 +47,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
     let bar = area.with_max_y(area.top() + BAR_HEIGHT);
     let values = steady_range(ui, id.with("range"), stops.iter().map(|stop| stop.value), MARGIN);
     let axis = Axis { values, ends: [bar.left(), bar.right()] };
-    asset_preview::draw_ramp(ui.painter(), bar, &asset_preview::samples(ui.ctx(), source, card, values));
+    asset_preview::draw_ramp(ui.painter(), bar, &asset_preview::samples(ui.ctx(), card, values));
 
     for (index, &stop) in stops.iter().enumerate() {
-        let path = child(&list, index);
+        let path = child(list, index);
         let Stop { mut value, mut color } = stop;
         let center = pos2(axis.to_screen(value), bar.bottom());
         let handle = ui.interact(Rect::from_pos(center).expand(HANDLE_RADIUS + 2.0), id.with(index), Sense::DRAG);
@@ -86,7 +86,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, outline: &Outline, card: &Card) 
         let (previous, stop) = new_stop(&stops);
         let toml =
             format!("[{}, {}]", number_text(axis.to_value(axis.to_screen(stop.value))), quoted(&hex_text(stop.color)));
-        session.edit(|_| Ok(source.with_item_after(&child(&list, previous), &toml)?.into()));
+        session.edit(|_| Ok(source.with_item_after(&child(list, previous), &toml)?.into()));
     }
 }
 

@@ -47,7 +47,7 @@ impl Rows<'_> {
 
     pub fn field(&mut self, ui: &mut Ui, field: &Field) {
         let spec = &self.spec_of(field);
-        let text = field.value_or_default().unwrap_or_default();
+        let text = field.text();
         let is_typing = formula_field::is_active(ui.ctx(), self.formula_id(field));
         let part = Part { field, span: 0..text.len(), spec, key: spec.name.clone() };
         let has_control = controls::exists_for(spec, text) && !is_typing;
@@ -81,7 +81,7 @@ impl Rows<'_> {
         let CardId::Param(name) = &self.card.id else { return field.spec.clone() };
         let index = self.outline.index_of(&self.card.id);
         for reader in self.outline.cards.iter().filter(|card| card.sources().any(|source| Some(source) == index)) {
-            let text = reader.formula.as_ref().and_then(Field::value_or_default).unwrap_or_default();
+            let text = reader.formula_text().unwrap_or_default();
             let arguments = literals::arguments(&self.outline.source, text).into_iter();
             let as_argument =
                 arguments.filter(|argument| text[argument.span.clone()] == *name).map(|argument| argument.spec);
@@ -95,12 +95,16 @@ impl Rows<'_> {
         field.spec.clone()
     }
 
+    fn control_id(&self, key: &str) -> Id {
+        Id::unique((&self.card.key, key))
+    }
+
     fn formula_id(&self, field: &Field) -> Id {
         Id::unique((&self.card.key, &field.spec.name, "formula"))
     }
 
     fn formula(&mut self, ui: &mut Ui, field: &Field) {
-        let text = field.value_or_default().unwrap_or_default();
+        let text = field.text();
         let error_offset = self.error_offset(field);
         let Some(typed) =
             formula_field::show(ui, self.formula_id(field), &field.spec.name, text, self.outline, error_offset)
@@ -128,7 +132,7 @@ impl Rows<'_> {
     }
 
     fn literals(&mut self, ui: &mut Ui, field: &Field) {
-        let text = field.value_or_default().unwrap_or_default();
+        let text = field.text();
         let mut last_callee = None;
         for (index, Literal { span, spec, callee }) in
             literals::literals(&self.outline.source, text).into_iter().enumerate()
@@ -151,7 +155,7 @@ impl Rows<'_> {
 
     /// Offers the settings that the calls within a formula leave to their defaults.
     fn missing_arguments(&mut self, ui: &mut Ui, field: &Field) {
-        let text = field.value_or_default().unwrap_or_default();
+        let text = field.text();
         let calls = literals::known_calls(&self.outline.source, text);
         let is_missing = |known: &KnownCall, index: usize| known.call.argument(text, &known.specs, index).is_none();
         if !calls.iter().any(|known| (0..known.specs.len()).any(|index| is_missing(known, index))) {
@@ -172,22 +176,20 @@ impl Rows<'_> {
     }
 
     fn control(&mut self, ui: &mut Ui, part: &Part) {
-        let mut text = part.field.value_or_default().unwrap_or_default().to_owned();
         let control = Control {
-            id: Id::unique((&self.card.key, part.key.as_str())),
+            id: self.control_id(&part.key),
             spec: part.spec,
             chosen_range: self.session.document.layout().range(&self.card.id, &part.key),
             outline: self.outline,
         };
-        if let Some(value) = control.show(ui, &text[part.span.clone()]) {
-            text.replace_range(part.span.clone(), &value);
-            self.session.set_field(part.field, Some(&text));
+        if let Some(value) = control.show(ui, &part.field.text()[part.span.clone()]) {
+            self.session.set_field(part.field, Some(&part.field.text_with(part.span.clone(), &value)));
         }
     }
 
     fn menu(&mut self, ui: &mut Ui, part: &Part, is_whole_field: bool) {
         let Part { field, span, spec, key } = part;
-        let value = &field.value_or_default().unwrap_or_default()[span.clone()];
+        let value = &field.text()[span.clone()];
         let is_number = formula::number(value).is_some();
         let takes_formulas =
             self.card.shows_formula() || (!self.card.wirable_fields().is_empty() && field.takes_wire());
@@ -220,7 +222,7 @@ impl Rows<'_> {
     }
 
     fn range_fields(&mut self, ui: &mut Ui, key: &str) {
-        let Some(shown) = controls::shown_range(ui.ctx(), Id::unique((&self.card.key, key))) else { return };
+        let Some(shown) = controls::shown_range(ui.ctx(), self.control_id(key)) else { return };
         let [mut low, mut high] = shown;
         let speed = (high - low) / 200.0;
         ui.horizontal(|ui| {

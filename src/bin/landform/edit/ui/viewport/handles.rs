@@ -64,9 +64,7 @@ impl Handle {
         match &self.place {
             Place::InList { path, .. } => source.with_formula(path, &list_text(&numbers)),
             Place::InField(field, span) => {
-                let mut text = field.value_or_default().unwrap_or_default().to_owned();
-                text.replace_range(span.clone(), &list_text(&numbers));
-                source.with_slot(&field.slot, Some(&text))
+                source.with_slot(&field.slot, Some(&field.text_with(span.clone(), &list_text(&numbers))))
             }
         }
     }
@@ -227,7 +225,7 @@ fn handles_of_node(outline: &Outline, card: &Card) -> Vec<Handle> {
 
     let mut handles = Vec::new();
     for field in card.formula.iter().filter(|_| card.shows_formula()).chain(card.wirable_fields()) {
-        let text = field.value_or_default().unwrap_or_default();
+        let text = field.text();
         let mut spans = Vec::from_iter(
             (field.spec.kind == ParameterKind::Point && is_in_world(own_position)).then_some(0..text.len()),
         );
@@ -245,13 +243,12 @@ fn handles_of_node(outline: &Outline, card: &Card) -> Vec<Handle> {
     handles
 }
 
+/// The handle for a part of a field. If that part names a param, the handle moves the param's value.
 fn handle_at(outline: &Outline, field: &Field, span: Range<usize>) -> Option<Handle> {
-    let text = &field.value_or_default()?[span.clone()];
-    if let Some(param) = outline.named(text).filter(|card| matches!(card.id, CardId::Param(_))) {
-        let field = &param.fields[0];
-        let value = field.value_or_default().filter(|value| formula::vector(value).is_some())?;
-        return handle_at(outline, field, 0..value.len());
-    }
-    let numbers = formula::vector(text).filter(|numbers| (2..=3).contains(&numbers.len()))?;
+    let (field, span) = match outline.named(&field.text()[span.clone()]) {
+        Some(Card { id: CardId::Param(_), fields, .. }) => (&fields[0], 0..fields[0].text().len()),
+        _ => (field, span),
+    };
+    let numbers = formula::vector(&field.text()[span.clone()]).filter(|numbers| (2..=3).contains(&numbers.len()))?;
     Some(Handle { numbers, place: Place::InField(Box::new(field.clone()), span) })
 }
