@@ -76,12 +76,8 @@ impl<Compiled, Instance> CompileCache<Compiled, Instance> {
             _ => Arc::new(instantiate(&compiled)?),
         };
 
-        let holds_other_maps = |entry: &Entry<_, _>| !entry.program.maps.is_empty() && !entry.is_of(graph);
-        if position.is_none()
-            && entries.iter().filter(|entry| holds_other_maps(entry)).count() > MAX_OTHER_ENTRIES_WITH_MAPS
-            && let Some(oldest) = entries.iter().position(holds_other_maps)
-        {
-            entries.remove(oldest);
+        if position.is_none() {
+            drop_oldest_with_other_maps(&mut entries, graph);
         }
         if entries.len() == MAX_ENTRIES {
             entries.remove(0);
@@ -94,5 +90,44 @@ impl<Compiled, Instance> CompileCache<Compiled, Instance> {
             instance: instance.clone(),
         });
         Ok((compiled, instance))
+    }
+}
+
+/// Of the entries that hold another program's maps, keeps only the newest [`MAX_OTHER_ENTRIES_WITH_MAPS`].
+fn drop_oldest_with_other_maps<Compiled, Instance>(entries: &mut Vec<Entry<Compiled, Instance>>, graph: &Graph) {
+    let mut count = 0;
+    for index in (0..entries.len()).rev() {
+        let entry = &entries[index];
+        if entry.program.maps.is_empty() || entry.is_of(graph) {
+            continue;
+        }
+        count += 1;
+        if count > MAX_OTHER_ENTRIES_WITH_MAPS {
+            entries.remove(index);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_few_earlier_graphs_keep_their_maps() {
+        let cache = CompileCache::<(), ()>::default();
+        let add_entries = |radius: u32, root_count: u32| {
+            let text = format!("extent = {{ min = 0, max = 64 }}\nnodes.height = 'blur(x, radius = {radius})'");
+            let graph = Graph::parse(&text).unwrap();
+            for root in 0..root_count {
+                cache.get(&graph, &[StepId(root)], || Ok(()), |_| Ok(())).unwrap();
+            }
+        };
+
+        add_entries(1, 20);
+        for radius in 2..30 {
+            add_entries(radius, 1);
+        }
+
+        assert_eq!(lock(&cache.entries).len(), MAX_OTHER_ENTRIES_WITH_MAPS + 1);
     }
 }
