@@ -16,6 +16,7 @@
 //! In a world, a ray crosses one *leaf* of the edits' octree at a time, and carries the strokes that it meets there.
 
 use super::raycast::Ray;
+use crate::cancel::CancelFlag;
 use crate::constants::EDIT_REACH;
 use crate::cpu::RayEvaluator;
 use crate::edit::{GroundSample, Stroke, StrokeFinder};
@@ -64,7 +65,7 @@ struct March<'a> {
     column: Option<Vec<f32>>,
     /// One past the last sample in the current leaf.
     leaf_end: i64,
-    /// The strokes that can change the samples from `next` to `leaf_end`, each after the box that it reaches.
+    /// The strokes that can change the samples from `next` to `leaf_end`, each with the box that it reaches.
     strokes: Vec<(Aabb, &'a Stroke)>,
 }
 
@@ -149,7 +150,7 @@ impl<'a> March<'a> {
     /// Takes the graph's ground at the samples ahead, and passes over them until one is in the ground.
     fn step_through(&mut self, points: &[DVec3], samples: &[GroundSample], voxel: f64) -> Option<Contact> {
         self.is_sampling = false;
-        for (&point, &(mut sample)) in points.iter().zip(samples) {
+        for (&point, mut sample) in points.iter().zip(samples.iter().copied()) {
             for (_, stroke) in &self.strokes {
                 stroke.apply(&mut sample, point / voxel, EDIT_REACH.into(), voxel);
             }
@@ -168,6 +169,7 @@ pub struct Marcher<'a> {
     pub evaluator: &'a mut RayEvaluator,
     /// A world's edits.
     pub finder: Option<&'a StrokeFinder<'a>>,
+    pub cancel_flag: &'a CancelFlag,
 }
 
 impl Marcher<'_> {
@@ -178,6 +180,8 @@ impl Marcher<'_> {
 
         let mut contacts = vec![None; rays.len()];
         while !marches.is_empty() {
+            // Where bounds are loose, one long ray can take hours.
+            self.cancel_flag.check()?;
             let strides_per_ray = (STRIDES_PER_ROUND / marches.len()).clamp(1, MAX_STRIDES_PER_RAY);
             let mut sampling = Vec::new();
             let mut upright = Vec::new();

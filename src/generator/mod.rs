@@ -6,12 +6,13 @@
 //! |---|---|
 //! | `chunks`, `maps`, `queries`, `raycast`, `region`, `scatter`, `sweep` | the public jobs |
 //! | `defaults`, `map_filter` | the grid of a job that names none; running one map node on the caller's own map |
-//! | `march`, `water` | finding a ray's hit; meshing the water |
+//! | `march`, `gradient`, `water` | finding a ray's hit; central differences; meshing the water |
 //! | `edited`, `edited_volume` | laying a world's edits over samples, maps and volumes |
 //! | `services`, `surface` | what the crate's other modules may ask of a generator |
 //! | `backend`, and the three `*_backend` files | the trait that jobs are built on, and its implementations |
 //! | `map_nodes`, `raster_jobs` | computing and keeping the results of nodes that see a whole map |
-//! | `backends` | starting a back end, and falling back to the CPU |
+//! | `options`, `backends`, `self_test` | choosing a back end; starting it, or falling back to the CPU; testing a GPU |
+//! | `cache`, `object_pool`, `bands` | reusing compiled graphs and memory; sharing a map between threads |
 
 mod backend;
 mod backends;
@@ -25,6 +26,7 @@ mod edited;
 mod edited_volume;
 #[cfg(feature = "gpu")]
 mod gpu_backend;
+mod gradient;
 mod map_filter;
 mod map_nodes;
 mod maps;
@@ -40,7 +42,6 @@ mod scatter;
 #[cfg(feature = "gpu")]
 mod self_test;
 mod services;
-mod stencil;
 mod surface;
 mod sweep;
 mod water;

@@ -2,8 +2,8 @@
 
 use super::Generator;
 use super::cpu_backend::CpuBackend;
+use super::gradient::{central_differences, gradient_stencil};
 use super::options::Backend;
-use super::stencil::{central_differences, gradient_stencil};
 use crate::edit::GroundSample;
 use crate::error::{Error, Result, require};
 use crate::grid::{Region, SampleBox, is_in_range};

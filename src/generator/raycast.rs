@@ -1,8 +1,9 @@
 //! Rays, one at a time or many together, and the ground under points. `march.rs` finds their hits.
 
 use super::Generator;
+use super::gradient::{central_differences, gradient_stencil};
 use super::march::{Contact, Marcher, SAMPLE_SPACING};
-use super::stencil::{central_differences, gradient_stencil};
+use crate::cpu::RayEvaluator;
 use crate::edit::Edits;
 use crate::error::{Error, Result, require};
 use crate::grid::is_in_range;
@@ -43,7 +44,10 @@ impl Ray {
 
     /// Checks the ray, and gives its direction unit length.
     pub(super) fn checked(self) -> Result<Self> {
-        let Some(direction) = self.direction.try_normalize() else {
+        // The square of a very long or a very short length does not fit an f64.
+        let needs_scaling = !self.direction.length_squared().is_normal();
+        let scale = if needs_scaling { self.direction.abs().max_element() } else { 1.0 };
+        let Some(direction) = (self.direction / scale).try_normalize() else {
             return Err(Error::Input("a ray's direction must be finite, and not zero".into()));
         };
         let ray = Self { direction, ..self };
@@ -115,10 +119,12 @@ impl Generator {
     fn march_in_tasks<T: Send>(&self, rays: &[Ray], task: &Task<T>) -> Result<Vec<T>> {
         let density = self.density_on_cpu(&self.mesh_roots()?)?;
         let finder = self.edits.as_ref().map(Edits::finder);
+        let cancel_flag = &self.backends.options.cancel_flag;
         let run = |rays: &[Ray]| {
-            self.check_cancelled()?;
+            cancel_flag.check()?;
             let finder = finder.as_ref();
-            self.backends.cpu.with_ray_evaluator(&density, |evaluator| task(&mut Marcher { evaluator, finder }, rays))
+            let work = |evaluator: &mut RayEvaluator| task(&mut Marcher { evaluator, finder, cancel_flag }, rays);
+            self.backends.cpu.with_ray_evaluator(&density, work)
         };
         if rays.len() <= MIN_RAYS_PER_TASK {
             return run(rays);

@@ -1,11 +1,12 @@
 //! Exports report their progress as a fraction that rises from 0 towards 1, and jobs can be cancelled.
 
-use crate::common::{ALL_BACKENDS, cpu_options, example};
+use crate::common::{ALL_BACKENDS, cpu_options, density_graph, example};
 use crate::scratch::ScratchDir;
 use landform::glam::DVec3;
 use landform::{Error, Generator, HeightmapExport, MapGrid, MeshExport, Region};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 /// One thread makes batches small, and makes the reports arrive in order.
 fn hills_on_one_thread() -> Generator {
@@ -64,4 +65,18 @@ fn every_job_fails_while_the_cancel_flag_is_set() {
         flag.store(false, Ordering::Relaxed);
         assert!(run_each().iter().all(Result::is_ok), "{backend}");
     }
+}
+
+#[test]
+fn the_cancel_flag_stops_a_ray_on_its_way() {
+    // This is always air, but bounds only prove that for a few centimetres at a time.
+    let graph = density_graph("sin(x) * sin(x) + cos(x) * cos(x) - 0.99");
+    let flag = Arc::new(AtomicBool::new(false));
+    let generator = Generator::new(&graph, cpu_options().cancel_flag(flag.clone())).unwrap();
+
+    let ray = std::thread::spawn(move || generator.raycast(DVec3::ZERO, DVec3::X, 1e9));
+    std::thread::sleep(Duration::from_millis(100));
+    flag.store(true, Ordering::Relaxed);
+
+    assert!(matches!(ray.join().unwrap(), Err(Error::Cancelled)));
 }

@@ -72,6 +72,18 @@ fn many_rays_give_what_each_gives_alone() {
 }
 
 #[test]
+fn a_ray_s_direction_may_have_any_length() {
+    let generator = generator_on(Backend::Cpu, &density_graph("y"));
+    for length in [5e-324, 1e-200, 3e-162, 1.0, 1e200, f64::MAX] {
+        let hit = generator.raycast([0.0, 8.0, 0.0], DVec3::NEG_Y * length, 20.0).unwrap().unwrap();
+        assert_eq!(hit.distance, 8.0 + SPACING, "{length:e}");
+    }
+    for length in [0.0, f64::INFINITY, f64::NAN] {
+        assert!(generator.raycast([0.0, 8.0, 0.0], [0.0, -length, 0.0], 20.0).is_err(), "{length}");
+    }
+}
+
+#[test]
 fn a_long_ray_crosses_a_world_of_any_voxel_size() {
     for voxel in [1e-9, 1e-3, 1e6] {
         let mut world = World::in_memory(&density_graph("x + 5e8"), voxel, cpu_options()).unwrap();
