@@ -9,10 +9,10 @@
 //! ```
 
 use super::axis_noise_cache::AxisNoiseCache;
-use super::gather::{BATCH_SIZE, PerStage, Storage};
+use super::gather::{BATCH_SIZE, Storage};
 use super::row_cache::RowCache;
 use crate::grid::Row;
-use crate::plan::{Location, Schedule, Stage};
+use crate::plan::{Location, PerStage, Schedule, Stage};
 use crate::simd::Packet;
 
 pub struct Arena {

@@ -7,12 +7,12 @@
 //! Each packet of the scanline axis holds one coordinate in all its lanes, so one scalar stands for a packet here.
 //! [`crate::noise::strand`] explains *strands* and their *layers*.
 
-use super::gather::{BATCH_SIZE, PerStage, Storage};
+use super::gather::{BATCH_SIZE, Storage};
 use super::noise::position;
 use crate::noise::fractal::base_period;
 use crate::noise::strand::Along;
 use crate::noise::{Basis, Octave};
-use crate::plan::Stage;
+use crate::plan::{PerStage, Stage};
 use crate::program::StepId;
 use crate::simd::*;
 use rustc_hash::FxHashMap;

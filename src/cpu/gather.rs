@@ -13,7 +13,7 @@
 //! sample     0   1   2   3     always the entry itself
 //! ```
 
-use crate::plan::Stage;
+use crate::plan::{PerStage, Stage};
 use crate::simd::*;
 use std::cell::Cell;
 use std::ops::Range;
@@ -21,9 +21,6 @@ use std::ops::Range;
 /// The entries in a full batch. Several registers of this many packets still fit a core's L1 cache, and a `u64` has a
 /// bit for each entry.
 pub const BATCH_SIZE: usize = 64;
-
-/// A value for each [`Stage`], which indexes it.
-pub type PerStage<T> = [T; 6];
 
 /// One entry's index into the storage of each stage that the caller lays out.
 #[derive(Clone, Copy)]
@@ -137,7 +134,7 @@ pub struct Operand<'a> {
 /// An operand whose entries have packets that lie side by side, or all have the same. It needs no indices or checks.
 #[derive(Clone, Copy)]
 pub struct DenseOperand<'a> {
-    /// They are cells, since a step's result may take the place of one of its arguments.
+    /// They are cells, since a step's result is written while its arguments borrow the same arena.
     packets: &'a [Cell<Packet>; BATCH_SIZE],
     /// All ones, or 0 if every entry has the first packet.
     entry_mask: usize,

@@ -19,8 +19,6 @@ use crate::program::{Basic, Op};
 use crate::simd::floats::{divide, exponent, mantissa, power_of_two, product_low, square_root, two_sum_error};
 use crate::simd::*;
 
-const LANE_INDICES: [u32; PACKET_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-
 /// Runs each step of a stage over the whole batch, and leaves the results in the arena.
 ///
 /// A step is skipped if its gate is 0 throughout the batch.

@@ -39,34 +39,39 @@ pub struct CpuBackend {
     maps: Arc<MapStore>,
     meter: Meter,
     pub cancel_flag: CancelFlag,
-    value_plans: CompileCache<Arc<Plan>, PlanInstance>,
+    value_plans: CompileCache<Plan, PlanInstance>,
     density_plans: CompileCache<DensityPlans, DensityInstances>,
-    interpreters: ObjectPool<PooledInterpreter>,
+    interpreters: InstancePool<PlanInstance, Interpreter>,
     /// Interpreters for the values at vertices. They have their own pool, since samples are taken between batches.
-    surface_interpreters: ObjectPool<PooledInterpreter>,
+    surface_interpreters: InstancePool<PlanInstance, Interpreter>,
     /// Interpreters that cull chunks. A job's keys may outlive the call that made them, so they share the pool.
-    cull_interpreters: Arc<ObjectPool<(Arc<DensityInstances>, Interpreter)>>,
-    ray_evaluators: ObjectPool<(Arc<DensityInstances>, RayEvaluator)>,
+    cull_interpreters: Arc<InstancePool<DensityInstances, Interpreter>>,
+    ray_evaluators: InstancePool<DensityInstances, RayEvaluator>,
     builders: ObjectPool<PooledBuilder>,
     /// Builders for chunks beside a coarser one, which have one more block on each axis.
     extended_builders: ObjectPool<PooledBuilder>,
 }
 
-/// An interpreter, with the instance that it was made for.
-struct PooledInterpreter {
-    instance: Arc<PlanInstance>,
-    interpreter: Interpreter,
-}
+/// A pool of evaluators, each with the instance that it was made for.
+type InstancePool<Instance, Evaluator> = ObjectPool<(Arc<Instance>, Evaluator)>;
 
-impl ObjectPool<PooledInterpreter> {
-    /// Lends `work` an interpreter for scattered points, from the pool if one fits.
-    fn lend<T>(&self, instance: &Arc<PlanInstance>, work: impl FnOnce(&mut Interpreter) -> T) -> T {
-        let mut interpreter = match self.take(|pooled| Arc::ptr_eq(&pooled.instance, instance)) {
-            Some(pooled) => pooled.interpreter,
-            None => Interpreter::for_scattered(instance),
-        };
-        let result = work(&mut interpreter);
-        self.give_back(PooledInterpreter { instance: instance.clone(), interpreter });
+impl<Instance, Evaluator> InstancePool<Instance, Evaluator> {
+    /// An evaluator of an instance, if the pool has one.
+    fn take_for(&self, instance: &Arc<Instance>) -> Option<Evaluator> {
+        let (_, evaluator) = self.take(|(pooled, _)| Arc::ptr_eq(pooled, instance))?;
+        Some(evaluator)
+    }
+
+    /// Lends `work` an evaluator of an instance. `make` is called if the pool has none.
+    fn lend<T>(
+        &self,
+        instance: &Arc<Instance>,
+        make: fn(&Instance) -> Evaluator,
+        work: impl FnOnce(&mut Evaluator) -> T,
+    ) -> T {
+        let mut evaluator = self.take_for(instance).unwrap_or_else(|| make(instance));
+        let result = work(&mut evaluator);
+        self.give_back((instance.clone(), evaluator));
         result
     }
 }
@@ -110,8 +115,8 @@ impl CpuBackend {
         }
         // Maps may take long, so they are computed before the cache is locked.
         let inputs = self.maps.inputs_for(graph, roots)?;
-        let compile = || Ok(self.meter.compiling(|| Arc::new(Plan::values(graph.program(), roots))));
-        let instantiate = |plan: &Arc<Arc<Plan>>| Ok(PlanInstance::new(plan, &inputs, self.target));
+        let compile = || Ok(self.meter.compiling(|| Plan::values(graph.program(), roots)));
+        let instantiate = |plan: &Arc<Plan>| Ok(PlanInstance::new(plan, &inputs, self.target));
         let (_, instance) = self.value_plans.get(graph, roots, compile, instantiate)?;
         Ok(instance)
     }
@@ -138,10 +143,7 @@ impl CpuBackend {
         }
         let pool = self.cull_interpreters.clone();
         let density = density.clone();
-        let bounds = match pool.take(|(pooled, _)| Arc::ptr_eq(pooled, &density)) {
-            Some((_, bounds)) => bounds,
-            None => Interpreter::for_scattered(&density.box_bounds),
-        };
+        let bounds = pool.take_for(&density).unwrap_or_else(|| Interpreter::for_scattered(&density.box_bounds));
         let layout = request.selection.layout();
         let mut culler = Some(ChunkCuller::new(bounds, layout, request.columns(), request.edits.clone()));
         Box::new(std::iter::from_fn(move || {
@@ -177,13 +179,7 @@ impl CpuBackend {
         density: &Arc<DensityInstances>,
         work: impl FnOnce(&mut RayEvaluator) -> T,
     ) -> T {
-        let mut evaluator = match self.ray_evaluators.take(|(pooled, _)| Arc::ptr_eq(pooled, density)) {
-            Some((_, evaluator)) => evaluator,
-            None => RayEvaluator::new(density),
-        };
-        let result = work(&mut evaluator);
-        self.ray_evaluators.give_back((density.clone(), evaluator));
-        result
+        self.ray_evaluators.lend(density, RayEvaluator::new, work)
     }
 
     /// Fills in the densities and the materials of a box. The roots are the density, and then any material.
@@ -196,7 +192,7 @@ impl CpuBackend {
             let columns = first..column_count.min(first + VOLUME_COLUMNS_PER_TASK);
             let evaluate =
                 |values: &mut Interpreter| cpu::columns_of_volume(values, samples, columns.clone(), roots.len());
-            let outputs = self.interpreters.lend(&instance, evaluate);
+            let outputs = self.interpreters.lend(&instance, Interpreter::for_scattered, evaluate);
 
             let Volume { values, materials, .. } = &mut **lock(&volume);
             for (layer, densities) in values.chunks_mut(column_count).zip(outputs[0].chunks(columns.len())) {
@@ -222,7 +218,7 @@ impl CpuBackend {
     /// Gives chunks their surface values, on the caller's thread.
     pub fn evaluate_surface(&self, pass: &SurfacePass, chunks: &mut [Chunk]) {
         let mut stopwatch = self.meter.stopwatch();
-        self.surface_interpreters.lend(&pass.instance, |interpreter| {
+        self.surface_interpreters.lend(&pass.instance, Interpreter::for_scattered, |interpreter| {
             for chunk in chunks {
                 cpu::evaluate_surface(interpreter, &pass.rules, chunk);
             }
@@ -272,7 +268,8 @@ impl BackendImpl for CpuBackend {
         let point_batches = points.par_chunks(Interpreter::BATCH_LANES);
         let value_batches = values.par_chunks_mut(Interpreter::BATCH_LANES * roots.len());
         point_batches.zip(value_batches).try_for_each(|(points, values)| {
-            self.interpreters.lend(&instance, |interpreter| interpreter.eval_points(points, values));
+            let evaluate = |interpreter: &mut Interpreter| interpreter.eval_points(points, values);
+            self.interpreters.lend(&instance, Interpreter::for_scattered, evaluate);
             self.cancel_flag.check()
         })?;
         Ok(values.into_iter().map(f64::from).collect())

@@ -8,7 +8,7 @@
 //!
 //! The twin is `shaders/graph/cellular.wgsl`.
 
-use super::lattice::{axis_hash, mix_bits, wrap};
+use super::lattice::{axis_hash, centered_draw, mix_bits, wrap};
 use super::{CellPosition, Measure, Octave};
 use crate::constants::MIXERS;
 use crate::simd::*;
@@ -131,7 +131,7 @@ fn with_feature_axis<L: Lanes>(
     jitter: Floats<L>,
     to_middle: Floats<L>,
 ) -> Floats<L> {
-    let displacement = l.mad(l.to_float(bits & 1023), 1.0 / 1024.0, -511.5 / 1024.0);
+    let displacement = centered_draw(l, bits);
     let to_point = l.mad(displacement, jitter, to_middle);
     l.mad(to_point, to_point, squared)
 }

@@ -118,6 +118,12 @@ pub fn mix_bits<L: Lanes>(bits: Words<L>, mixer: u32) -> Words<L> {
     (bits ^ (bits >> 15)) * mixer
 }
 
+/// One of 1024 numbers that are evenly spread from -0.5 to 0.5, picked by the lowest ten of `bits`.
+#[inline(always)]
+pub fn centered_draw<L: Lanes>(l: L, bits: Words<L>) -> Floats<L> {
+    l.mad(l.to_float(bits & 1023), 1.0 / 1024.0, -511.5 / 1024.0)
+}
+
 /// The first of [`MIXERS`], hidden from the compiler. If it knew the value, it would turn each shift of a mixed hash
 /// into another multiplication, which is slower.
 #[derive(Clone, Copy)]

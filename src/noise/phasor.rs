@@ -10,7 +10,7 @@
 //!
 //! The twin is `shaders/graph/phasor.wgsl`.
 
-use super::lattice::{axis_hash, mix_bits};
+use super::lattice::{axis_hash, centered_draw, mix_bits};
 use super::{CellPosition, Octave, Wave};
 use crate::constants::{MIXERS, PHASOR_FALLOFF, PHASOR_JITTER, QUARTER_SINE};
 use crate::simd::*;
@@ -52,12 +52,6 @@ pub fn phasor<L: Lanes>(
     }
     // The sample's own cell always has some weight.
     (sum * l.reciprocal(total_weight)).max(-1.0).min(1.0)
-}
-
-/// One of 1024 numbers that are evenly spread from -0.5 to 0.5, picked by the lowest ten of `bits`.
-#[inline(always)]
-fn centered_draw<L: Lanes>(l: L, bits: Words<L>) -> Floats<L> {
-    l.mad(l.to_float(bits & 1023), 1.0 / 1024.0, -511.5 / 1024.0)
 }
 
 /// Nearly the cosine of an angle in turns: a triangle wave, rounded off by a polynomial.

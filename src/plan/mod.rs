@@ -35,7 +35,7 @@ mod tests;
 pub use allocate::Location;
 pub use kernel::{Kernel, OctaveRange};
 pub use schedule::Schedule;
-pub use stage::Stage;
+pub use stage::{PerStage, Stage};
 pub use tables::{BoundTables, MapTable, TableId};
 
 use crate::noise::Octave;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 pub type Size = [usize; 2];
 
 /// The samples in one thread's task, where all are treated alike.
-const TASK_SAMPLES: usize = 1 << 15;
+pub const TASK_SAMPLES: usize = 1 << 15;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster {

@@ -101,8 +101,7 @@ impl<L: Lanes> Site<L> {
     /// Each lane's column.
     #[inline(always)]
     pub fn columns(self) -> Words<L> {
-        const LANES: [u32; PACKET_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-        Words::<L>::from_slice(self.l.simd(), &LANES) + self.column as u32
+        Words::<L>::from_slice(self.l.simd(), &LANE_INDICES) + self.column as u32
     }
 
     /// Each lane's row.

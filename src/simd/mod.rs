@@ -21,6 +21,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// The lanes in a [`Packet`]. They hold a tile of 4 by 4 columns, and fill the widest vector of any instruction set.
 pub const PACKET_LANES: usize = 16;
+/// The index of each lane.
+pub const LANE_INDICES: [u32; PACKET_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// A packet of floats in memory, aligned to a cache line. [`Floats`] is the same packet in registers.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -3,8 +3,7 @@
 //! Every pass writes new fields. Fresh memory costs a page fault for every thousand samples, which is more than most
 //! passes cost themselves.
 
-use super::TASK_SAMPLES;
-use crate::raster::grid::{Raster, Size};
+use crate::raster::grid::{Raster, Size, TASK_SAMPLES};
 use crate::sync::lock;
 use rayon::prelude::*;
 use std::sync::{Arc, Mutex};

@@ -8,7 +8,7 @@ mod filter;
 mod forest;
 mod stencil;
 
-use super::grid::Raster;
+use super::grid::{Raster, TASK_SAMPLES};
 use super::passes::{Axis, Passes};
 use super::stencil::Stencil;
 use super::taps::Taps;
@@ -17,9 +17,6 @@ use fearless_simd::Level;
 use field::{CpuField, Pool};
 use forest::Forest;
 use rayon::prelude::*;
-
-/// The samples in one thread's task, where all are treated alike.
-const TASK_SAMPLES: usize = 1 << 15;
 
 pub struct CpuPasses {
     instruction_set: Level,
