@@ -300,7 +300,7 @@ impl Bracket {
 
     /// The height at which a straight line between the two densities is 0.
     fn interpolate(&self) -> f64 {
-        let (below, above) = (f64::from(self.densities[0]), f64::from(self.densities[1]));
+        let [below, above] = self.densities.map(f64::from);
         self.heights[0] + (self.heights[1] - self.heights[0]) * below / (below - above)
     }
 

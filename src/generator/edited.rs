@@ -31,17 +31,17 @@ impl Generator {
         self.in_thread_pool(|| tasks.try_for_each(|(points, samples)| finder.apply(points, samples)))
     }
 
-    /// Applies the edits to one column of a table that has a row for each point. That column holds the density.
-    pub(crate) fn edit_densities(&self, points: &[DVec3], table: &mut [f64], column: usize) -> Result<()> {
+    /// Applies the edits to a table that has a row for each point. Each row has the density at `index`.
+    pub(crate) fn edit_densities(&self, points: &[DVec3], table: &mut [f64], index: usize) -> Result<()> {
         if self.edits.is_none() || points.is_empty() {
             return Ok(());
         }
         let row_length = table.len() / points.len();
         let mut samples: Vec<GroundSample> =
-            table.chunks(row_length).map(|row| GroundSample { density: row[column], material: 0 }).collect();
+            table.chunks(row_length).map(|row| GroundSample { density: row[index], material: 0 }).collect();
         self.edit_samples(points, &mut samples)?;
         for (row, sample) in table.chunks_mut(row_length).zip(samples) {
-            row[column] = sample.density;
+            row[index] = sample.density;
         }
         Ok(())
     }
@@ -62,12 +62,12 @@ impl Generator {
         points: &[DVec3],
     ) -> Result<Vec<f64>> {
         let mut values = backend.sample(&self.graph, roots, points)?;
-        for (column, &root) in roots.iter().enumerate() {
+        for (index, &root) in roots.iter().enumerate() {
             if self.edits_density(root) {
-                self.edit_densities(points, &mut values, column)?;
+                self.edit_densities(points, &mut values, index)?;
             } else if self.edits_material(root) {
                 for (row, painted) in values.chunks_mut(roots.len()).zip(self.painted_materials(points)?) {
-                    row[column] = painted.map_or(row[column], f64::from);
+                    row[index] = painted.map_or(row[index], f64::from);
                 }
             }
         }
@@ -113,18 +113,25 @@ impl Generator {
                 }
             }
 
-            // A column with no ground gives the bottom of its search.
-            let tops_in = |generator: &Self| -> Result<Vec<f64>> {
-                let contacts = rays.iter().zip(generator.contacts(&rays)?);
-                Ok(contacts.map(|(ray, contact)| ray.at(contact.map_or(ray.reach, |at| at.distance)).y).collect())
-            };
-            for ((pixel, before), after) in pixels.into_iter().zip(tops_in(&unedited)?).zip(tops_in(self)?) {
+            let tops_before = unedited.tops_of_ground(&rays)?;
+            let tops_after = self.tops_of_ground(&rays)?;
+            for ((pixel, before), after) in pixels.into_iter().zip(tops_before).zip(tops_after) {
                 if after != before {
                     heights[pixel] = after as f32;
                 }
             }
         }
         Ok(())
+    }
+
+    /// The y at which each downward ray meets the ground. One that meets none gives the y of its end.
+    fn tops_of_ground(&self, rays: &[Ray]) -> Result<Vec<f64>> {
+        let mut tops = Vec::with_capacity(rays.len());
+        for (ray, contact) in rays.iter().zip(self.contacts(rays)?) {
+            let distance = contact.map_or(ray.reach, |contact| contact.distance);
+            tops.push(ray.at(distance).y);
+        }
+        Ok(tops)
     }
 
     /// The bottom and the top of the search in a column, from the graph's height there and the range of its strokes.

@@ -72,9 +72,17 @@ impl RasterRunner {
             return None;
         }
         // In exact mode, the device was tested when it was opened.
-        let test =
-            || self.options.exact || super::self_test::check_device(gpu).inspect_err(|error| self.warn(error)).is_ok();
-        self.is_gpu_exact.get_or_init(test).then_some(gpu)
+        let is_exact = *self.is_gpu_exact.get_or_init(|| self.options.exact || self.passes_self_test(gpu));
+        is_exact.then_some(gpu)
+    }
+
+    /// Tests a device, and warns if it fails.
+    fn passes_self_test(&self, gpu: &Gpu) -> bool {
+        let result = super::self_test::check_device(gpu);
+        if let Err(error) = &result {
+            self.warn(error);
+        }
+        result.is_ok()
     }
 
     fn warn(&self, error: &Error) {

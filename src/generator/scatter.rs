@@ -91,30 +91,45 @@ impl Generator {
         Ok(ScatterJob { scatterer, patches, started: 0, workspaces: ObjectPool::default() })
     }
 
-    /// The plans for some layers, and for those that they avoid.
-    fn scatter_plans(&self, wanted: &[usize]) -> Result<ScatterPlans> {
+    /// For each scatter layer, whether it is wanted, or is avoided by one that is needed.
+    fn needed_scatter_layers(&self, wanted: &[usize]) -> Vec<bool> {
         let layers = self.graph.scatter();
         let mut is_needed = vec![false; layers.len()];
         let mut pending = wanted.to_vec();
         while let Some(index) = pending.pop() {
-            if !std::mem::replace(&mut is_needed[index], true) {
+            if !is_needed[index] {
+                is_needed[index] = true;
                 pending.extend(layers[index].avoid.iter().map(|&(other, _)| other));
             }
         }
-        let if_needed = |index: usize| is_needed[index].then_some(&layers[index]);
+        is_needed
+    }
 
+    /// The plans for some layers, and for those that they avoid.
+    fn scatter_plans(&self, wanted: &[usize]) -> Result<ScatterPlans> {
         let cpu = &self.backends.exact_cpu;
-        let values = |root: StepId| Ok((*cpu.value_instance(&self.graph, &[root])?).clone());
-        let for_searching =
-            |density: StepId| cpu.density_plans(&self.graph, &[density]).map(|(_, instances)| instances);
-        let sideways = (0..layers.len()).find_map(|index| if_needed(index)?.sideways_densities);
-        let densities = std::iter::once(self.graph.density()?).chain(sideways.into_iter().flatten());
-        let chances = (0..layers.len()).map(|index| if_needed(index).and_then(|layer| layer.chance));
+        let instance_of = |root: StepId| Ok((*cpu.value_instance(&self.graph, &[root])?).clone());
+        let density = self.graph.density()?;
+
+        let mut sideways_densities = None;
+        let mut chances = Vec::new();
+        for (layer, is_needed) in self.graph.scatter().iter().zip(self.needed_scatter_layers(wanted)) {
+            if is_needed {
+                sideways_densities = sideways_densities.or(layer.sideways_densities);
+            }
+            chances.push(layer.chance.filter(|_| is_needed));
+        }
+
+        let mut densities = Vec::new();
+        for searched in std::iter::once(density).chain(sideways_densities.into_iter().flatten()) {
+            let (_, instances) = cpu.density_plans(&self.graph, &[searched])?;
+            densities.push(instances);
+        }
         Ok(ScatterPlans {
-            densities: densities.map(for_searching).collect::<Result<_>>()?,
-            density: values(self.graph.density()?)?,
-            height: self.graph.plain_height().map(values).transpose()?,
-            chances: chances.map(|chance| chance.map(values).transpose()).collect::<Result<_>>()?,
+            densities,
+            density: instance_of(density)?,
+            height: self.graph.plain_height().map(instance_of).transpose()?,
+            chances: chances.into_iter().map(|chance| chance.map(instance_of).transpose()).collect::<Result<_>>()?,
         })
     }
 

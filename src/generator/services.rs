@@ -28,7 +28,7 @@ impl Generator {
     }
 
     /// A clone whose meshing fails with [`Error::Cancelled`] once a flag is set, on the CPU even in mid-batch.
-    pub(crate) fn until(&self, is_abandoned: Arc<AtomicBool>) -> Self {
+    pub(crate) fn with_abandon_flag(&self, is_abandoned: Arc<AtomicBool>) -> Self {
         Self { abandon_flag: CancelFlag(Some(is_abandoned)), ..self.clone() }
     }
 

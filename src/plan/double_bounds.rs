@@ -17,14 +17,15 @@ const MAX_TRUSTED_MAGNITUDE: f64 = HUGE as f64 / (1 << 24) as f64;
 #[derive(Clone, Copy)]
 pub struct DoubleBounds<'a> {
     interval: Interval<DoubleFloat<'a>>,
-    /// The largest magnitude anywhere in the chain. A point has none, as it is computed just as the value is.
-    peak: Option<SingleFloat<'a>>,
+    /// The largest magnitude anywhere in the chain. A point needs none, as it is computed just as the value is.
+    chain_magnitude: Option<SingleFloat<'a>>,
 }
 
 impl<'a> DoubleBounds<'a> {
     /// Starts a chain.
     pub fn new(interval: Interval<DoubleFloat<'a>>) -> Self {
-        Self { interval, peak: (!interval.is_point()).then(|| interval.magnitude()) }
+        let chain_magnitude = if interval.is_point() { None } else { Some(interval.magnitude()) };
+        Self { interval, chain_magnitude }
     }
 
     /// Applies a basic operation.
@@ -32,22 +33,23 @@ impl<'a> DoubleBounds<'a> {
         let intervals: Vec<_> = args.iter().map(|arg| arg.interval).collect();
         let interval = Interval::basic(op, &intervals);
         if interval.is_point() {
-            return Self { interval, peak: None };
+            return Self { interval, chain_magnitude: None };
         }
-        let peak = match op {
-            // An arm that is not chosen may not have been evaluated.
+        let of_arg = |index: usize| args[index].largest_magnitude();
+        let chain_magnitude = match op {
             Basic::Select => {
+                // An arm that is not chosen may not have been evaluated, so only those that can be chosen count.
                 let condition = intervals[0].map(DoubleFloat::to_single);
-                let [if_one, if_zero] = [args[1], args[2]].map(|arm| Interval::point(arm.peak()));
-                Interval::select(condition, if_one, if_zero).max.max(args[0].peak())
+                let if_one = Interval::point(of_arg(1));
+                let if_zero = Interval::point(of_arg(2));
+                let of_chosen_arms = Interval::select(condition, if_one, if_zero).max;
+                of_chosen_arms.max(of_arg(0))
             }
-            Basic::Neg | Basic::Abs | Basic::Floor | Basic::Sqrt => args[0].peak(),
-            Basic::Min | Basic::Max | Basic::Less => args[0].peak().max(args[1].peak()),
-            Basic::Add | Basic::Sub | Basic::Mul | Basic::Div => {
-                args[0].peak().max(args[1].peak()).max(interval.magnitude())
-            }
+            Basic::Neg | Basic::Abs | Basic::Floor | Basic::Sqrt => of_arg(0),
+            Basic::Min | Basic::Max | Basic::Less => of_arg(0).max(of_arg(1)),
+            Basic::Add | Basic::Sub | Basic::Mul | Basic::Div => of_arg(0).max(of_arg(1)).max(interval.magnitude()),
         };
-        Self { interval, peak: Some(peak) }
+        Self { interval, chain_magnitude: Some(chain_magnitude) }
     }
 
     /// The bounds for a reader of double-floats.
@@ -65,13 +67,16 @@ impl<'a> DoubleBounds<'a> {
         self.trusted_or(rounded, widest)
     }
 
-    fn peak(self) -> SingleFloat<'a> {
+    /// The magnitude that this passes on to a step that reads it: its chain's, or that of a point's larger part.
+    fn largest_magnitude(self) -> SingleFloat<'a> {
         let DoubleFloat { high, low } = self.interval.min;
-        self.peak.unwrap_or_else(|| high.abs().max(low.abs()))
+        self.chain_magnitude.unwrap_or_else(|| high.abs().max(low.abs()))
     }
 
+    /// `bounds` where the chain has stayed clear of overflow, and `widest` elsewhere.
     fn trusted_or<N: Number<'a>>(self, bounds: Interval<N>, widest: Interval<N>) -> Interval<N> {
-        let Some(peak) = self.peak else { return bounds };
-        Interval::select(Interval::point(peak.less(MAX_TRUSTED_MAGNITUDE)), bounds, widest)
+        let Some(magnitude) = self.chain_magnitude else { return bounds };
+        let is_trusted = Interval::point(magnitude.less(MAX_TRUSTED_MAGNITUDE));
+        Interval::select(is_trusted, bounds, widest)
     }
 }

@@ -67,7 +67,7 @@ pub fn lakes(passes: &impl Passes, height: Raster, min_depth: f64) -> Result<[Ra
     let [keys] = passes.stencil(SortKeys::default(), [&ground]);
     let filled = passes.fill(&routes, keys, None);
     drop(routes);
-    let [mut height, mut levels] = passes.download([ground, filled])?;
+    let [height, mut levels] = passes.download([ground, filled])?;
     let [least_height, _] = height.range();
 
     let columns = height.size[0];
@@ -82,7 +82,7 @@ pub fn lakes(passes: &impl Passes, height: Raster, min_depth: f64) -> Result<[Ra
     }
 
     // The heights are no longer needed, so the squares take their memory.
-    let squares = &mut height;
+    let mut squares = height;
     squares.values.par_chunks_mut(columns).enumerate().for_each(|(row, squares)| {
         // Wet neighbours have one level, and a dry neighbour is at least that high.
         let highest_in = |column| levels.at(column, row).max(levels.at(column, row + 1));
@@ -93,7 +93,7 @@ pub fn lakes(passes: &impl Passes, height: Raster, min_depth: f64) -> Result<[Ra
             before = after;
         }
     });
-    Ok([height, Raster::from_row([least_height])])
+    Ok([squares, Raster::from_row([least_height])])
 }
 
 /// Dries each lake that is nowhere deeper than `min_depth`, by a flood fill from every deeper sample.

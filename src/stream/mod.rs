@@ -144,7 +144,7 @@ impl<M: Send + 'static> Stream<M> {
         let edits = Arc::new(Mutex::new(generator.edits.clone()));
         let is_dropped = Arc::new(AtomicBool::new(false));
         let worker = Worker {
-            generator: generator.until(is_dropped.clone()),
+            generator: generator.with_abandon_flag(is_dropped.clone()),
             layout,
             queue: queue.clone(),
             edits: edits.clone(),

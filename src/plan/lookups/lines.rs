@@ -40,7 +40,7 @@ pub fn nearest_point<'a>(segments: &Shared<Segments>, position: &[Interval<Doubl
         return NearestPoint { distance: Interval::point(distance), offset: offset.map(Interval::point) };
     }
 
-    let distance = Interval::point(distance).widened(most_change(segments, position, distance)).map(|end| end.max(0.0));
+    let distance = Interval::point(distance).widened(max_change(segments, position, distance)).map(|end| end.max(0.0));
     // The offset jumps where another segment becomes the nearest, so only its length bounds it.
     let any_direction = Interval { min: -distance.max, max: distance.max };
     NearestPoint { distance, offset: [any_direction; 2] }
@@ -54,7 +54,7 @@ pub fn polygon_distance<'a>(
     let distance = length(offset_to_nearest(&polygons.outlines, center));
     let winding = SingleFloat::intrinsic(Kernel::WindingNumber(polygons.clone()), &[x.high, x.low, z.high, z.low]);
     let signed = Interval::point(winding.abs().greater(0.0).select(-distance, distance));
-    if all_points(position) { signed } else { signed.widened(most_change(&polygons.outlines, position, distance)) }
+    if all_points(position) { signed } else { signed.widened(max_change(&polygons.outlines, position, distance)) }
 }
 
 /// `weighting` is the squared distance to the nearest piece, and the falloff.
@@ -95,7 +95,7 @@ fn center_of<'a>(position: &[Interval<DoubleFloat<'a>>]) -> [DoubleFloat<'a>; 2]
 }
 
 /// How far the distance to some segments can be, within a box, from the `distance` at its centre.
-fn most_change<'a>(
+fn max_change<'a>(
     segments: &Segments,
     position: &[Interval<DoubleFloat<'a>>],
     distance: SingleFloat<'a>,

@@ -100,6 +100,7 @@ fn differences(a: &[u32], b: &[u32]) -> u64 {
     };
     match (a.first_chunk::<RUN_SAMPLES>(), b.first_chunk::<RUN_SAMPLES>()) {
         (Some(a), Some(b)) if a == b => 0,
+        // Whole runs have a constant length, so this copy of the loop can be vectorised.
         (Some(a), Some(b)) => mask_of(a, b).into(),
         _ => mask_of(a, b).into(),
     }

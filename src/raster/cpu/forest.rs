@@ -36,11 +36,11 @@ impl Forest {
         let waiting = &mut bytemuck::cast_slice_mut(&mut scratch.values)[..receivers.values.len()];
 
         let bands = local_order.words_mut().par_chunks_mut(band_samples).zip(waiting.par_chunks_mut(band_samples));
-        let order_band = |(band, (order, waiting)): (usize, (&mut [u32], &mut [u8]))| {
+        let count_and_order = |(band, (order, waiting)): (usize, (&mut [u32], &mut [u8]))| {
             count_donors(receivers.words(), columns, band * band_samples, waiting);
             order_band(receivers.words(), band * band_samples, waiting, order)
         };
-        let local_counts = bands.enumerate().map(order_band).collect();
+        let local_counts = bands.enumerate().map(count_and_order).collect();
         let trunk_order = order_trunks(receivers.words(), columns, band_samples, waiting);
         Self { receivers, band_samples, local_order, local_counts, trunk_order }
     }

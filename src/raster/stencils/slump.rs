@@ -30,6 +30,7 @@ impl Stencil<2, 1> for Slump {
         let own_softness = site.load(softness);
         let mut gain = l.splat(0.0);
         for [x, z] in [[1, 0], [-1, 0], [0, 1], [0, -1]] {
+            // One step along the face. It has the same direction for the samples on both sides.
             let [side_x, side_z] = [z * z, x * x];
             let rise_along_own = site.load_at(ground, [side_x, side_z]) - site.load_at(ground, [-side_x, -side_z]);
             let rise_along_other =
