@@ -81,12 +81,12 @@ impl Camera {
         let draws = DrawList::new(&self.device, chunks, (eye * 256.0).round() / 256.0);
 
         let frame = self.texture(TextureFormat::Rgba8Unorm, TextureUsages::COPY_SRC);
-        let colour = frame.create_view(&Default::default());
+        let color = frame.create_view(&Default::default());
         let depth = self.texture(TextureFormat::Depth32Float, TextureUsages::empty()).create_view(&Default::default());
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &colour,
+                view: &color,
                 depth_slice: None,
                 resolve_target: None,
                 ops: Default::default(),

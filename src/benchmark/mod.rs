@@ -136,7 +136,7 @@ impl Benchmark {
         let mut with_surface = None;
         let mut scatter = Vec::new();
         if self.graph.is_none() {
-            with_surface = Some(surface::time_coloured_chunks(&generator, &export)?);
+            with_surface = Some(surface::time_colored_chunks(&generator, &export)?);
         }
         if generator.backend() == Backend::Cpu {
             scatter = match &self.graph {

@@ -24,11 +24,11 @@ const SCATTER_LAYER: &str = "\n[scatter.objects]\nspacing = 2\n";
 const TURNS: usize = 2;
 
 /// Times the headline world with and without a colour and four layers.
-pub fn time_coloured_chunks(plain: &Generator, export: &MeshExport) -> Result<SurfaceFigures> {
-    let coloured = with_graph(plain, &Graph::parse(&format!("{DEFAULT_CHUNK_GRAPH}{SURFACE}"))?);
+pub fn time_colored_chunks(plain: &Generator, export: &MeshExport) -> Result<SurfaceFigures> {
+    let colored = with_graph(plain, &Graph::parse(&format!("{DEFAULT_CHUNK_GRAPH}{SURFACE}"))?);
     let mut figures = SurfaceFigures { seconds: f64::MAX, plain_seconds: f64::MAX };
     for _ in 0..TURNS {
-        figures.seconds = figures.seconds.min(best_seconds(|| export.run(&coloured))?);
+        figures.seconds = figures.seconds.min(best_seconds(|| export.run(&colored))?);
         figures.plain_seconds = figures.plain_seconds.min(best_seconds(|| export.run(plain))?);
     }
     Ok(figures)

@@ -24,11 +24,11 @@ const PANEL_PITCH: usize = PANEL_SIDE + GAP;
 const SWATCH_SIDE: usize = 12;
 const LEGEND_PITCH: usize = 20;
 
-const GAP_COLOUR: [u8; 3] = [52, 56, 64];
-const FAILED_COLOUR: [u8; 3] = [230, 30, 30];
-const EXCUSED_COLOUR: [u8; 3] = [250, 200, 40];
+const GAP_COLOR: [u8; 3] = [52, 56, 64];
+const FAILED_COLOR: [u8; 3] = [230, 30, 30];
+const EXCUSED_COLOR: [u8; 3] = [250, 200, 40];
 /// The colour of an error that only just passes.
-const PASSED_COLOUR: Vec3 = Vec3::new(110.0, 190.0, 255.0);
+const PASSED_COLOR: Vec3 = Vec3::new(110.0, 190.0, 255.0);
 /// A smaller error fades to black over this many powers of ten.
 const FADE_DECADES: f32 = 4.0;
 
@@ -67,14 +67,14 @@ struct Bin {
 }
 
 impl Bin {
-    fn colour(self) -> [u8; 3] {
+    fn color(self) -> [u8; 3] {
         if self.max_relative_error > 1.0 {
-            FAILED_COLOUR
+            FAILED_COLOR
         } else if self.has_excused_sample {
-            EXCUSED_COLOUR
+            EXCUSED_COLOR
         } else {
             let brightness = (1.0 + self.max_relative_error.log10() / FADE_DECADES).max(0.0);
-            (PASSED_COLOUR * brightness).as_u8vec3().into()
+            (PASSED_COLOR * brightness).as_u8vec3().into()
         }
     }
 }
@@ -111,10 +111,10 @@ impl ErrorPicture {
     }
 
     pub fn draw(&self) -> RgbImage {
-        let of_error = |max_relative_error| Bin { max_relative_error, has_excused_sample: false }.colour();
+        let of_error = |max_relative_error| Bin { max_relative_error, has_excused_sample: false }.color();
         let legend = [
-            (FAILED_COLOUR, "over the allowed error"),
-            (EXCUSED_COLOUR, "excused, since it lies on a step in the values"),
+            (FAILED_COLOR, "over the allowed error"),
+            (EXCUSED_COLOR, "excused, since it lies on a step in the values"),
             (of_error(1.0), "just within the allowed error"),
             (of_error(0.01), "a hundredth of it"),
             (of_error(0.0), "under a ten-thousandth of it"),
@@ -122,11 +122,11 @@ impl ErrorPicture {
         let width = Pair::ALL.len() * PANEL_PITCH + GAP;
         let legend_top = View::ALL.len() * PANEL_PITCH + GAP;
         let height = legend_top + legend.len() * LEGEND_PITCH + GAP / 2;
-        let mut picture = RgbImage::from_pixel(width as u32, height as u32, Rgb(GAP_COLOUR));
+        let mut picture = RgbImage::from_pixel(width as u32, height as u32, Rgb(GAP_COLOR));
         let mut labels = Vec::new();
 
         for (x, y, pixel) in picture.enumerate_pixels_mut().take(width * legend_top) {
-            *pixel = Rgb(self.colour_at(x as usize, y as usize));
+            *pixel = Rgb(self.color_at(x as usize, y as usize));
         }
         for (column, pair) in Pair::ALL.into_iter().enumerate() {
             let [a, b] = pair.sides().map(|side| side.backend());
@@ -135,9 +135,9 @@ impl ErrorPicture {
                 labels.push((corner, format!("{a}, {b}: {}", view.description())));
             }
         }
-        for (line, (colour, meaning)) in legend.into_iter().enumerate() {
+        for (line, (color, meaning)) in legend.into_iter().enumerate() {
             let top = legend_top + line * LEGEND_PITCH;
-            let swatch = RgbImage::from_pixel(SWATCH_SIDE as u32, SWATCH_SIDE as u32, Rgb(colour));
+            let swatch = RgbImage::from_pixel(SWATCH_SIDE as u32, SWATCH_SIDE as u32, Rgb(color));
             image::imageops::replace(&mut picture, &swatch, GAP as i64, top as i64 + 2);
             labels.push(([GAP + 2 * SWATCH_SIDE, top], meaning.into()));
         }
@@ -148,15 +148,15 @@ impl ErrorPicture {
         picture
     }
 
-    fn colour_at(&self, x: usize, y: usize) -> [u8; 3] {
+    fn color_at(&self, x: usize, y: usize) -> [u8; 3] {
         // Each panel has its gap before it.
-        let Some(x_in_panel) = (x % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOUR };
-        let Some(y_in_panel) = (y % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOUR };
+        let Some(x_in_panel) = (x % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOR };
+        let Some(y_in_panel) = (y % PANEL_PITCH).checked_sub(GAP) else { return GAP_COLOR };
         let pair = Pair::ALL[x / PANEL_PITCH];
         let view = View::ALL[y / PANEL_PITCH];
         let column = x_in_panel * self.bins_along(0) / PANEL_SIDE;
         let row = y_in_panel * self.bins_along(view.vertical_axis()) / PANEL_SIDE;
-        self.bins[Self::bin_index(pair, view, column, row)].colour()
+        self.bins[Self::bin_index(pair, view, column, row)].color()
     }
 
     fn bins_along(&self, axis: usize) -> usize {

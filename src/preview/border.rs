@@ -13,7 +13,7 @@ use glam::Vec3;
 
 /// The outline's width in pixels. It lies just outside the box, so that it hides none of it.
 const OUTLINE_WIDTH: f64 = 2.0;
-const OUTLINE_COLOUR: Vec3 = Vec3::ONE;
+const OUTLINE_COLOR: Vec3 = Vec3::ONE;
 /// The share of the background in what lies beyond the box.
 const DIMMING: f32 = 0.45;
 
@@ -34,14 +34,14 @@ impl<'a> Border<'a> {
     }
 
     /// The colour of the pixel at an index, which would otherwise have `colour`.
-    pub fn draw_over(&self, colour: Vec3, index: usize) -> Vec3 {
+    pub fn draw_over(&self, color: Vec3, index: usize) -> Vec3 {
         let is_beyond_images = self.images.is_some_and(|aabb| self.pixels.pixels_outside(aabb, index) > 0.0);
         match self.outlined.map(|aabb| self.pixels.pixels_outside(aabb, index)) {
-            Some(..=0.0) => colour,
-            Some(..=OUTLINE_WIDTH) => OUTLINE_COLOUR,
+            Some(..=0.0) => color,
+            Some(..=OUTLINE_WIDTH) => OUTLINE_COLOR,
             _ if is_beyond_images => BACKGROUND,
-            Some(_) => colour.lerp(BACKGROUND, DIMMING),
-            None => colour,
+            Some(_) => color.lerp(BACKGROUND, DIMMING),
+            None => color,
         }
     }
 }

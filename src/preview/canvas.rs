@@ -36,9 +36,9 @@ impl Canvas {
     }
 
     /// Colours each pixel by its x and y, in parallel. The closure is `dyn` so that rayon's code is compiled once.
-    pub fn from_fn(size: Size, colour_at: &(dyn Fn(usize, usize) -> Vec3 + Sync)) -> Self {
+    pub fn from_fn(size: Size, color_at: &(dyn Fn(usize, usize) -> Vec3 + Sync)) -> Self {
         let indices = (0..size.pixel_count()).into_par_iter();
-        let pixels = indices.map(|index| colour_at(index % size.width, index / size.width)).collect();
+        let pixels = indices.map(|index| color_at(index % size.width, index / size.width)).collect();
         Self { size, pixels }
     }
 
@@ -87,18 +87,18 @@ impl Canvas {
     }
 
     /// Blends a colour over the pixel that holds a position. Nothing happens outside the canvas.
-    pub fn blend(&mut self, position: Vec2, colour: Vec3, opacity: f32) {
+    pub fn blend(&mut self, position: Vec2, color: Vec3, opacity: f32) {
         let Size { width, height } = self.size;
         if (0.0..width as f32).contains(&position.x) && (0.0..height as f32).contains(&position.y) {
             let pixel = &mut self.pixels[position.y as usize * width + position.x as usize];
-            *pixel = pixel.lerp(colour, opacity.min(1.0));
+            *pixel = pixel.lerp(color, opacity.min(1.0));
         }
     }
 
     pub fn into_image(self) -> image::RgbImage {
         image::RgbImage::from_fn(self.size.width as u32, self.size.height as u32, |x, y| {
-            let colour = self.pixels[y as usize * self.size.width + x as usize];
-            image::Rgb((colour * 255.0 + 0.5).as_u8vec3().into())
+            let color = self.pixels[y as usize * self.size.width + x as usize];
+            image::Rgb((color * 255.0 + 0.5).as_u8vec3().into())
         })
     }
 }

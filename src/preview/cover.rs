@@ -12,7 +12,7 @@ use glam::{DVec3, Vec3};
 #[derive(Default)]
 pub struct Cover {
     /// Each pixel's colour. There are none if the graph has none, or the heights were asked for by name.
-    pub colours: Vec<Rgb>,
+    pub colors: Vec<Rgb>,
     /// The metres of water over each pixel. There are none if there is no water.
     depths: Vec<f64>,
     max_depth: f64,
@@ -25,11 +25,11 @@ impl Cover {
         let graph = context.graph();
         let mut cover = Self::default();
         if graph.has_colors() && context.node.is_none() {
-            cover.colours = context.generator.colors_on_surface(context.backend, grid, &heights.values)?;
+            cover.colors = context.generator.colors_on_surface(context.backend, grid, &heights.values)?;
         }
         if let Some(sea_level) = context.sea_level() {
             cover.depths = heights.values.iter().map(|&height| sea_level - f64::from(height)).collect();
-            cover.is_water_in_tints = cover.colours.is_empty();
+            cover.is_water_in_tints = cover.colors.is_empty();
         } else if let Some(water) = graph.surface().water {
             let on_surface = |(index, &height): (usize, &f32)| pixels.pixel_center(index).with_y(height.into());
             let points: Vec<DVec3> = heights.values.iter().enumerate().map(on_surface).collect();
@@ -44,8 +44,8 @@ impl Cover {
     }
 
     /// A pixel's colour, where `tint` is the one that it has if nothing covers it.
-    pub fn colour(&self, pixel: usize, tint: Vec3) -> Vec3 {
-        let ground = self.colours.get(pixel).map_or(tint, |&colour| palette::from_bytes(colour));
+    pub fn color(&self, pixel: usize, tint: Vec3) -> Vec3 {
+        let ground = self.colors.get(pixel).map_or(tint, |&color| palette::from_bytes(color));
         if self.is_under_water(pixel) && !self.is_water_in_tints {
             return palette::under_water(ground, self.depths[pixel] / self.max_depth);
         }

@@ -68,8 +68,8 @@ fn shorten_title(title: &str, max_chars: usize) -> String {
 #[cfg(feature = "gpu")]
 pub fn write_labels(picture: &image::RgbImage, labels: &[([usize; 2], String)]) -> image::RgbImage {
     let size = super::canvas::Size { width: picture.width() as usize, height: picture.height() as usize };
-    let colour_at = |x: usize, y: usize| super::palette::from_bytes(picture.get_pixel(x as u32, y as u32).0);
-    let mut canvas = Canvas::from_fn(size, &colour_at);
+    let color_at = |x: usize, y: usize| super::palette::from_bytes(picture.get_pixel(x as u32, y as u32).0);
+    let mut canvas = Canvas::from_fn(size, &color_at);
     for ([left, top], text) in labels {
         canvas.draw_text(Vec2::new(*left as f32, *top as f32), text);
     }
@@ -103,7 +103,7 @@ impl Canvas {
     }
 
     /// Draws a colour bar under a caption, in the bottom left corner. A small panel drops the caption, or both.
-    pub fn draw_legend(&mut self, range: ValueRange, caption: &str, colour_of: &dyn Fn(f64) -> Vec3) {
+    pub fn draw_legend(&mut self, range: ValueRange, caption: &str, color_of: &dyn Fn(f64) -> Vec3) {
         let line = self.line_height();
         let canvas_width = self.size().width as f32;
         let canvas_height = self.size().height as f32;
@@ -123,7 +123,7 @@ impl Canvas {
 
         let bar_corner = Vec2::new(line / 2.0, canvas_height - 1.85 * line);
         let bar_size = Vec2::new(bar_width, 0.6 * line);
-        self.fill_gradient(bar_corner, bar_size, 1.0, &|fraction| colour_of(range.value_at(fraction.into())));
+        self.fill_gradient(bar_corner, bar_size, 1.0, &|fraction| color_of(range.value_at(fraction.into())));
 
         let has_middle_tick = bar_width > MIN_BAR_WIDTH_FOR_MIDDLE_TICK * line;
         let ticks: &[f32] = if has_middle_tick { &[0.0, 0.5, 1.0] } else { &[0.0, 1.0] };
@@ -170,12 +170,12 @@ impl Canvas {
         self.fill_gradient(top_left, size, BACKDROP_OPACITY, &|_| BACKGROUND);
     }
 
-    /// Fills a rectangle. `colour_at` takes 0 at its left edge, and 1 at its right.
-    fn fill_gradient(&mut self, top_left: Vec2, size: Vec2, opacity: f32, colour_at: &dyn Fn(f32) -> Vec3) {
+    /// Fills a rectangle. `color_at` takes 0 at its left edge, and 1 at its right.
+    fn fill_gradient(&mut self, top_left: Vec2, size: Vec2, opacity: f32, color_at: &dyn Fn(f32) -> Vec3) {
         for x in 0..size.x as usize {
-            let colour = colour_at((x as f32 + 0.5) / size.x);
+            let color = color_at((x as f32 + 0.5) / size.x);
             for y in 0..size.y as usize {
-                self.blend(top_left + Vec2::new(x as f32, y as f32), colour, opacity);
+                self.blend(top_left + Vec2::new(x as f32, y as f32), color, opacity);
             }
         }
     }

@@ -30,11 +30,11 @@ const SEARCH_STEPS: f64 = 512.0;
 
 const MAX_HEIGHT_CONTOURS: f64 = 25.0;
 const MAX_NODE_CONTOURS: f64 = 8.0;
-const CONTOUR_COLOUR: Vec3 = palette::rgb(0x33261a);
+const CONTOUR_COLOR: Vec3 = palette::rgb(0x33261a);
 const CONTOUR_OPACITY: f32 = 0.4;
-const CONTOUR_OPACITY_OVER_COLOURS: f32 = 0.12;
+const CONTOUR_OPACITY_OVER_COLORS: f32 = 0.12;
 /// The colour of a column that has no ground.
-const VOID_COLOUR: Vec3 = palette::rgb(0x232a36);
+const VOID_COLOR: Vec3 = palette::rgb(0x232a36);
 
 /// The unit vector towards the light: north-west, and 45° up.
 const TO_LIGHT: DVec3 = DVec3::new(-0.5, FRAC_1_SQRT_2, -0.5);
@@ -88,7 +88,7 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     };
     let contour_spacing = values.contour_spacing(if node.is_some() { MAX_NODE_CONTOURS } else { MAX_HEIGHT_CONTOURS });
     let sea_level = context.sea_level();
-    let colour_of = |value| match node {
+    let color_of = |value| match node {
         Some(_) => palette::viridis(value, values.range),
         None => palette::hypsometric(value, values.range, sea_level),
     };
@@ -98,22 +98,22 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
         let index = y * context.size.width + x;
         let value = values.at(x, y);
         if is_void(value as f32) {
-            return border.draw_over(VOID_COLOUR, index);
+            return border.draw_over(VOID_COLOR, index);
         }
         let light = hillshade(relief.gradient(x, y) * gradient_to_slope);
         // The sea bed has less contrast than the land.
         let brightness = if cover.is_under_water(index) { 0.8 + 0.28 * light } else { 0.35 + 0.85 * light };
-        let shaded = cover.colour(index, colour_of(value)) * brightness as f32;
-        let contour_opacity = if cover.colours.is_empty() { CONTOUR_OPACITY } else { CONTOUR_OPACITY_OVER_COLOURS };
+        let shaded = cover.color(index, color_of(value)) * brightness as f32;
+        let contour_opacity = if cover.colors.is_empty() { CONTOUR_OPACITY } else { CONTOUR_OPACITY_OVER_COLORS };
         let with_contours =
-            shaded.lerp(CONTOUR_COLOUR, contour_opacity * values.contour_coverage(x, y, contour_spacing));
+            shaded.lerp(CONTOUR_COLOR, contour_opacity * values.contour_coverage(x, y, contour_spacing));
         border.draw_over(with_contours, index)
     });
 
     canvas.draw_title(context.title);
     let caption = format!("{}; lines every {}", pixels.caption(), format_rounded(contour_spacing, contour_spacing));
-    if cover.colours.is_empty() {
-        canvas.draw_legend(values.range, &caption, &colour_of);
+    if cover.colors.is_empty() {
+        canvas.draw_legend(values.range, &caption, &color_of);
     } else {
         let [lowest, highest] = [values.range.min, values.range.max].map(|y| format_rounded(y, values.range.spread()));
         canvas.draw_caption(&format!("{caption}, from {lowest} to {highest}"));

@@ -63,10 +63,10 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
         let range = if is_sum { values.range } else { OCTAVE_RANGE };
         let caption = if is_sum { pixels.caption() } else { String::new() };
 
-        let colour_of = |value| palette::viridis(value, range);
-        let mut heat_map = Canvas::from_fn(size, &|x, y| colour_of(values.at(x, y)));
+        let color_of = |value| palette::viridis(value, range);
+        let mut heat_map = Canvas::from_fn(size, &|x, y| color_of(values.at(x, y)));
         heat_map.draw_title(&titles[index]);
-        heat_map.draw_legend(range, &caption, &colour_of);
+        heat_map.draw_legend(range, &caption, &color_of);
         Ok(heat_map)
     })?;
     Ok(Panel { canvas, warning: None })

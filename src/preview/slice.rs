@@ -14,7 +14,7 @@ use glam::{DVec3, Vec3};
 const MAX_CONTOURS: f64 = 30.0;
 /// The fraction by which a contour darkens the colour under it.
 const CONTOUR_DARKENING: f32 = 0.25;
-const ZERO_LINE_COLOUR: Vec3 = Vec3::splat(0.05);
+const ZERO_LINE_COLOR: Vec3 = Vec3::splat(0.05);
 /// The width of the line at 0, in pixels.
 const ZERO_LINE_WIDTH: f64 = 2.0;
 
@@ -31,11 +31,11 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
 
     // Colour it.
     let contour_spacing = values.contour_spacing(MAX_CONTOURS);
-    let colour_of = |value| palette::diverging(value, values.range);
+    let color_of = |value| palette::diverging(value, values.range);
     let mut canvas = Canvas::from_fn(context.size, &|x, y| {
         let brightness = 1.0 - CONTOUR_DARKENING * values.contour_coverage(x, y, contour_spacing);
-        let colour = colour_of(values.at(x, y)) * brightness;
-        colour.lerp(ZERO_LINE_COLOUR, values.isoline_coverage(x, y, 0.0, ZERO_LINE_WIDTH))
+        let color = color_of(values.at(x, y)) * brightness;
+        color.lerp(ZERO_LINE_COLOR, values.isoline_coverage(x, y, 0.0, ZERO_LINE_WIDTH))
     });
 
     // Label it. A node's name is in the title already.
@@ -44,7 +44,7 @@ pub fn draw(context: &PanelContext) -> Result<Panel> {
     let offset = format_rounded(pixels.origin[axis], aabb.size().max_element());
     canvas.draw_title(format!("{}{name} at {} = {offset}", context.title, AXIS_NAMES[axis]).trim());
     let caption = format!("{}; rings every {}", pixels.caption(), format_rounded(contour_spacing, contour_spacing));
-    canvas.draw_legend(values.range, &caption, &colour_of);
+    canvas.draw_legend(values.range, &caption, &color_of);
 
     let shows_density = graph.density().is_ok_and(|density| density == root);
     let has_one_sign = values.range.min >= 0.0 || values.range.max < 0.0;

@@ -181,7 +181,7 @@ fn points_are_read_as_people_save_them() {
 
 #[test]
 fn compare_accepts_steps_and_names_the_node_at_fault() {
-    const FAILED_COLOUR: image::Rgb<u8> = image::Rgb([230, 30, 30]);
+    const FAILED_COLOR: image::Rgb<u8> = image::Rgb([230, 30, 30]);
     let dir = ScratchDir::new();
 
     dir.write("steps.toml", "nodes.density = 'y + 5 * floor(x * 0.1 + z * 0.3)'");
@@ -193,7 +193,7 @@ fn compare_accepts_steps_and_names_the_node_at_fault() {
     let output = assert_exits(EXIT_FAILURE, &mut dir.command("compare chaos.toml --image e.png"));
     output.assert_stdout_has("first part at `chaos`");
     let picture = image::open(dir.path("e.png")).unwrap().to_rgb8();
-    assert!(picture.pixels().any(|pixel| *pixel == FAILED_COLOUR));
+    assert!(picture.pixels().any(|pixel| *pixel == FAILED_COLOR));
 }
 
 #[test]

@@ -159,7 +159,7 @@ fn a_comma_in_a_quoted_field_does_not_shift_the_columns() {
 }
 
 #[test]
-fn heights_are_unpacked_from_colours() {
+fn heights_are_unpacked_from_colors() {
     for (encoding, expected) in
         [("terrain_rgb", -10_000.0 + 0.1 * 99_850.0), ("terrarium", 390.0 + 10.0 / 256.0 - 32_768.0)]
     {

@@ -73,8 +73,8 @@ fn simplifying_keeps_a_small_patch_of_colour() {
     let red_vertices = |flags: &str| {
         dir.run(&format!("chunks spot.toml {BOX} --merge {flags} -o spot.glb"));
         let glb = dir.read_glb("spot.glb");
-        let colours = glb.elements::<[u16; 4]>(&glb.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
-        colours.into_iter().filter(|&[red, ..]| red > 0).count()
+        let colors = glb.elements::<[u16; 4]>(&glb.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
+        colors.into_iter().filter(|&[red, ..]| red > 0).count()
     };
     // Of the patch's 4 by 4 vertices less its corners, only the middle four may go.
     assert_eq!(red_vertices(""), 12);

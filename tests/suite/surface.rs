@@ -156,8 +156,8 @@ fn maps_show_the_colour_and_the_layers_and_an_image_can_be_draped_again() {
     dir.write("slope.toml", SLOPE);
     let grid = "--size 41 --origin -20,-20";
     dir.run(&format!("heightmap slope.toml {grid} --map color -o color.png"));
-    let colours = image::open(dir.path("color.png")).unwrap().into_rgb8();
-    for (column, _, pixel) in colours.enumerate_pixels() {
+    let colors = image::open(dir.path("color.png")).unwrap().into_rgb8();
+    for (column, _, pixel) in colors.enumerate_pixels() {
         assert_byte_is(pixel[0], f64::from(column) / 40.0, 0.51);
         assert_eq!(pixel.0[1..], [51, 255]);
     }
@@ -171,7 +171,7 @@ fn maps_show_the_colour_and_the_layers_and_an_image_can_be_draped_again() {
                   surface.color = 'color_texture(photo)'";
     dir.write("draped.toml", draped);
     dir.run(&format!("heightmap draped.toml {grid} --map color -o draped.png"));
-    assert!(image::open(dir.path("draped.png")).unwrap().into_rgb8() == colours);
+    assert!(image::open(dir.path("draped.png")).unwrap().into_rgb8() == colors);
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub enum Purpose {
     /// The lowest and the highest unsigned sample stand for these two values. Other samples are taken as stored.
     Image { range: [f64; 2] },
     /// As an image from 0 to 1, but a palette's colours stand in for its indices.
-    Colour,
+    Color,
     /// All samples are taken as stored, and an alpha of 0 marks a hole.
     Elevation,
 }
@@ -45,9 +45,9 @@ pub enum ByteOrder {
 
 /// Whether a file's pixels start with one grey sample, or with a sample for each colour.
 #[derive(Clone, Copy)]
-pub(super) enum ColourModel {
+pub(super) enum ChannelModel {
     Grey,
-    Colour,
+    Color,
 }
 
 impl Decoding {
@@ -59,7 +59,7 @@ impl Decoding {
         }
         let ([low, high], bits) = match (self.purpose, header.unsigned_bits) {
             (Purpose::Image { range }, Some(bits)) => (range, bits),
-            (Purpose::Colour, Some(bits)) => ([0.0, 1.0], bits),
+            (Purpose::Color, Some(bits)) => ([0.0, 1.0], bits),
             (Purpose::Elevation, _) | (_, None) => return sample as f32,
         };
         let max_sample = (u64::MAX >> (64 - bits)) as f64;
@@ -78,15 +78,15 @@ impl Decoding {
 
     /// Fails if a file that only has grey is asked for its alpha.
     pub(super) fn require_grey(&self) -> Result<(), String> {
-        self.sample_index(1, ColourModel::Grey).map(|_| ())
+        self.sample_index(1, ChannelModel::Grey).map(|_| ())
     }
 
     /// Which of a pixel's samples holds the channel. Grey stands for red, green and blue.
-    pub(super) fn sample_index(&self, samples_per_pixel: usize, model: ColourModel) -> Result<usize, String> {
+    pub(super) fn sample_index(&self, samples_per_pixel: usize, model: ChannelModel) -> Result<usize, String> {
         let index = match model {
-            ColourModel::Grey if self.wants_alpha() => 1,
-            ColourModel::Grey => 0,
-            ColourModel::Colour => self.channel,
+            ChannelModel::Grey if self.wants_alpha() => 1,
+            ChannelModel::Grey => 0,
+            ChannelModel::Color => self.channel,
         };
         if index < samples_per_pixel { Ok(index) } else { Err(self.missing_channel()) }
     }

@@ -14,7 +14,7 @@ pub struct Header {
     /// The bits in a sample, if the samples are unsigned integers.
     pub unsigned_bits: Option<u32>,
     /// Whether the pixels have red, green and blue.
-    pub is_coloured: bool,
+    pub is_colored: bool,
     /// The index of the band that is read. The fields about values are those of that band.
     pub band: usize,
     /// The stored value that marks a hole.
@@ -53,7 +53,7 @@ impl Header {
         Self {
             size,
             unsigned_bits: None,
-            is_coloured: false,
+            is_colored: false,
             band: 0,
             no_data: None,
             grid: None,
@@ -68,7 +68,7 @@ impl Header {
     }
 
     pub fn is_8_bit_rgb(&self) -> bool {
-        self.is_coloured && self.unsigned_bits == Some(u8::BITS)
+        self.is_colored && self.unsigned_bits == Some(u8::BITS)
     }
 
     /// Takes the CRS and the unit of height from a CRS's name or definition.

@@ -1,7 +1,7 @@
 //! Decodes PNG and JPEG images, with the `image` crate.
 
 use super::Header;
-use super::decoding::{ColourModel, Decoding, Purpose, check_size, damaged, unsupported, zeroed};
+use super::decoding::{ChannelModel, Decoding, Purpose, check_size, damaged, unsupported, zeroed};
 use crate::assets::files::OpenFile;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::io::Read;
@@ -12,10 +12,10 @@ const JPEG_END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 pub fn header(file: OpenFile, format: ImageFormat) -> Result<Header, String> {
     let decoder = start_decoder(file, format)?;
     let (width, height) = decoder.dimensions();
-    let colour = decoder.color_type();
-    let bits = u32::from(colour.bits_per_pixel()) / u32::from(colour.channel_count());
+    let color = decoder.color_type();
+    let bits = u32::from(color.bits_per_pixel()) / u32::from(color.channel_count());
     let size = [width as usize, height as usize];
-    Ok(Header { unsigned_bits: Some(bits), is_coloured: colour.has_color(), ..Header::new(size) })
+    Ok(Header { unsigned_bits: Some(bits), is_colored: color.has_color(), ..Header::new(size) })
 }
 
 /// Reads all the pixels.
@@ -30,12 +30,12 @@ pub fn read(mut file: OpenFile, format: ImageFormat, header: &Header, decoding: 
         return Err("it changed while it was read".into());
     }
 
-    let colour = decoder.color_type();
-    let model = if colour.has_color() { ColourModel::Colour } else { ColourModel::Grey };
-    let samples_per_pixel = usize::from(colour.channel_count());
+    let color = decoder.color_type();
+    let model = if color.has_color() { ChannelModel::Color } else { ChannelModel::Grey };
+    let samples_per_pixel = usize::from(color.channel_count());
     let sample_index = decoding.sample_index(samples_per_pixel, model)?;
-    let alpha_marks_holes = colour.has_alpha() && decoding.purpose == Purpose::Elevation && !decoding.wants_alpha();
-    let is_16_bit = colour.bytes_per_pixel() > colour.channel_count();
+    let alpha_marks_holes = color.has_alpha() && decoding.purpose == Purpose::Elevation && !decoding.wants_alpha();
+    let is_16_bit = color.bytes_per_pixel() > color.channel_count();
 
     // Decode into the table's own memory, so that the image is never held twice.
     let pixel_count = width * height;
@@ -56,7 +56,7 @@ pub fn read(mut file: OpenFile, format: ImageFormat, header: &Header, decoding: 
         let is_hole = alpha_marks_holes && sample(samples_per_pixel - 1) == 0.0;
         values[pixel] = if is_hole { f32::NAN } else { decoding.value(header, sample(sample_index)) };
     };
-    if usize::from(colour.bytes_per_pixel()) < size_of::<f32>() {
+    if usize::from(color.bytes_per_pixel()) < size_of::<f32>() {
         for pixel in (0..pixel_count).rev() {
             convert(pixel);
         }

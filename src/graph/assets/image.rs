@@ -67,7 +67,7 @@ impl ImageAsset {
 
     fn channel(&self, channel: usize) -> Result<Shared<Image>, String> {
         let source = self.source.as_ref().ok_or("it is elevation; give it the type `image`")?;
-        let decoding = Decoding { channel, purpose: Purpose::Colour, ..source.decoding };
+        let decoding = Decoding { channel, purpose: Purpose::Color, ..source.decoding };
         source.read(&decoding, self.image.placement.clone()).map(Shared::new)
     }
 }
@@ -145,7 +145,7 @@ fn place_on_earth(header: &Header, geo: &Geo, warnings: &mut Vec<String>) -> Res
 fn warnings_about_values(header: &Header, has_range: bool) -> Vec<String> {
     let remedy = "for heights in metres, say `type = \"elevation\"`";
     let mut warnings = Vec::new();
-    if header.grid.is_some() && header.unsigned_bits.is_some() && !header.is_coloured && !has_range {
+    if header.grid.is_some() && header.unsigned_bits.is_some() && !header.is_colored && !has_range {
         warnings.push(format!("its pixels are unsigned and it has no `range`, so they span 0 to 1; {remedy}"));
     }
     if header.scale != 1.0 || header.offset != 0.0 {

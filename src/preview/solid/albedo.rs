@@ -30,7 +30,7 @@ impl RenderScene<'_> {
             let values = context.sample(paint.node, &points)?;
             return Ok(values.into_iter().map(|value| srgb_to_linear(palette::viridis(value, paint.range))).collect());
         }
-        let colours = context.generator.colors_at(context.backend, &points)?;
-        Ok(colours.into_iter().map(|colour| colour.map(|byte| LINEAR_OF_BYTE[usize::from(byte)]).into()).collect())
+        let colors = context.generator.colors_at(context.backend, &points)?;
+        Ok(colors.into_iter().map(|color| color.map(|byte| LINEAR_OF_BYTE[usize::from(byte)]).into()).collect())
     }
 }

@@ -13,11 +13,11 @@ const SKYLIGHT: Vec3 = Vec3::new(0.34, 0.46, 0.68);
 /// The ambient light on ground that faces down.
 const BOUNCE_LIGHT: Vec3 = Vec3::new(0.30, 0.24, 0.17);
 
-const HORIZON_COLOUR: Vec3 = Vec3::new(0.88, 1.1, 1.45);
-const ZENITH_COLOUR: Vec3 = Vec3::new(0.1, 0.3, 1.0);
-const SUN_GLOW_COLOUR: Vec3 = Vec3::new(1.0, 0.75, 0.4);
+const HORIZON_COLOR: Vec3 = Vec3::new(0.88, 1.1, 1.45);
+const ZENITH_COLOR: Vec3 = Vec3::new(0.1, 0.3, 1.0);
+const SUN_GLOW_COLOR: Vec3 = Vec3::new(1.0, 0.75, 0.4);
 
-const DEEP_WATER_COLOUR: Vec3 = Vec3::new(0.008, 0.06, 0.13);
+const DEEP_WATER_COLOR: Vec3 = Vec3::new(0.008, 0.06, 0.13);
 /// The absorption coefficients of water, per scene radius of depth. Red goes first.
 const WATER_ABSORPTION: Vec3 = Vec3::new(700.0, 190.0, 150.0);
 /// Water is drawn as at least this deep, in scene radii.
@@ -35,8 +35,8 @@ pub struct Light {
 }
 
 /// Decodes an sRGB colour, by the usual approximation of a plain gamma.
-pub fn srgb_to_linear(colour: Vec3) -> Vec3 {
-    colour.powf(2.2)
+pub fn srgb_to_linear(color: Vec3) -> Vec3 {
+    color.powf(2.2)
 }
 
 /// Rolls off highlights with an exponential curve, and encodes the result for display with a gamma of 2.
@@ -62,7 +62,7 @@ impl Light {
         let transmittance = (-WATER_ABSORPTION * depth.max(MIN_WATER_DEPTH) as f32).exp();
         // A planet's sea has a night side. Level water is always in full daylight.
         let daylight = 0.3 + 0.7 * smoothstep(-0.2, 0.6, (water_normal.dot(self.to_sun) / self.to_sun.y) as f32);
-        let from_below = bed * transmittance + DEEP_WATER_COLOUR * daylight * (1.0 - transmittance);
+        let from_below = bed * transmittance + DEEP_WATER_COLOR * daylight * (1.0 - transmittance);
 
         // A Fresnel term in the manner of Schlick's. A ripple never reflects what lies below the horizon.
         let cos_incidence = direction.dot(water_normal).abs() as f32;
@@ -86,14 +86,14 @@ impl Light {
     fn sky(&self, direction: DVec3) -> Vec3 {
         let up = direction.y as f32;
         let dome = if up > 0.0 {
-            ZENITH_COLOUR.lerp(HORIZON_COLOUR, (-11.0 * up).exp())
+            ZENITH_COLOR.lerp(HORIZON_COLOR, (-11.0 * up).exp())
         } else {
-            HORIZON_COLOUR * (1.0 - 0.55 * smoothstep(0.0, -0.9, up))
+            HORIZON_COLOR * (1.0 - 0.55 * smoothstep(0.0, -0.9, up))
         };
         let cos_to_sun = direction.dot(self.to_sun).max(0.0) as f32;
         let halo = 0.5 * cos_to_sun.powi(6);
         // Farther from the sun, the power would pass through subnormal numbers, which are slow.
         let disc = if cos_to_sun > 0.98 { 6.0 * cos_to_sun.powi(1200) } else { 0.0 };
-        dome + SUN_GLOW_COLOUR * (halo + disc)
+        dome + SUN_GLOW_COLOR * (halo + disc)
     }
 }

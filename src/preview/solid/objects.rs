@@ -115,10 +115,10 @@ fn faces_of(model: &Model) -> Vec<Face> {
             tint = [0, 1, 2].map(|channel| factor[channel].as_f64().unwrap_or(1.0) as f32).into();
         }
         for triangle in part.indices.as_chunks::<3>().0 {
-            let colour = part.colors.get(triangle[0] as usize).map_or(Vec3::ONE, |colour| Vec3::from_slice(colour));
+            let color = part.colors.get(triangle[0] as usize).map_or(Vec3::ONE, |color| Vec3::from_slice(color));
             faces.push(Face {
                 corners: triangle.map(|index| part.positions[index as usize].into()),
-                albedo: tint * colour,
+                albedo: tint * color,
             });
         }
     }

@@ -33,13 +33,13 @@ impl LenientDecoder {
         decoder.seek_to_image(image.index.unwrap_or(0)).map_err(describe)?;
 
         // It drops the extra bands of an RGB image, and does so before it undoes a predictor.
-        let colour: ColorType = decoder.colortype().map_err(describe)?;
+        let color: ColorType = decoder.colortype().map_err(describe)?;
         let is_flipped = image.photometric_interpretation() == Some(MIN_IS_WHITE);
-        let is_fax = colour.bit_depth() == 1;
-        if colour.num_samples() != image.samples_per_pixel() || (is_flipped && !is_fax) {
+        let is_fax = color.bit_depth() == 1;
+        if color.num_samples() != image.samples_per_pixel() || (is_flipped && !is_fax) {
             return Err(unsupported("half floats with extra bands, or whose 0 is white"));
         }
-        Ok(Self { decoder, bits: colour.bit_depth(), is_flipped })
+        Ok(Self { decoder, bits: color.bit_depth(), is_flipped })
     }
 
     /// The samples in a part of a block. Each pixel has `stride` samples there, and the one at `offset` is taken.

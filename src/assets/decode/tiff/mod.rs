@@ -10,7 +10,7 @@ mod repair;
 mod source;
 mod tags;
 
-use super::decoding::{ColourModel, Decoding, Purpose, damaged, unsupported, zeroed};
+use super::decoding::{ChannelModel, Decoding, Purpose, damaged, unsupported, zeroed};
 use super::{Header, Window};
 use crate::assets::files::OpenFile;
 use blocks::Band;
@@ -26,7 +26,7 @@ pub fn header(file: OpenFile, decoding: &Decoding) -> Result<Header, String> {
     let layout = Layout::of(picture)?;
     let mut header = Header::new([picture.width() as usize, picture.height() as usize]);
     header.band = layout.band_of(decoding)?;
-    header.is_coloured = layout.samples_per_pixel >= 3;
+    header.is_colored = layout.samples_per_pixel >= 3;
     header.unsigned_bits = Band::stored(&tiff, picture, header.band)?.unsigned_bits();
     tags::add_to_header(&mut header, picture);
     Ok(header)
@@ -40,8 +40,8 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
     }
     let layout = Layout::of(picture)?;
     let band_index = layout.band_of(decoding)?;
-    let reads_palette_colours = layout.kind == Kind::Palette && decoding.purpose == Purpose::Colour;
-    let band = if reads_palette_colours {
+    let reads_palette_colors = layout.kind == Kind::Palette && decoding.purpose == Purpose::Color;
+    let band = if reads_palette_colors {
         Band::as_rgb(&tiff, picture, decoding.channel)?
     } else if layout.kind == Kind::YCbCr {
         Band::as_rgb(&tiff, picture, band_index)?
@@ -49,7 +49,7 @@ pub fn read(file: OpenFile, header: &Header, decoding: &Decoding, window: Window
         Band::stored(&tiff, picture, band_index)?
     };
     let mut header = Header { unsigned_bits: band.unsigned_bits(), ..header.clone() };
-    if reads_palette_colours {
+    if reads_palette_colors {
         // The no-data value is an index, and no colour.
         header.no_data = None;
     }
@@ -131,8 +131,8 @@ impl Layout {
     fn band_of(&self, decoding: &Decoding) -> Result<usize, String> {
         // Grey stands for red, green and blue. But where a second band follows it, `channel = "g"` picks that one.
         let has_second_band = self.kind == Kind::Bands && self.samples_per_pixel == 2;
-        let reads_second_band = has_second_band && decoding.channel == 1 && decoding.purpose != Purpose::Colour;
-        let model = if self.is_grey() && !reads_second_band { ColourModel::Grey } else { ColourModel::Colour };
+        let reads_second_band = has_second_band && decoding.channel == 1 && decoding.purpose != Purpose::Color;
+        let model = if self.is_grey() && !reads_second_band { ChannelModel::Grey } else { ChannelModel::Color };
         decoding.sample_index(self.samples_per_pixel, model)
     }
 }

@@ -22,7 +22,7 @@ const HALF_RANGE_AROUND_ZERO: f64 = 100.0;
 const BANNER_OFFSET: [f32; 2] = [0.0, -12.0];
 /// How much narrower than the window the banner's text is.
 const BANNER_MARGINS: f32 = 48.0;
-const BANNER_COLOUR: Color32 = Color32::from_rgb(120, 16, 16);
+const BANNER_COLOR: Color32 = Color32::from_rgb(120, 16, 16);
 const MAX_BANNER_LINES: usize = 12;
 /// How far below an empty view the surface is looked for, as a multiple of the view distance.
 const SURFACE_SEARCH_FACTOR: f64 = 16.0;
@@ -122,7 +122,7 @@ fn banner(context: &egui::Context, message: &str) {
     let text = RichText::new(first_lines.join("\n")).monospace().color(Color32::WHITE);
     let area = egui::Area::new(egui::Id::unique("error")).anchor(Align2::CENTER_BOTTOM, BANNER_OFFSET);
     area.show(context, |ui| {
-        egui::Frame::popup(ui.style()).fill(BANNER_COLOUR).show(ui, |ui| {
+        egui::Frame::popup(ui.style()).fill(BANNER_COLOR).show(ui, |ui| {
             ui.set_width(context.content_rect().width() - BANNER_MARGINS);
             ui.label(text);
         });

@@ -51,7 +51,7 @@ impl Cursor {
         }
         let painter = viewport.ctx.layer_painter(viewport.layer_id).with_clip_rect(viewport.rect);
         for line in outline(&brush, &hit, camera.eye) {
-            draw_line(&painter, camera, &line, colour_of(brush.tool));
+            draw_line(&painter, camera, &line, color_of(brush.tool));
         }
     }
 }
@@ -69,7 +69,7 @@ fn undo_or_redo(context: &egui::Context, terrain: &mut Terrain) {
     }
 }
 
-fn colour_of(tool: Tool) -> Color32 {
+fn color_of(tool: Tool) -> Color32 {
     match tool {
         Tool::Dig => Color32::from_rgb(255, 150, 110),
         Tool::Build => Color32::from_rgb(150, 220, 255),

@@ -8,17 +8,17 @@
 struct VertexOutput {
     @builtin(position) clip_position: vec4f,
     @location(0) uv: vec2f,
-    @location(1) colour: vec4f,
+    @location(1) color: vec4f,
 }
 
 @vertex
-fn overlay_vertex(@location(0) position: vec2f, @location(1) uv: vec2f, @location(2) colour: vec4f) -> VertexOutput {
+fn overlay_vertex(@location(0) position: vec2f, @location(1) uv: vec2f, @location(2) color: vec4f) -> VertexOutput {
     // egui's y points down from the top left, and clip space's y points up from the middle.
     let clip_xy = (2.0 * position / window_size.xy - 1.0) * vec2(1.0, -1.0);
-    return VertexOutput(vec4(clip_xy, 0.0, 1.0), uv, colour);
+    return VertexOutput(vec4(clip_xy, 0.0, 1.0), uv, color);
 }
 
 @fragment
 fn overlay_fragment(input: VertexOutput) -> @location(0) vec4f {
-    return input.colour * textureSample(image, image_sampler, input.uv);
+    return input.color * textureSample(image, image_sampler, input.uv);
 }

@@ -27,7 +27,7 @@ pub struct PipelineSpec<'a> {
 
 impl PipelineSpec<'_> {
     pub fn create(&self, screen: &Screen) -> wgpu::RenderPipeline {
-        let mut target = wgpu::ColorTargetState::from(screen.colour_format());
+        let mut target = wgpu::ColorTargetState::from(screen.color_format());
         let mut primitive = wgpu::PrimitiveState { polygon_mode: self.polygon_mode, ..Default::default() };
         let mut depth = wgpu::DepthStencilState {
             format: DEPTH_FORMAT,

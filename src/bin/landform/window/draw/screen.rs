@@ -59,7 +59,7 @@ impl Screen {
         [self.config.width, self.config.height]
     }
 
-    pub fn colour_format(&self) -> wgpu::TextureFormat {
+    pub fn color_format(&self) -> wgpu::TextureFormat {
         self.config.format
     }
 
@@ -97,9 +97,9 @@ impl Screen {
 
         match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(frame) | CurrentSurfaceTexture::Suboptimal(frame) => {
-                let colour = frame.texture.create_view(&Default::default());
+                let color = frame.texture.create_view(&Default::default());
                 let mut encoder = self.device.create_command_encoder(&Default::default());
-                record(self, &mut begin_pass(&mut encoder, &colour, &depth));
+                record(self, &mut begin_pass(&mut encoder, &color, &depth));
                 self.queue.submit([encoder.finish()]).ok_or_else(|| cannot_draw("the device was lost"))?;
                 self.queue.present(frame);
             }
@@ -208,11 +208,11 @@ fn surface_config(surface: &wgpu::Surface, adapter: &wgpu::Adapter) -> Outcome<w
 /// Begins a pass that clears both targets to 0. For depth, that is infinitely far.
 pub fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
-    colour: &wgpu::TextureView,
+    color: &wgpu::TextureView,
     depth: &wgpu::TextureView,
 ) -> wgpu::RenderPass<'a> {
-    let colour = wgpu::RenderPassColorAttachment {
-        view: colour,
+    let color = wgpu::RenderPassColorAttachment {
+        view: color,
         depth_slice: None,
         resolve_target: None,
         ops: Default::default(),
@@ -220,7 +220,7 @@ pub fn begin_pass<'a>(
     let depth =
         wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops: Some(Default::default()), stencil_ops: None };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(colour)],
+        color_attachments: &[Some(color)],
         depth_stencil_attachment: Some(depth),
         ..Default::default()
     })

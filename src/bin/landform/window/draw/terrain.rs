@@ -68,13 +68,13 @@ pub struct TerrainRenderer {
     /// For chunks that have only materials.
     plain_ground: GroundPipelines,
     /// For chunks that have surface values.
-    coloured_ground: GroundPipelines,
+    colored_ground: GroundPipelines,
     picture: Option<Picture>,
 }
 
 /// The textures that the terrain is drawn into.
 struct Picture {
-    colour: wgpu::Texture,
+    color: wgpu::Texture,
     depth: wgpu::Texture,
     /// What they show: the terrain's version, the camera and the style.
     shown: Option<(u64, Camera, Style)>,
@@ -84,7 +84,7 @@ impl Picture {
     fn new(screen: &Screen, size: [u32; 2]) -> Self {
         let target = wgpu::TextureUsages::RENDER_ATTACHMENT;
         Self {
-            colour: screen.create_texture(size, screen.colour_format(), target | wgpu::TextureUsages::TEXTURE_BINDING),
+            color: screen.create_texture(size, screen.color_format(), target | wgpu::TextureUsages::TEXTURE_BINDING),
             depth: screen.create_texture(size, DEPTH_FORMAT, target),
             shown: None,
         }
@@ -127,11 +127,11 @@ impl TerrainRenderer {
             compositing: Compositing::Opaque,
             polygon_mode: wgpu::PolygonMode::Fill,
         };
-        let coloured = PipelineSpec { name: "coloured_ground", vertex_buffers: &layouts, ..plain };
+        let colored = PipelineSpec { name: "colored_ground", vertex_buffers: &layouts, ..plain };
         Self {
             sky: sky.create(screen),
             plain_ground: GroundPipelines::new(screen, plain),
-            coloured_ground: GroundPipelines::new(screen, coloured),
+            colored_ground: GroundPipelines::new(screen, colored),
             picture: None,
         }
     }
@@ -141,20 +141,20 @@ impl TerrainRenderer {
         let max_side = screen.device.limits().max_texture_dimension_2d;
         let pixels: [f32; 2] = (shot.rect.size() * pixels_per_point).round().into();
         let size = pixels.map(|side| (side as u32).clamp(1, max_side));
-        let fitting = self.picture.take().filter(|picture| [picture.colour.width(), picture.colour.height()] == size);
+        let fitting = self.picture.take().filter(|picture| [picture.color.width(), picture.color.height()] == size);
         let mut picture = fitting.unwrap_or_else(|| Picture::new(screen, size));
 
         let wanted = Some((shot.terrain.version(), shot.camera, shot.style));
         if picture.shown != wanted {
             picture.shown = wanted;
-            let colour = picture.colour.create_view(&Default::default());
+            let color = picture.color.create_view(&Default::default());
             let depth = picture.depth.create_view(&Default::default());
             let mut encoder = screen.device.create_command_encoder(&Default::default());
-            self.draw(screen, &mut begin_pass(&mut encoder, &colour, &depth), shot);
+            self.draw(screen, &mut begin_pass(&mut encoder, &color, &depth), shot);
             // The frame's own submission reports a lost device.
             _ = screen.queue.submit([encoder.finish()]);
         }
-        self.picture.insert(picture).colour.clone()
+        self.picture.insert(picture).color.clone()
     }
 
     fn draw(&self, screen: &Screen, pass: &mut wgpu::RenderPass, shot: &Shot) {
@@ -176,9 +176,8 @@ impl TerrainRenderer {
 
         let chunks = visible_chunks(terrain, eye, &axes.frustum());
         // Old and new meshes can be shown together, and only one of their graphs may have colours.
-        let (coloured, plain): (Vec<_>, Vec<_>) =
-            chunks.into_iter().partition(|chunk| chunk.surface_buffer().is_some());
-        for (chunks, ground) in [(coloured, &self.coloured_ground), (plain, &self.plain_ground)] {
+        let (colored, plain): (Vec<_>, Vec<_>) = chunks.into_iter().partition(|chunk| chunk.surface_buffer().is_some());
+        for (chunks, ground) in [(colored, &self.colored_ground), (plain, &self.plain_ground)] {
             if !chunks.is_empty() {
                 use_pipeline(pass, ground.choose(style));
                 DrawList::new(&screen.device, chunks, eye).draw(pass);

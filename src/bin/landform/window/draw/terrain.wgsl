@@ -39,13 +39,13 @@ const SUNLIGHT = vec3(2.6, 2.2, 1.7);
 const AMBIENT_FROM_BELOW = vec3(0.3, 0.24, 0.17);
 const AMBIENT_FROM_ABOVE = vec3(0.34, 0.46, 0.68);
 
-const ZENITH_COLOUR = vec3(0.1, 0.3, 1.0);
-const HORIZON_COLOUR = vec3(0.88, 1.1, 1.45);
-const SUN_GLOW_COLOUR = vec3(1.0, 0.75, 0.4);
+const ZENITH_COLOR = vec3(0.1, 0.3, 1.0);
+const HORIZON_COLOR = vec3(0.88, 1.1, 1.45);
+const SUN_GLOW_COLOR = vec3(1.0, 0.75, 0.4);
 // The fog's optical depth at the view distance. It is greatest for blue, so far ground turns blue first.
 const FOG_DEPTH = vec3(1.0, 1.25, 1.7);
 
-const DEEP_WATER_COLOUR = vec3(0.008, 0.06, 0.13);
+const DEEP_WATER_COLOR = vec3(0.008, 0.06, 0.13);
 // The absorption of each colour in a metre of water's depth.
 const WATER_ABSORPTION = vec3(1.1, 0.3, 0.24);
 
@@ -66,12 +66,12 @@ fn albedo_of_hue(hue: f32) -> vec3f {
 
 // The light that comes from the sky along a unit direction.
 fn sky_light(direction: vec3f) -> vec3f {
-    let gradient = mix(ZENITH_COLOUR, HORIZON_COLOUR, exp(-8.0 * max(direction.y, 0.0)));
+    let gradient = mix(ZENITH_COLOR, HORIZON_COLOR, exp(-8.0 * max(direction.y, 0.0)));
     // `pow` needs a positive base.
     let towards_sun = max(dot(direction, SUN_DIRECTION), 1e-6);
     let halo = 0.5 * pow(towards_sun, 6.0);
     let disc = 6.0 * pow(towards_sun, 1200.0);
-    return gradient + SUN_GLOW_COLOUR * (halo + disc);
+    return gradient + SUN_GLOW_COLOR * (halo + disc);
 }
 
 // Where a ray enters the water.
@@ -108,7 +108,7 @@ fn enter_water(ground_distance: f32, direction: vec3f, vertex_depth: f32) -> Wat
 // The light that leaves the water towards the eye, over ground that sends up `ground_light`.
 fn water_light(ground_light: vec3f, water: WaterHit, direction: vec3f) -> vec3f {
     let transmittance = exp(-WATER_ABSORPTION * water.depth);
-    let from_below = mix(DEEP_WATER_COLOUR, ground_light, transmittance);
+    let from_below = mix(DEEP_WATER_COLOR, ground_light, transmittance);
     let reflection = sky_light(reflect(direction, water.up));
     // Like Schlick's approximation: the reflection grows towards grazing angles.
     let fresnel = 0.02 + 0.6 * pow(max(1.0 + dot(direction, water.up), 1e-6), 6.0);
@@ -156,8 +156,8 @@ fn sky_fragment(input: VertexOutput) -> @location(0) vec4f {
 }
 
 // Decodes an sRGB colour.
-fn to_linear(colour: vec3f) -> vec3f {
-    return select(pow((colour + 0.055) / 1.055, vec3(2.4)), colour / 12.92, colour <= vec3(0.04045));
+fn to_linear(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, color <= vec3(0.04045));
 }
 
 // A perspective projection with reversed Z and no far plane: depth is 1 at the near plane, and 0 at infinity.
@@ -178,14 +178,14 @@ struct GroundVertex {
 }
 
 // `colour` is in sRGB.
-fn place_vertex(vertex: GroundVertex, colour: vec3f, water_depth: f32) -> VertexOutput {
+fn place_vertex(vertex: GroundVertex, color: vec3f, water_depth: f32) -> VertexOutput {
     let chunk_origin = vertex.chunk_transform.xyz;
     let voxel = vertex.chunk_transform.w;
     let position = chunk_origin + vertex.local_position * voxel;
 
     let level = log2(voxel / view.finest_voxel);
     let level_tint = albedo_of_hue(HUE_PER_LEVEL * level);
-    let tinted = mix(to_linear(colour), level_tint, LEVEL_TINT_STRENGTH * view.tints_levels);
+    let tinted = mix(to_linear(color), level_tint, LEVEL_TINT_STRENGTH * view.tints_levels);
     let albedo = tinted * (1.0 - WIREFRAME_DARKENING * view.is_wireframe);
     return VertexOutput(project(position), position, vertex.normal, albedo, water_depth);
 }
@@ -204,8 +204,8 @@ fn shade_ground(input: VertexOutput) -> vec4f {
 
 @vertex
 fn plain_ground_vertex(vertex: GroundVertex) -> VertexOutput {
-    let colour = unpack4x8unorm(view.palette[vertex.material / 4u][vertex.material % 4u]);
-    return place_vertex(vertex, colour.rgb, 0.0);
+    let color = unpack4x8unorm(view.palette[vertex.material / 4u][vertex.material % 4u]);
+    return place_vertex(vertex, color.rgb, 0.0);
 }
 
 @fragment
@@ -214,15 +214,15 @@ fn plain_ground_fragment(input: VertexOutput) -> @location(0) vec4f {
 }
 
 @vertex
-fn coloured_ground_vertex(
+fn colored_ground_vertex(
     vertex: GroundVertex,
-    @location(3) colour: vec4f,
+    @location(3) color: vec4f,
     @location(6) water_depth: f32,
 ) -> VertexOutput {
-    return place_vertex(vertex, colour.rgb, water_depth);
+    return place_vertex(vertex, color.rgb, water_depth);
 }
 
 @fragment
-fn coloured_ground_fragment(input: VertexOutput) -> @location(0) vec4f {
+fn colored_ground_fragment(input: VertexOutput) -> @location(0) vec4f {
     return shade_ground(input);
 }
