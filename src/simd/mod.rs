@@ -45,21 +45,33 @@ pub struct Target {
 
 /// Evaluates `$body` with `$lanes` bound to the [`Lanes`] of a [`Target`].
 ///
-/// The body is compiled once for each instruction set in each mode.
+/// The body is compiled for each instruction set in exact mode, and again in the default mode for those that can fuse
+/// a product with a sum. The others would gain little from that mode, and their code is the largest to compile.
 macro_rules! with_lanes {
     ($target:expr, $lanes:ident => $body:expr) => {{
         let $crate::simd::Target { instruction_set, exact } = $target;
-        if exact {
-            fearless_simd::dispatch!(instruction_set, simd => {
+        match instruction_set {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx512(simd) if !exact => $crate::simd::with_lanes!(@default simd, $lanes => $body),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            fearless_simd::Level::Avx2(simd) if !exact => $crate::simd::with_lanes!(@default simd, $lanes => $body),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::Neon(simd) if !exact => $crate::simd::with_lanes!(@default simd, $lanes => $body),
+            _ => fearless_simd::dispatch!(instruction_set, simd => {
                 let $lanes = $crate::simd::Arithmetic::<_, true>(simd);
                 $body
-            })
-        } else {
-            fearless_simd::dispatch!(instruction_set, simd => {
-                let $lanes = $crate::simd::Arithmetic::<_, false>(simd);
-                $body
-            })
+            }),
         }
+    }};
+    (@default $simd:ident, $lanes:ident => $body:expr) => {{
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || {
+                let $lanes = $crate::simd::Arithmetic::<_, false>($simd);
+                $body
+            },
+        )
     }};
 }
 pub(crate) use with_lanes;

@@ -71,6 +71,17 @@ fn top_surfaces_have_the_same_bits_everywhere() {
 }
 
 #[test]
+fn the_default_mode_is_near_exact_mode_on_each_instruction_set() {
+    let graph = example("overhangs");
+    let heights = |options| Generator::new(&graph, options).unwrap().heightmap(MapGrid::new(40, 40)).unwrap().values;
+    let expected = heights(on_cpu().exact(true));
+    for instruction_set in instruction_sets() {
+        let actual = heights(Options { instruction_set, ..on_cpu() });
+        assert!(actual.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 0.01), "{instruction_set:?} differs");
+    }
+}
+
+#[test]
 fn a_quotient_or_a_root_that_is_a_float_is_met_by_a_device_that_rounds_loosely() {
     let graph = Graph::parse("nodes.results = '[x / z, sqrt(y), x / z < sqrt(y), sqrt(y) < x / z]'").unwrap();
     let mut points = Vec::new();

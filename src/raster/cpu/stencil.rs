@@ -20,17 +20,26 @@ pub fn run<S: Stencil<INPUTS, OUTPUTS>, const INPUTS: usize, const OUTPUTS: usiz
     let [columns, rows] = size;
     // Inputs whose length is known to be the same share their bounds checks.
     let inputs = inputs.map(|field| &field.values[..columns * rows]);
-    let band_rows = BAND_SAMPLES.div_ceil(columns);
-    let mut bands_of_outputs = outputs.each_mut().map(|field| field.values.chunks_mut(band_rows * columns));
-    let next_band = |_| bands_of_outputs.each_mut().map(|bands| bands.next().unwrap_or_default());
-    let bands: Vec<[&mut [f32]; OUTPUTS]> = (0..rows.div_ceil(band_rows)).map(next_band).collect();
-
-    bands.into_par_iter().enumerate().for_each(|(band, outputs)| {
-        let first_row = band * band_rows;
+    for_each_band(outputs, &|first_row, outputs| {
         dispatch!(instruction_set, simd => {
             run_band(Arithmetic::<_, true>(simd), *stencil, size, first_row, inputs, outputs);
         });
     });
+}
+
+/// Calls `fill` in parallel with each band's first row, and with its part of each field.
+///
+/// `fill` is dynamic so that rayon's code is not compiled again for each stencil.
+fn for_each_band<const OUTPUTS: usize>(
+    outputs: &mut [CpuField; OUTPUTS],
+    fill: &(dyn Fn(usize, [&mut [f32]; OUTPUTS]) + Sync),
+) {
+    let [columns, rows] = outputs[0].size;
+    let band_rows = BAND_SAMPLES.div_ceil(columns);
+    let mut bands_of_outputs = outputs.each_mut().map(|field| field.values.chunks_mut(band_rows * columns));
+    let next_band = |_| bands_of_outputs.each_mut().map(|bands| bands.next().unwrap_or_default());
+    let bands: Vec<[&mut [f32]; OUTPUTS]> = (0..rows.div_ceil(band_rows)).map(next_band).collect();
+    bands.into_par_iter().enumerate().for_each(|(band, outputs)| fill(band * band_rows, outputs));
 }
 
 #[inline(always)]
