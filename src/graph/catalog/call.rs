@@ -128,6 +128,11 @@ impl<'a> Call<'a> {
         if value >= MIN_POSITIVE {
             return Ok(setting);
         }
+        if value > 0.0 {
+            return Err(
+                self.problem(name, &format!("must be positive and at least {MIN_POSITIVE:e}, but is {value:e}"))
+            );
+        }
         Err(self.problem(name, &format!("must be positive, but is {value}")))
     }
 
