@@ -32,7 +32,8 @@
 //! | write files | [`MeshExport`], [`HeightmapExport`], [`ScatterExport`], and `Preview` with the `preview` feature |
 //!
 //! The versions of `glam` and `wgpu` are part of the API, and both are re-exported. The `cli` feature implements
-//! clap's traits for some types, and those implementations are not part of the API.
+//! clap's traits for some types, and those implementations are not part of the API. Nor are the few methods that this
+//! documentation hides, which serve the `landform` command.
 //!
 //! Units are metres, +y is up, and north is -z.
 

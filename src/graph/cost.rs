@@ -80,6 +80,7 @@ impl Graph {
     /// About how long two CPU cores take to [`sample`](crate::Generator::sample) some nodes at a number of points.
     ///
     /// Like the exports' estimates, it counts only the work that a GPU could take over, and comes from a fixed table.
+    #[doc(hidden)]
     pub fn estimate_sampling(&self, nodes: &[&str], points: usize) -> Result<Duration> {
         let roots = nodes.iter().map(|name| self.node(name)).collect::<Result<Vec<_>>>()?.concat();
         Ok(self.estimate(&roots, points as f64 * self.program().cost(&roots).per_point, 1.0))

@@ -105,6 +105,7 @@ impl Loader {
     }
 
     /// Reads a graph from text, as if a file held that. The file itself is not opened, and need not exist.
+    #[doc(hidden)]
     pub fn parse_as_file(&self, path: impl AsRef<Path>, text: &str) -> Result<Graph> {
         let path = path.as_ref();
         let mut loader = self.clone();

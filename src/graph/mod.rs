@@ -187,6 +187,7 @@ impl Graph {
     }
 
     /// Goes back to the seed and the params that the graph's text gives.
+    #[doc(hidden)]
     pub fn reset_seed_and_params(&mut self) -> Result<()> {
         self.set_inputs(Inputs::new(self.definition.seed, self.definition.default_params.clone()))
     }

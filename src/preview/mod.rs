@@ -64,6 +64,7 @@ pub struct Picture {
 impl Generator {
     /// A box worth looking at, much as a [`Preview`] frames it. It holds the terrain of the graph's extent, or a closed
     /// shape whole, or enough of endless land to show its character.
+    #[doc(hidden)]
     pub fn preview_region(&self) -> Result<Region> {
         let density = self.graph().density()?;
         let preview = &Preview::new(View::Map);
@@ -82,6 +83,7 @@ impl Generator {
     }
 
     /// The box around the terrain, if that is a closed shape such as a planet, and not land that goes on.
+    #[doc(hidden)]
     pub fn closed_shape_region(&self) -> Result<Option<Region>> {
         let surface = Surveyor::new(self, self.graph().density()?)?.find_surface()?;
         Ok(surface.filter(|surface| !surface.is_endless).map(|shape| Region::new(shape.aabb.min, shape.aabb.max)))
@@ -98,6 +100,7 @@ impl Preview {
     /// About how long two CPU cores take for the part of the job that a GPU could take over.
     ///
     /// It comes from fixed costs, so it is the same on every machine. It computes nothing.
+    #[doc(hidden)]
     pub fn estimate(&self, graph: &Graph) -> Result<Duration> {
         self.check_settings(graph)?;
         let roots = panels::roots_shown(self, graph)?;

@@ -15,6 +15,7 @@ impl HeightmapExport {
     ///
     /// It comes from fixed costs, so it is the same on every machine, for every shard, and whether or not it resumes.
     /// It computes nothing.
+    #[doc(hidden)]
     pub fn estimate(&self, graph: &Graph) -> Result<Duration> {
         let Job { content, .. } = Job::new(self, graph)?;
         let program = graph.program();

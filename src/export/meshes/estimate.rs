@@ -22,6 +22,7 @@ impl MeshExport {
     /// About how long two CPU cores take for the part of the whole job that a GPU could take over.
     ///
     /// It comes from fixed costs, so it is the same on every machine, and for every shard. It computes nothing.
+    #[doc(hidden)]
     pub fn estimate(&self, graph: &Graph) -> Result<Duration> {
         let selection = self.selection()?;
         let chunks = selection.ordinals().end as f64;

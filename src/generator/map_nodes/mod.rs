@@ -60,6 +60,7 @@ impl Generator {
     }
 
     /// Does the same, but stops with [`Error::Cancelled`] once `is_wanted` says no. The jobs of clones go on.
+    #[doc(hidden)]
     pub fn compute_maps_while(&self, is_wanted: impl Fn() -> bool + Sync) -> Result<()> {
         let all_maps: Vec<usize> = (0..self.graph.program().maps.len()).collect();
         self.backends.maps.inputs_with(&self.graph, &all_maps, &is_wanted)?;
@@ -67,6 +68,7 @@ impl Generator {
     }
 
     /// Whether [`compute_maps`](Self::compute_maps) has nothing left to do.
+    #[doc(hidden)]
     pub fn has_computed_maps(&self) -> bool {
         let recipes = Recipes::of(&self.graph);
         let mut cache = lock(&self.backends.maps.cache);

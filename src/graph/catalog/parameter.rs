@@ -107,6 +107,7 @@ impl Parameter {
     }
 
     /// An expression that suits terrain, for a new node to start with. It may differ from the default.
+    #[doc(hidden)]
     pub fn suggestion(&self) -> Option<&'static str> {
         self.suggestion
     }
