@@ -112,17 +112,25 @@ pub enum AdapterChoice<'a> {
 impl AdapterChoice<'_> {
     /// The chosen adapter, and its description.
     pub(super) fn find(self) -> Result<(wgpu::Adapter, Adapter)> {
-        // GL is slow to start and comes last anyway, so it is only tried when the other APIs have nothing.
-        let mut adapters = Vec::new();
-        let mut descriptions = Vec::new();
-        for apis in [wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY] {
-            adapters.extend(enumerate(apis));
+        let mut adapters = enumerate(wgpu::Backends::PRIMARY);
+        let mut descriptions = describe_all(&adapters);
+        if self.may_prefer_gl_to(&descriptions) {
+            adapters.extend(enumerate(wgpu::Backends::SECONDARY));
             descriptions = describe_all(&adapters);
-            if let Some(picked) = self.pick(&descriptions) {
-                return Ok((adapters[picked.index].clone(), picked.clone()));
-            }
         }
-        Err(Error::NoAdapter(self.explain_failure(&descriptions)))
+        match self.pick(&descriptions) {
+            Some(picked) => Ok((adapters[picked.index].clone(), picked.clone())),
+            None => Err(Error::NoAdapter(self.explain_failure(&descriptions))),
+        }
+    }
+
+    /// Whether GL might offer a better choice than the other APIs do. GL is slow to start, so it is only tried then.
+    fn may_prefer_gl_to(self, others: &[Adapter]) -> bool {
+        match self {
+            // Mesa installs a software Vulkan driver even where only GL reaches the hardware.
+            Self::Hardware | Self::Any => Self::Hardware.pick(others).is_none(),
+            Self::Named(_) => self.pick(others).is_none(),
+        }
     }
 
     fn pick(self, adapters: &[Adapter]) -> Option<&Adapter> {
@@ -155,4 +163,37 @@ fn pick_named<'a>(adapters: &'a [Adapter], text: &str) -> Option<&'a Adapter> {
     }
     let text = text.to_lowercase();
     adapters.iter().find(|adapter| adapter.name.to_lowercase().contains(&text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn adapter(index: usize, api: &str, is_software: bool) -> Adapter {
+        Adapter {
+            index,
+            name: format!("adapter {index}"),
+            api: api.into(),
+            driver: String::new(),
+            is_software,
+            is_automatic: !is_software,
+            largest_binding: 128 << 20,
+            storage_buffers: MIN_STORAGE_BUFFERS,
+            workgroup_invocations: WORKGROUP_SIZE as u32,
+            shortfall: None,
+        }
+    }
+
+    #[test]
+    fn hardware_that_only_gl_reaches_beats_a_software_adapter() {
+        let adapters = [adapter(0, "vulkan", true), adapter(1, "gl", false)];
+        assert!(AdapterChoice::Any.may_prefer_gl_to(&adapters[..1]));
+        assert_eq!(AdapterChoice::Any.pick(&adapters), Some(&adapters[1]));
+    }
+
+    #[test]
+    fn gl_is_not_started_when_another_api_has_the_choice() {
+        assert!(!AdapterChoice::Any.may_prefer_gl_to(&[adapter(0, "vulkan", false)]));
+        assert!(!AdapterChoice::Named("0").may_prefer_gl_to(&[adapter(0, "vulkan", true)]));
+    }
 }
