@@ -199,7 +199,9 @@ fn field_offset(field: u32) -> u32 {
 
 // The mask with only this bit set.
 fn mask_of(bit: u32) -> Mask {
-    return select(Mask(1u << bit, 0u), Mask(0u, 1u << (bit - 32u)), bit >= 32u);
+    // `select` evaluates both of its values, and SPIR-V leaves a shift by 32 or more undefined.
+    let in_word = 1u << (bit & 31u);
+    return select(Mask(in_word, 0u), Mask(0u, in_word), bit >= 32u);
 }
 
 fn is_empty(mask: Mask) -> bool {

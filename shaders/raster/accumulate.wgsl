@@ -22,7 +22,9 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     }
     let sample = at(vec2i(id.xy));
     next_hops[sample] = hops[sample];
-    atomicStore(&next_low_sums[sample], select(1u, u32(weights[sample]), settings.has_option == 1u));
+    // Without weights the receivers are bound in their place, and those must not be converted as floats.
+    let weight = select(1.0, weights[sample], settings.has_optional_input == 1u);
+    atomicStore(&next_low_sums[sample], u32(weight));
     atomicStore(&next_high_sums[sample], 0u);
     ask_for_next_round();
 }

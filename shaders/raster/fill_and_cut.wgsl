@@ -23,7 +23,7 @@ fn start(@builtin(global_invocation_id) id: vec3u) {
     }
     let sample = at(vec2i(id.xy));
     next_hops[sample] = hops[sample];
-    next_drops[sample] = select(0u, drops[sample], settings.has_option == 1u);
+    next_drops[sample] = select(0u, drops[sample], settings.has_optional_input == 1u);
     ask_for_next_round();
 }
 

@@ -8,7 +8,7 @@ struct Settings {
     // What `accumulate` multiplies its sums by.
     unit: f32,
     // Whether the optional input, the weights or the tilts, is there. If not, another buffer stands in its place.
-    has_option: u32,
+    has_optional_input: u32,
 }
 
 struct Status {

@@ -14,7 +14,7 @@ use bytemuck::{Pod, Zeroable};
 struct RoundSettings {
     round: u32,
     unit: f32,
-    has_option: u32,
+    has_optional_input: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ pub fn connect_basins(passes: &GpuPasses, ground: &GpuField, receivers: &GpuFiel
 
 pub fn accumulate(passes: &GpuPasses, receivers: &GpuField, weights: Option<&GpuField>, unit: f32) -> GpuField {
     let [mut hops, mut next_hops, low_sums, high_sums, next_low_sums, next_high_sums] = passes.scratch(receivers.size);
-    let settings = RoundSettings { round: 0, unit, has_option: weights.is_some().into() };
+    let settings = RoundSettings { round: 0, unit, has_optional_input: weights.is_some().into() };
     let round = |entry_points: &[&'static str], hops: &GpuField, next_hops: &GpuField| {
         let outputs = [next_hops, &low_sums, &high_sums, &next_low_sums, &next_high_sums];
         passes.round(RasterShader::Accumulate, entry_points, settings, &[weights.unwrap_or(receivers), hops], &outputs);
@@ -94,7 +94,7 @@ pub fn fill_or_cut(
     tilts: Option<&GpuField>,
 ) {
     let [mut hops, mut drops, mut next_hops, mut next_drops] = passes.scratch(receivers.size);
-    let settings = RoundSettings { has_option: tilts.is_some().into(), ..RoundSettings::default() };
+    let settings = RoundSettings { has_optional_input: tilts.is_some().into(), ..RoundSettings::default() };
     let round = |entry_point, inputs: [&GpuField; 2], [next_hops, next_drops]: [&GpuField; 2]| {
         passes.round(RasterShader::FillAndCut, &[entry_point], settings, &inputs, &[next_hops, next_drops, heights]);
     };
