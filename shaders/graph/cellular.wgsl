@@ -52,7 +52,7 @@ fn feature_hash(cell: vec3u, is_3d: bool, octave: Octave) -> u32 {
 // Adds one axis's term to the squared distance to a feature point.
 // The lowest ten of `bits` pick one of 1024 displacements, evenly spread about the cell's middle.
 fn with_feature_axis(squared: f32, bits: u32, jitter: f32, to_middle: f32) -> f32 {
-    let displacement = mad(f32(bits & 1023u), 1.0 / 1024.0, -511.5 / 1024.0);
+    let displacement = centered_draw(bits);
     let to_point = mad(displacement, jitter, to_middle);
     return mad(to_point, to_point, squared);
 }

@@ -130,6 +130,11 @@ fn mix_bits(bits: u32, mixer: u32) -> u32 {
     return (bits ^ (bits >> 15u)) * mixer;
 }
 
+// One of 1024 numbers that are evenly spread from -0.5 to 0.5, picked by the lowest ten of `bits`.
+fn centered_draw(bits: u32) -> f32 {
+    return mad(f32(bits & 1023u), 1.0 / 1024.0, -511.5 / 1024.0);
+}
+
 // A lattice point's gradient in 2D: one of eight, 45 degrees apart. `point_hash` is the xor of its axis hashes.
 // The mixed hash's top two bits are the signs, and the third says which component is the long one.
 fn gradient2(point_hash: u32) -> vec2f {

@@ -4,11 +4,6 @@
 // Each cell holds one jittered feature point, and a plane wave that has a random phase there. The noise is a weighted
 // mean of the waves of the 3 by 3 cells around the sample.
 
-// One of 1024 numbers that are evenly spread from -0.5 to 0.5, picked by the lowest ten of `bits`.
-fn centered_draw(bits: u32) -> f32 {
-    return mad(f32(bits & 1023u), 1.0 / 1024.0, -511.5 / 1024.0);
-}
-
 // Nearly the cosine of an angle in turns: a triangle wave, rounded off by a polynomial.
 fn cosine_of_turns(turns: f32) -> f32 {
     let from_crest = sub(turns, whole(add(turns, 0.5)));

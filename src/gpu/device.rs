@@ -38,7 +38,7 @@ pub struct Gpu {
     exact: bool,
     pub(super) meter: Meter,
     mesher: OnceLock<Module>,
-    editor: OnceLock<Module>,
+    replayer: OnceLock<Module>,
     pub(super) copier: OnceLock<ShaderInstance>,
     submission_count: AtomicU64,
     pub(super) raster_pipelines: PipelineCache,
@@ -101,7 +101,7 @@ impl Gpu {
             exact,
             meter,
             mesher: OnceLock::new(),
-            editor: OnceLock::new(),
+            replayer: OnceLock::new(),
             copier: OnceLock::new(),
             submission_count: AtomicU64::new(0),
             raster_pipelines: PipelineCache::default(),
@@ -120,7 +120,7 @@ impl Gpu {
             exact: true,
             meter: self.meter.clone(),
             mesher: OnceLock::new(),
-            editor: OnceLock::new(),
+            replayer: OnceLock::new(),
             copier: OnceLock::new(),
             submission_count: AtomicU64::new(0),
             raster_pipelines: PipelineCache::default(),
@@ -155,8 +155,8 @@ impl Gpu {
     }
 
     /// The shaders that replay edits. They hold no graph, so all jobs share them.
-    pub(super) fn editor(&self) -> &Module {
-        self.editor.get_or_init(|| self.compile("", Library::Edits))
+    pub(super) fn replayer(&self) -> &Module {
+        self.replayer.get_or_init(|| self.compile("", Library::Edits))
     }
 
     pub(super) fn max_working_buffer_bytes(&self) -> u64 {

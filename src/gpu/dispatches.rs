@@ -47,7 +47,7 @@ const PER_STORED_SAMPLE: Size = Size::Indirect { offset: offset_of!(DispatchSize
 pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Result<Vec<Dispatch<'a>>> {
     let density = job.shader.module();
     let mesher = gpu.mesher();
-    let editor = if job.edits.is_some() { Some(gpu.editor()) } else { None };
+    let replayer = if job.edits.is_some() { Some(gpu.replayer()) } else { None };
 
     let chunks = batch.chunk_count as usize;
     let chunk_columns = batch.chunk_column_count as usize;
@@ -76,16 +76,16 @@ pub fn list_dispatches<'a>(gpu: &'a Gpu, job: &'a ChunkJob, batch: &Batch) -> Re
     add(mesher, "open_pages", ONE_WORKGROUP);
     add(density, "evaluate", PER_SAMPLE_OR_VERTEX);
     add(mesher, "signs", PER_PAGE_OR_CROSSINGS);
-    if let Some(editor) = editor {
-        add(editor, "edit_signs", per_block);
+    if let Some(replayer) = replayer {
+        add(replayer, "edit_signs", per_block);
     }
 
     // Find the surface cells, and evaluate the fringe: the skipped blocks that hold one of their corners.
     add(mesher, "classify", per_block);
     add(mesher, "open_pages", ONE_WORKGROUP);
     add(density, "evaluate", PER_SAMPLE_OR_VERTEX);
-    if let Some(editor) = editor {
-        add(editor, "edit_values", PER_STORED_SAMPLE);
+    if let Some(replayer) = replayer {
+        add(replayer, "edit_values", PER_STORED_SAMPLE);
     }
 
     // Decide where each vertex and quad goes, and write them.

@@ -32,6 +32,9 @@ pub struct Guard {
     pub largest: f32,
 }
 
+/// The [`Guard`] that every shader gets.
+pub const GUARD: Guard = Guard { zero: 0, largest: f32::MAX };
+
 /// The sizes of one piece of a job on points or pixels. See `shaders/jobs/pixels.wgsl`.
 #[derive(Default, ShaderType)]
 pub struct PixelJob {

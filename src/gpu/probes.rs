@@ -4,7 +4,7 @@
 //! come near that runs a *probe* first: a shader with one long loop, which counts its own iterations.
 
 use super::bindings::ProbeBindings;
-use super::buffers::{BufferPrefix, Download, GrowableBuffer, STORAGE};
+use super::buffers::{BufferPrefix, Download, STORAGE};
 use super::device::Gpu;
 use super::layout::WORD_BYTES;
 use super::shader::ShaderInstance;
@@ -47,7 +47,7 @@ impl Gpu {
         shader.dispatch_each(&mut encoder, &bindings.in_binding_order(), &pipelines, 1);
 
         let first_words = BufferPrefix { buffer: results, bytes: wgpu::MAP_ALIGNMENT as usize };
-        let download = Download::start(self, &mut encoder, &mut GrowableBuffer::default(), &[&first_words])?;
+        let download = Download::start_alone(self, &mut encoder, &first_words);
         self.wait(self.submit(encoder)?)?;
         download.finish(|bytes| bytemuck::pod_read_unaligned(&bytes[..WORD_BYTES]))
     }

@@ -24,15 +24,15 @@ pub fn immediates(op: &Op<Kernel>, first_octave: usize, module: &mut Transpiled)
         Kernel::Phasor(wave, octave) => vec![first(octave), wave.lag().literal()],
         Kernel::Mandelbrot(iterations) => vec![format!("{iterations}u")],
         Kernel::Fetch(TableId::Asset(table)) => vec![module.table_offset(table).literal(), table.width.literal()],
-        Kernel::Fetch(TableId::Map(table)) => module.map_table_layout(table),
+        Kernel::Fetch(TableId::Map(table)) => module.map_table_layout(table).into(),
         Kernel::NearestSegment(segments) => tree_layout(segments, &segments.rows, module),
         Kernel::WindingNumber(polygons) => tree_layout(&polygons.outlines, &polygons.edges, module),
         Kernel::RoadBlend(pieces, heights) => {
-            let heights_start = module.map_table_layout(heights).swap_remove(0);
+            let [heights_start, _] = module.map_table_layout(heights);
             [tree_layout(pieces, &pieces.rows, module), vec![heights_start]].concat()
         }
         Kernel::RoadExtreme(pieces, bounds, side) => {
-            let bounds_start = module.map_table_layout(bounds).swap_remove(0);
+            let [bounds_start, _] = module.map_table_layout(bounds);
             vec![
                 module.table_offset(&pieces.nodes).literal(),
                 pieces.leaf_count().literal(),

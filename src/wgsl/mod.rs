@@ -89,9 +89,9 @@ impl Transpiled {
     }
 
     /// The expressions for where a map node's table starts in the shader's `tables`, and for its width.
-    fn map_table_layout(&self, table: &MapTable) -> Vec<String> {
+    fn map_table_layout(&self, table: &MapTable) -> [String; 2] {
         let index = self.map_tables.iter().position(|known| known == table).expect("the module reserved each table");
-        vec![uniform_word(2 * index), uniform_word(2 * index + 1)]
+        [uniform_word(2 * index), uniform_word(2 * index + 1)]
     }
 
     /// The index of a table's first value in the shader's `tables`. The table is appended if it is not there yet.

@@ -36,7 +36,7 @@ impl Gpu {
     /// Does a job with this device's passes, which are always in exact mode.
     pub fn run_raster_job(&self, job: &Job, progress: Progress) -> Result<Vec<Raster>> {
         let bytes = size_of_val(&job.input.values[..]) as u64;
-        let limit = self.adapter.largest_binding.min(self.device.limits().max_buffer_size);
+        let limit = self.adapter.largest_binding;
         if bytes > limit {
             return Err(Error::Unsupported(format!("a map needs a buffer of {bytes} bytes, and the limit is {limit}")));
         }

@@ -9,7 +9,7 @@ use crate::constants::RASTER_TILE;
 use crate::error::{Error, Result};
 use crate::gpu::buffers::{BufferPrefix, Download, STORAGE, UNIFORM};
 use crate::gpu::device::{Gpu, MAX_SUBMISSION_COST};
-use crate::gpu::layout::{Guard, shader_bytes};
+use crate::gpu::layout::{GUARD, shader_bytes};
 use crate::raster::{Raster, Size};
 use crate::wgsl::RasterShader;
 use bytemuck::{Pod, Zeroable};
@@ -75,7 +75,7 @@ struct Dispatch {
 impl<'a> Recorder<'a> {
     pub fn new(gpu: &'a Gpu) -> Self {
         let guard = gpu.buffer(SLOT_BYTES as u64, UNIFORM);
-        gpu.write(&guard, 0, &shader_bytes(&Guard { zero: 0, largest: f32::MAX }));
+        gpu.write(&guard, 0, &shader_bytes(&GUARD));
         Self {
             gpu,
             guard,

@@ -7,7 +7,7 @@ mod tables;
 use super::bindings::{GRAPH_GROUP, GraphBindings, JOB_GROUP};
 use super::buffers::UNIFORM;
 use super::device::Gpu;
-use super::layout::{Guard, WORD_BYTES, shader_bytes};
+use super::layout::{GUARD, WORD_BYTES, shader_bytes};
 use super::module::{Module, PipelineKey, compile_missing};
 use crate::assets::{Shared, Table};
 use crate::cpu::PlanInstance;
@@ -96,10 +96,9 @@ impl ShaderInstance {
         let (tables, mut uniforms) = shader.bind_tables(gpu, plans)?;
         uniforms.extend(plans.iter().flat_map(|plan| plan.uniforms.iter().map(|value| value.to_bits())));
         let octaves: Vec<Octave> = plans.iter().flat_map(|plan| plan.octaves.iter().copied()).collect();
-        let guard = Guard { zero: 0, largest: f32::MAX };
         gpu.guarded(|| {
             let graph_group = shader.module.bind_graph(&GraphBindings {
-                guard: &uniform_buffer(gpu, &shader_bytes(&guard)),
+                guard: &uniform_buffer(gpu, &shader_bytes(&GUARD)),
                 uniforms: &uniform_buffer(gpu, bytemuck::cast_slice(&uniforms)),
                 octaves: &uniform_buffer(gpu, &shader_bytes(&octaves)),
                 tables: &tables,
