@@ -29,6 +29,9 @@ const RED: usize = 2;
 
 /// How long the picture must stay the same to count as finished.
 const STILL_TIME: Duration = Duration::from_millis(700);
+/// The most CPU time that the viewer may use meanwhile, in hundredths of a second. On a busy machine, a draft can stand
+/// still for that long too.
+const MAX_IDLE_TICKS: u64 = 2;
 
 struct KillOnDrop {
     child: Child,
@@ -90,15 +93,23 @@ impl<'a> Window<'a> {
         pixels
     }
 
-    /// Waits until the ground stands still and passes a test, and gives its pixels.
+    /// The CPU time that the viewer has used: the 14th and 15th fields of its status.
+    fn cpu_ticks(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.viewer.child.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    /// Waits until the viewer is idle and the ground passes a test, and gives its pixels.
     #[track_caller]
     fn wait_for_ground(&mut self, is_expected: impl Fn(&[u8]) -> bool) -> Vec<u8> {
         wait_for(|| {
             assert!(self.viewer.child.try_wait().unwrap().is_none(), "the viewer has stopped");
             let before = self.screenshot(GROUND_ROWS);
+            let ticks_before = self.cpu_ticks();
             std::thread::sleep(STILL_TIME);
             let after = self.screenshot(GROUND_ROWS);
-            if after == before && is_expected(&after) { Some(after) } else { None }
+            let is_idle = self.cpu_ticks() - ticks_before <= MAX_IDLE_TICKS;
+            if is_idle && after == before && is_expected(&after) { Some(after) } else { None }
         })
     }
 
