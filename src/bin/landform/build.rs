@@ -117,23 +117,27 @@ impl<'a> Generators<'a> {
 pub fn checked_jobs<'a>(graph: &'a Graph, path: &Path, folder: &Path, common: &Common) -> Outcome<Vec<ExportJob<'a>>> {
     let generator = Generator::new(graph, Options::default().backend(Backend::Cpu))?;
     let mut jobs: Vec<ExportJob> = Vec::new();
+    let mut names_of_jobs = Vec::new();
     let mut diagnostics = Vec::new();
     for saved in graph.exports() {
         let check = || {
             let job = ExportJob::parse(saved, path, folder, common)?;
             let names = job.output_names(graph);
-            if let Some(other) = jobs.iter().find(|other| names.may_clash_with(&other.output_names(graph))) {
+            if let Some(index) = names_of_jobs.iter().position(|other| names.may_clash_with(other)) {
                 let message = format!(
                     "this `output` would clash with the files of `{other}`; choose another",
-                    other = other.saved.name().escape_debug()
+                    other = jobs[index].saved.name().escape_debug()
                 );
                 return Err(saved.error(Some("output"), &message).into());
             }
             job.check(&job.configure(&generator, graph)?)?;
-            Ok(job)
+            Ok((job, names))
         };
         match check() {
-            Ok(job) => jobs.push(job),
+            Ok((job, names)) => {
+                jobs.push(job);
+                names_of_jobs.push(names);
+            }
             Err(Failure::BadGraph(own)) => diagnostics.extend(own),
             Err(other) => return Err(other),
         }

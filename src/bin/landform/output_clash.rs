@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// What an export may add to its output's name: nothing, a heightmap's sidecar, or Godot's import settings.
-const ADDED_EXTENSIONS: [&str; 3] = ["", "json", "import"];
+/// What an export may add to its output's name: a heightmap's sidecar, or Godot's import settings.
+const ADDED_EXTENSIONS: [&str; 2] = ["json", "import"];
 /// The fields of a name that become whole numbers.
 const NUMBER_FIELDS: [&str; 5] = ["{x}", "{y}", "{z}", "{level}", "{seed}"];
 
@@ -16,40 +16,58 @@ enum Token {
     AnyNumber,
 }
 
-/// The names of one export's files.
+/// A path, as the tokens of each of its components.
+type Tokens = Vec<Vec<Token>>;
+
+/// The names of one export's files. They are split into tokens once, since every pair of exports is compared.
 pub struct OutputNames {
-    /// The name as the export gives it.
-    pub written: PathBuf,
-    /// What the command makes of that name, other than by filling in numbers.
-    pub derived: Vec<PathBuf>,
+    written: Name,
+    derived: Vec<Name>,
+}
+
+struct Name {
+    plain: Tokens,
+    /// The name with each of [`ADDED_EXTENSIONS`].
+    extended: [Tokens; ADDED_EXTENSIONS.len()],
 }
 
 impl OutputNames {
+    /// `derived` is what the command makes of the name that the export gives, other than by filling in numbers.
+    pub fn new(written: &Path, derived: &[PathBuf]) -> Self {
+        Self { written: Name::new(written), derived: derived.iter().map(|path| Name::new(path)).collect() }
+    }
+
     /// Whether one export could replace a file of the other, or needs a folder where the other has a file.
     pub fn may_clash_with(&self, other: &Self) -> bool {
         // Derived names are not compared with each other, which would take the square of the number of weights.
-        may_clash(&self.written, &other.written)
-            || self.derived.iter().any(|name| may_clash(name, &other.written))
-            || other.derived.iter().any(|name| may_clash(name, &self.written))
+        self.written.may_clash_with(&other.written)
+            || self.derived.iter().any(|name| name.may_clash_with(&other.written))
+            || other.derived.iter().any(|name| name.may_clash_with(&self.written))
     }
 }
 
-fn may_clash(a: &Path, b: &Path) -> bool {
-    // The comparison ends with the shorter path, which is then a folder of the other.
-    let overlap = |a: &Path, b: &Path| a.components().zip(b.components()).all(|(a, b)| may_be_equal(a, b));
-    ADDED_EXTENSIONS.into_iter().any(|extension| {
-        overlap(&a.with_added_extension(extension), b) || overlap(a, &b.with_added_extension(extension))
-    })
+impl Name {
+    fn new(path: &Path) -> Self {
+        let tokens_of = |path: &Path| path.components().map(tokens).collect();
+        let extended = ADDED_EXTENSIONS.map(|extension| tokens_of(&path.with_added_extension(extension)));
+        Self { plain: tokens_of(path), extended }
+    }
+
+    fn may_clash_with(&self, other: &Self) -> bool {
+        // The comparison ends with the shorter path, which is then a folder of the other.
+        let overlap = |a: &Tokens, b: &Tokens| a.iter().zip(b).all(|(a, b)| may_be_equal(a, b));
+        overlap(&self.plain, &other.plain)
+            || self.extended.iter().any(|name| overlap(name, &other.plain))
+            || other.extended.iter().any(|name| overlap(name, &self.plain))
+    }
 }
 
-fn may_be_equal(a: Component, b: Component) -> bool {
-    let a = tokens(a);
-    let b = tokens(b);
+fn may_be_equal(a: &[Token], b: &[Token]) -> bool {
     let may_match = |pair: (&Token, &Token)| match pair {
         (Token::AnyNumber, Token::Number(_)) | (Token::Number(_), Token::AnyNumber) => true,
         (a, b) => a == b,
     };
-    a.len() == b.len() && a.iter().zip(&b).all(may_match)
+    a.len() == b.len() && a.iter().zip(b).all(may_match)
 }
 
 fn tokens(name: Component) -> Vec<Token> {

@@ -60,7 +60,7 @@ impl<'a> ExportJob<'a> {
             Command::Heightmap(command) => command.derived_names(graph),
             _ => Vec::new(),
         };
-        OutputNames { written: self.output.clone(), derived }
+        OutputNames::new(&self.output, &derived)
     }
 
     /// The back end that its command would choose.
