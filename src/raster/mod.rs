@@ -80,6 +80,18 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// The host memory that it takes at the least, in bytes for each sample, with its input.
+    pub fn min_bytes_per_sample(self) -> usize {
+        match self {
+            Self::Erode(_) => 48,
+            Self::Slump { .. } => 32,
+            Self::Rivers { .. } => 24,
+            Self::Flow | Self::Lakes { .. } => 16,
+            Self::Blur { .. } | Self::DistanceToMask | Self::Occlusion { .. } => 8,
+            Self::Bake | Self::Autolevel => 4,
+        }
+    }
+
     /// Whether a back end has any part in it. If not, the host does it all.
     #[cfg(feature = "gpu")]
     pub fn has_passes(self) -> bool {

@@ -204,3 +204,10 @@ fn a_long_chain_of_at_takes_time_in_proportion() {
     let output = run_capped(&dir, EXIT_SUCCESS, "sample g.toml --node n30000 --at -29998,-29997,0");
     assert_eq!(output.stdout.split_whitespace().last(), Some("6.0"));
 }
+
+#[test]
+fn an_erosion_that_cannot_fit_in_memory_is_refused_before_it_starts() {
+    let dir = ScratchDir::new();
+    dir.write("g.toml", "nodes.height = 'erode(x)'\nextent = { min = 0, max = 9999, cell = 1 }");
+    run_capped(&dir, EXIT_BAD_INPUT, "sample g.toml --at 1,2,3").assert_stderr_has("4800 MB do not fit in memory");
+}

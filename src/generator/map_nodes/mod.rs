@@ -27,7 +27,7 @@ use super::options::Options;
 use super::raster_jobs::RasterRunner;
 use crate::assets::{Image, Placement, Shared, Table};
 use crate::cancel::CancelFlag;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::graph::Graph;
 use crate::grid::Extent;
 use crate::program::{Inputs, MapPins, StepId};
@@ -241,9 +241,11 @@ impl MapStore {
         sampler: &PinSampler,
         report: Progress,
     ) -> Result<Vec<Table>> {
+        let grid = extent.grid();
+        check_memory(operation.min_bytes_per_sample().saturating_mul(grid.pixels()))?;
+
         // The input comes last, since it is the one that progress is counted by.
         let share = if operation == Operation::Bake { 1.0 } else { SAMPLING_SHARE };
-        let grid = extent.grid();
         let hardness = sampler.pin(pins.hardness, &grid, &|_| report(0.0))?;
         let rain = sampler.pin(pins.rain, &grid, &|_| report(0.0))?;
         let input = sampler.raster(pins.input, &grid, &|done| report(share * done))?;
@@ -252,4 +254,14 @@ impl MapStore {
         let rasters = self.runner.run(job, &|done| report(share + (1.0 - share) * done))?;
         Ok(rasters.into_iter().map(|Raster { size: [width, _], values }| Table { width, values }).collect())
     }
+}
+
+/// Asks for a map's memory and gives it back untouched, since an allocation that failed midway would end the process.
+fn check_memory(bytes: usize) -> Result<()> {
+    let mut probe: Vec<u8> = Vec::new();
+    let is_granted = probe.try_reserve_exact(bytes).is_ok();
+    // The compiler may take an allocation that is never used to succeed.
+    std::hint::black_box(probe);
+    require!(is_granted, "the extent's {} MB do not fit in memory; make its `cell` larger", bytes / 1_000_000);
+    Ok(())
 }
