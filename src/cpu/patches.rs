@@ -13,11 +13,11 @@
 //! ```
 
 use super::gather::{BATCH_SIZE, PacketIndices};
-use super::inputs::{DoubleFloat, End, X, Z};
+use super::inputs::{End, X, Z};
 use super::interpreter::Interpreter;
 use crate::grid::MapGrid;
 use crate::plan::Stage;
-use crate::simd::{PACKET_LANES, to_double_float};
+use crate::simd::{PACKET_LANES, with_lanes};
 
 /// A map takes the results of this many strips together. One strip's rows alone would fight for the same cache lines.
 pub const STRIPS_PER_PATCH: usize = 16;
@@ -93,15 +93,12 @@ pub fn for_each_patch<const N: usize>(
     let [map_width, map_height] = grid.size;
     for top in (0..map_height).step_by(PATCH_HEIGHT) {
         let height = (map_height - top).min(PATCH_HEIGHT);
-        let z_of_row = |row| [to_double_float(grid.coordinate(MAP_Z, top + row)); PACKET_LANES];
+        let z_of_row = |row, _lane| grid.coordinate(MAP_Z, top + row);
         run_axis(&mut interpreters, Z, height, z_of_row);
 
         for left in (0..map_width).step_by(PATCH_WIDTH) {
             let width = (map_width - left).min(PATCH_WIDTH);
-            let x_of_strip = |strip| {
-                let first = left + strip * PACKET_LANES;
-                std::array::from_fn(|lane| to_double_float(grid.coordinate(MAP_X, first + lane)))
-            };
+            let x_of_strip = |strip, lane| grid.coordinate(MAP_X, left + strip * PACKET_LANES + lane);
             run_axis(&mut interpreters, X, width.div_ceil(PACKET_LANES), x_of_strip);
 
             let patch = Patch { first_pixel: top * map_width + left, map_width, width, height };
@@ -111,18 +108,23 @@ pub fn for_each_patch<const N: usize>(
 }
 
 /// Sets the coordinates of the first packets on an axis, and runs that axis's stage.
+///
+/// `metres_of` takes a packet and a lane.
 fn run_axis(
     interpreters: &mut [PatchInterpreter],
     axis: usize,
     packet_count: usize,
-    coordinates_of: impl Fn(usize) -> [DoubleFloat; PACKET_LANES],
+    metres_of: impl Fn(usize, usize) -> f64,
 ) {
     for PatchInterpreter { interpreter, ends } in interpreters {
-        for packet in 0..packet_count {
-            for &end in *ends {
-                interpreter.set_coordinates(axis, end, packet, coordinates_of(packet));
+        // This uses no vectors of its own. It wants the compiler's, in the best instruction set.
+        with_lanes!(interpreter.target(), _lanes => {
+            for packet in 0..packet_count {
+                for &end in *ends {
+                    interpreter.set_metres(axis, end, packet, |lane| metres_of(packet, lane));
+                }
             }
-        }
+        });
         interpreter.run_for_packets(Stage::AXES[axis], packet_count);
     }
 }

@@ -11,6 +11,7 @@ use super::dispatches::{DispatchResources, TIMESTAMPS_PER_DISPATCH, list_dispatc
 use super::edits::BatchEdits;
 use super::job::ChunkJob;
 use super::layout::{BLOCK_BYTES, CROSSINGS_BYTES, Control, DispatchSizes, Draw, Needs, WORD_BYTES, shader_bytes};
+use super::module::CachedJobGroup;
 use super::records::BatchDescription;
 use super::surface::SurfaceBuffers;
 use crate::constants::MAX_BATCH_CHUNKS;
@@ -58,6 +59,10 @@ struct ResultBuffers {
     indices: GrowableBuffer,
     surface: SurfaceBuffers,
     report_staging: GrowableBuffer,
+    // The bind groups of the same names in `DispatchResources`.
+    density_group: CachedJobGroup,
+    mesher_group: CachedJobGroup,
+    sizes_group: CachedJobGroup,
 }
 
 /// A batch that has been recorded, and whose report has not been read yet.
@@ -132,14 +137,15 @@ impl BatchBuffers {
         gpu.meter.count_block_bytes(bindings.blocks.size() + crossings.size());
 
         // Bind them.
-        let bind = |bindings: BatchBindings| job.shader.module().bind_job(&bindings.in_binding_order());
+        let module = job.shader.module();
         let mut edit_group = None;
         if let Some(edits) = edits {
-            edit_group = Some(bind(BatchBindings {
+            let edit_bindings = BatchBindings {
                 records: self.strokes.upload(gpu, bytemuck::cast_slice(&edits.strokes), STORAGE)?,
                 memory: self.baked.upload(gpu, bytemuck::cast_slice(&edits.words), STORAGE)?,
                 ..bindings
-            }));
+            };
+            edit_group = Some(module.bind_job(&edit_bindings.in_binding_order()));
         }
         let surface = match &job.surface {
             Some(shader) => Some(results.surface.bind(gpu, shader, job.layout, &chunks, &bindings)?),
@@ -158,10 +164,12 @@ impl BatchBuffers {
                 count: TIMESTAMPS_PER_DISPATCH * dispatches.len() as u32,
             }));
         }
+        let bind =
+            |group: &mut CachedJobGroup, bindings: BatchBindings| group.bind(module, &bindings.in_binding_order());
         let resources = DispatchResources {
-            density_group: bind(bindings),
-            mesher_group: bind(BatchBindings { memory: crossings, ..bindings }),
-            sizes_group: bind(BatchBindings { memory: dispatch_sizes, ..bindings }),
+            density_group: bind(&mut results.density_group, bindings),
+            mesher_group: bind(&mut results.mesher_group, BatchBindings { memory: crossings, ..bindings }),
+            sizes_group: bind(&mut results.sizes_group, BatchBindings { memory: dispatch_sizes, ..bindings }),
             edit_group,
             surface_group: surface.as_ref().map(|surface| surface.group.clone()),
             dispatch_sizes,

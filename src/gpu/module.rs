@@ -29,6 +29,22 @@ pub struct PipelineKey {
     pub blocks: Option<BlockGrid>,
 }
 
+/// A bind group 1 that is kept for as long as its buffers stay the same, since making one is slow.
+#[derive(Default)]
+pub struct CachedJobGroup {
+    latest: Option<(Vec<wgpu::Buffer>, wgpu::BindGroup)>,
+}
+
+impl CachedJobGroup {
+    /// The group for buffers that are in binding order. Each call's module must have the same layout of group 1.
+    pub fn bind(&mut self, module: &Module, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        self.latest.take_if(|(bound, _)| !bound.iter().eq(buffers.iter().copied()));
+        let bind = || (buffers.iter().copied().cloned().collect(), module.bind_job(buffers));
+        let (_, group) = self.latest.get_or_insert_with(bind);
+        group.clone()
+    }
+}
+
 /// Compiles those of a job's pipelines that their modules still lack, side by side.
 pub fn compile_missing<'a>(gpu: &Gpu, pipelines: impl Iterator<Item = (&'a Module, PipelineKey)>) -> Result<()> {
     let mut missing: Vec<(&Module, PipelineKey)> = Vec::new();

@@ -50,7 +50,7 @@ impl MeshPool {
         batch: &BatchOutput,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<PooledChunks> {
-        let mut pooled = Vec::new();
+        let mut pooled = Vec::with_capacity(batch.chunks.len());
         let mut draws: Vec<DrawIndexedIndirectArgs> = Vec::new();
         let mut draw_copies = Vec::new();
         let mut vertex_copies = Vec::new();

@@ -39,8 +39,8 @@ impl BatchDescription {
         let mut rows: [Interner<Row>; 3] = Default::default();
         let mut chunk_columns = Interner::default();
         let mut all_seams = Interner::default();
-        let mut records: Vec<Record> = Vec::new();
         let first_owned_edges = RECORDS_PER_CHUNK * chunks.len();
+        let mut records: Vec<Record> = Vec::with_capacity(first_owned_edges);
         for chunk in chunks {
             let [x_row, y_row, z_row] = [0, 1, 2].map(|axis| rows[axis].intern(Row::of(chunk, axis)) as u32);
             let record = ChunkRecord {
@@ -85,19 +85,24 @@ impl BatchDescription {
 struct Interner<T> {
     items: Vec<T>,
     indices: FxHashMap<T, usize>,
+    /// The index that was last asked for. Chunks come in order, so it is often the next answer too.
+    latest: usize,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), indices: FxHashMap::default() }
+        Self { items: Vec::new(), indices: FxHashMap::default(), latest: 0 }
     }
 }
 
 impl<T: Copy + Eq + Hash> Interner<T> {
     fn intern(&mut self, item: T) -> usize {
-        *self.indices.entry(item).or_insert_with(|| {
-            self.items.push(item);
-            self.items.len() - 1
-        })
+        if self.items.get(self.latest) != Some(&item) {
+            self.latest = *self.indices.entry(item).or_insert(self.items.len());
+            if self.latest == self.items.len() {
+                self.items.push(item);
+            }
+        }
+        self.latest
     }
 }

@@ -54,7 +54,10 @@ impl ChunkLayout {
     }
 
     /// The position in metres that lies `offset` samples from a chunk's origin.
+    #[inline]
     pub fn position(self, chunk: IVec3, offset: IVec3) -> DVec3 {
-        DVec3::from([0, 1, 2].map(|axis| self.coordinate(chunk[axis], offset[axis])))
+        // An f64 holds the sample's index exactly, so each axis has the bits that `coordinate` gives.
+        let sample = chunk.as_dvec3() * f64::from(self.cells) + offset.as_dvec3();
+        sample * self.voxel
     }
 }

@@ -1,6 +1,7 @@
 //! Streams whose meshes are put in a pool of buffers on the application's own device, ready to draw.
 
-use super::queue::{FinishedChunk, MeshedBatch};
+use super::finished::MeshedChunk;
+use super::queue::MeshedBatch;
 use super::{Budget, Stream};
 use crate::error::{Error, Result};
 use crate::generator::Generator;
@@ -49,10 +50,10 @@ impl Generator {
             allocations = pool.upload(&chunks, self.meter())?;
         }
 
-        let mut batch = MeshedBatch { meshed: Vec::new(), did_not_fit: Vec::new() };
+        let mut batch = MeshedBatch { meshed: Vec::with_capacity(allocations.len()), did_not_fit: Vec::new() };
         for (key, mesh) in allocations {
             match mesh {
-                Some(mesh) => batch.meshed.push(FinishedChunk { key, host_bytes: 0, mesh: Some(mesh) }),
+                Some(mesh) => batch.meshed.push(MeshedChunk { key, host_bytes: 0, mesh }),
                 None => batch.did_not_fit.push(key),
             }
         }

@@ -15,6 +15,7 @@ mod budget;
 mod catch_up;
 #[cfg(feature = "gpu")]
 mod device;
+mod finished;
 mod objects;
 mod queue;
 mod scene;
@@ -33,8 +34,9 @@ use crate::generator::Generator;
 use crate::grid::{ChunkKey, ChunkLayout, Region, Selection};
 use crate::mesh::Chunk;
 use crate::sync::lock;
+use finished::MeshedChunk;
 use glam::DVec3;
-use queue::{FinishedChunk, MeshedBatch, Queue};
+use queue::{MeshedBatch, Queue};
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -117,7 +119,7 @@ impl Generator {
 
 impl MeshedBatch<Chunk> {
     fn in_host_memory(chunks: Vec<Chunk>) -> Self {
-        let finish = |chunk: Chunk| FinishedChunk { key: chunk.key, host_bytes: chunk.mesh.bytes(), mesh: Some(chunk) };
+        let finish = |chunk: Chunk| MeshedChunk { key: chunk.key, host_bytes: chunk.mesh.bytes(), mesh: chunk };
         Self { meshed: chunks.into_iter().map(finish).collect(), did_not_fit: Vec::new() }
     }
 }

@@ -14,27 +14,19 @@
 
 use super::batch::Batch;
 use super::budget::Budget;
+use super::finished::{FinishedChunks, MeshedChunk};
 use super::scene::{Plan, PlanJob};
 use crate::error::{Error, Result};
 use crate::grid::{ChunkKey, ChunkLayout};
 use crate::sync::lock;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
-use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, PoisonError};
 
-/// A chunk that is ready for a poll to return.
-pub struct FinishedChunk<M> {
-    pub key: ChunkKey,
-    /// The host memory that the mesh holds.
-    pub host_bytes: usize,
-    /// `None` if the chunk has no triangles.
-    pub mesh: Option<M>,
-}
+use std::sync::{Condvar, Mutex, PoisonError};
 
 /// The result of meshing a batch. A chunk that is in neither list has no triangles.
 pub struct MeshedBatch<M> {
-    pub meshed: Vec<FinishedChunk<M>>,
+    pub meshed: Vec<MeshedChunk<M>>,
     /// The chunks whose meshes did not fit in the pool on the device.
     pub did_not_fit: Vec<ChunkKey>,
 }
@@ -71,10 +63,7 @@ struct State<M> {
     cancelled: FxHashSet<ChunkKey>,
     did_not_fit: Vec<ChunkKey>,
     has_batch_in_progress: bool,
-    /// The oldest is at the front.
-    finished: VecDeque<FinishedChunk<M>>,
-    /// The sum of `host_bytes` over `finished`.
-    unpolled_bytes: usize,
+    finished: FinishedChunks<M>,
     /// The error that the next poll returns.
     error: Option<Error>,
     /// Whether the stream has been dropped, or meshing has failed.
@@ -101,8 +90,7 @@ impl<M> Queue<M> {
             cancelled: FxHashSet::default(),
             did_not_fit: Vec::new(),
             has_batch_in_progress: false,
-            finished: VecDeque::new(),
-            unpolled_bytes: 0,
+            finished: FinishedChunks::new(),
             error: None,
             is_closed: false,
         };
@@ -136,8 +124,7 @@ impl<M> Queue<M> {
         state.cancelled.extend(&keys);
         state.queued.retain(|key| !keys.contains(key));
         state.did_not_fit.retain(|key| !keys.contains(key));
-        state.finished.retain(|chunk| !keys.contains(&chunk.key));
-        state.unpolled_bytes = state.finished.iter().map(|chunk| chunk.host_bytes).sum();
+        state.finished.remove(&keys);
         // Dropping finished meshes may have ended a pause.
         self.wake_worker.notify_one();
     }
@@ -189,14 +176,9 @@ impl<M> Queue<M> {
         // An earlier poll has reported the full pool, so the application has had its chance to drop some meshes.
         state.queued.append(&mut state.did_not_fit);
 
-        let allowed = state.finished.iter().take(budget.chunks_per_poll);
-        let mut mesh_positions = allowed.clone().enumerate().filter(|(_, chunk)| chunk.mesh.is_some());
-        let count = mesh_positions.nth(budget.meshes_per_poll).map_or(allowed.len(), |(position, _)| position);
-        let mut polled = Vec::with_capacity(count);
-        for chunk in state.finished.drain(..count) {
-            state.pending.remove(&chunk.key);
-            state.unpolled_bytes -= chunk.host_bytes;
-            polled.push((chunk.key, chunk.mesh));
+        let polled = state.finished.take(budget);
+        for (key, _) in &polled {
+            state.pending.remove(key);
         }
         if !state.queued.is_empty() {
             self.wake_worker.notify_one();
@@ -227,7 +209,7 @@ impl<M> Queue<M> {
     /// Waits for work. A batch has the nearest `max_chunks` queued chunks. It returns `None` once closed.
     pub fn wait_for_work(&self, max_chunks: usize) -> Option<Work<M>> {
         let must_wait = |state: &mut State<M>| {
-            let can_mesh = !state.queued.is_empty() && state.unpolled_bytes < self.max_unpolled_bytes;
+            let can_mesh = !state.queued.is_empty() && state.finished.host_bytes() < self.max_unpolled_bytes;
             !state.is_closed && !can_mesh && state.discarded.is_empty() && state.plan_job.is_none()
         };
         let mut state =
@@ -289,18 +271,17 @@ impl<M> Queue<M> {
         for key in &did_not_fit {
             outcomes[batch.position_of(key)] = Outcome::DidNotFit;
         }
-        let mut meshed: Vec<Option<FinishedChunk<M>>> = meshed.into_iter().map(Some).collect();
+        let mut meshed: Vec<Option<MeshedChunk<M>>> = meshed.into_iter().map(Some).collect();
         for &position in &batch.nearest_first {
             let key = batch.keys[position];
             if state.cancelled.contains(&key) {
                 continue;
             }
             match outcomes[position] {
-                Outcome::Empty => state.finished.push_back(FinishedChunk { key, host_bytes: 0, mesh: None }),
+                Outcome::Empty => state.finished.push_empty(key),
                 Outcome::Meshed { index } => {
                     let Some(chunk) = meshed[index].take() else { continue };
-                    state.unpolled_bytes += chunk.host_bytes;
-                    state.finished.push_back(chunk);
+                    state.finished.push_meshed(chunk);
                 }
                 Outcome::DidNotFit => {
                     state.did_not_fit.push(key);
