@@ -5,7 +5,9 @@
 //! the surface, and not with the height of the region.
 
 use super::interpreter::Interpreter;
+use crate::cancel::CancelFlag;
 use crate::edit::{ChunkFootprint, Edits};
+use crate::error::Result;
 use crate::grid::{ChunkColumn, ChunkColumns, ChunkKey, ChunkLayout, Occupancy};
 use glam::{DVec3, IVec3};
 
@@ -19,6 +21,8 @@ pub struct ChunkCuller {
     /// The columns that have not been started on.
     columns: ChunkColumns,
     edits: Option<Edits>,
+    /// A huge region can take minutes without giving any chunk.
+    cancel_flag: CancelFlag,
     /// A stack, with the first in the order on top.
     pending: Vec<Candidate>,
 }
@@ -32,8 +36,14 @@ struct Candidate {
 
 impl ChunkCuller {
     /// `bounds` bounds the density over any scattered boxes, and `layout` is level 0's.
-    pub fn new(bounds: Interpreter, layout: ChunkLayout, columns: ChunkColumns, edits: Option<Edits>) -> Self {
-        Self { bounds, layout, columns, edits, pending: Vec::new() }
+    pub fn new(
+        bounds: Interpreter,
+        layout: ChunkLayout,
+        columns: ChunkColumns,
+        edits: Option<Edits>,
+        cancel_flag: CancelFlag,
+    ) -> Self {
+        Self { bounds, layout, columns, edits, cancel_flag, pending: Vec::new() }
     }
 
     /// Hands the interpreter back, for another job.
@@ -96,18 +106,21 @@ fn corners(column: ChunkColumn, layout: ChunkLayout) -> [DVec3; 2] {
 }
 
 impl Iterator for ChunkCuller {
-    type Item = ChunkKey;
+    type Item = Result<ChunkKey>;
 
-    fn next(&mut self) -> Option<ChunkKey> {
+    fn next(&mut self) -> Option<Result<ChunkKey>> {
         loop {
             if let Some(candidate) = self.pending.pop_if(|candidate| candidate.is_accepted) {
-                return Some(candidate.column.lowest);
+                return Some(Ok(candidate.column.lowest));
             }
             if self.pending.is_empty() {
                 self.refill();
                 if self.pending.is_empty() {
                     return None;
                 }
+            }
+            if let Err(error) = self.cancel_flag.check() {
+                return Some(Err(error));
             }
             self.subdivide();
         }

@@ -137,15 +137,16 @@ impl CpuBackend {
         &self,
         density: &Arc<DensityInstances>,
         request: &MeshRequest,
-    ) -> Box<dyn Iterator<Item = ChunkKey> + Send> {
+    ) -> Box<dyn Iterator<Item = Result<ChunkKey>> + Send> {
         if !self.optimizations.culling {
-            return Box::new(request.every_chunk());
+            return Box::new(request.every_chunk().map(Ok));
         }
         let pool = self.cull_interpreters.clone();
         let density = density.clone();
         let bounds = pool.take_for(&density).unwrap_or_else(|| Interpreter::for_scattered(&density.box_bounds));
         let layout = request.selection.layout();
-        let mut culler = Some(ChunkCuller::new(bounds, layout, request.columns(), request.edits.clone()));
+        let edits = request.edits.clone();
+        let mut culler = Some(ChunkCuller::new(bounds, layout, request.columns(), edits, self.cancel_flag.clone()));
         Box::new(std::iter::from_fn(move || {
             let key = culler.as_mut()?.next();
             if key.is_none() {
@@ -227,14 +228,14 @@ impl CpuBackend {
     }
 
     /// Takes the next batch's chunks, and groups those that stand on each other. A stack is one thread's task.
-    fn next_stacks(&self, candidates: &mut dyn Iterator<Item = ChunkKey>) -> Vec<ChunkStack> {
+    fn next_stacks(&self, candidates: &mut dyn Iterator<Item = Result<ChunkKey>>) -> Result<Vec<ChunkStack>> {
         let mut stopwatch = self.meter.stopwatch();
         let mut stacks = Vec::new();
         for key in candidates.take(BATCH_CHUNKS_PER_THREAD * rayon::current_num_threads()) {
-            ChunkStack::add(&mut stacks, key);
+            ChunkStack::add(&mut stacks, key?);
         }
         stopwatch.lap("cull");
-        stacks
+        Ok(stacks)
     }
 
     fn mesh_stacks(
@@ -298,10 +299,11 @@ impl BackendImpl for CpuBackend {
         let mut candidates = self.cull(&density, &request);
         let mut culled_ahead = None;
         Ok(Box::new(std::iter::from_fn(move || {
-            let stacks = culled_ahead.take().unwrap_or_else(|| self.next_stacks(&mut candidates));
-            if stacks.is_empty() {
-                return None;
-            }
+            let stacks = match culled_ahead.take().unwrap_or_else(|| self.next_stacks(&mut candidates)) {
+                Ok(stacks) if stacks.is_empty() => return None,
+                Ok(stacks) => stacks,
+                Err(error) => return Some(Err(error)),
+            };
             // Culling takes one thread, so the others mesh this batch meanwhile.
             let (next_stacks, chunks) = rayon::join(
                 || self.next_stacks(&mut candidates),

@@ -28,7 +28,7 @@ use wgpu::IndexFormat;
 /// before a later batch overwrites them.
 pub type DeviceMeshSink<'a> = &'a mut (dyn FnMut(&BatchOutput, &mut wgpu::CommandEncoder) -> Result<()> + Send);
 
-type ChunkKeys = Box<dyn Iterator<Item = ChunkKey> + Send>;
+type ChunkKeys = Box<dyn Iterator<Item = Result<ChunkKey>> + Send>;
 
 /// A meshing job in progress.
 pub struct BatchStream {
@@ -83,7 +83,9 @@ impl BatchStream {
             loop {
                 // The keys may be costly to produce, so they are queued while the device is still busy.
                 let vacancies = self.job.max_batch_chunks.saturating_sub(self.queued.len());
-                self.queued.extend(self.remaining.by_ref().take(vacancies));
+                for key in self.remaining.by_ref().take(vacancies) {
+                    self.queued.push_back(key?);
+                }
                 if self.in_flight.len() < BATCHES_IN_FLIGHT && !self.queued.is_empty() {
                     self.submit_next(&gpu, None, sink)?;
                     continue;

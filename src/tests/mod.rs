@@ -10,6 +10,8 @@ mod random;
 mod random_graphs;
 mod rasters;
 mod shader_files;
+#[cfg(feature = "world")]
+mod world_blobs;
 
 use crate::{Backend, Chunk, Generator, Graph, Options, Region};
 use fearless_simd::Level;

@@ -165,6 +165,7 @@ fn points_are_read_as_people_save_them() {
         ("sheet.csv", "\u{feff}\"X\",\"Y\",\"Z\"\r\n1, 2, 3\r\n\r\n# more\r\n-4.5\t5\t6e0\r\n,,"),
         ("quoted.csv", "name,x,y,z\n\"Gate, north; # 1\",1,\"2\",3\n\"a \"\"b\"\",\nc\",-4.5,5,6 # 5\" pipe"),
         ("tabs.txt", "x\ty\tz\tname\n1\t2\t3\tGate, north\n-4.5\t5\t6\tb"),
+        ("german.csv", "1,0;2;3\r\n-4,5;5;6,00\r\n"),
         ("named.csv", "sep=;\rWells of 2024\rname;z;x;y;\rwell A;3;1;2;\rwell B;6;-4.5;5;\r"),
     ];
     for (file, contents) in sound_files {

@@ -3,7 +3,7 @@
 use crate::common::{ALL_BACKENDS, cpu_options, density_graph, example};
 use crate::scratch::ScratchDir;
 use landform::glam::DVec3;
-use landform::{Error, Generator, HeightmapExport, MapGrid, MeshExport, Region};
+use landform::{Backend, Error, Generator, HeightmapExport, MapGrid, MeshExport, Region};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -79,4 +79,20 @@ fn the_cancel_flag_stops_a_ray_on_its_way() {
     flag.store(true, Ordering::Relaxed);
 
     assert!(matches!(ray.join().unwrap(), Err(Error::Cancelled)));
+}
+
+#[test]
+fn the_cancel_flag_stops_the_search_of_a_huge_region_of_air() {
+    let air = Region::new([-5e5, 1000.0, -5e5], [5e5, 1001.0, 5e5]).chunk_cells(32);
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let flag = Arc::new(AtomicBool::new(false));
+        let options = cpu_options().backend(backend).cancel_flag(flag.clone());
+        let generator = Generator::new(&example("hills"), options).unwrap();
+
+        let first_chunk = std::thread::spawn(move || generator.chunks(air).next());
+        std::thread::sleep(Duration::from_millis(100));
+        flag.store(true, Ordering::Relaxed);
+
+        assert!(matches!(first_chunk.join().unwrap(), Some(Err(Error::Cancelled))), "{backend}");
+    }
 }

@@ -125,7 +125,7 @@ fn a_writer_undoes_another_s_last_edit_and_an_idle_undo_keeps_no_lock() {
         World::create(dir.path("w"), &Graph::parse("nodes.height = 0").unwrap(), 1.0, cpu_options()).unwrap();
     assert!(!world.undo().unwrap());
     dir.run("world edit w sphere --mode remove --center 0,0,0 --radius 5");
-    dir.run("world edit w sphere --mode remove --center 20,0,0 --radius 5");
+    dir.run("world edit w sphere --mode remove --center 20,0,0 --radius 5 --material 2").assert_stderr_has("no effect");
 
     assert!(world.undo().unwrap());
     assert_eq!([0.0, 20.0].map(|x| height_at(&world, x, 0.0).round()), [-5.0, 0.0]);

@@ -1,6 +1,6 @@
 //! What the node's `bounds` property limits: the region that is meshed, and the part of a ray that can hit.
 //!
-//! A box without volume limits nothing. Positions are in the terrain's own space.
+//! A box without volume limits nothing, nor does one that is not finite. Positions are in the terrain's own space.
 
 use crate::vectors::to_landform;
 use godot::prelude::*;
@@ -42,8 +42,8 @@ pub fn clip_line(bounds: Aabb, voxel: f64, [from, to]: [DVec3; 2]) -> Option<[DV
     (entry <= exit).then(|| [from + offset * entry, from + offset * exit])
 }
 
-/// The least and the greatest corner, if the box has any volume.
+/// The least and the greatest corner, if the box limits anything.
 fn corners(bounds: Aabb) -> Option<[DVec3; 2]> {
     let bounds = bounds.abs();
-    bounds.has_volume().then(|| [bounds.position, bounds.end()].map(to_landform))
+    (bounds.is_finite() && bounds.has_volume()).then(|| [bounds.position, bounds.end()].map(to_landform))
 }

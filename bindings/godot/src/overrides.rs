@@ -90,6 +90,8 @@ impl Overrides {
     pub fn layers(&self, graph: &Graph) -> Vec<LayerSettings> {
         let settings_of = |layer: &str| {
             let distance = self.0.get(&distance_property(layer)).and_then(|value| value.try_to_relaxed().ok());
+            // A NaN would never equal the last frame's settings.
+            let distance = distance.filter(|metres: &f64| !metres.is_nan());
             LayerSettings {
                 name: layer.into(),
                 distance: distance.unwrap_or_else(|| default_distance(graph, layer)),

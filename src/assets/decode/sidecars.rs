@@ -106,10 +106,13 @@ pub struct ExportedMap {
 }
 
 impl ExportedMap {
+    /// A key that every sidecar of landform's has. It is found as text, so that a broken one is an error.
+    const OWN_KEY: &str = "\"first_row\"";
+
     /// The sidecar of a file, unless it has none or that is another program's JSON.
     pub fn find(reader: &mut FileReader, path: &str) -> Result<Option<Self>, String> {
         let text = reader.read_sidecar(path, path, ".json")?;
-        let Some(text) = text.filter(|text| text.contains("\"first_row\"")) else { return Ok(None) };
+        let Some(text) = text.filter(|text| text.contains(Self::OWN_KEY)) else { return Ok(None) };
         serde_json::from_str(&text).map(Some).map_err(|error| sidecar_error(".json", error))
     }
 

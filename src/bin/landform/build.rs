@@ -117,27 +117,23 @@ impl<'a> Generators<'a> {
 pub fn checked_jobs<'a>(graph: &'a Graph, path: &Path, folder: &Path, common: &Common) -> Outcome<Vec<ExportJob<'a>>> {
     let generator = Generator::new(graph, Options::default().backend(Backend::Cpu))?;
     let mut jobs: Vec<ExportJob> = Vec::new();
-    let mut names_of_jobs = Vec::new();
+
     let mut diagnostics = Vec::new();
     for saved in graph.exports() {
         let check = || {
-            let job = ExportJob::parse(saved, path, folder, common)?;
-            let names = job.output_names(graph);
-            if let Some(index) = names_of_jobs.iter().position(|other| names.may_clash_with(other)) {
+            let job = ExportJob::parse(saved, graph, path, folder, common)?;
+            if let Some(other) = jobs.iter().find(|other| job.names.may_clash_with(&other.names)) {
                 let message = format!(
                     "this `output` would clash with the files of `{other}`; choose another",
-                    other = jobs[index].saved.name().escape_debug()
+                    other = other.saved.name().escape_debug()
                 );
                 return Err(saved.error(Some("output"), &message).into());
             }
             job.check(&job.configure(&generator, graph)?)?;
-            Ok((job, names))
+            Ok(job)
         };
         match check() {
-            Ok((job, names)) => {
-                jobs.push(job);
-                names_of_jobs.push(names);
-            }
+            Ok(job) => jobs.push(job),
             Err(Failure::BadGraph(own)) => diagnostics.extend(own),
             Err(other) => return Err(other),
         }

@@ -107,33 +107,10 @@ impl Command {
         Ok(self.stand_in(generator.graph())?.check(generator)?)
     }
 
-    /// What the export makes of the output's name: it adds Unreal's ending for tiles, and fills in `{node}`.
+    /// What the export makes of the output's name, other than by filling in numbers.
     pub fn derived_names(&self, graph: &Graph) -> Vec<PathBuf> {
-        let mut names = Vec::new();
-        let mut name = self.output.to_string_lossy().into_owned();
-        let has_tile_fields = name.contains("{x}") || name.contains("{y}");
-        if self.preset == Some(Preset::Unreal)
-            && self.tiles != [1, 1]
-            && !has_tile_fields
-            && let Some(dot) = name.rfind('.')
-        {
-            name.insert_str(dot, "_x{x}_y{y}");
-            names.push(PathBuf::from(&name));
-        }
-        if name.contains("{node}") {
-            let nodes: Vec<&str> = match self.map {
-                MapKind::Layers => graph.layers().collect(),
-                _ => self.weight_names().chain(self.node.as_deref()).collect(),
-            };
-            for node in nodes {
-                names.push(name.replace("{node}", node).into());
-            }
-        }
-        names
-    }
-
-    fn weight_names(&self) -> impl Iterator<Item = &str> {
-        self.weights.iter().map(|name| name.trim())
+        // The names do not depend on the grid.
+        self.export(MapGrid::new(1, 1)).file_names(graph)
     }
 
     /// The export, with a stand-in for the y-range that would take the terrain to find.
@@ -163,7 +140,7 @@ impl Command {
         let [tiles_along_x, tiles_along_z] = self.tiles;
         let mut export = HeightmapExport::new(grid, &self.output)
             .kind(self.map)
-            .weights(self.weight_names())
+            .weights(self.weights.iter().map(|name| name.trim()))
             .tiles(tiles_along_x, tiles_along_z)
             .shard(self.shard.index, self.shard.count)
             .resume(self.resume);

@@ -2,7 +2,7 @@
 //!
 //! Each line holds one point, with semicolons, commas, tabs or spaces between its *fields*. A *heading* may name the
 //! columns, which can then come in any order and among others. Lines of text above the heading are skipped.
-//! A field in double quotes may hold anything, even a line break.
+//! A field in double quotes may hold anything, even a line break. Between semicolons, a comma is a decimal mark.
 //!
 //! ```text
 //! Survey of the north slope
@@ -31,14 +31,13 @@ pub fn read(path: &Path) -> Result<Vec<DVec3>, String> {
     let text = without_quotes(&text);
 
     let lines = text.split('\n').enumerate();
-    let mut rows = lines
-        .map(|(index, line)| Row { line_number: index + 1, fields: split_fields(line) })
-        .filter(|row| !row.fields.is_empty());
+    let mut rows = lines.map(|(index, line)| Row::new(index + 1, line)).filter(|row| !row.fields.is_empty());
     let columns = take_heading(&mut rows).unwrap_or(Columns::WITHOUT_HEADING);
 
     let mut points = Vec::new();
-    for Row { line_number, fields } in rows {
-        match columns.parse_point(&fields) {
+    for row in rows {
+        let line_number = row.line_number;
+        match columns.parse_point(&row) {
             Ok(point) => points.push(point),
             Err(reason) => return Err(format!("{name}:{line_number}: {reason}; write a point as `x y z` or `x,y,z`")),
         }
@@ -104,29 +103,49 @@ struct Row<'a> {
     /// The number of the line, counted from 1.
     line_number: usize,
     fields: Vec<&'a str>,
+    has_decimal_commas: bool,
 }
 
-/// Splits a line into fields, without its comment, any brackets around it, and any empty fields at its end.
-fn split_fields(line: &str) -> Vec<&str> {
+impl<'a> Row<'a> {
+    /// Splits a line into fields, without any empty ones at its end.
+    fn new(line_number: usize, line: &'a str) -> Self {
+        let line = without_comment_and_brackets(line);
+        // A spreadsheet does not quote a comma in a file of tabs.
+        let has_tabs_alone = line.matches('\t').count() >= 2 && !line.contains(",\t") && !line.contains(";\t");
+        let separators: &[char] = if has_tabs_alone { &['\t'] } else { &[';', ',', '\t'] };
+        let separator = separators.iter().copied().find(|&separator| line.contains(separator));
+        let fields = match separator {
+            Some(separator) => line.split(separator).map(str::trim).collect(),
+            None => line.split_whitespace().collect(),
+        };
+        // A spreadsheet saves semicolons in the countries where the comma is taken.
+        Self { line_number, fields, has_decimal_commas: separator == Some(';') }
+    }
+
+    fn number(&self, column: usize) -> Result<f64, String> {
+        let field = self.fields[column];
+        if self.has_decimal_commas
+            && let Ok(number) = values::number(&field.replace(',', "."))
+        {
+            return Ok(number);
+        }
+        values::number(field)
+    }
+}
+
+fn without_comment_and_brackets(line: &str) -> &str {
     // A comment needs a space after its `#`, so that a spreadsheet's #N/A is an error and not a lost row.
     if line.trim() == "#" {
-        return Vec::new();
+        return "";
     }
     let line = line.split_once("# ").map_or(line, |(before_comment, _)| before_comment);
-    let line = line.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')', ',', ';', ' ']);
-    // A spreadsheet does not quote a comma in a file of tabs.
-    let has_tabs_alone = line.matches('\t').count() >= 2 && !line.contains(",\t") && !line.contains(";\t");
-    let separators: &[char] = if has_tabs_alone { &['\t'] } else { &[';', ',', '\t'] };
-    match separators.iter().copied().find(|&separator| line.contains(separator)) {
-        Some(separator) => line.split(separator).map(str::trim).collect(),
-        None => line.split_whitespace().collect(),
-    }
+    line.trim().trim_start_matches(['[', '(']).trim_end_matches([']', ')', ',', ';', ' '])
 }
 
 /// Looks for a heading above the first row that starts with a number. If there is one, it advances `rows` past it.
 fn take_heading<'a>(rows: &mut (impl Iterator<Item = Row<'a>> + Clone)) -> Option<Columns> {
     for (index, row) in rows.clone().enumerate() {
-        if values::number(row.fields[0]).is_ok() {
+        if row.number(0).is_ok() {
             break;
         }
         if let Some(columns) = Columns::from_heading(&row.fields) {
@@ -154,13 +173,14 @@ impl Columns {
         Some(Self { of_axes: [column_of("x")?, column_of("y")?, column_of("z")?], count: fields.len() })
     }
 
-    fn parse_point(&self, fields: &[&str]) -> Result<DVec3, String> {
+    fn parse_point(&self, row: &Row) -> Result<DVec3, String> {
+        let fields = &row.fields;
         // A row may be shorter than the heading, since the empty fields at its end have been dropped.
         let lacks_coordinate = self.of_axes.iter().any(|&column| column >= fields.len());
         if fields.len() > self.count || lacks_coordinate {
             return Err(format!("it has {} values, not {}", fields.len(), self.count));
         }
-        let [x, y, z] = self.of_axes.map(|column| values::number(fields[column]));
+        let [x, y, z] = self.of_axes.map(|column| row.number(column));
         Ok(DVec3::new(x?, y?, z?))
     }
 }

@@ -22,6 +22,7 @@ const FLAGS_OF_THE_RUN: [&str; 4] = ["threads", "json", "asset-root", "help"];
 pub struct ExportJob<'a> {
     pub saved: &'a SavedExport,
     pub output: PathBuf,
+    pub names: OutputNames,
     /// The export's own common flags, overridden by those of the run.
     pub common: Common,
     command: Command,
@@ -29,7 +30,13 @@ pub struct ExportJob<'a> {
 
 impl<'a> ExportJob<'a> {
     /// `graph_path` is the graph's file, and `folder` the one that the output must lie in.
-    pub fn parse(saved: &'a SavedExport, graph_path: &Path, folder: &Path, run: &Common) -> landform::Result<Self> {
+    pub fn parse(
+        saved: &'a SavedExport,
+        graph: &Graph,
+        graph_path: &Path,
+        folder: &Path,
+        run: &Common,
+    ) -> landform::Result<Self> {
         let mut parser = Arguments::command();
         // Until `build` has run, clap does not list the common flags under each command.
         parser.build();
@@ -52,15 +59,12 @@ impl<'a> ExportJob<'a> {
         words.extend(["--".into(), graph_path.into()]);
 
         let Arguments { command, common } = Arguments::try_parse_from(words).map_err(|error| explain(saved, &error))?;
-        Ok(Self { saved, output, common: common.overridden_by(run), command })
-    }
-
-    pub fn output_names(&self, graph: &Graph) -> OutputNames {
-        let derived = match &self.command {
+        let derived = match &command {
             Command::Heightmap(command) => command.derived_names(graph),
             _ => Vec::new(),
         };
-        OutputNames::new(&self.output, &derived)
+        let names = OutputNames::new(&output, &derived);
+        Ok(Self { saved, output, names, common: common.overridden_by(run), command })
     }
 
     /// The back end that its command would choose.

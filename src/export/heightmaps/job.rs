@@ -10,7 +10,7 @@
 use super::HeightmapExport;
 use super::containers::Container;
 use super::encoding::Encoding;
-use super::preset::with_unreal_tile_fields;
+
 use super::settings::{Content, MapKind, Preset};
 use crate::error::{Result, require};
 use crate::export::inputs::InputFiles;
@@ -51,10 +51,7 @@ impl Job {
         content.check(graph)?;
 
         // Choose the format.
-        let path = match content.preset {
-            Some(Preset::Unreal) if content.is_tiled() => with_unreal_tile_fields(&export.file),
-            _ => export.file.clone(),
-        };
+        let path = export.name_with_fields();
         let pattern = Pattern::new(&path, FIELD_NAMES)?;
         let (container, encoding) = content.format(&pattern)?;
         let mut warnings = Vec::new();

@@ -55,6 +55,7 @@ use super::Progress;
 use super::shard::Shard;
 use crate::error::Result;
 use crate::generator::Generator;
+use crate::graph::Graph;
 use crate::grid::MapGrid;
 use exporter::Exporter;
 use job::Job;
@@ -197,6 +198,28 @@ impl HeightmapExport {
     /// Reports any mistake in the job's settings, as [`run`](Self::run) would. It computes and writes nothing.
     pub fn check(&self, generator: &Generator) -> Result<()> {
         Job::new(self, generator.graph()).map(drop)
+    }
+
+    /// The file's name with any fields that a preset adds, and then that with `{node}` filled in for each node.
+    #[doc(hidden)]
+    pub fn file_names(&self, graph: &Graph) -> Vec<PathBuf> {
+        let name = self.name_with_fields();
+        let text = name.to_string_lossy();
+        let nodes: Vec<&str> = match self.content.kind {
+            _ if !text.contains("{node}") => Vec::new(),
+            MapKind::Layers => graph.layers().collect(),
+            _ => self.content.node_names().map(String::as_str).collect(),
+        };
+        let for_nodes = nodes.into_iter().map(|node| text.replace("{node}", node).into());
+        std::iter::once(name.clone()).chain(for_nodes).collect()
+    }
+
+    /// The file's name, with any fields that a preset adds.
+    fn name_with_fields(&self) -> PathBuf {
+        match self.content.preset {
+            Some(Preset::Unreal) if self.content.is_tiled() => preset::with_unreal_tile_fields(&self.file),
+            _ => self.file.clone(),
+        }
     }
 
     /// Not generic, so that it is compiled once for all callbacks.

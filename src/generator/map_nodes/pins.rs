@@ -1,7 +1,7 @@
 //! Evaluates a map node's *pins*, the steps that it takes as input, on a grid or at some points.
 
 use crate::cpu::{self, Interpreter, PlanInstance};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::generator::bands::fill_in_bands;
 use crate::grid::MapGrid;
 use crate::plan::Plan;
@@ -35,9 +35,7 @@ impl PinSampler<'_> {
 
     /// A step's value at each sample.
     pub fn raster(&self, step: StepId, grid: &MapGrid, progress: Progress) -> Result<Raster> {
-        let Ok(mut values) = bytemuck::try_zeroed_vec::<f32>(grid.pixels()) else {
-            return Err(Error::Input("the extent's samples do not fit in memory; make its `cell` larger".into()));
-        };
+        let mut values = vec![0.0; grid.pixels()];
         let instance = self.instance(step);
 
         let [columns, rows] = grid.size;

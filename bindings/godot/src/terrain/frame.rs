@@ -45,7 +45,8 @@ impl LandformTerrain {
         let Some(source) = &self.source else { return self.free_old_view() };
         let settings = ViewSettings {
             distance: self.view_distance.max(0.0),
-            bounds: self.bounds,
+            // A NaN never equals itself, so it would restart the view in every frame.
+            bounds: if self.bounds.is_finite() { self.bounds } else { Aabb::default() },
             material: self.material.clone(),
             shows_water: self.water_visible,
             water_material: self.water_material.clone(),

@@ -100,6 +100,9 @@ impl Flags {
         if self.half_thickness() < world.voxel_size() / 2.0 {
             console::warn("the brush is thinner than a voxel, and may not show");
         }
+        if self.mode == Mode::Remove && self.material.is_some() {
+            console::warn("--material has no effect here: --mode remove digs out ground of any material");
+        }
         world.flush()?;
 
         let Some(Earthworks { added, removed, .. }) = earthworks else {

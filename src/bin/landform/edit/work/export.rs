@@ -68,7 +68,7 @@ impl Writer {
         let graph = self.common.loader().parse_as_file(&order.path, &order.text)?;
         let saved = graph.exports().iter().find(|saved| saved.name() == order.export);
         let saved = saved.ok_or_else(|| Failure::BadInput(format!("the graph has no export `{}`", order.export)))?;
-        let job = ExportJob::parse(saved, &order.path, &order.folder, &self.common)?;
+        let job = ExportJob::parse(saved, &graph, &order.path, &order.folder, &self.common)?;
 
         // It has a generator of its own, on the back end that its command would choose, so that the bytes are the same.
         let options = job.common.options().backend(job.choose_backend(&graph).backend());
