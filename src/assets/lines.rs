@@ -13,6 +13,7 @@ const PIECE_LENGTH: f64 = 1024.0;
 const MAX_ADDED_PIECES: usize = MAX_SEGMENTS / 8;
 
 /// A polyline.
+#[derive(Clone)]
 pub struct Line {
     /// The x and z of one or more points, or a file's coordinates until they are projected.
     pub points: Vec<[f64; 2]>,
@@ -33,7 +34,8 @@ pub struct Lines {
     /// Each half width, from the narrowest, with the tree of its lines. Only among lines of one width does the nearest
     /// centre line also have the nearest edge.
     pub by_half_width: Vec<(f64, Shared<Segments>)>,
-    lines: Vec<Line>,
+    /// The lines themselves, from the narrowest.
+    pub lines: Vec<Line>,
     all: OnceLock<Shared<Segments>>,
     roads: OnceLock<Shared<Roads>>,
 }

@@ -22,6 +22,7 @@ pub struct Edge {
 }
 
 pub struct Polygons {
+    pub rings: Vec<Line>,
     pub outlines: Shared<Segments>,
     /// An [`Edge`] for each row of `outlines`.
     pub edges: Shared<Table>,
@@ -41,7 +42,7 @@ impl Polygons {
         let split = |point: DVec2| point.to_array().map(to_double_float);
         let edges: Vec<Edge> =
             outlines.ends.iter().map(|&[start, end]| Edge { start: split(start), end: split(end) }).collect();
-        Ok(Self { outlines, edges: Table::shared(&edges) })
+        Ok(Self { rings: rings.to_vec(), outlines, edges: Table::shared(&edges) })
     }
 
     /// The winding number at a point, in f64. The ray goes towards +x.

@@ -32,6 +32,7 @@ mod builder;
 pub mod catalog;
 mod cost;
 mod definition;
+mod digest;
 mod document;
 mod expression;
 mod extent;
@@ -55,6 +56,7 @@ mod unused;
 mod value;
 
 pub use builder::GraphBuilder;
+pub use digest::LinesForm;
 pub use loader::Loader;
 pub use lower::{ScatterLayer, Water, WaterShape};
 pub use param::ParamValue;

@@ -6,7 +6,7 @@ use super::assets::Asset;
 use super::lower::Lowered;
 use super::source::Problem;
 use super::value::type_name;
-use super::{Graph, Loader};
+use super::{Graph, LinesForm, Loader};
 use crate::assets::{Geo, Image};
 use crate::error::{Error, Result, require, suggest};
 #[cfg(feature = "preview")]
@@ -165,7 +165,7 @@ impl Graph {
         reloaded.set_inputs(self.inputs.clone())?;
         let digest_of = |graph: &Self| {
             let mut hasher = blake3::Hasher::new();
-            graph.digest(&mut hasher);
+            graph.digest(graph.source(), LinesForm::Points, &mut hasher);
             hasher.finalize()
         };
         require!(
@@ -183,51 +183,5 @@ impl Graph {
             bytes_by_path.insert(written.clone(), bytes);
         }
         Ok(bytes_by_path)
-    }
-
-    /// Feeds a hasher everything that decides the world: the text, the seed, the params and the decoded assets.
-    pub(crate) fn digest(&self, hasher: &mut blake3::Hasher) {
-        self.digest_with_text(&self.source.text, hasher);
-    }
-
-    /// The same, with another form of the graph's text.
-    pub(crate) fn digest_with_text(&self, text: &str, hasher: &mut blake3::Hasher) {
-        // Each part follows its length, so that no two lists of parts give the same stream of bytes.
-        let mut add = |bytes: &[u8]| {
-            hasher.update(&(bytes.len() as u64).to_le_bytes());
-            hasher.update(bytes);
-        };
-        add(text.as_bytes());
-        add(&self.inputs.seed.to_le_bytes());
-        add(bytemuck::cast_slice(&self.inputs.params));
-        if let Some(table) = self.implied_geo() {
-            add(table.as_bytes());
-        }
-        for asset in self.definition.assets.iter().flatten() {
-            match asset {
-                // The points of a curve, a path or a ramp are all in the text.
-                Asset::Curve(_) | Asset::Path(_) | Asset::Ramp(_) => {}
-                Asset::Image(asset) => {
-                    for image in asset.decoded() {
-                        add(bytemuck::cast_slice(&image.size.map(|side| side as u64)));
-                        add(bytemuck::cast_slice(&[image.placement.origin, image.placement.pixel_size]));
-                        add(bytemuck::cast_slice(&image.pixels.values));
-                        if let Some(warp) = &image.placement.warp {
-                            add(bytemuck::cast_slice(&warp.pixels_per_metre.to_cols_array()));
-                            for correction in warp.corrections.iter().flatten() {
-                                add(bytemuck::cast_slice(&correction.pixels.values));
-                            }
-                        }
-                    }
-                }
-                Asset::Polygons(polygons) => add(bytemuck::cast_slice(&polygons.edges.values)),
-                Asset::Lines(lines) => {
-                    for (half_width, segments) in &lines.by_half_width {
-                        add(&half_width.to_le_bytes());
-                        add(bytemuck::cast_slice(&segments.rows.values));
-                    }
-                }
-            }
-        }
     }
 }

@@ -7,6 +7,7 @@ use super::World;
 use super::fault::to_cbor;
 use crate::edit::Edit;
 use crate::error::{Error, Result, require};
+use crate::graph::LinesForm;
 use crate::sync::lock;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -149,7 +150,7 @@ impl World {
         // A copy of the graph that was saved on another system may differ in its byte order mark and its line ends.
         let lines: Vec<&str> = graph.source().trim_start_matches('\u{feff}').trim_end().lines().collect();
         let mut hasher = blake3::Hasher::new();
-        graph.digest_with_text(&lines.join("\n"), &mut hasher);
+        graph.digest(&lines.join("\n"), LinesForm::Points, &mut hasher);
         hasher.update(&self.voxel_size().to_le_bytes()).finalize()
     }
 

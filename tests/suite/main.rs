@@ -44,6 +44,7 @@ mod scenes;
 mod scratch;
 mod sculpting;
 mod snapshots;
+mod stored_forms;
 mod streaming;
 mod supplied;
 mod surface;

@@ -34,11 +34,28 @@ fn each_example_is_pinned() {
     insta::assert_snapshot!(pinned);
 }
 
+#[test]
+fn colors_layers_and_water_depths_are_pinned() {
+    let graph = Graph::parse(
+        "nodes = { height = '9 * fbm(p.xz, size = 50)', grass = 'y / 4', rock = 'frac(x / 7)' }
+         surface = { color = '[grass, rock, 0.5]', layers = ['grass', 'rock'], water = 1.5 }",
+    );
+    let generator = Generator::new(&graph.unwrap(), cpu_options().exact(true)).unwrap();
+    let mut hasher = blake3::Hasher::new();
+    for chunk in collect_chunks(&generator, Region::new([-32.0; 3], [32.0; 3])) {
+        assert_eq!(chunk.mesh.surface.len(), chunk.mesh.vertices.len());
+        hasher.update(bytemuck::cast_slice(&chunk.mesh.surface));
+    }
+    assert_eq!(&hasher.finalize().to_hex()[..16], "e97e02d03a9d3055");
+}
+
 /// Games store the ids of objects, so neither those nor the places may change.
 #[test]
 fn scattered_objects_are_pinned() {
     let layers = "scatter.trees = { spacing = 3, chance = 0.5, scale = [1, 2] }
-                  scatter.moss = { spacing = 5, steepest = 180, align = 0.5, avoid = { trees = 2 } }";
+                  scatter.moss = { spacing = 5, steepest = 180, align = 0.5, avoid = { trees = 2 } }
+                  scatter.pebbles = { spacing = 0.5, chance = 'frac(x / 9) / 20', steepest = 180 }
+                  scatter.huts = { spacing = 20, steepest = 180 }";
     let terrains = ["height = '9 * fbm(p.xz, size = 50)'", "density = 'y + 14 * fbm(p, octaves = 2, size = 20)'"];
 
     let mut pinned = String::new();

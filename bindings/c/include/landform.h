@@ -5,6 +5,7 @@
  * - A call that makes a handle sets it to null if it fails. Free each handle once, with the _free of its type. No
  *   handle depends on another, so they can be freed in any order.
  * - Threads can share a handle in the calls that take it as const. Any other call must have it to itself.
+ * - No struct will ever change its layout. Later versions add new functions, with structs of their own.
  * - Text and paths are UTF-8, and end in a zero. Units are metres, +y is up, and north is -z.
  */
 

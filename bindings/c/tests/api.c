@@ -6,6 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Compiled programs rely on these sizes, which are those on 64-bit systems.
+_Static_assert(sizeof(LandformOptions) == 12, "a released layout");
+_Static_assert(sizeof(LandformGrid) == 48, "a released layout");
+_Static_assert(sizeof(LandformVector) == 24, "a released layout");
+_Static_assert(sizeof(LandformRay) == 56, "a released layout");
+_Static_assert(sizeof(LandformHit) == 64, "a released layout");
+_Static_assert(sizeof(LandformFile) == 24, "a released layout");
+_Static_assert(sizeof(LandformGraphInfo) == 40, "a released layout");
+_Static_assert(sizeof(LandformParam) == 48, "a released layout");
+_Static_assert(sizeof(LandformSceneSettings) == 72, "a released layout");
+_Static_assert(sizeof(LandformViewer) == 40, "a released layout");
+_Static_assert(sizeof(LandformIds) == 16, "a released layout");
+_Static_assert(sizeof(LandformChanges) == 136, "a released layout");
+_Static_assert(sizeof(LandformVertex) == 28, "a released layout");
+_Static_assert(sizeof(LandformSurfaceValues) == 16, "a released layout");
+_Static_assert(sizeof(LandformMesh) == 80, "a released layout");
+_Static_assert(sizeof(LandformObject) == 64, "a released layout");
+_Static_assert(sizeof(LandformPatch) == 48, "a released layout");
+_Static_assert(sizeof(LandformBrush) == 192, "a released layout");
+
 static int passed;
 
 // The first failure ends the run, since later checks read what earlier calls gave.

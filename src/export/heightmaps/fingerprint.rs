@@ -14,6 +14,7 @@
 
 use super::job::Job;
 use crate::generator::Generator;
+use crate::graph::LinesForm;
 use serde_json::json;
 
 const HEX_DIGITS: usize = 32;
@@ -31,8 +32,11 @@ pub struct Fingerprinter<'a> {
 impl<'a> Fingerprinter<'a> {
     /// `generator` must be set to the seed.
     pub fn new(job: &'a Job, generator: &'a Generator) -> Self {
+        let graph = generator.graph();
+        // Release 0.1 could not grade roads, so no sidecar of its has such a graph.
+        let lines_form = if graph.grades_roads() { LinesForm::Points } else { LinesForm::Trees };
         let mut common = blake3::Hasher::new();
-        generator.graph().digest(&mut common);
+        graph.digest(graph.source(), lines_form, &mut common);
         if let Some(digest) = job.edits_digest {
             common.update(digest.as_bytes());
         }

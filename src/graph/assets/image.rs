@@ -60,9 +60,12 @@ impl ImageAsset {
         self.colors.get_or_init(|| Ok([self.channel(0)?, self.channel(1)?, self.channel(2)?])).clone()
     }
 
-    /// The chosen channel, and then the colours if any node has read them.
-    pub fn decoded(&self) -> impl Iterator<Item = &Shared<Image>> {
-        std::iter::once(&self.image).chain(self.colors.get().into_iter().flatten().flatten())
+    /// Red, green and blue if any node has read them, and else nothing.
+    pub fn decoded_colors(&self) -> &[Shared<Image>] {
+        match self.colors.get() {
+            Some(Ok(channels)) => channels,
+            _ => &[],
+        }
     }
 
     fn channel(&self, channel: usize) -> Result<Shared<Image>, String> {
