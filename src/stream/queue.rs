@@ -21,7 +21,6 @@ use crate::grid::{ChunkKey, ChunkLayout};
 use crate::sync::lock;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
-
 use std::sync::{Condvar, Mutex, PoisonError};
 
 /// The result of meshing a batch. A chunk that is in neither list has no triangles.

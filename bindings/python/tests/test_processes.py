@@ -90,6 +90,19 @@ def test_a_pickle_holds_the_assets_the_seed_and_the_params():
     np.testing.assert_array_equal(copy.heightmap(4), terrain.heightmap(4))
 
 
+def test_a_stored_pickle_still_opens():
+    stored = (
+        b"\x80\x04\x95\x12\x01\x00\x00\x00\x00\x00\x00\x8c\tfunctools\x8c\x07partial\x93\x8c\x13landform._generator"
+        b"\x8c\tGenerator\x93\x94\x85R(h\x00)}(\x8c\x07backend\x8c\x03cpu\x8c\x07adapterN\x8c\x05exact\x89"
+        b"\x8c\x07threadsNuNtb\x8c\x0flandform._graph\x8c\t_unpickle\x93(\x8c\x05graph\x8cZ"
+        b"params.a = 1\nassets.d = { type = 'image', path = 'd.r32' }\nnodes.height = 'a * texture(d)'"
+        b"}\x8c\x05d.r32C\x04\x00\x00\xa0@sK\t}\x8c\x01aG@\x08\x00\x00\x00\x00\x00\x00stR\x85R."
+    )
+    terrain = pickle.loads(stored)
+    assert (terrain.backend, terrain.graph.seed, terrain.graph.params) == ("cpu", 9, {"a": 3})
+    assert terrain.heightmap(1).item() == 15
+
+
 def test_a_pickle_follows_its_asset_from_another_folder_and_refuses_one_that_has_changed():
     asset = Path("dem.r32").resolve()
     np.full(4, 5, "<f4").tofile(asset)

@@ -117,7 +117,6 @@ impl<'a> Generators<'a> {
 pub fn checked_jobs<'a>(graph: &'a Graph, path: &Path, folder: &Path, common: &Common) -> Outcome<Vec<ExportJob<'a>>> {
     let generator = Generator::new(graph, Options::default().backend(Backend::Cpu))?;
     let mut jobs: Vec<ExportJob> = Vec::new();
-
     let mut diagnostics = Vec::new();
     for saved in graph.exports() {
         let check = || {

@@ -10,7 +10,6 @@
 use super::HeightmapExport;
 use super::containers::Container;
 use super::encoding::Encoding;
-
 use super::settings::{Content, MapKind, Preset};
 use crate::error::{Result, require};
 use crate::export::inputs::InputFiles;
