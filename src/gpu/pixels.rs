@@ -25,8 +25,9 @@ const MAX_PIECE_RESULTS: usize = 1 << 22;
 const MAX_PIECE_POINTS: usize = MAX_PIECE_RESULTS / 4;
 /// The most arithmetic operations in the search of one row. A piece is at least a row, so it may exceed the usual cost.
 const MAX_ROW_SEARCH_COST: usize = 4 * MAX_SUBMISSION_COST;
-/// The number of bytes that one thread copies out of a finished piece at a time.
-const COPY_TASK_BYTES: usize = 256 << 10;
+/// The number of bytes that one thread copies out of a finished piece at a time. On AMD's Zen 3, glibc takes four
+/// times as long over a misaligned copy that is smaller than a core's L2 cache.
+const COPY_TASK_BYTES: usize = 1 << 20;
 
 /// What the shader is told about one piece.
 struct Piece {
