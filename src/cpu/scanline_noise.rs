@@ -147,17 +147,17 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(
             let first_across = Across::new(l, basis, 0, x, z, &octave);
             // `array::from_fn` may not be inlined, and would then lose the instruction set.
             let mut cursors = [Cursor::new(l, basis, first_across, first_hashes[0], mixer); STRANDS];
-            for strand in 1..STRANDS {
+            unrolled!(for strand in 1..STRANDS => {
                 let across = Across::new(l, basis, strand, x, z, &octave);
                 cursors[strand] = Cursor::new(l, basis, across, first_hashes[strand], mixer);
-            }
+            });
 
             while entry < scanline_end {
                 // Once for each span: its layers.
                 let packet = along.index(entry);
-                for (cursor, hashes) in cursors.iter_mut().zip(hashes[packet]) {
-                    cursor.move_between(l, basis, hashes, mixer);
-                }
+                unrolled!(for strand in 0..STRANDS => {
+                    cursors[strand].move_between(l, basis, hashes[packet][strand], mixer);
+                });
 
                 let contiguous_left = (contiguous_ends >> entry).trailing_zeros() + 1;
                 let span_length = packets_left[packet].min(contiguous_left) as usize;

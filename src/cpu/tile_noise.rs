@@ -81,12 +81,14 @@ fn sum_octaves<L: Lanes, const STRANDS: usize>(l: L, basis: Basis, fold: Fold, o
             let mut layers = [[[zero; 2]; 2]; STRANDS];
             for (tile, alongs) in alongs[..file_tiles].iter().enumerate() {
                 let mut noise = zero;
-                for (strand, (across, along)) in acrosses.iter().zip(alongs).enumerate() {
+                unrolled!(for strand in 0..STRANDS => {
+                    let across = &acrosses[strand];
+                    let along = &alongs[strand];
                     if (new_layers[strand] >> tile) & 1 == 1 {
                         layers[strand] = across.layers(l, basis, along, mixer);
                     }
                     noise = across.between(l, basis, layers[strand], along.weights, noise);
-                }
+                });
                 let sum = &mut arena[result.at(first + tile)];
                 *sum = l.packet(with_octave(l, l.load(sum), noise, fold, None, &octave));
             }

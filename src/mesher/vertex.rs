@@ -92,7 +92,7 @@ fn mean_crossing<L: Lanes>(l: L, corners: [Floats<L>; 8]) -> [Floats<L>; 3] {
     let mut fraction_sums = [zero; 3];
     let mut far_side_counts = [zero; 3];
     let mut crossing_count = zero;
-    for axis in 0..3 {
+    unrolled!(for axis in 0..3 => {
         let ParallelEdges { lower_corners, u_axis, v_axis } = EDGES[axis];
         // 1 for an edge that is crossed, and 0 for one that is not.
         let mut crossed = [zero; 4];
@@ -111,7 +111,7 @@ fn mean_crossing<L: Lanes>(l: L, corners: [Floats<L>; 8]) -> [Floats<L>; 3] {
         far_side_counts[u_axis] += crossed[1] + crossed[3];
         far_side_counts[v_axis] += crossed[2] + crossed[3];
         crossing_count += crossed[0] + crossed[1] + (crossed[2] + crossed[3]);
-    }
+    });
 
     // Round the mean to a whole number of steps. Adding it to the cell's position is then exact, in any chunk.
     let steps_per_crossing = l.reciprocal(crossing_count.max(1.0)) * OFFSET_STEPS;
@@ -136,7 +136,7 @@ fn reciprocals<L: Lanes>(l: L, a: Floats<L>, b: Floats<L>) -> [Floats<L>; 2] {
 #[inline(always)]
 fn trilinear_gradient<L: Lanes>(l: L, corners: [Floats<L>; 8], offset: [Floats<L>; 3]) -> [Floats<L>; 3] {
     let mut gradient = [l.splat(0.0); 3];
-    for axis in 0..3 {
+    unrolled!(for axis in 0..3 => {
         let ParallelEdges { lower_corners, u_axis, v_axis } = EDGES[axis];
         let mut rises = [l.splat(0.0); 4];
         for (rise, corner) in rises.iter_mut().zip(lower_corners) {
@@ -145,7 +145,7 @@ fn trilinear_gradient<L: Lanes>(l: L, corners: [Floats<L>; 8], offset: [Floats<L
         let near = blend(l, rises[0], rises[1], offset[u_axis]);
         let far = blend(l, rises[2], rises[3], offset[u_axis]);
         gradient[axis] = blend(l, near, far, offset[v_axis]);
-    }
+    });
     gradient
 }
 

@@ -75,3 +75,19 @@ macro_rules! with_lanes {
     }};
 }
 pub(crate) use with_lanes;
+
+/// A `for` loop over a constant range within `0..3`, such as the axes or a noise's strands, written out in full.
+///
+/// With vectors shorter than a packet, the compiler finds such a loop too long to unroll. All that the index selects
+/// would then stay in memory, and be looked up at run time.
+macro_rules! unrolled {
+    (for $index:ident in $range:expr => $body:block) => {{
+        const { assert!($range.end <= 3) };
+        $crate::simd::unrolled!(@each [0, 1, 2], $index, $range, $body);
+    }};
+    (@each [$($value:literal),*], $index:ident, $range:expr, $body:block) => {$(
+        let $index: usize = $value;
+        if $range.contains(&$index) $body
+    )*};
+}
+pub(crate) use unrolled;
